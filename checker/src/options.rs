@@ -1,0 +1,107 @@
+//! How a verification runs.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+/// Settings for [`verify`](crate::verify). Start from [`Options::default`].
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The number of workers; 0 for one on every core. No result depends on it.
+    pub threads: usize,
+    /// Which waiting state is explored next.
+    pub order: Order,
+    /// The reductions that may be used, each only where it is sound.
+    pub reductions: Reductions,
+    /// Which trace to give, where the verdict has one. A [`Fault`](crate::Fault) always has one.
+    pub trace: Option<TraceKind>,
+    /// Seeds every random choice.
+    pub seed: u64,
+    /// For all the queries together.
+    pub time_limit: Option<Duration>,
+    /// In bytes of the process's resident memory.
+    pub memory_limit: Option<u64>,
+    /// Setting it ends the search soon, and leaves the open queries unknown.
+    pub interrupt: Arc<AtomicBool>,
+    /// Called about ten times a second during a search.
+    pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    /// The least width of a zone's bounds, in bits: 16, 32 or 64. For tests; a wider one is taken
+    /// whenever the constants need it.
+    #[doc(hidden)]
+    pub least_width: u32,
+    /// Shares even the smallest round between the workers. For tests.
+    #[doc(hidden)]
+    pub always_share: bool,
+}
+
+/// The order in which states are explored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// The order expected to visit the fewest states.
+    #[default]
+    Auto,
+    /// Breadth first.
+    BreadthFirst,
+    /// Depth first.
+    DepthFirst,
+    /// Depth first, with successors shuffled.
+    Random,
+}
+
+/// Which of the possible traces to give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TraceKind {
+    /// The first found.
+    Some,
+    /// One with the fewest actions.
+    Shortest,
+    /// One that takes the least time.
+    Fastest,
+}
+
+/// Which reductions may be used. The default allows all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reductions {
+    /// Explore one of each set of states that differ by a renaming of processes.
+    pub symmetry: bool,
+    /// Let each process keep its own time between synchronisations.
+    pub local_time: bool,
+    /// Look for witnesses with random concrete runs.
+    pub walks: bool,
+}
+
+impl Reductions {
+    /// No reduction. Extrapolation, subsumption and inactive clocks still apply.
+    pub const NONE: Self = Self {
+        symmetry: false,
+        local_time: false,
+        walks: false,
+    };
+}
+
+impl Default for Reductions {
+    fn default() -> Self {
+        Self {
+            symmetry: true,
+            local_time: true,
+            walks: true,
+        }
+    }
+}
+
+/// How far the current search has come.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Progress {
+    /// States whose successors have been computed.
+    pub explored: u64,
+    /// States kept.
+    pub stored: u64,
+    /// States yet to be explored.
+    pub waiting: u64,
+    /// The process's resident memory, in bytes.
+    pub resident_bytes: u64,
+}

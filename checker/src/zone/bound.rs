@@ -1,0 +1,104 @@
+//! Bounds on the difference of two clocks.
+
+use crate::network::ClockId;
+
+/// `< c`, `<= c` or no bound, encoded as `2c` or `2c + 1` so that tighter bounds compare less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Bound(pub i64);
+
+impl Bound {
+    /// No bound.
+    pub const INFINITY: Self = Self(i64::MAX);
+    /// `<= 0`.
+    pub const ZERO: Self = Self(1);
+
+    #[inline]
+    pub fn new(value: i64, strict: bool) -> Self {
+        Self(2 * value + i64::from(!strict))
+    }
+
+    #[inline]
+    pub fn value(self) -> i64 {
+        self.0 >> 1
+    }
+
+    #[inline]
+    pub fn is_strict(self) -> bool {
+        self.0 & 1 == 0
+    }
+
+    /// The bound on `y - x` that holds exactly when this finite one on `x - y` does not.
+    #[inline]
+    pub fn negated(self) -> Self {
+        Self(1 - self.0)
+    }
+}
+
+impl std::ops::Add for Bound {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        if self == Self::INFINITY || other == Self::INFINITY {
+            Self::INFINITY
+        } else {
+            Self(self.0 + other.0 - ((self.0 | other.0) & 1))
+        }
+    }
+}
+
+/// A clock, or the reference clock that is always zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Axis(pub u32);
+
+impl Axis {
+    /// The reference clock.
+    pub const ZERO: Self = Self(0);
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The clock, unless this is the reference.
+    #[inline]
+    pub fn clock(self) -> Option<ClockId> {
+        self.0.checked_sub(1).map(ClockId)
+    }
+}
+
+impl From<ClockId> for Axis {
+    #[inline]
+    fn from(clock: ClockId) -> Self {
+        Self(clock.0 + 1)
+    }
+}
+
+/// `left - right` meets a finite bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Constraint {
+    pub left: Axis,
+    pub right: Axis,
+    pub bound: Bound,
+}
+
+impl Constraint {
+    #[inline]
+    pub fn new(left: Axis, right: Axis, bound: Bound) -> Self {
+        Self { left, right, bound }
+    }
+
+    /// The constraint that holds exactly when this one does not.
+    #[inline]
+    pub fn negated(self) -> Self {
+        Self::new(self.right, self.left, self.bound.negated())
+    }
+}
+
+/// `clock := from + offset`, with `offset >= 0`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ClockUpdate {
+    pub clock: Axis,
+    pub from: Axis,
+    pub offset: i64,
+}

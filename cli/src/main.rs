@@ -1,0 +1,3 @@
+//! The `tazo` command.
+
+fn main() {}

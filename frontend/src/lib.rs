@@ -1,0 +1,1 @@
+//! Reads model files into networks and queries.
