@@ -1,0 +1,36 @@
+//! The largest inputs that the readers accept. `docs/limits.md` explains each.
+
+/// A bound on some measure of an input.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limit {
+    pub max: usize,
+    /// What is counted, in the plural.
+    unit: &'static str,
+}
+
+pub(crate) const FILE_BYTES: Limit = Limit::new(64 << 20, "bytes in a file");
+pub(crate) const XML_ELEMENTS: Limit = Limit::new(2_000_000, "XML elements");
+pub(crate) const TOKENS: Limit = Limit::new(5_000_000, "words and symbols in a model");
+pub(crate) const NESTING: Limit = Limit::new(400, "levels of nesting");
+pub(crate) const CELLS: Limit = Limit::new(2_000_000, "variables and array elements");
+pub(crate) const CLOCKS: Limit = Limit::new(16_000, "clocks");
+pub(crate) const PROCESSES: Limit = Limit::new(16_000, "processes");
+pub(crate) const EDGE_INSTANCES: Limit = Limit::new(
+    tazo_checker::network::MAX_EDGE_INSTANCES as usize,
+    "edges, counting one for each value of a select",
+);
+pub(crate) const TERMS: Limit = Limit::new(
+    4_000_000,
+    "terms once templates and quantifiers are expanded",
+);
+
+impl Limit {
+    pub const fn new(max: usize, unit: &'static str) -> Self {
+        Self { max, unit }
+    }
+
+    /// The message for an input that is past the limit.
+    pub fn exceeded(self) -> String {
+        format!("this is past the limit of {} {}", self.max, self.unit)
+    }
+}

@@ -1,0 +1,217 @@
+//! A UPPAAL model as its editor holds it: a drawing whose declarations and labels are text.
+//!
+//! A generated model is checked by loading what [`Document::to_xml`] writes, so the file that a
+//! user opens in UPPAAL is the very model that was checked. An empty string is an absent label.
+
+use std::io;
+
+use quick_xml::Writer;
+use quick_xml::escape::partial_escape;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+use tazo_checker::network::{LocationId, Urgency};
+
+use crate::{Diagnostic, Format, Loader, Model, Point};
+
+const DOCTYPE: &str = "nta PUBLIC '-//Uppaal Team//DTD Flat System 1.6//EN' \
+                       'http://www.it.uu.se/research/group/darts/uppaal/flat-1_6.dtd'";
+
+/// The height of a line of text in UPPAAL's editor.
+const LINE: i32 = 17;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Document {
+    pub declarations: String,
+    pub templates: Vec<Template>,
+    /// Instantiations, then the `system` line.
+    pub system: String,
+    pub queries: Vec<Query>,
+}
+
+/// In each of its processes, location `i` is `LocationId(i)` and edge `i` is `EdgeId(i)`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Template {
+    pub name: String,
+    pub parameters: String,
+    pub declarations: String,
+    pub locations: Vec<Location>,
+    pub initial: LocationId,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Location {
+    pub name: String,
+    pub at: Point,
+    pub urgency: Urgency,
+    pub invariant: String,
+    pub comment: String,
+}
+
+/// Its labels are drawn one below the other, at its middle.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Edge {
+    pub source: LocationId,
+    pub target: LocationId,
+    pub select: String,
+    pub guard: String,
+    pub synchronisation: String,
+    pub update: String,
+    pub comment: String,
+    pub nails: Vec<Point>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Query {
+    pub formula: String,
+    pub comment: String,
+}
+
+type Xml = Writer<Vec<u8>>;
+
+impl Document {
+    /// The model that [`to_xml`](Self::to_xml) holds. Positions are in that text, under `name`.
+    pub fn load(&self, name: &str) -> Result<Model, Diagnostic> {
+        Loader::new().parse(name, Format::UppaalXml, self.to_xml())
+    }
+
+    /// The text of a file that UPPAAL opens.
+    pub fn to_xml(&self) -> String {
+        let mut xml = Writer::new_with_indent(Vec::new(), '\t', 1);
+        self.write(&mut xml).expect("memory can be written to");
+        String::from_utf8(xml.into_inner()).expect("only text was written") + "\n"
+    }
+
+    fn write(&self, xml: &mut Xml) -> io::Result<()> {
+        xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("utf-8"), None)))?;
+        xml.write_event(Event::DocType(BytesText::from_escaped(DOCTYPE)))?;
+        xml.create_element("nta").write_inner_content(|xml| {
+            text(xml, "declaration", &self.declarations)?;
+            // Locations are identified across the whole file.
+            let mut first_id = 0;
+            for template in &self.templates {
+                xml.create_element("template")
+                    .write_inner_content(|xml| template.write(xml, first_id))?;
+                first_id += template.locations.len();
+            }
+            text(xml, "system", &self.system)?;
+            xml.create_element("queries").write_inner_content(|xml| {
+                for query in &self.queries {
+                    xml.create_element("query").write_inner_content(|xml| {
+                        text(xml, "formula", &query.formula)?;
+                        text(xml, "comment", &query.comment)
+                    })?;
+                }
+                Ok(())
+            })?;
+            Ok(())
+        })?;
+        Ok(())
+    }
+}
+
+impl Template {
+    fn write(&self, xml: &mut Xml, first_id: usize) -> io::Result<()> {
+        let id = |location: usize| format!("id{}", first_id + location);
+        let reference = |xml: &mut Xml, tag, location: LocationId| {
+            let element = xml.create_element(tag);
+            let element = element.with_attribute(("ref", id(location.index()).as_str()));
+            element.write_empty().map(drop)
+        };
+        text(xml, "name", &self.name)?;
+        if !self.parameters.is_empty() {
+            text(xml, "parameter", &self.parameters)?;
+        }
+        text(xml, "declaration", &self.declarations)?;
+        for (index, location) in self.locations.iter().enumerate() {
+            placed(xml, "location", Some(("id", &id(index))), location.at)
+                .write_inner_content(|xml| location.write(xml))?;
+        }
+        reference(xml, "init", self.initial)?;
+        for edge in &self.edges {
+            xml.create_element("transition")
+                .write_inner_content(|xml| {
+                    reference(xml, "source", edge.source)?;
+                    reference(xml, "target", edge.target)?;
+                    let texts = [
+                        ("select", &edge.select),
+                        ("guard", &edge.guard),
+                        ("synchronisation", &edge.synchronisation),
+                        ("assignment", &edge.update),
+                        ("comments", &edge.comment),
+                    ];
+                    labels(xml, &texts, self.middle(edge))?;
+                    for &nail in &edge.nails {
+                        placed(xml, "nail", None, nail).write_empty()?;
+                    }
+                    Ok(())
+                })?;
+        }
+        Ok(())
+    }
+
+    /// A point just beside the middle of an edge's line.
+    fn middle(&self, edge: &Edge) -> Point {
+        let end = |location: LocationId| self.locations.get(location.index()).map(|end| end.at);
+        let mut line = Vec::from_iter(end(edge.source));
+        line.extend(edge.nails.iter().copied().chain(end(edge.target)));
+        let around = line
+            .get(line.len().saturating_sub(1) / 2)
+            .zip(line.get(line.len() / 2));
+        around.map_or_else(Point::default, |(a, b)| Point {
+            x: a.x.midpoint(b.x) + LINE / 2,
+            y: a.y.midpoint(b.y) - LINE,
+        })
+    }
+}
+
+impl Location {
+    fn write(&self, xml: &mut Xml) -> io::Result<()> {
+        let beside = |lines| Point {
+            x: self.at.x + LINE,
+            y: self.at.y + lines * LINE,
+        };
+        if !self.name.is_empty() {
+            placed(xml, "name", None, beside(-2)).write_text_content(escaped(&self.name))?;
+        }
+        let texts = [("invariant", &self.invariant), ("comments", &self.comment)];
+        labels(xml, &texts, beside(-1))?;
+        match self.urgency {
+            Urgency::Normal => Ok(()),
+            Urgency::Urgent => xml.create_element("urgent").write_empty().map(drop),
+            Urgency::Committed => xml.create_element("committed").write_empty().map(drop),
+        }
+    }
+}
+
+fn labels(xml: &mut Xml, texts: &[(&str, &String)], mut at: Point) -> io::Result<()> {
+    for &(kind, text) in texts.iter().filter(|(_, text)| !text.is_empty()) {
+        placed(xml, "label", Some(("kind", kind)), at).write_text_content(escaped(text))?;
+        at.y += LINE * text.lines().count() as i32;
+    }
+    Ok(())
+}
+
+fn placed<'a>(
+    xml: &'a mut Xml,
+    tag: &'a str,
+    attribute: Option<(&str, &str)>,
+    at: Point,
+) -> quick_xml::ElementWriter<'a, Vec<u8>> {
+    xml.create_element(tag)
+        .with_attributes(attribute)
+        .with_attribute(("x", at.x.to_string().as_str()))
+        .with_attribute(("y", at.y.to_string().as_str()))
+}
+
+fn text(xml: &mut Xml, tag: &str, text: &str) -> io::Result<()> {
+    let element = xml.create_element(tag);
+    element.write_text_content(escaped(text)).map(drop)
+}
+
+/// XML has no way to write most control characters, so they become spaces.
+fn escaped(text: &str) -> BytesText<'static> {
+    let forbidden = |c: char| {
+        (c < ' ' && !matches!(c, '\t' | '\n' | '\r')) || matches!(c, '\u{fffe}' | '\u{ffff}')
+    };
+    BytesText::from_escaped(partial_escape(text.replace(forbidden, " ")))
+}

@@ -1,0 +1,3 @@
+//! UPPAAL's XML format.
+
+pub(crate) mod document;
