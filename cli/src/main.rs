@@ -1,3 +1,46 @@
 //! The `tazo` command.
+//!
+//! Each subcommand is a module of [`commands`]. They share the option groups in [`args`], the
+//! [`search`] that shows progress and obeys Ctrl-C, the [`answer`]s and [`trace`]s that it gives,
+//! and [`output`], [`error`] and [`status`].
 
-fn main() {}
+mod answer;
+mod args;
+mod commands;
+mod error;
+mod input;
+mod interrupt;
+mod output;
+mod search;
+mod status;
+mod sweep;
+mod text;
+mod trace;
+mod usage;
+
+use std::process::ExitCode;
+use std::thread;
+
+use status::Status;
+
+/// Readers and the checker recurse over expressions, up to the stated limit on nesting. Only the
+/// pages that are touched take memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// What Rust's runtime exits with after a panic.
+const PANIC_STATUS: u8 = 101;
+
+fn main() -> ExitCode {
+    let work = thread::Builder::new()
+        .name("tazo".to_owned())
+        .stack_size(STACK_BYTES)
+        .spawn(|| commands::run(std::env::args_os().collect()));
+    match work.map(thread::JoinHandle::join) {
+        Ok(Ok(status)) => status.into(),
+        Ok(Err(_)) => ExitCode::from(PANIC_STATUS),
+        Err(error) => {
+            output::note(format_args!("error: cannot start a thread: {error}"));
+            Status::Invalid.into()
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! The answer to one query, as text and JSON give it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use tazo_checker::{Outcome, Query, Undecided};
+use tazo_frontend::{Diagnostic, DiagnosticKind, Excerpt, Model};
+
+use crate::error::{Message, Place};
+use crate::status::Status;
+use crate::text;
+use crate::trace::TraceView;
+
+/// Whether a query holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Satisfied,
+    NotSatisfied,
+    #[default]
+    Unknown,
+    Unsupported,
+    Error,
+}
+
+impl Verdict {
+    pub const ALL: [Self; 5] = [
+        Self::Satisfied,
+        Self::NotSatisfied,
+        Self::Unknown,
+        Self::Unsupported,
+        Self::Error,
+    ];
+
+    /// The verdict of a query that is known to hold, or not to.
+    pub fn of(holds: bool) -> Self {
+        match holds {
+            true => Self::Satisfied,
+            false => Self::NotSatisfied,
+        }
+    }
+
+    /// As JSON and manifests spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Satisfied => "satisfied",
+            Self::NotSatisfied => "not-satisfied",
+            Self::Unknown => "unknown",
+            Self::Unsupported => "unsupported",
+            Self::Error => "error",
+        }
+    }
+
+    /// What it makes the exit status.
+    pub fn status(self) -> Status {
+        match self {
+            Self::Satisfied => Status::Success,
+            Self::NotSatisfied => Status::Failed,
+            Self::Unknown | Self::Unsupported => Status::Undecided,
+            Self::Error => Status::Invalid,
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.name().replace('-', " "))
+    }
+}
+
+/// What ended a search early. Another run might get further.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stop {
+    TimeLimit,
+    MemoryLimit,
+    Interrupted,
+    /// In a batch: the job's process was killed, or crashed.
+    Aborted,
+}
+
+/// The answer to one query.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Answer {
+    pub formula: String,
+    pub verdict: Verdict,
+    /// Why it is unknown, unsupported or an error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<Stop>,
+    /// The text at fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expression: Option<String>,
+    /// Where that text is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<Place>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<String>,
+    pub explored: u64,
+    pub stored: u64,
+    pub seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<TraceView>,
+    /// The text at fault, with its source line.
+    #[serde(skip)]
+    pub excerpt: Option<Excerpt>,
+    /// The trace shows the query to hold, rather than to fail.
+    #[serde(skip)]
+    witnessed: bool,
+}
+
+impl Answer {
+    /// What the checker found, in the model's own names.
+    pub fn new(model: &Model, formula: &str, query: &Query, outcome: &Outcome) -> Self {
+        let answer = Self {
+            formula: formula.to_owned(),
+            values: outcome.values.iter().map(ToString::to_string).collect(),
+            explored: outcome.explored,
+            stored: outcome.stored,
+            seconds: outcome.elapsed.as_secs_f64(),
+            trace: (outcome.trace.as_ref()).map(|trace| TraceView::new(model, trace)),
+            witnessed: !matches!(
+                query,
+                Query::Invariantly(_) | Query::Eventually(_) | Query::LeadsTo(..)
+            ),
+            ..Self::default()
+        };
+        match &outcome.verdict {
+            tazo_checker::Verdict::Satisfied => answer.with_verdict(Verdict::Satisfied),
+            tazo_checker::Verdict::NotSatisfied => answer.with_verdict(Verdict::NotSatisfied),
+            tazo_checker::Verdict::Unknown(why) => Self {
+                reason: Some(why.to_string()),
+                stopped: match why {
+                    Undecided::TimeLimit => Some(Stop::TimeLimit),
+                    Undecided::MemoryLimit => Some(Stop::MemoryLimit),
+                    Undecided::Interrupted => Some(Stop::Interrupted),
+                    _ => None,
+                },
+                ..answer
+            },
+            tazo_checker::Verdict::Error(fault) => {
+                let excerpt = model.excerpt(fault.site);
+                let reason = match &excerpt {
+                    Some(at) => {
+                        let expression = text::shortened(&at.text, 80);
+                        format!("{}: {fault}, in `{expression}`", at.position)
+                    }
+                    None => fault.to_string(),
+                };
+                answer.with_verdict(Verdict::Error).blaming(reason, excerpt)
+            }
+        }
+    }
+
+    /// The answer to a query that did not compile.
+    pub fn refused(formula: &str, diagnostic: &Diagnostic) -> Self {
+        let answer = Self::without_search(formula, Verdict::Unsupported, &diagnostic.message);
+        if diagnostic.kind == DiagnosticKind::Unsupported {
+            return answer;
+        }
+        let excerpt = diagnostic.excerpt.as_deref().cloned();
+        (answer.with_verdict(Verdict::Error)).blaming(Message::from(diagnostic).message, excerpt)
+    }
+
+    /// An answer that is only a reason.
+    pub fn without_search(formula: &str, verdict: Verdict, reason: &str) -> Self {
+        Self {
+            formula: formula.to_owned(),
+            verdict,
+            reason: Some(reason.to_owned()),
+            ..Self::default()
+        }
+    }
+
+    fn with_verdict(self, verdict: Verdict) -> Self {
+        Self { verdict, ..self }
+    }
+
+    fn blaming(self, reason: String, excerpt: Option<Excerpt>) -> Self {
+        Self {
+            reason: Some(reason),
+            expression: excerpt.as_ref().map(|at| at.text.clone()),
+            position: excerpt.as_ref().map(|at| Place::from(&at.position)),
+            excerpt,
+            ..self
+        }
+    }
+
+    /// What its trace is.
+    pub fn trace_title(&self) -> &'static str {
+        match self.verdict {
+            Verdict::Error => "Trace to the error",
+            _ if self.witnessed => "Witness",
+            _ => "Counter-example",
+        }
+    }
+}
+
+impl fmt::Display for Answer {
+    /// The formula, and indented under it the verdict, the reason and the trace.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", text::one_line(&self.formula))?;
+        match self.verdict {
+            Verdict::NotSatisfied => write!(f, "  NOT satisfied")?,
+            verdict => write!(f, "  {verdict}")?,
+        }
+        if !self.values.is_empty() {
+            write!(f, ": {}", self.values.join(", "))?;
+        }
+        if let Some(reason) = &self.reason {
+            write!(f, ": {}", text::one_line(reason))?;
+        }
+        if self.seconds > 0.0 {
+            let (explored, stored) = (text::number(self.explored), text::number(self.stored));
+            let time = text::seconds(self.seconds);
+            write!(f, "  ({explored} explored, {stored} stored, {time})")?;
+        }
+        writeln!(f)?;
+        if let Some(excerpt) = &self.excerpt {
+            f.write_str(&text::indented(excerpt))?;
+        }
+        if let Some(trace) = &self.trace {
+            write!(f, "\n{}\n", text::indented(trace.titled(self.trace_title())))?;
+        }
+        Ok(())
+    }
+}
+
+/// Such as `3 queries: 2 satisfied, 1 unknown`.
+pub fn tally(verdicts: &[Verdict]) -> String {
+    let counts = Verdict::ALL.iter().filter_map(|kind| {
+        let count = verdicts.iter().filter(|verdict| *verdict == kind).count();
+        (count > 0).then(|| format!("{count} {kind}"))
+    });
+    let total = text::count(verdicts.len(), "query");
+    format!("{total}: {}", counts.collect::<Vec<_>>().join(", "))
+}

@@ -1,0 +1,96 @@
+//! The subcommands. Each is a module with `Args` and `run(&Args) -> Result<Status>`.
+
+mod check;
+mod completions;
+mod verify;
+
+use std::ffi::OsString;
+
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use serde_json::json;
+
+use crate::error::{Message, Result};
+use crate::output;
+use crate::status::Status;
+
+/// A fast, parallel model checker for networks of timed automata
+#[derive(Parser)]
+#[command(name = "tazo", version, max_term_width = 100)]
+#[command(after_help = "\
+Example:
+  tazo verify models/train-gate.xml
+
+Exit status:
+  0  every query is satisfied, or every expectation is met
+  1  a query is not satisfied, or there is a finding or a mismatch
+  2  bad input or usage, or an invalid evaluation in the model
+  3  undecided: a limit, an unsupported query, or nothing to check")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Verify(verify::Args),
+    Check(check::Args),
+    Completions(completions::Args),
+}
+
+impl Command {
+    fn run(&self) -> Result<Status> {
+        match self {
+            Self::Verify(args) => verify::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Completions(args) => completions::run(args),
+        }
+    }
+}
+
+/// Runs a whole command line, and reports what stops it.
+pub fn run(arguments: Vec<OsString>) -> Status {
+    let parsed = (Cli::command().try_get_matches_from(arguments))
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let (cli, matches) = match parsed {
+        Ok(parsed) => parsed,
+        Err(error) => {
+            // Help is an "error" too. A closed pipe leaves nothing to report to.
+            let _ = error.print();
+            return match error.use_stderr() {
+                true => Status::Invalid,
+                false => Status::Success,
+            };
+        }
+    };
+    cli.command.run().unwrap_or_else(|error| {
+        output::note(&error);
+        if wants_json(&matches) {
+            let _ = output::print(output::json(&json!({ "error": Message::from(&error) })));
+        }
+        Status::Invalid
+    })
+}
+
+/// A script that asks for JSON gets a document even when the command fails.
+fn wants_json(matches: &ArgMatches) -> bool {
+    let format = (matches.subcommand()).and_then(|(_, args)| args.try_get_raw("format").ok()?);
+    format.is_some_and(|mut values| values.any(|value| value == "json"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_is_well_formed_and_shows_an_example() {
+        Cli::command().debug_assert();
+        for command in Cli::command().get_subcommands() {
+            let help = command.get_after_help().map(ToString::to_string);
+            let example = format!("tazo {}", command.get_name());
+            assert!(
+                command.is_hide_set() || help.is_some_and(|help| help.contains(&example)),
+                "{example}"
+            );
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! `tazo verify`.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use tazo_frontend::{Model, ModelQuery};
+
+use crate::answer::{self, Answer, Verdict};
+use crate::args::{Format, OutputArgs, SearchArgs};
+use crate::error::{Error, Message, Result};
+use crate::search::{Resources, Search};
+use crate::status::Status;
+use crate::sweep::{self, Constants, SweepArgs};
+use crate::{input, interrupt, output};
+
+/// Check queries on a UPPAAL or TChecker model
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tazo verify models/train-gate.xml
+  tazo verify models/fischer-faulty.xta --trace shortest
+  tazo verify models/fischer.xml --set N=2..8 -q 'A[] not deadlock'")]
+pub struct Args {
+    /// A .xml, .xta, .ta or .tck file
+    model: PathBuf,
+    /// A query file [default: the model's own queries, or else the .q file beside it]
+    #[arg(value_name = "QUERIES.q")]
+    queries: Option<PathBuf>,
+    /// A query, such as 'A[] not deadlock'; may be repeated
+    #[arg(short = 'q', long = "query", value_name = "FORMULA")]
+    #[arg(allow_hyphen_values = true)]
+    formulas: Vec<String>,
+    #[command(flatten)]
+    sweep: SweepArgs,
+    #[command(flatten)]
+    search: SearchArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    model: String,
+    #[serde(flatten)]
+    resources: Resources,
+    queries: &'a [Entry],
+}
+
+/// An answer at one point of a sweep.
+#[derive(Serialize)]
+struct Entry {
+    #[serde(flatten)]
+    answer: Answer,
+    #[serde(skip_serializing_if = "Constants::is_empty")]
+    constants: Constants,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let points = sweep::points(&args.sweep.settings)?;
+    let search = Search::new(&args.search);
+    let is_text = args.output.format == Format::Text;
+    let mut entries = Vec::new();
+    for (index, constants) in points.iter().enumerate() {
+        let answers = match verify(args, &search, constants, index == 0) {
+            // The other points of a sweep keep their answers.
+            Err(error) if points.len() > 1 => vec![unreadable(&error)],
+            answers => answers?,
+        };
+        if is_text {
+            if !constants.is_empty() {
+                output::print(format_args!("== {constants}\n"))?;
+            }
+            answers.iter().try_for_each(output::print)?;
+        }
+        entries.extend(answers.into_iter().map(|answer| Entry {
+            answer,
+            constants: constants.clone(),
+        }));
+        if interrupt::requested() && index + 1 < points.len() {
+            let answer = Answer::without_search("", Verdict::Unknown, "the sweep was interrupted");
+            let constants = points[index + 1].clone();
+            output::note(format_args!("interrupted before {constants}"));
+            entries.push(Entry { answer, constants });
+            break;
+        }
+    }
+
+    let verdicts: Vec<_> = entries.iter().map(|entry| entry.answer.verdict).collect();
+    let (model, resources) = (args.model.display().to_string(), search.resources());
+    if verdicts.is_empty() {
+        output::note(format_args!(
+            "{model}: nothing to check: give a query with -q, or a query file"
+        ));
+    } else if is_text {
+        let tally = answer::tally(&verdicts);
+        output::print(format_args!("\n{tally} ({resources})\n"))?;
+    }
+    if !is_text {
+        output::print(output::json(&Document {
+            model,
+            resources,
+            queries: &entries,
+        }))?;
+    }
+    Ok(Status::of_all(verdicts.into_iter().map(Verdict::status)))
+}
+
+fn verify(args: &Args, search: &Search, constants: &Constants, warn: bool) -> Result<Vec<Answer>> {
+    let mut model = input::load(&args.model, constants)?;
+    if warn {
+        model.warnings().iter().for_each(output::note);
+    }
+    let queries = queries(args, &mut model)?;
+    let answers = search.answers(&model, &queries)?;
+    for answer in &answers {
+        if answer.verdict == Verdict::Error && args.output.format == Format::Json {
+            output::note(format_args!(
+                "error: {}",
+                answer.reason.as_deref().unwrap_or_default()
+            ));
+        }
+    }
+    Ok(answers)
+}
+
+fn queries(args: &Args, model: &mut Model) -> Result<Vec<ModelQuery>> {
+    if args.queries.is_none() && args.formulas.is_empty() {
+        let own = model.own_queries();
+        return match input::paired_queries(&args.model) {
+            Some(paired) if own.is_empty() => Ok(model.load_queries(paired)?),
+            _ => Ok(own),
+        };
+    }
+    let mut queries = match &args.queries {
+        Some(path) => model.load_queries(path)?,
+        None => Vec::new(),
+    };
+    queries.extend(input::formulas(model, &args.formulas)?);
+    Ok(queries)
+}
+
+fn unreadable(error: &Error) -> Answer {
+    Answer::without_search("", Verdict::Error, &Message::from(error).message)
+}

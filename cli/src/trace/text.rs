@@ -1,0 +1,196 @@
+//! A trace for people: the whole state at both ends, and between them only what changes.
+
+use std::fmt::{self, Display, Formatter};
+use std::path::Path;
+
+use tazo_checker::trace::Time;
+
+use super::{EdgeView, EndingView, StateView, StepView, TraceView};
+use crate::text::{count, one_line};
+
+/// Lists wrap after this many characters.
+const WIDTH: usize = 88;
+
+/// Of more variables or clocks than this, a state shows only those that are not zero.
+const FEW: usize = 16;
+
+/// What stands left of each line but a step's first.
+const MARGIN: &str = "       ";
+
+impl TraceView {
+    /// The trace under a heading such as `Counter-example`.
+    pub fn titled<'a>(&'a self, title: &'a str) -> impl Display + 'a {
+        Titled { title, trace: self }
+    }
+}
+
+struct Titled<'a> {
+    title: &'a str,
+    trace: &'a TraceView,
+}
+
+impl Display for Titled<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { title, trace } = self;
+        let actions = trace.steps.iter().filter(|step| !step.edges.is_empty());
+        let total: Time = trace.steps.iter().map(|step| step.delay.0).sum();
+        let actions = count(actions.count(), "step");
+        writeln!(f, "{title} ({actions}, ending at time {total}):")?;
+        write_state(f, "start", &trace.initial, false)?;
+        let mut now = Time::ZERO;
+        for (index, (before, step)) in trace.transitions().enumerate() {
+            if matches!(trace.ending, EndingView::Loop { loop_start, .. } if loop_start == index) {
+                writeln!(f, "{MARGIN}-- the loop starts here --")?;
+            }
+            now += step.delay.0;
+            if step.delay.0 != Time::ZERO {
+                writeln!(f, "{MARGIN}wait {}, until time {now}", step.delay)?;
+            }
+            write_action(f, index + 1, before, step)?;
+        }
+        write_state(f, "end", trace.last(), true)?;
+        trace.ending.fmt(f)
+    }
+}
+
+fn write_action(
+    f: &mut Formatter<'_>,
+    number: usize,
+    before: &StateView,
+    step: &StepView,
+) -> fmt::Result {
+    for (i, edge) in step.edges.iter().enumerate() {
+        match i {
+            0 => writeln!(f, "{number:>4}.  {edge}")?,
+            _ => writeln!(f, "{MARGIN}{edge}")?,
+        }
+    }
+    let after = &step.state;
+    let variables = (after.variables.iter())
+        .filter(|(name, value)| before.variables.get(*name) != Some(value))
+        .map(assignment);
+    // A clock that only ran on is no news; one that was set or stopped is.
+    let ran_on = |name| before.clocks.get(name).map(|old| old.0 + step.delay.0);
+    let clocks = (after.clocks.iter())
+        .filter(|(name, value)| ran_on(*name) != Some(value.0))
+        .map(assignment);
+    write_list(f, &format!("{MARGIN}  now "), variables.chain(clocks))
+}
+
+fn write_state(f: &mut Formatter<'_>, name: &str, state: &StateView, clocks: bool) -> fmt::Result {
+    let locations = state.locations.iter();
+    let locations = locations.map(|(process, location)| format!("{process}.{location}"));
+    write_list(f, &format!("{name:>5}  "), locations)?;
+    write_values(f, "variables", state.variables.iter(), |value| *value == 0)?;
+    if clocks || state.clocks.values().any(|value| value.0 != Time::ZERO) {
+        write_values(f, "clocks", state.clocks.iter(), |value| {
+            value.0 == Time::ZERO
+        })?;
+    }
+    Ok(())
+}
+
+fn write_values<'a, T: Display + 'a>(
+    f: &mut Formatter<'_>,
+    kind: &str,
+    values: impl ExactSizeIterator<Item = (&'a String, &'a T)>,
+    is_zero: impl Fn(&T) -> bool,
+) -> fmt::Result {
+    let all = values.len();
+    let shown = values.filter(|(_, value)| all <= FEW || !is_zero(value));
+    let mut items: Vec<_> = shown.map(assignment).collect();
+    if items.len() < all {
+        let other = if items.is_empty() { "" } else { "other " };
+        items.push(format!("all {other}{kind} are 0"));
+    }
+    write_list(f, MARGIN, items)
+}
+
+fn assignment((name, value): (&String, &impl Display)) -> String {
+    format!("{name} = {value}")
+}
+
+/// Writes nothing for no items.
+fn write_list(
+    f: &mut Formatter<'_>,
+    lead: &str,
+    items: impl IntoIterator<Item = String>,
+) -> fmt::Result {
+    let mut used = 0;
+    for item in items {
+        let length = item.chars().count();
+        if used == 0 {
+            f.write_str(lead)?;
+        } else if used + length > WIDTH {
+            write!(f, ",\n{}", " ".repeat(lead.len()))?;
+            used = 0;
+        } else {
+            f.write_str(", ")?;
+        }
+        f.write_str(&item)?;
+        used += length + 2;
+    }
+    if used > 0 { writeln!(f) } else { Ok(()) }
+}
+
+impl Display for EdgeView {
+    /// `P: a -> b  with i = 1  when x > 2  sync go!  do x = 0  (model.xml:40)`
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {} -> {}", self.process, self.from, self.to)?;
+        let select: Vec<_> = self.select.iter().map(assignment).collect();
+        let select = Some(select.join(", ")).filter(|select| !select.is_empty());
+        let labels = [
+            ("with", &select),
+            ("when", &self.guard),
+            ("sync", &self.sync),
+            ("do", &self.update),
+        ];
+        for (word, label) in labels {
+            if let Some(label) = label {
+                write!(f, "  {word} {}", one_line(label))?;
+            }
+        }
+        let file = Path::new(&self.place.file).file_name().unwrap_or_default();
+        write!(f, "  ({}:{})", file.display(), self.place.line)
+    }
+}
+
+impl Display for EndingView {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reached => Ok(()),
+            Self::WaitsForever => writeln!(f, "Time now passes for ever, and nothing happens."),
+            Self::Loop { loop_start, zeno } => {
+                let first = loop_start + 1;
+                writeln!(f, "The steps from {first} on repeat for ever.")?;
+                if *zeno {
+                    writeln!(f, "The loop is Zeno: all its rounds fit in a bounded time.")?;
+                }
+                Ok(())
+            }
+            Self::Deadlock {
+                time_locked,
+                disabled,
+            } => {
+                writeln!(f, "Deadlock: no step is possible, now or later.")?;
+                if *time_locked {
+                    writeln!(f, "Time cannot pass for ever either: this is a time lock.")?;
+                }
+                if disabled.is_empty() {
+                    writeln!(f, "No edge leaves these locations.")?;
+                }
+                disabled.iter().try_for_each(|disabled| {
+                    writeln!(f, "{MARGIN}{}", disabled.edge)?;
+                    writeln!(f, "{MARGIN}  is disabled: {}", disabled.reason)
+                })
+            }
+            Self::Error { failing } if failing.is_empty() => {
+                writeln!(f, "The evaluation fails in this state.")
+            }
+            Self::Error { failing } => {
+                writeln!(f, "The evaluation fails on trying")?;
+                (failing.iter()).try_for_each(|edge| writeln!(f, "{MARGIN}{edge}"))
+            }
+        }
+    }
+}
