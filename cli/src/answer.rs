@@ -221,7 +221,11 @@ impl fmt::Display for Answer {
             f.write_str(&text::indented(excerpt))?;
         }
         if let Some(trace) = &self.trace {
-            write!(f, "\n{}\n", text::indented(trace.titled(self.trace_title())))?;
+            write!(
+                f,
+                "\n{}\n",
+                text::indented(trace.titled(self.trace_title()))
+            )?;
         }
         Ok(())
     }

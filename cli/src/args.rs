@@ -109,7 +109,10 @@ impl SearchArgs {
             format!("--reduce={reduce}"),
             format!("--seed={}", self.seed),
         ];
-        arguments.extend(self.trace.map(|kind| format!("--trace={}", spelling(&kind))));
+        arguments.extend(
+            self.trace
+                .map(|kind| format!("--trace={}", spelling(&kind))),
+        );
         arguments
     }
 }
@@ -165,9 +168,12 @@ pub fn parse_seconds(text: &str) -> Result<Duration, String> {
 }
 
 fn parse_size(text: &str) -> Result<u64, String> {
-    (parse_size::Config::new().with_binary().parse_size(text).ok())
-        .filter(|bytes| (1 << 20..1 << 60).contains(bytes))
-        .ok_or_else(|| "give a size of at least 1M with its unit, such as 512M or 4G".to_owned())
+    (parse_size::Config::new()
+        .with_binary()
+        .parse_size(text)
+        .ok())
+    .filter(|bytes| (1 << 20..1 << 60).contains(bytes))
+    .ok_or_else(|| "give a size of at least 1M with its unit, such as 512M or 4G".to_owned())
 }
 
 #[cfg(test)]

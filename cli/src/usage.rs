@@ -34,7 +34,11 @@ fn rusage() -> (u64, Duration) {
     use nix::sys::resource::{UsageWho, getrusage};
     use nix::sys::time::TimeValLike;
 
-    let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
+    let unit = if cfg!(target_vendor = "apple") {
+        1
+    } else {
+        1024
+    };
     getrusage(UsageWho::RUSAGE_SELF).map_or_else(
         |_| Default::default(),
         |usage| {

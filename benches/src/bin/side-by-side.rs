@@ -115,7 +115,13 @@ fn compare(args: &Args) -> Result<()> {
         "base: {baseline}; tazo: --threads {threads} --reduce {} --order {} -q '{}'; median of {}",
         args.reduce, args.order, args.query, args.repetitions
     );
-    let titles = |unit| [format!("base {unit}"), format!("tazo {unit}"), "ratio".into()];
+    let titles = |unit| {
+        [
+            format!("base {unit}"),
+            format!("tazo {unit}"),
+            "ratio".into(),
+        ]
+    };
     print_line("model", ["s", "MiB", "kept"].map(titles));
 
     let mut log_sums = [0.0; 3];

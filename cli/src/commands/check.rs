@@ -182,7 +182,10 @@ impl From<&ModelQuery> for Listed {
     fn from(query: &ModelQuery) -> Self {
         let saved = query.saved.as_ref().and_then(|saved| {
             let verdict = || Some(Verdict::of(saved.satisfied?).name().to_owned());
-            let value = saved.value.clone().filter(|_| saved.satisfied == Some(true));
+            let value = saved
+                .value
+                .clone()
+                .filter(|_| saved.satisfied == Some(true));
             value.or_else(verdict)
         });
         Self {
