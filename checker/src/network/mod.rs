@@ -9,6 +9,7 @@
 mod expr;
 mod formula;
 mod ids;
+pub(crate) mod validate;
 
 pub use expr::{Base, BinaryOp, Expr, Function, Index, Place, Quantifier, Statement, UnaryOp};
 pub use formula::{ClockConstraint, Formula, Relation};
@@ -24,6 +25,9 @@ pub const MAX_LOOP_ITERATIONS: u64 = 100_000_000;
 
 /// How many edges a network may have once each value of each `select` counts as one.
 pub const MAX_EDGE_INSTANCES: u64 = 1 << 22;
+
+/// How deeply formulas, expressions, statements and calls may nest, all counted together.
+pub const MAX_DEPTH: usize = 1024;
 
 /// Timed automata that run in parallel over shared clocks and variables.
 #[derive(Clone, Debug, Default, PartialEq)]
