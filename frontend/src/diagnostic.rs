@@ -134,6 +134,10 @@ impl fmt::Display for Diagnostic {
         };
         let message = &self.message;
         match &self.excerpt {
+            // A diagram's element is known by its line alone.
+            Some(at) if at.source_line.is_empty() && at.element.is_none() => {
+                write!(f, "{}: {severity}: {message}", at.position)
+            }
             Some(at) => write!(f, "{}: {severity}: {message}\n{at}", at.position),
             None => write!(f, "{}: {severity}: {message}", self.file),
         }

@@ -9,6 +9,8 @@ mod sites;
 #[allow(dead_code)]
 mod source;
 #[allow(dead_code)]
+pub mod uml;
+#[allow(dead_code)]
 mod uppaal;
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Element, Excerpt, Position};

@@ -1,0 +1,9 @@
+//! UML diagrams: one model of them, read from PlantUML and from XMI.
+
+mod load;
+mod model;
+
+pub use model::{
+    Activity, Attribute, Class, Diagrams, Edge, EdgeId, Lane, LaneId, Node, NodeId, NodeKind, Note,
+    Origin, Pin, State, StateId, StateKind, StateMachine, Stereotypes, Transition,
+};

@@ -1,0 +1,269 @@
+//! Activities: graphs of actions and control nodes.
+
+use std::ops::Index;
+
+use super::{Attribute, Note, Origin, Stereotypes};
+
+index! {
+    /// An index into [`Activity::nodes`].
+    NodeId
+}
+index! {
+    /// An index into [`Activity::edges`].
+    EdgeId
+}
+index! {
+    /// An index into [`Activity::lanes`].
+    LaneId
+}
+
+/// An activity diagram.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Activity {
+    /// Its title, or else the name of its file.
+    pub name: String,
+    /// The name of the class that owns it, whose attributes it can use.
+    pub context: Option<String>,
+    /// Its lanes, in order.
+    pub lanes: Vec<Lane>,
+    /// Its nodes, in the order of the file.
+    pub nodes: Vec<Node>,
+    /// Its control and object flows. The branches of a decision are in the order of the file.
+    pub edges: Vec<Edge>,
+    /// Its declared variables and attributes.
+    pub variables: Vec<Attribute>,
+    /// The notes that belong to no node or edge.
+    pub notes: Vec<Note>,
+    /// Its stereotypes.
+    pub stereotypes: Stereotypes,
+    /// Where it starts.
+    pub origin: Origin,
+}
+
+/// A swimlane, or partition.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Lane {
+    /// Its name.
+    pub name: String,
+    /// Where it first appears.
+    pub origin: Origin,
+}
+
+/// A node of an activity.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Node {
+    /// What it does.
+    pub kind: NodeKind,
+    /// An action's text, a decision's question, an object's name. May be empty.
+    pub name: String,
+    /// The lane that it lies in.
+    pub lane: Option<LaneId>,
+    /// The edges that enter it or its pins.
+    pub incoming: Vec<EdgeId>,
+    /// The edges that leave it or its pins.
+    pub outgoing: Vec<EdgeId>,
+    /// Its pins.
+    pub pins: Vec<Pin>,
+    /// The notes attached to it.
+    pub notes: Vec<Note>,
+    /// Its stereotypes, such as `ObservableIO`.
+    pub stereotypes: Stereotypes,
+    /// Whether the notation implies it, as `endif` does a merge. Users have no name for it.
+    pub implicit: bool,
+    /// Where it is written.
+    pub origin: Origin,
+}
+
+/// What a [`Node`] does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NodeKind {
+    /// Where a token starts.
+    Initial,
+    /// Ends the activity.
+    Final,
+    /// Ends one token.
+    FlowFinal,
+    /// Passes a token on along one edge. It may have several incoming edges.
+    Decision,
+    /// Passes on every token that arrives.
+    Merge,
+    /// Puts a token on every outgoing edge. It has at most one incoming edge.
+    Fork,
+    /// Waits for a token on every incoming edge, then puts one on every outgoing edge.
+    Join,
+    /// An action that only its name describes.
+    Action,
+    /// Runs another activity.
+    Call {
+        /// The name of that activity, which need not be among those read.
+        activity: String,
+    },
+    /// Sends a signal.
+    Send {
+        /// The signal's name.
+        signal: String,
+    },
+    /// Waits for a signal.
+    Accept {
+        /// The names of the signals, any of which will do. There is at least one.
+        signals: Vec<String>,
+    },
+    /// Waits for a time.
+    Time {
+        /// Whether the time counts from arrival (`after`), or is a clock's value (`when`).
+        relative: bool,
+        /// The time as written, such as `0.5` or `10 s`.
+        when: String,
+    },
+    /// An object, buffer, data store or parameter.
+    Object {
+        /// The name of its class.
+        class: Option<String>,
+        /// The state that it is said to be in.
+        state: Option<String>,
+    },
+    /// An element that affects behaviour in a way that the model cannot express. No verdict on an
+    /// activity that has one is certain.
+    Unsupported {
+        /// What it is, such as `LoopNode`.
+        what: String,
+    },
+}
+
+/// An input or output of an action.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Pin {
+    /// Its name. May be empty.
+    pub name: String,
+    /// The name of its class.
+    pub class: Option<String>,
+    /// Whether it is an output.
+    pub output: bool,
+}
+
+/// A control or object flow.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Edge {
+    /// The node that it leaves.
+    pub source: NodeId,
+    /// The node that it enters.
+    pub target: NodeId,
+    /// The branch's label or XMI guard, without square brackets: `yes`, `else`, `x > 40`.
+    pub guard: Option<String>,
+    /// Any other text on it, such as `x = 0`. Its lines have `\n` between them.
+    pub label: Option<String>,
+    /// Whether it is the branch that the notation takes when no other applies: an `else`, or the
+    /// way out of a loop. It may have a guard as well.
+    pub otherwise: bool,
+    /// Whether it is an object flow in XMI.
+    pub object_flow: bool,
+    /// The notes attached to it.
+    pub notes: Vec<Note>,
+    /// Its stereotypes, such as `TimedGuard`.
+    pub stereotypes: Stereotypes,
+    /// Where its text is written, or else where it is.
+    pub origin: Origin,
+}
+
+impl NodeKind {
+    /// Whether it is an action of any sort, rather than a control or object node.
+    pub fn is_action(&self) -> bool {
+        matches!(
+            self,
+            Self::Action
+                | Self::Call { .. }
+                | Self::Send { .. }
+                | Self::Accept { .. }
+                | Self::Time { .. }
+        )
+    }
+}
+
+impl Node {
+    pub(crate) fn new(kind: NodeKind, name: impl Into<String>, origin: Origin) -> Self {
+        Self {
+            kind,
+            name: name.into(),
+            lane: None,
+            incoming: Vec::new(),
+            outgoing: Vec::new(),
+            pins: Vec::new(),
+            notes: Vec::new(),
+            stereotypes: Stereotypes::default(),
+            implicit: false,
+            origin,
+        }
+    }
+}
+
+impl Edge {
+    pub(crate) fn new(source: NodeId, target: NodeId, origin: Origin) -> Self {
+        Self {
+            source,
+            target,
+            guard: None,
+            label: None,
+            otherwise: false,
+            object_flow: false,
+            notes: Vec::new(),
+            stereotypes: Stereotypes::default(),
+            origin,
+        }
+    }
+}
+
+impl Activity {
+    /// The indices of all nodes.
+    pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.nodes.len()).map(NodeId::new)
+    }
+
+    /// The indices of all edges.
+    pub fn edge_ids(&self) -> impl Iterator<Item = EdgeId> + use<> {
+        (0..self.edges.len()).map(EdgeId::new)
+    }
+
+    pub(crate) fn add_node(&mut self, node: Node) -> NodeId {
+        self.nodes.push(node);
+        NodeId::new(self.nodes.len() - 1)
+    }
+
+    /// Adds an edge, and lists it at both of its nodes.
+    pub(crate) fn add_edge(&mut self, edge: Edge) -> EdgeId {
+        let id = EdgeId::new(self.edges.len());
+        self.nodes[edge.source.index()].outgoing.push(id);
+        self.nodes[edge.target.index()].incoming.push(id);
+        self.edges.push(edge);
+        id
+    }
+}
+
+impl Index<NodeId> for Activity {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+}
+
+impl Index<EdgeId> for Activity {
+    type Output = Edge;
+
+    fn index(&self, id: EdgeId) -> &Edge {
+        &self.edges[id.index()]
+    }
+}
+
+impl Index<LaneId> for Activity {
+    type Output = Lane;
+
+    fn index(&self, id: LaneId) -> &Lane {
+        &self.lanes[id.index()]
+    }
+}

@@ -1,0 +1,153 @@
+//! What a diagram says, whichever notation or tool it came from.
+//!
+//! Text is plain: markup and each tool's escapes are resolved, and the lines of a name are joined
+//! by a space. Its meaning (a verb, a guard, a reset) is left to the translators.
+
+/// Defines an index into one of the model's lists.
+macro_rules! index {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(u32);
+
+        impl $name {
+            /// The index of a place in the list.
+            pub fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            /// The place in the list.
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+
+mod activity;
+mod state;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use activity::{Activity, Edge, EdgeId, Lane, LaneId, Node, NodeId, NodeKind, Pin};
+pub use state::{State, StateId, StateKind, StateMachine, Transition};
+
+use crate::{Diagnostic, DiagnosticKind};
+
+/// The diagrams of one or more files, in the order of the files.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Diagrams {
+    /// The activities.
+    pub activities: Vec<Activity>,
+    /// The classes, data types, signals and enumerations.
+    pub classes: Vec<Class>,
+    /// The state machines.
+    pub state_machines: Vec<StateMachine>,
+    /// What was skipped, or may not say what its author meant.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Where an element is written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The file's name as it was given.
+    pub file: Arc<str>,
+    /// The line, from 1.
+    pub line: u32,
+    /// The element's XMI id.
+    pub id: Option<Arc<str>>,
+}
+
+/// A note or comment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Note {
+    /// Its lines, trimmed, with `\n` between them.
+    pub text: String,
+    /// Where it is written.
+    pub origin: Origin,
+}
+
+/// The names of the stereotypes applied to an element, without guillemets.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Stereotypes(pub(crate) Vec<String>);
+
+/// A class, or another type with named parts.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Class {
+    /// Its name, without a package.
+    pub name: String,
+    /// Its own attributes.
+    pub attributes: Vec<Attribute>,
+    /// Its values, if it is an enumeration.
+    pub literals: Vec<String>,
+    /// The names of the classes that it specialises.
+    pub parents: Vec<String>,
+    /// Its stereotypes.
+    pub stereotypes: Stereotypes,
+    /// Where it is declared.
+    pub origin: Origin,
+}
+
+/// An attribute of a class, or a variable of an activity.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Attribute {
+    /// Its name.
+    pub name: String,
+    /// The name of its type.
+    pub type_name: Option<String>,
+    /// Its initial value, as written.
+    pub default: Option<String>,
+    /// Whether it may hold more than one value.
+    pub many: bool,
+    /// Its stereotypes, such as `clock`.
+    pub stereotypes: Stereotypes,
+    /// Where it is declared.
+    pub origin: Origin,
+}
+
+impl Origin {
+    /// A message about the element.
+    pub(crate) fn diagnostic(
+        &self,
+        kind: DiagnosticKind,
+        message: impl Into<String>,
+    ) -> Diagnostic {
+        let excerpt = crate::Excerpt {
+            position: crate::Position {
+                file: self.file.to_string(),
+                line: self.line,
+                column: 1,
+            },
+            text: String::new(),
+            source_line: String::new(),
+            underline: 0..0,
+            element: None,
+        };
+        Diagnostic::at(kind, excerpt, message)
+    }
+}
+
+impl fmt::Display for Origin {
+    /// `FILE:LINE`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl Stereotypes {
+    /// Whether one has this name, in any case.
+    pub fn has(&self, name: &str) -> bool {
+        self.iter().any(|own| own.eq_ignore_ascii_case(name))
+    }
+
+    /// The names as written.
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+}
