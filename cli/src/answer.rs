@@ -173,6 +173,32 @@ impl Answer {
         }
     }
 
+    /// The answer of a search that was ended from outside.
+    pub fn stopped(stop: Stop) -> Self {
+        let reason = match stop {
+            Stop::TimeLimit => Undecided::TimeLimit,
+            Stop::MemoryLimit => Undecided::MemoryLimit,
+            Stop::Interrupted | Stop::Aborted => Undecided::Interrupted,
+        };
+        Self {
+            stopped: Some(stop),
+            ..Self::without_search("", Verdict::Unknown, &reason.to_string())
+        }
+    }
+
+    /// The answer of a process that gave none.
+    pub fn aborted(reason: &str) -> Self {
+        Self {
+            stopped: Some(Stop::Aborted),
+            ..Self::without_search("", Verdict::Unknown, reason)
+        }
+    }
+
+    /// See [`result`].
+    pub fn result(&self) -> String {
+        result(self.verdict, &self.values)
+    }
+
     fn with_verdict(self, verdict: Verdict) -> Self {
         Self { verdict, ..self }
     }
@@ -228,6 +254,14 @@ impl fmt::Display for Answer {
             )?;
         }
         Ok(())
+    }
+}
+
+/// A result as a manifest gives it: the values, or else the verdict.
+pub fn result(verdict: Verdict, values: &[String]) -> String {
+    match verdict {
+        Verdict::Satisfied if !values.is_empty() => values.join(","),
+        _ => verdict.name().to_owned(),
     }
 }
 

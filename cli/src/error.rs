@@ -50,6 +50,11 @@ impl Error {
         }
     }
 
+    /// The document that stands in for a command's own.
+    pub fn to_json(&self) -> String {
+        crate::output::json(&serde_json::json!({ "error": Message::from(self) }))
+    }
+
     /// A fault in a file that is no model.
     pub fn in_file(file: &Path, line: Option<u64>, message: impl Into<String>) -> Self {
         Self::File {

@@ -6,6 +6,7 @@
 
 mod answer;
 mod args;
+mod batch;
 mod commands;
 mod error;
 mod input;
@@ -17,6 +18,7 @@ mod sweep;
 mod text;
 mod trace;
 mod usage;
+mod verifyta;
 
 use std::process::ExitCode;
 use std::thread;

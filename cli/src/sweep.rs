@@ -57,6 +57,13 @@ fn too_many() -> String {
     format!("a sweep has at most {MAX_POINTS} combinations of values")
 }
 
+impl Setting {
+    /// Whether one of `others` sets the same constant.
+    pub fn is_among(&self, others: &[Self]) -> bool {
+        others.iter().any(|other| other.name == self.name)
+    }
+}
+
 impl FromStr for Setting {
     type Err = String;
 

@@ -1,15 +1,19 @@
 //! The subcommands. Each is a module with `Args` and `run(&Args) -> Result<Status>`.
 
-mod check;
+pub mod batch;
+pub mod check;
+mod compare;
 mod completions;
 mod verify;
+mod verifyta;
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
-use serde_json::json;
 
-use crate::error::{Message, Result};
+use crate::batch::{slurm, worker};
+use crate::error::Result;
 use crate::output;
 use crate::status::Status;
 
@@ -34,7 +38,16 @@ struct Cli {
 enum Command {
     Verify(verify::Args),
     Check(check::Args),
+    Batch(Box<batch::Args>),
+    Compare(compare::Args),
+    Verifyta(verifyta::Args),
     Completions(completions::Args),
+    #[command(name = worker::COMMAND, hide = true)]
+    Worker,
+    #[command(name = slurm::COMMAND, hide = true)]
+    SlurmTask {
+        index: usize,
+    },
 }
 
 impl Command {
@@ -42,13 +55,24 @@ impl Command {
         match self {
             Self::Verify(args) => verify::run(args),
             Self::Check(args) => check::run(args),
+            Self::Batch(args) => batch::run(args),
+            Self::Compare(args) => compare::run(args),
+            Self::Verifyta(args) => verifyta::run(args),
             Self::Completions(args) => completions::run(args),
+            Self::Worker => worker::serve(),
+            Self::SlurmTask { index } => slurm::serve(*index),
         }
     }
 }
 
 /// Runs a whole command line, and reports what stops it.
-pub fn run(arguments: Vec<OsString>) -> Status {
+pub fn run(mut arguments: Vec<OsString>) -> Status {
+    let name = arguments
+        .first()
+        .and_then(|path| Path::new(path).file_stem());
+    if name.is_some_and(|name| name == "verifyta") {
+        arguments.splice(..1, ["tazo".into(), "verifyta".into()]);
+    }
     let parsed = (Cli::command().try_get_matches_from(arguments))
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let (cli, matches) = match parsed {
@@ -65,7 +89,7 @@ pub fn run(arguments: Vec<OsString>) -> Status {
     cli.command.run().unwrap_or_else(|error| {
         output::note(&error);
         if wants_json(&matches) {
-            let _ = output::print(output::json(&json!({ "error": Message::from(&error) })));
+            let _ = output::print(error.to_json());
         }
         Status::Invalid
     })

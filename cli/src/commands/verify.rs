@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use tazo_frontend::{Model, ModelQuery};
 
-use crate::answer::{self, Answer, Verdict};
+use crate::answer::{self, Answer, Stop, Verdict};
 use crate::args::{Format, OutputArgs, SearchArgs};
 use crate::error::{Error, Message, Result};
 use crate::search::{Resources, Search};
@@ -77,7 +77,7 @@ pub fn run(args: &Args) -> Result<Status> {
             constants: constants.clone(),
         }));
         if interrupt::requested() && index + 1 < points.len() {
-            let answer = Answer::without_search("", Verdict::Unknown, "the sweep was interrupted");
+            let answer = Answer::stopped(Stop::Interrupted);
             let constants = points[index + 1].clone();
             output::note(format_args!("interrupted before {constants}"));
             entries.push(Entry { answer, constants });

@@ -1,0 +1,197 @@
+//! Running jobs as Slurm job arrays. Slurm does the scheduling; this submits, waits and collects.
+//!
+//! An array is known by its name, which is on disk before it is submitted. So a batch that was
+//! killed finds its arrays again, whenever the kill came.
+
+mod array;
+mod client;
+
+use std::collections::HashMap;
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use array::Array;
+pub use array::{COMMAND, serve};
+
+use super::job::Job;
+use super::ledger::Ledger;
+use crate::answer::{Answer, Stop};
+use crate::commands::batch::Args;
+use crate::error::{Error, Message, Result};
+use crate::{interrupt, output, text};
+
+/// The login node's memory says nothing of the other nodes'.
+pub const DEFAULT_MEMORY_LIMIT: u64 = 4 << 30;
+
+/// Polls start often, and thin out to spare the controller.
+const FIRST_POLL: Duration = Duration::from_millis(500);
+const LAST_POLL: Duration = Duration::from_secs(30);
+
+/// How long a file that one node wrote may take to show on another.
+const FILE_LAG: Duration = Duration::from_secs(90);
+
+/// How long the controller may be out of reach.
+const OUTAGE: Duration = Duration::from_secs(1800);
+
+type States = HashMap<(String, usize), String>;
+
+struct Cluster<'a, 'b> {
+    args: &'a Args,
+    ledger: &'a mut Ledger<'b>,
+    folder: PathBuf,
+    array_size: usize,
+    arrays: Vec<Array>,
+    waiting: Vec<Job>,
+    /// sbatch has refused, and no task has ended since.
+    held: bool,
+}
+
+/// Runs the ledger's open rows, with the arrays' folders beside `results`.
+pub fn run(args: &Args, results: &Path, separate: bool, ledger: &mut Ledger) -> Result<()> {
+    let mut folder = results.as_os_str().to_owned();
+    folder.push(".slurm");
+    let mut cluster = Cluster {
+        args,
+        ledger,
+        folder: folder.into(),
+        array_size: client::max_array_size()?,
+        arrays: Vec::new(),
+        waiting: Vec::new(),
+        held: false,
+    };
+    fs::create_dir_all(&cluster.folder).map_err(Error::io("create", &cluster.folder))?;
+    cluster.adopt()?;
+    cluster.drain()?;
+    cluster.waiting = cluster.ledger.jobs(separate);
+    cluster.drain()?;
+    // Only if it is empty.
+    let _ = fs::remove_dir(&cluster.folder);
+    Ok(())
+}
+
+impl Cluster<'_, '_> {
+    /// Takes over the arrays of an earlier run, and cancels those that are of no use.
+    fn adopt(&mut self) -> Result<()> {
+        let found = fs::read_dir(&self.folder).map_err(Error::io("read", &self.folder))?;
+        for entry in found.flatten() {
+            let mut array = Array::adopt(&entry.path(), self.ledger.settings);
+            if !array.name.starts_with("tazo-") {
+                continue;
+            }
+            array.open.retain(|_, task| self.ledger.wants(&task.job));
+            if array.open.is_empty() || self.args.fresh {
+                client::cancel(&array.name)?;
+                array.remove();
+            } else {
+                self.arrays.push(array);
+            }
+        }
+        Ok(())
+    }
+
+    /// Submits and collects until nothing is left, or until Ctrl-C.
+    fn drain(&mut self) -> Result<()> {
+        let (started, mut answered) = (Instant::now(), Instant::now());
+        while !interrupt::requested() {
+            self.submit()?;
+            if self.arrays.is_empty() {
+                return Ok(());
+            }
+            let wake = Instant::now() + (started.elapsed() / 10).clamp(FIRST_POLL, LAST_POLL);
+            while Instant::now() < wake && !interrupt::requested() {
+                thread::sleep(FIRST_POLL / 5);
+            }
+            // States first: a task that had ended by then had also written what it would.
+            let names: Vec<_> = self.arrays.iter().map(|array| &*array.name).collect();
+            match client::states(&names) {
+                Ok(states) => {
+                    answered = Instant::now();
+                    self.collect(&states)?;
+                }
+                Err(error) if answered.elapsed() > OUTAGE => return Err(error),
+                Err(error) => self.ledger.line.set_message(Message::from(&error).message),
+            }
+        }
+        for array in self.arrays.drain(..) {
+            // The folder stays, for what its tasks have finished since the last poll.
+            if let Err(error) = client::cancel(&array.name) {
+                output::note(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// A site may also cap the jobs that a user has queued, and only a refusal tells: then wait
+    /// for our own tasks to end, or if there are none, offer fewer.
+    fn submit(&mut self) -> Result<()> {
+        while !self.waiting.is_empty() && !self.held && !interrupt::requested() {
+            let size = self.array_size.min(self.waiting.len());
+            let throttle = self.args.jobs.map(NonZeroUsize::get);
+            // --jobs holds within an array, so it allows one array at a time.
+            if throttle.is_some() && !self.arrays.is_empty() {
+                break;
+            }
+            let (jobs, extra) = (&self.waiting[..size], &self.args.slurm_arg);
+            match Array::submit(&self.folder, jobs, self.ledger.settings, throttle, extra) {
+                Ok(array) => {
+                    let tasks = text::count(size, "task");
+                    let note = || output::note(format_args!("submitted {}: {tasks}", array.name));
+                    self.ledger.line.suspend(note);
+                    self.arrays.push(array);
+                    self.waiting.drain(..size);
+                }
+                Err(Error::Program { .. }) if !self.arrays.is_empty() => self.held = true,
+                Err(Error::Program { .. }) if size > 1 => self.array_size = size / 2,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    fn collect(&mut self, states: &States) -> Result<()> {
+        for array in &mut self.arrays {
+            for (index, mut task) in std::mem::take(&mut array.open) {
+                let state = states.get(&(array.name.clone(), index)).map(String::as_str);
+                let records = match (array.records(index), state) {
+                    (_, Some(state)) if !client::has_ended(state) => None,
+                    (Some(records), _) => Some(records),
+                    // Its rows stay open, and are submitted anew.
+                    (None, _) if array.adopted => Some(Vec::new()),
+                    (None, None | Some("COMPLETED"))
+                        if task.missed.get_or_insert_with(Instant::now).elapsed() < FILE_LAG =>
+                    {
+                        None
+                    }
+                    (None, _) => Some(task.job.failed(&lost(state, &array.log(index)))),
+                };
+                let Some(records) = records else {
+                    array.open.insert(index, task);
+                    continue;
+                };
+                self.held = false;
+                let again = self.ledger.settle(&task.job, records)?;
+                self.waiting.extend(again);
+            }
+            if array.open.is_empty() {
+                array.remove();
+            }
+        }
+        self.arrays.retain(|array| !array.open.is_empty());
+        Ok(())
+    }
+}
+
+/// The answer for a task that ended without records.
+fn lost(state: Option<&str>, log: &str) -> Answer {
+    let how = state.map_or("left the queue".into(), |state| format!("ended as {state}"));
+    let colon = if log.is_empty() { "" } else { ": " };
+    let mut answer = Answer::aborted(&format!("its Slurm task {how} with no result{colon}{log}"));
+    // Whoever cancelled it does not want it back before the batch is run again.
+    if state == Some("CANCELLED") {
+        answer.stopped = Some(Stop::Interrupted);
+    }
+    answer
+}

@@ -1,0 +1,130 @@
+//! `tazo batch`.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use crate::args::{SearchArgs, parse_threads};
+use crate::batch::{self, Report, render};
+use crate::error::{Error, Result};
+use crate::output;
+use crate::status::Status;
+use crate::sweep::SweepArgs;
+
+/// Check many models against expected results, each in a process of its own
+///
+/// The search options hold for each row. Unless given, a row's limits are an hour and 80% of the
+/// machine's memory (on Slurm, 4G), and the cores are shared between the jobs.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tazo batch models
+  tazo batch expected.tsv --time-limit 600 --results tonight.jsonl --junit tonight.xml
+  tazo batch models --reference verifyta
+  tazo batch models --slurm --slurm-arg=--partition=long")]
+pub struct Args {
+    /// Folders, models, and manifests with the columns model, query and expected
+    #[arg(required = true, value_name = "DIR|MANIFEST.tsv")]
+    pub inputs: Vec<PathBuf>,
+    /// Ask this of each model, in place of its own queries; may be repeated
+    #[arg(short = 'q', long = "query", value_name = "FORMULA")]
+    pub formulas: Vec<String>,
+    #[command(flatten)]
+    pub sweep: SweepArgs,
+    /// A table of rows to skip or to expect otherwise: model, query, expected and reason
+    #[arg(long, value_name = "FILE.tsv")]
+    pub except: Option<PathBuf>,
+    /// Jobs at once [default: as many as the cores allow]
+    #[arg(short, long, value_name = "N", value_parser = parse_threads)]
+    pub jobs: Option<NonZeroUsize>,
+    /// Give each query a process and an exploration of its own
+    #[arg(long)]
+    pub separate: bool,
+    /// Where rows are written as they finish, and resumed from [default: in ./tazo-results]
+    #[arg(long, value_name = "FILE.jsonl")]
+    pub results: Option<PathBuf>,
+    /// Redo the rows that the results file already has
+    #[arg(long)]
+    pub fresh: bool,
+    /// Run this verifyta or tck-reach on each row too, and compare
+    #[arg(long, value_name = "PROGRAM", help_heading = "Reference")]
+    pub reference: Option<PathBuf>,
+    /// An argument for that program; may be repeated
+    #[arg(long, value_name = "ARG", help_heading = "Reference")]
+    #[arg(requires = "reference", allow_hyphen_values = true)]
+    pub reference_arg: Vec<OsString>,
+    /// Compare with a verifyta log, or with a folder that has a MODEL.log for each model
+    #[arg(long, value_name = "PATH", help_heading = "Reference")]
+    #[arg(conflicts_with = "reference")]
+    pub reference_log: Option<PathBuf>,
+    /// Submit the jobs as Slurm job arrays, and wait for them
+    #[arg(long, help_heading = "Cluster")]
+    pub slurm: bool,
+    /// An argument for sbatch, such as --partition=long; may be repeated
+    #[arg(long, value_name = "ARG", help_heading = "Cluster")]
+    #[arg(requires = "slurm", allow_hyphen_values = true)]
+    pub slurm_arg: Vec<OsString>,
+    #[command(flatten)]
+    pub search: SearchArgs,
+    /// The form of the results on stdout
+    #[arg(long, value_enum, default_value = "text", help_heading = "Output")]
+    format: Format,
+    /// Leave the table of all rows out of the text
+    #[arg(long, help_heading = "Output")]
+    brief: bool,
+    /// Also write the results as JSON
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    json: Option<PathBuf>,
+    /// Also write the results as CSV
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    csv: Option<PathBuf>,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub junit: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Csv,
+    Junit,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let files = [
+        (&args.json, Format::Json),
+        (&args.csv, Format::Csv),
+        (&args.junit, Format::Junit),
+    ];
+    let files = (files.iter()).filter_map(|(path, format)| Some((path.as_ref()?, *format)));
+    // A slip in a path should show now, and not after the night's work.
+    for (path, _) in files.clone() {
+        let opened = File::options().create(true).append(true).open(path);
+        opened.map_err(Error::io("write", path))?;
+        let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+        let mut kept = args.inputs.iter().chain(&args.results).chain(&args.except);
+        if kept.any(|other| real(other) == real(path)) {
+            let message = "the batch reads this file, so it cannot be an output too";
+            return Err(Error::in_file(path, None, message));
+        }
+    }
+    let report = batch::run(args)?;
+    for (path, format) in files {
+        output::write_file(path, rendered(&report, format, args.brief))?;
+    }
+    output::print(rendered(&report, args.format, args.brief))?;
+    Ok(report.status())
+}
+
+fn rendered(report: &Report, format: Format, brief: bool) -> String {
+    match format {
+        Format::Text => render::text(report, brief),
+        Format::Json => output::json(report),
+        Format::Csv => render::csv(report),
+        Format::Junit => render::junit(report),
+    }
+}
