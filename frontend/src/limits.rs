@@ -23,6 +23,7 @@ pub(crate) const TERMS: Limit = Limit::new(
     4_000_000,
     "terms once templates and quantifiers are expanded",
 );
+pub(crate) const PLANTUML_LINES: Limit = Limit::new(500_000, "lines of PlantUML");
 
 impl Limit {
     pub const fn new(max: usize, unit: &'static str) -> Self {

@@ -2,6 +2,8 @@
 
 mod load;
 mod model;
+mod plantuml;
+mod words;
 
 pub use model::{
     Activity, Attribute, Class, Diagrams, Edge, EdgeId, Lane, LaneId, Node, NodeId, NodeKind, Note,

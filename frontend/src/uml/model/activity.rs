@@ -242,6 +242,15 @@ impl Activity {
         self.edges.push(edge);
         id
     }
+
+    /// Some notations have one bar for both.
+    pub(crate) fn tell_joins_from_forks(&mut self) {
+        for node in &mut self.nodes {
+            if node.kind == NodeKind::Fork && node.incoming.len() > 1 {
+                node.kind = NodeKind::Join;
+            }
+        }
+    }
 }
 
 impl Index<NodeId> for Activity {
