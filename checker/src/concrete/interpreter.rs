@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use crate::network::{
-    Base, BinaryOp, ClockId, Expr, Function, FunctionId, LocationId, MAX_CLOCK_CONSTANT,
+    Base, BinaryOp, ChannelId, ClockId, Expr, Function, FunctionId, LocationId, MAX_CLOCK_CONSTANT,
     MAX_LOOP_ITERATIONS, Network, Place, Quantifier, Site, Statement, Storage, VariableId,
 };
 use crate::{Fault, fault};
@@ -125,6 +125,17 @@ impl<'a> Interpreter<'a> {
     pub fn clock(&mut self, place: &Place) -> Result<ClockId, Fault> {
         let space = self.network.clocks.len();
         self.address(place, 1, space).map(ClockId)
+    }
+
+    pub fn channel(&mut self, place: &Place) -> Result<ChannelId, Fault> {
+        let space = self.network.channels.len();
+        self.address(place, 1, space).map(ChannelId)
+    }
+
+    /// Binds the cells of a `select`.
+    pub fn select(&mut self, cells: &[VariableId], values: &[i32]) {
+        let bindings = cells.iter().copied().zip(values.iter().copied());
+        self.written.extend(bindings);
     }
 
     /// A value that a clock is compared with or set to.

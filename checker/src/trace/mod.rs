@@ -1,6 +1,14 @@
 //! Concrete runs, with exact delays.
 
+mod lasso;
 pub(crate) mod path;
+mod realise;
+mod repetition;
+mod replay;
+mod timing;
+
+pub(crate) use realise::{Unrealised, feasible, realise};
+pub use replay::InvalidTrace;
 
 use crate::network::{EdgeId, LocationId, ProcessId};
 

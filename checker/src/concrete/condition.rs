@@ -1,0 +1,102 @@
+//! What is left of a formula once its integers are known.
+
+use super::interpreter::{ClockSet, Interpreter};
+use crate::network::{ClockId, Formula, Relation};
+use crate::{Fault, fault};
+
+/// `left - right RELATION bound`, where an absent clock is zero.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Comparison {
+    pub left: Option<ClockId>,
+    pub right: Option<ClockId>,
+    pub relation: Relation,
+    pub bound: i64,
+}
+
+impl Comparison {
+    /// What must hold before the assignment for this to hold after it.
+    pub fn before(mut self, set: &ClockSet) -> Self {
+        if self.left == Some(set.clock) {
+            self.left = set.from;
+            self.bound -= i64::from(set.offset);
+        }
+        if self.right == Some(set.clock) {
+            self.right = set.from;
+            self.bound += i64::from(set.offset);
+        }
+        self
+    }
+}
+
+/// A condition on the clocks alone.
+#[derive(Clone, Debug)]
+pub(super) enum Condition {
+    Known(bool),
+    Compare(Comparison),
+    Deadlock,
+    Not(Box<Condition>),
+    And(Vec<Condition>),
+    Or(Vec<Condition>),
+}
+
+impl Interpreter<'_> {
+    /// Evaluates the integer parts of a formula, and adds the clocks that it stops to `stopped`.
+    pub fn condition(
+        &mut self,
+        formula: &Formula,
+        stopped: &mut Vec<ClockId>,
+    ) -> Result<Condition, Fault> {
+        Ok(match formula {
+            Formula::Test(test) => Condition::Known(self.truth(test)?),
+            Formula::Clock(constraint) => Condition::Compare(Comparison {
+                left: Some(self.clock(&constraint.clock)?),
+                right: (constraint.minus.as_ref().map(|minus| self.clock(minus))).transpose()?,
+                relation: constraint.relation,
+                bound: (self.clock_constant(&constraint.bound, constraint.site)?).into(),
+            }),
+            Formula::Rate(rate) => {
+                let clock = self.clock(&rate.0)?;
+                match self.value(&rate.1)? {
+                    0 => stopped.push(clock),
+                    1 => {}
+                    other => return Err(fault::bad_rate(rate.0.site, other)),
+                }
+                Condition::Known(true)
+            }
+            Formula::Deadlock => Condition::Deadlock,
+            Formula::Not(inner) => match self.condition(inner, stopped)? {
+                Condition::Known(truth) => Condition::Known(!truth),
+                open => Condition::Not(Box::new(open)),
+            },
+            Formula::And(parts) => self.junction(parts, false, stopped)?,
+            Formula::Or(parts) => self.junction(parts, true, stopped)?,
+        })
+    }
+
+    /// A disjunction, which one true part decides, or a conjunction, which one false part does.
+    pub fn junction<'f>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'f Formula>,
+        disjunction: bool,
+        stopped: &mut Vec<ClockId>,
+    ) -> Result<Condition, Fault> {
+        let stopped_before = stopped.len();
+        let mut open = Vec::new();
+        for part in parts {
+            match self.condition(part, stopped)? {
+                Condition::Known(true) if disjunction => return Ok(Condition::Known(true)),
+                Condition::Known(false) if !disjunction => {
+                    stopped.truncate(stopped_before);
+                    return Ok(Condition::Known(false));
+                }
+                Condition::Known(_) => {}
+                part => open.push(part),
+            }
+        }
+        Ok(match disjunction {
+            _ if open.is_empty() => Condition::Known(!disjunction),
+            true => Condition::Or(open),
+            false => Condition::And(open),
+        })
+    }
+}

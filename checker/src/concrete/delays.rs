@@ -1,0 +1,118 @@
+//! Sets of delays.
+
+use num_traits::Zero;
+
+use crate::network::Relation;
+use crate::trace::Time;
+
+/// A cut of the time line, just before or just after a point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Cut {
+    at: Time,
+    after: bool,
+}
+
+/// A finite union of intervals of non-negative reals: the ascending cuts at which it begins, ends,
+/// begins again, and so on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Delays(Vec<Cut>);
+
+impl Delays {
+    pub const NONE: Self = Self(Vec::new());
+
+    pub fn all() -> Self {
+        Self::related(Relation::GreaterEqual, Time::zero())
+    }
+
+    /// The delays `d` with `d RELATION at`.
+    pub fn related(relation: Relation, at: Time) -> Self {
+        let start = Cut {
+            at: Time::zero(),
+            after: false,
+        };
+        let cut = |after| Cut { at, after }.max(start);
+        let mut cuts = match relation {
+            Relation::Less => vec![start, cut(false)],
+            Relation::LessEqual => vec![start, cut(true)],
+            Relation::Equal => vec![cut(false), cut(true)],
+            Relation::GreaterEqual => vec![cut(false)],
+            Relation::Greater => vec![cut(true)],
+        };
+        if cuts.first() == cuts.get(1) {
+            cuts.clear();
+        }
+        Self(cuts)
+    }
+
+    pub fn exactly(delay: Time) -> Self {
+        Self::related(Relation::Equal, delay)
+    }
+
+    /// From `low` to `high`, both included.
+    pub fn between(low: Time, high: Time) -> Self {
+        Self::related(Relation::GreaterEqual, low).and(&Self::related(Relation::LessEqual, high))
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a && b)
+    }
+
+    pub fn or(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a || b)
+    }
+
+    pub fn without(&self, other: &Self) -> Self {
+        self.combine(other, |a, b| a && !b)
+    }
+
+    /// Those greater than every member.
+    pub fn later(&self) -> Self {
+        match self.0.last() {
+            None => Self::all(),
+            Some(&end) if self.is_bounded() => Self(vec![end]),
+            Some(_) => Self::NONE,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn is_bounded(&self) -> bool {
+        self.0.len().is_multiple_of(2)
+    }
+
+    pub fn contains(&self, at: Time) -> bool {
+        self.is_inside_past(Cut { at, after: false })
+    }
+
+    pub fn covers(&self, other: &Self) -> bool {
+        other.without(self).is_empty()
+    }
+
+    /// The least member, or if there is no least, an early one.
+    pub fn early_member(&self) -> Option<Time> {
+        let first = self.0.first()?;
+        let next_integer = first.at.floor() + 1;
+        Some(match self.0.get(1) {
+            _ if !first.after => first.at,
+            Some(end) if !self.contains(next_integer) => (first.at + end.at) / 2,
+            _ => next_integer,
+        })
+    }
+
+    fn is_inside_past(&self, cut: Cut) -> bool {
+        self.0.partition_point(|own| *own <= cut) % 2 == 1
+    }
+
+    fn combine(&self, other: &Self, keep: fn(bool, bool) -> bool) -> Self {
+        let mut cuts = [&self.0[..], &other.0[..]].concat();
+        cuts.sort_unstable();
+        let mut inside = false;
+        cuts.retain(|&cut| {
+            let kept = keep(self.is_inside_past(cut), other.is_inside_past(cut));
+            std::mem::replace(&mut inside, kept) != kept
+        });
+        Self(cuts)
+    }
+}

@@ -1,0 +1,152 @@
+//! Waiting in a concrete state.
+
+use std::cell::{OnceCell, RefCell};
+
+use num_traits::Zero;
+
+use super::actions::Offer;
+use super::condition::{Comparison, Condition};
+use super::delays::Delays;
+use super::interpreter::{ClockSet, Interpreter};
+use crate::Fault;
+use crate::network::{ClockId, Formula, Location, Network, ProcessId, Relation, Urgency};
+use crate::trace::{State, Time};
+
+/// A state, and all that waiting in it leads to.
+pub(crate) struct Stay<'a> {
+    pub(super) network: &'a Network,
+    pub(super) state: &'a State,
+    invariant: Condition,
+    stopped: Vec<ClockId>,
+    pub(super) offers: OnceCell<Vec<Offer>>,
+    consulted: RefCell<Vec<Comparison>>,
+}
+
+impl<'a> Stay<'a> {
+    /// Fails if the invariant is an invalid evaluation.
+    pub fn new(network: &'a Network, state: &'a State) -> Result<Self, Fault> {
+        let mut stopped = Vec::new();
+        let invariant = Interpreter::new(network, &state.locations, &state.variables).junction(
+            locations(network, state).map(|location| &location.invariant),
+            false,
+            &mut stopped,
+        )?;
+        stopped.sort_unstable();
+        Ok(Self {
+            network,
+            state,
+            invariant,
+            stopped,
+            offers: OnceCell::new(),
+            consulted: RefCell::default(),
+        })
+    }
+
+    /// The delays that are possible: none if the state violates its invariant.
+    pub fn delays(&self) -> Delays {
+        let invariant = self.when(&self.invariant, &[]);
+        if !invariant.contains(Time::zero()) {
+            return Delays::NONE;
+        }
+        let urgent = locations(self.network, self.state).any(|it| it.urgency != Urgency::Normal);
+        if urgent || self.has_urgent_synchronisation() {
+            return Delays::exactly(Time::zero());
+        }
+        invariant
+    }
+
+    /// The delays after which a state formula holds.
+    pub fn satisfying(&self, formula: &Formula) -> Result<Delays, Fault> {
+        let condition = self.interpreter().condition(formula, &mut Vec::new())?;
+        Ok(self.when(&condition, &[]))
+    }
+
+    /// The state after a delay.
+    pub fn after(&self, delay: Time) -> State {
+        let mut state = self.state.clone();
+        if !delay.is_zero() {
+            for (clock, value) in (0..).map(ClockId).zip(&mut state.clocks) {
+                if self.runs(clock) {
+                    *value += delay;
+                }
+            }
+        }
+        state
+    }
+
+    /// The clocks that stand still.
+    pub fn stopped(&self) -> &[ClockId] {
+        &self.stopped
+    }
+
+    /// Every comparison of this state's clocks that an answer so far has depended on.
+    pub fn take_consulted(&self) -> Vec<Comparison> {
+        self.consulted.take()
+    }
+
+    pub(super) fn interpreter(&self) -> Interpreter<'a> {
+        Interpreter::new(self.network, &self.state.locations, &self.state.variables)
+    }
+
+    pub(super) fn location(&self, process: ProcessId) -> &'a Location {
+        let current = self.state.locations[process.index()];
+        &self.network.processes[process.index()].locations[current.index()]
+    }
+
+    /// The delays after which, once the clocks have been set, the condition holds.
+    pub(super) fn when(&self, condition: &Condition, sets: &[ClockSet]) -> Delays {
+        match condition {
+            Condition::Known(true) => Delays::all(),
+            Condition::Known(false) => Delays::NONE,
+            Condition::Compare(comparison) => {
+                self.compare(sets.iter().rfold(*comparison, Comparison::before))
+            }
+            Condition::Deadlock => self.deadlocked(),
+            Condition::Not(inner) => Delays::all().without(&self.when(inner, sets)),
+            Condition::And(parts) => {
+                (parts.iter()).fold(Delays::all(), |all, part| all.and(&self.when(part, sets)))
+            }
+            Condition::Or(parts) => {
+                (parts.iter()).fold(Delays::NONE, |any, part| any.or(&self.when(part, sets)))
+            }
+        }
+    }
+
+    fn runs(&self, clock: ClockId) -> bool {
+        self.stopped.binary_search(&clock).is_err()
+    }
+
+    fn compare(&self, comparison: Comparison) -> Delays {
+        self.consulted.borrow_mut().push(comparison);
+        let Comparison { left, right, .. } = comparison;
+        let value =
+            |clock: Option<ClockId>| clock.map_or(Time::zero(), |it| self.state.clocks[it.index()]);
+        let runs = |clock: Option<ClockId>| clock.is_some_and(|clock| self.runs(clock));
+        let gap = value(right) - value(left) + i128::from(comparison.bound);
+        match (runs(left), runs(right)) {
+            (true, false) => Delays::related(comparison.relation, gap),
+            (false, true) => Delays::related(mirrored(comparison.relation), -gap),
+            _ if Delays::related(comparison.relation, gap).contains(Time::zero()) => Delays::all(),
+            _ => Delays::NONE,
+        }
+    }
+}
+
+/// The location of each process.
+pub(super) fn locations<'a>(
+    network: &'a Network,
+    state: &State,
+) -> impl Iterator<Item = &'a Location> {
+    (network.processes.iter().zip(&state.locations))
+        .map(|(process, location)| &process.locations[location.index()])
+}
+
+fn mirrored(relation: Relation) -> Relation {
+    match relation {
+        Relation::Less => Relation::Greater,
+        Relation::LessEqual => Relation::GreaterEqual,
+        Relation::Equal => Relation::Equal,
+        Relation::GreaterEqual => Relation::LessEqual,
+        Relation::Greater => Relation::Less,
+    }
+}

@@ -1,0 +1,194 @@
+//! Unrolls the loop of a path until a concrete loop provably repeats.
+//!
+//! The earliest timing of a loop often takes no time at all, though it could. So an extra clock
+//! first sets a pace, and only a loop that cannot keep any is left to be Zeno.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::path::{Claim, Path, Stage};
+use super::realise::{exact_delays, follow};
+use super::replay::Run;
+use super::timing::{Preference, axes};
+use super::{Ending, Trace, Unrealised};
+use crate::network::{MAX_CLOCK_CONSTANT, Network};
+use crate::zone::{Axis, Bound, ClockUpdate, Constraint};
+
+/// No more rounds are tried once the unrolled loop has this many stages.
+const MAX_UNROLLED: usize = 1 << 17;
+
+/// Every `rounds` rounds of the loop take at least `time`.
+#[derive(Clone, Copy)]
+struct Pace {
+    rounds: usize,
+    time: i64,
+}
+
+struct Lasso<'a> {
+    network: &'a Network,
+    path: &'a Path,
+    claim: Claim<'a>,
+    /// The stages that are not repeated. They reach past the claim's premise.
+    stem: Vec<&'a Stage>,
+    cycle: &'a [Stage],
+}
+
+pub(super) fn realise(
+    network: &Network,
+    path: &Path,
+    loop_start: usize,
+    claim: Claim<'_>,
+) -> Result<Trace, Unrealised> {
+    let cycle = &path.stages[loop_start..];
+    if actions(cycle) == 0 {
+        return Err(Unrealised::Rejected("its loop has no action".into()));
+    }
+    let stem = match claim {
+        Claim::Stays {
+            from: Some((from, _)),
+            ..
+        } if from >= loop_start => &path.stages[..],
+        Claim::Stays { .. } => &path.stages[..loop_start],
+        _ => return Err(Unrealised::Rejected("its loop has no last state".into())),
+    };
+    let lasso = Lasso {
+        network,
+        path,
+        claim,
+        stem: stem.iter().collect(),
+        cycle,
+    };
+    match lasso.divergent()? {
+        Some(trace) => Ok(trace),
+        None => lasso.unpaced(),
+    }
+}
+
+fn actions<'a>(stages: impl IntoIterator<Item = &'a Stage>) -> usize {
+    let acts = |stage: &&Stage| !stage.moves.is_empty();
+    stages.into_iter().filter(acts).count()
+}
+
+impl Lasso<'_> {
+    fn divergent(&self) -> Result<Option<Trace>, Unrealised> {
+        let updates = self.cycle.iter().flat_map(|stage| &stage.updates);
+        let set: BTreeSet<Axis> = updates.map(|update| update.clock).collect();
+        if self.is_plainly_zeno(&set) {
+            return Ok(None);
+        }
+        // The bounds that limit the pace form a cycle through the clocks that are set. Unless it
+        // allows no time at all, it allows a whole unit in about as many rounds as it has clocks.
+        let patient = 2 * set.len() + 3;
+        'slower: for rounds in [1, 2, patient] {
+            // A brisker pace takes a clock that is never set past its constants sooner.
+            let times = std::iter::successors(Some(1), |time| Some(time * 8));
+            for time in times.take_while(|&time| time / 8 <= i64::from(MAX_CLOCK_CONSTANT)) {
+                for laps in [4, 32] {
+                    if laps > 4 && rounds * laps * self.cycle.len() > MAX_UNROLLED {
+                        continue;
+                    }
+                    let pace = Some(Pace { rounds, time });
+                    match self.attempt(rounds * laps, pace, Preference::Round) {
+                        Err(Unrealised::Infeasible | Unrealised::GaveUp(_)) => continue 'slower,
+                        Ok(None) => {}
+                        found => return found,
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the loop bounds from above a clock that it neither sets nor stops.
+    fn is_plainly_zeno(&self, set: &BTreeSet<Axis>) -> bool {
+        let stopped = self.cycle.iter().flat_map(|stage| &stage.stopped);
+        let stopped: BTreeSet<Axis> = stopped.map(|&clock| clock.into()).collect();
+        let grows = |axis| axis != Axis::ZERO && !set.contains(&axis) && !stopped.contains(&axis);
+        (self.cycle.iter())
+            .flat_map(|stage| stage.invariant.iter().chain(&stage.guard))
+            .any(|constraint| constraint.right == Axis::ZERO && grows(constraint.left))
+    }
+
+    fn unpaced(&self) -> Result<Trace, Unrealised> {
+        let mut rounds = 4;
+        while rounds <= 16 || rounds * self.cycle.len() <= MAX_UNROLLED {
+            for preference in [Preference::Round, Preference::Fine] {
+                if let Some(trace) = self.attempt(rounds, None, preference)? {
+                    return Ok(trace);
+                }
+            }
+            rounds *= 4;
+        }
+        let reason = format!("its loop does not settle in {} rounds", rounds / 4);
+        Err(Unrealised::GaveUp(reason))
+    }
+
+    /// Looks for a concrete loop within so many rounds; with a pace, for one that diverges.
+    fn attempt(
+        &self,
+        rounds: usize,
+        pace: Option<Pace>,
+        preference: Preference,
+    ) -> Result<Option<Trace>, Unrealised> {
+        let whole: Vec<&Stage> = self.path.stages.iter().collect();
+        let pacer = Axis(axes(&whole).max(self.network.clocks.len() + 1) as u32);
+        let checkpoint = |time: i64| Stage {
+            guard: vec![Constraint::new(Axis::ZERO, pacer, Bound::new(-time, false))],
+            updates: vec![ClockUpdate {
+                clock: pacer,
+                from: Axis::ZERO,
+                offset: 0,
+            }],
+            ..Stage::default()
+        };
+        let (start, lap) = (checkpoint(0), checkpoint(pace.map_or(0, |it| it.time)));
+        let mut stages = self.stem.clone();
+        stages.push(&start);
+        for round in 1..=rounds {
+            stages.extend(self.cycle);
+            stages.extend(pace.filter(|it| round % it.rounds == 0).map(|_| &lap));
+        }
+        let delays = exact_delays(&stages, preference)?;
+        let mut run = Run::start(self.network, &self.path.initial).map_err(Unrealised::Rejected)?;
+        run.footprints_from = self.first_repeatable_step(&delays);
+        follow(&mut run, &stages, &delays, self.claim).map_err(Unrealised::Rejected)?;
+        let found = self.find_loop(&run, pace.is_some());
+        Ok(found.map(|(start, end, diverges)| {
+            run.steps.truncate(end);
+            let zeno = !diverges;
+            run.into_trace(Ending::Loop { start, zeno })
+        }))
+    }
+
+    /// The first step of the cycle all through whose delay the claim's formula is checked.
+    fn first_repeatable_step(&self, delays: &[super::Time]) -> usize {
+        let first = actions(self.stem.iter().copied());
+        let Claim::Stays {
+            from: Some((from, _)),
+            ..
+        } = self.claim
+        else {
+            return first;
+        };
+        let waiting = self.stem.iter().rev().take_while(|it| it.moves.is_empty());
+        let unchecked = self.stem.len() - waiting.count()..=from;
+        let late = unchecked.into_iter().any(|it| delays[it] > 0.into());
+        first + usize::from(late)
+    }
+
+    /// The first stretch of whole rounds that repeats, and whether time can diverge on it.
+    fn find_loop(&self, run: &Run, must_diverge: bool) -> Option<(usize, usize, bool)> {
+        let (length, last) = (actions(self.cycle), run.steps.len());
+        let relevance = run.relevance(last - length..last)?;
+        let mut seen = HashMap::new();
+        for end in (run.footprints_from..=last).step_by(length) {
+            let class = relevance.class(run.state_before(end));
+            if let Some(start) = seen.insert(class, end)
+                && let Some(diverges) = run.repeats(start..end)
+                && (diverges || !must_diverge)
+            {
+                return Some((start, end, diverges));
+            }
+        }
+        None
+    }
+}

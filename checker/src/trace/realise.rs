@@ -1,0 +1,164 @@
+//! Turns a symbolic path into a concrete run that has been replayed.
+
+use num_traits::Zero;
+
+use super::path::{Claim, Path, Stage};
+use super::replay::{Run, is_exactly_computable, satisfying};
+use super::timing::{self, Preference};
+use super::{Ending, Time, Trace, lasso};
+use crate::concrete::{Delays, Stay};
+use crate::network::{Formula, Network};
+
+/// Why a path gave no trace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Unrealised {
+    /// No timing meets the path's constraints.
+    Infeasible,
+    /// One does, but the replay refutes the run or the claim.
+    Rejected(String),
+    /// A bound on the work or on the size of numbers was reached.
+    GaveUp(String),
+}
+
+impl Unrealised {
+    pub(super) fn too_large() -> Self {
+        Self::GaveUp("its exact delays are too large or too fine".into())
+    }
+}
+
+/// Whether some timing meets the constraints of the stages, each taken once.
+pub(crate) fn feasible(path: &Path) -> Result<(), Unrealised> {
+    let stages: Vec<&Stage> = path.stages.iter().collect();
+    timing::delays(&stages, Preference::Fine).map(drop)
+}
+
+/// Times the path, replays it, and confirms the claim. With `fastest`, a path that does not loop
+/// takes the least time it can, or just more than an infimum that it cannot attain.
+pub(crate) fn realise(
+    network: &Network,
+    path: &Path,
+    claim: Claim<'_>,
+    fastest: bool,
+) -> Result<Trace, Unrealised> {
+    if let Some(loop_start) = path.loop_start {
+        return lasso::realise(network, path, loop_start, claim);
+    }
+    let stages: Vec<&Stage> = path.stages.iter().collect();
+    let preference = match fastest {
+        true => Preference::Fastest,
+        false => Preference::Round,
+    };
+    let delays = exact_delays(&stages, preference)?;
+    let replayed = Run::start(network, &path.initial).and_then(|mut run| {
+        let rest = follow(&mut run, &stages, &delays, claim)?;
+        let ending = finish(&mut run, rest, claim)?;
+        Ok(run.into_trace(ending))
+    });
+    replayed.map_err(Unrealised::Rejected)
+}
+
+pub(super) fn exact_delays(stages: &[&Stage], wish: Preference) -> Result<Vec<Time>, Unrealised> {
+    let delays = timing::delays(stages, wish)?;
+    let computable = is_exactly_computable(delays.iter().copied());
+    (computable.then_some(delays)).ok_or_else(Unrealised::too_large)
+}
+
+/// What follows the last action of a path.
+pub(super) struct Rest<'a> {
+    delay: Time,
+    /// The formula that must hold from that far into the delay on.
+    always: Option<(Time, &'a Formula)>,
+}
+
+/// Replays the stages up to their last action.
+pub(super) fn follow<'a>(
+    run: &mut Run,
+    stages: &[&Stage],
+    delays: &[Time],
+    claim: Claim<'a>,
+) -> Result<Rest<'a>, String> {
+    let mut delay = Time::zero();
+    let mut always = match claim {
+        Claim::Stays { from: None, always } => Some((delay, always)),
+        _ => None,
+    };
+    for (index, (stage, stay)) in stages.iter().zip(delays).enumerate() {
+        delay += stay;
+        if let Claim::Stays {
+            from: Some((from, premise)),
+            always: formula,
+        } = claim
+            && from == index
+        {
+            if !satisfying(&run.stay()?, premise)?.contains(delay) {
+                return Err("the premise is false where it should hold".into());
+            }
+            always = Some((delay, formula));
+        }
+        if !stage.moves.is_empty() {
+            run.step(delay, &stage.moves, always)?;
+            delay = Time::zero();
+            always = always.map(|(_, formula)| (delay, formula));
+        }
+    }
+    Ok(Rest { delay, always })
+}
+
+/// Takes the last delay, and confirms what is claimed of the end.
+fn finish(run: &mut Run, mut rest: Rest, claim: Claim) -> Result<Ending, String> {
+    if let Claim::Stays { .. } = claim {
+        rest.delay = delay_to_maximal(&run.stay()?, &rest)?;
+    }
+    if !rest.delay.is_zero() {
+        run.step(rest.delay, &[], None)?;
+    }
+    match claim {
+        Claim::Faults(moves) => run.confirm_fault(moves).map(|()| Ending::Fault {
+            moves: moves.to_vec(),
+        }),
+        Claim::Stays { .. } => Ok(deadlock(&run.stay()?).unwrap_or(Ending::WaitsForever)),
+        Claim::Reaches(goal) => {
+            let stay = run.stay()?;
+            if !satisfying(&stay, goal)?.contains(Time::zero()) {
+                return Err("the formula is false in the last state".into());
+            }
+            let ending = mentions_deadlock(goal).then(|| deadlock(&stay));
+            Ok(ending.flatten().unwrap_or(Ending::Reached))
+        }
+    }
+}
+
+/// The last delay, drawn out if need be until the run can only wait.
+fn delay_to_maximal(stay: &Stay, rest: &Rest) -> Result<Time, String> {
+    let (from, always) = rest.always.ok_or("the premise is never reached")?;
+    let delays = stay.delays();
+    let onwards = |start| delays.and(&Delays::exactly(start).or(&Delays::exactly(start).later()));
+    if !delays.contains(rest.delay) {
+        return Err(format!("a last delay of {} is not possible", rest.delay));
+    }
+    if !satisfying(stay, always)?.covers(&onwards(from)) {
+        return Err("the formula does not hold all through the last delay".into());
+    }
+    if !delays.is_bounded() {
+        return Ok(rest.delay);
+    }
+    let stuck = stay.deadlocked().and(&onwards(rest.delay)).early_member();
+    stuck.ok_or("the run is not maximal: time runs out, but an action is possible".into())
+}
+
+fn deadlock(stay: &Stay) -> Option<Ending> {
+    let deadlocked = stay.deadlocked().contains(Time::zero());
+    deadlocked.then(|| Ending::Deadlock {
+        time_locked: stay.delays().is_bounded(),
+        edges: stay.disabled_edges(),
+    })
+}
+
+fn mentions_deadlock(formula: &Formula) -> bool {
+    match formula {
+        Formula::Deadlock => true,
+        Formula::Test(_) | Formula::Clock(_) | Formula::Rate(_) => false,
+        Formula::Not(inner) => mentions_deadlock(inner),
+        Formula::And(parts) | Formula::Or(parts) => parts.iter().any(mentions_deadlock),
+    }
+}
