@@ -1,13 +1,15 @@
 //! Reads model files into networks and queries.
 
 mod diagnostic;
-#[allow(dead_code)]
+mod error;
 mod limits;
+mod lower;
 mod model;
-#[allow(dead_code)]
 mod sites;
 #[allow(dead_code)]
 mod source;
+mod syntax;
+mod tchecker;
 #[allow(dead_code)]
 pub mod uml;
 #[allow(dead_code)]
@@ -16,5 +18,5 @@ mod uppaal;
 pub use diagnostic::{Diagnostic, DiagnosticKind, Element, Excerpt, Position};
 pub use model::{
     Counts, EdgeSource, Format, Label, Loader, LocationSource, Model, ModelQuery, Point,
-    SavedResult,
+    SavedResult, list_queries,
 };

@@ -10,10 +10,13 @@ pub(crate) struct Limit {
 
 pub(crate) const FILE_BYTES: Limit = Limit::new(64 << 20, "bytes in a file");
 pub(crate) const XML_ELEMENTS: Limit = Limit::new(2_000_000, "XML elements");
+pub(crate) const XML_ENTITIES: Limit = Limit::new(0, "XML entities other than the predefined ones");
 pub(crate) const TOKENS: Limit = Limit::new(5_000_000, "words and symbols in a model");
+pub(crate) const QUERIES: Limit = Limit::new(100_000, "queries in a file");
 pub(crate) const NESTING: Limit = Limit::new(400, "levels of nesting");
 pub(crate) const CELLS: Limit = Limit::new(2_000_000, "variables and array elements");
 pub(crate) const CLOCKS: Limit = Limit::new(16_000, "clocks");
+pub(crate) const CHANNELS: Limit = Limit::new(2_000_000, "channels");
 pub(crate) const PROCESSES: Limit = Limit::new(16_000, "processes");
 pub(crate) const EDGE_INSTANCES: Limit = Limit::new(
     tazo_checker::network::MAX_EDGE_INSTANCES as usize,

@@ -111,8 +111,12 @@ impl Sites {
 
     pub fn position(&self, site: Site) -> Option<Position> {
         let (fragment, span) = self.span(site)?;
-        let offset = fragment.offset_in_file(span.start);
-        Some(self.file(fragment.file).position(offset))
+        Some(self.position_in(fragment, span.start))
+    }
+
+    pub fn position_in(&self, fragment: &Fragment, offset: u32) -> Position {
+        self.file(fragment.file)
+            .position(fragment.offset_in_file(offset))
     }
 
     pub fn excerpt(&self, site: Site) -> Option<Excerpt> {

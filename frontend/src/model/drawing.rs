@@ -1,6 +1,10 @@
 //! Locations and edges as their author wrote and drew them.
 
-use crate::Position;
+use tazo_checker::network::{EdgeId, LocationId, ProcessId, Site};
+
+use crate::syntax::Dialect;
+use crate::syntax::template::{self, Node, Template};
+use crate::{Model, Position};
 
 /// A point in the coordinates of UPPAAL's editor; `y` grows downwards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,4 +55,74 @@ pub struct EdgeSource {
     pub update: Option<Label>,
     /// The corners of its line, from its source on. A branch point counts as one.
     pub nails: Vec<Point>,
+}
+
+impl Model {
+    fn syntax(&self, process: ProcessId) -> &Template {
+        &self.lowerer.members[process.index()].template
+    }
+
+    /// The name of the template that a process of the network was made from.
+    pub fn template(&self, process: ProcessId) -> &str {
+        &self.lowerer.texts.names[self.syntax(process).name.name]
+    }
+
+    /// How a location of the network is written and drawn.
+    pub fn location(&self, process: ProcessId, location: LocationId) -> LocationSource {
+        let location = &self.syntax(process).locations[location.index()];
+        LocationSource {
+            position: self.position(location.site),
+            at: location.at,
+            name: self.label(&location.label, ""),
+            invariant: self.label(&location.invariant, " && "),
+        }
+    }
+
+    /// How an edge of the network is written and drawn. One through a branch point has the labels
+    /// of all its parts.
+    pub fn edge(&self, process: ProcessId, edge: EdgeId) -> EdgeSource {
+        let template = self.syntax(process);
+        let edge = &template.edges[edge.index()];
+        let path = || template.path(edge);
+        let mut nails = Vec::new();
+        for part in path() {
+            nails.extend(&part.nails);
+            if let Node::BranchPoint(point) = part.target {
+                nails.extend(template.branch_points[point]);
+            }
+        }
+        let separator = if self.lowerer.dialect == Dialect::TChecker {
+            "; "
+        } else {
+            ", "
+        };
+        EdgeSource {
+            position: self.position(template.transitions[edge.transitions[0]].site),
+            select: self.label(path().flat_map(|part| &part.select), ", "),
+            guard: self.label(path().flat_map(|part| &part.guard), " && "),
+            synchronisation: self.label(path().flat_map(|part| &part.synchronisation), ""),
+            update: self.label(path().flat_map(|part| &part.update), separator),
+            nails,
+        }
+    }
+
+    fn position(&self, site: Site) -> Position {
+        let position = self.lowerer.texts.sites.position(site);
+        position.expect("every location and edge has a site")
+    }
+
+    /// One label for several, drawn where the first is.
+    fn label<'a, T: 'a>(
+        &self,
+        parts: impl IntoIterator<Item = &'a template::Label<T>>,
+        separator: &str,
+    ) -> Option<Label> {
+        let mut parts = parts.into_iter().peekable();
+        let at = parts.peek()?.at;
+        let texts: Vec<String> = parts
+            .map(|part| self.lowerer.texts.sites.text(part.site))
+            .collect();
+        let text = texts.join(separator);
+        Some(Label { text, at })
+    }
 }

@@ -2,8 +2,13 @@
 
 use std::path::Path;
 
+use tazo_checker::network::Site;
+
+use crate::lower::Lowerer;
 use crate::source::{Source, read_bytes};
-use crate::{Diagnostic, DiagnosticKind, Model};
+use crate::syntax::Dialect;
+use crate::syntax::tree::Item;
+use crate::{Diagnostic, DiagnosticKind, Model, tchecker, uppaal};
 
 /// A file format for networks of timed automata.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +79,64 @@ impl Loader {
         contents: impl AsRef<[u8]>,
     ) -> Result<Model, Diagnostic> {
         let (source, _) = Source::decode_lossy(name, contents.as_ref())?;
-        let message = format!("there is no reader for {format:?} yet");
-        Err(source.diagnostic(DiagnosticKind::Unsupported, 0..0, message))
+        with_deep_stack(|| self.read(source, format))
     }
+
+    fn read(&self, source: Source, format: Format) -> Result<Model, Diagnostic> {
+        let dialect = if format == Format::TChecker {
+            Dialect::TChecker
+        } else {
+            Dialect::Current
+        };
+        let mut model = Model {
+            lowerer: Lowerer::new(dialect, &self.constants),
+            templates: 0,
+            queries: Vec::new(),
+            warnings: Vec::new(),
+        };
+        let result = model.read(source, format);
+        let sites = &model.lowerer.texts.sites;
+        result.map_err(|error| error.into_diagnostic(sites))?;
+        // Lowering counts levels of the text, a few of which make several in the network.
+        model.network().validate().map_err(|invalid| {
+            sites.diagnostic(DiagnosticKind::Limit, Site::default(), invalid.to_string())
+        })?;
+        Ok(model)
+    }
+}
+
+impl Model {
+    fn read(&mut self, source: Source, format: Format) -> crate::error::Result<()> {
+        let texts = &mut self.lowerer.texts;
+        if format == Format::TChecker {
+            let system;
+            (system, self.warnings) = tchecker::parse(texts, source)?;
+            self.templates = system.processes.len();
+            return self.lowerer.tchecker(system);
+        }
+        let mut system = uppaal::parse(texts, source, format)?;
+        self.templates = system
+            .items
+            .iter()
+            .filter(|item| matches!(item, Item::Template(_)))
+            .count();
+        self.queries = std::mem::take(&mut system.queries);
+        self.lowerer.uppaal(&system)
+    }
+}
+
+/// Runs a reader with enough stack for the deepest nesting allowed, whatever thread called it.
+pub(super) fn with_deep_stack<T: Send>(read: impl FnOnce() -> T + Send) -> T {
+    const STACK_BYTES: usize = 32 << 20;
+    let mut read = Some(read);
+    let mut run = || read.take().map(|read| read());
+    let on_thread = std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let thread = builder.spawn_scoped(scope, &mut run).ok()?;
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    });
+    // Where no thread can be started, the caller's stack is enough for all but the deepest input.
+    on_thread.or_else(run).expect("the reader runs once")
 }

@@ -6,18 +6,23 @@ mod queries;
 
 use std::path::Path;
 
-use tazo_checker::network::{EdgeId, LocationId, Network, ProcessId, Site};
+use tazo_checker::network::{Network, Site, Storage, Variable};
 
 pub use drawing::{EdgeSource, Label, LocationSource, Point};
 pub use loader::{Format, Loader};
-pub use queries::{ModelQuery, SavedResult};
+pub use queries::{ModelQuery, SavedResult, list_queries};
 
+use crate::lower::Lowerer;
+use crate::syntax::tree::QueryText;
 use crate::{Diagnostic, Excerpt};
 
 /// A network, with what is needed to compile queries about it and to point into its text.
 #[derive(Clone, Debug)]
 pub struct Model {
-    never: std::convert::Infallible,
+    lowerer: Lowerer,
+    templates: usize,
+    queries: Vec<QueryText>,
+    warnings: Vec<Diagnostic>,
 }
 
 /// How much a [`Model`] holds, with every template instantiated and every array flattened.
@@ -44,46 +49,42 @@ pub struct Counts {
     pub queries: usize,
 }
 
-#[allow(missing_docs, unused_variables)]
 impl Model {
+    /// Reads a file in the format that its extension stands for. A [`Loader`] can do more.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         Loader::new().load(path)
     }
+
+    /// The network. Compiling a query may add local cells to it, so take it afterwards.
     pub fn network(&self) -> &Network {
-        match self.never {}
+        &self.lowerer.network
     }
+
+    /// What was read but may not say what its author meant.
     pub fn warnings(&self) -> &[Diagnostic] {
-        match self.never {}
+        &self.warnings
     }
+
+    /// How much it holds.
     pub fn counts(&self) -> Counts {
-        match self.never {}
+        let network = self.network();
+        let in_state = |cell: &&Variable| matches!(cell.storage, Storage::State | Storage::Meta);
+        Counts {
+            templates: self.templates,
+            processes: network.processes.len(),
+            locations: network.processes.iter().map(|it| it.locations.len()).sum(),
+            edges: network.processes.iter().map(|it| it.edges.len()).sum(),
+            clocks: network.clocks.len(),
+            variables: network.variables.iter().filter(in_state).count(),
+            channels: network.channels.len(),
+            vectors: network.vectors.len(),
+            queries: self.queries.len(),
+        }
     }
-    pub fn own_queries(&mut self) -> Vec<ModelQuery> {
-        match self.never {}
-    }
-    pub fn query(&mut self, formula: &str) -> Option<ModelQuery> {
-        match self.never {}
-    }
-    pub fn load_queries(&mut self, path: impl AsRef<Path>) -> Result<Vec<ModelQuery>, Diagnostic> {
-        match self.never {}
-    }
-    pub fn parse_queries(
-        &mut self,
-        name: &str,
-        contents: impl AsRef<[u8]>,
-    ) -> Result<Vec<ModelQuery>, Diagnostic> {
-        match self.never {}
-    }
+
+    /// The text that a site of the network or of a compiled query stands for, such as the
+    /// expression of a [`Fault`](tazo_checker::Fault).
     pub fn excerpt(&self, site: Site) -> Option<Excerpt> {
-        match self.never {}
-    }
-    pub fn template(&self, process: ProcessId) -> &str {
-        match self.never {}
-    }
-    pub fn location(&self, process: ProcessId, location: LocationId) -> LocationSource {
-        match self.never {}
-    }
-    pub fn edge(&self, process: ProcessId, edge: EdgeId) -> EdgeSource {
-        match self.never {}
+        self.lowerer.texts.sites.excerpt(site)
     }
 }

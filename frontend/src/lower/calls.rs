@@ -1,0 +1,288 @@
+//! Calls of functions.
+
+use tazo_checker::network::{Expr, FunctionId, Site, Storage, UnaryOp};
+
+use super::assignments::Want;
+use super::effects::{Effects, Reach};
+use super::objects::{Object, computed};
+use super::operators::unary;
+use super::scope::Symbol;
+use super::types::{INTEGERS, Kind, Sort, Type};
+use super::value::{Opaque, Value, sequence};
+use super::{Lowerer, TEMPORARY, Usage, reals};
+use crate::error::{Cause, Error, Result};
+use crate::syntax::tree::{self, ExprKind};
+
+/// What a caller needs to know about a function.
+#[derive(Debug)]
+pub(super) struct Signature {
+    /// The function in the network, or why it could not be lowered.
+    pub body: Result<FunctionId>,
+    pub parameters: Vec<Parameter>,
+    pub result: Type,
+    /// On the state and through reference parameters.
+    pub effects: Effects,
+    pub depth: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Parameter {
+    pub ty: Type,
+    pub by_reference: bool,
+}
+
+#[derive(Default)]
+struct Arguments {
+    /// One for each parameter cell.
+    passed: Vec<Expr>,
+    /// The side effects of arguments that take no cell.
+    lost: Vec<Expr>,
+}
+
+impl Signature {
+    pub fn writes(&self) -> bool {
+        self.effects.writes.state || self.effects.writes.parameters != 0
+    }
+
+    /// Whether it is an integer that depends on nothing but integer arguments.
+    fn is_arithmetic(&self) -> bool {
+        matches!(self.result.kind, Kind::Integer(_))
+            && !self.effects.reads.state
+            && self
+                .parameters
+                .iter()
+                .all(|it| !it.by_reference && !it.ty.is_aggregate())
+    }
+}
+
+impl Lowerer {
+    pub(super) fn call(
+        &mut self,
+        callee: &tree::Expr,
+        arguments: &[tree::Expr],
+        site: Site,
+    ) -> Result<Value> {
+        match &callee.kind {
+            ExprKind::Member(owner, name) if self.is_process(owner) => {
+                self.in_process(owner, &mut |this, process| {
+                    let symbol = this.member_symbol(process, *name)?;
+                    this.call_symbol(symbol, callee.site, arguments, site)
+                })
+            }
+            &ExprKind::Name(name) => match self.resolve(name, callee.site) {
+                Ok(symbol) => self.call_symbol(symbol, callee.site, arguments, site),
+                Err(unknown) => {
+                    let name = self.name(name).to_owned();
+                    self.call_built_in(&name, arguments, site)?.ok_or(unknown)
+                }
+            },
+            _ => Err(self.blame(callee.site, "is not a function")),
+        }
+    }
+
+    pub(super) fn check_arity(&self, needed: usize, given: usize, site: Site) -> Result<()> {
+        if needed == given {
+            return Ok(());
+        }
+        let plural = if needed == 1 { "" } else { "s" };
+        Err(self.blame(
+            site,
+            &format!("needs {needed} argument{plural}, not {given}"),
+        ))
+    }
+
+    fn call_built_in(
+        &mut self,
+        name: &str,
+        arguments: &[tree::Expr],
+        site: Site,
+    ) -> Result<Option<Value>> {
+        let Some(arity) = reals::built_in_arity(name).or((name == "abs").then_some(1)) else {
+            return Ok(None);
+        };
+        self.check_arity(arity, arguments.len(), site)?;
+        let mut values = Vec::new();
+        for argument in arguments {
+            let value = self.value(argument)?;
+            self.check_real(&value, argument.site)?;
+            values.push(value);
+        }
+        if name == "abs" && matches!(values[0], Value::Integer(..)) {
+            let number = self.number(values.remove(0), site)?;
+            return Ok(Some(Value::Integer(
+                unary(UnaryOp::Abs, number, site),
+                Sort::Number,
+            )));
+        }
+        self.real_call(name, values, site).map(Some)
+    }
+
+    fn call_symbol(
+        &mut self,
+        symbol: Symbol,
+        callee: Site,
+        arguments: &[tree::Expr],
+        site: Site,
+    ) -> Result<Value> {
+        match symbol {
+            Symbol::Function(signature) => self.call_function(&signature, arguments, site),
+            Symbol::Unfinished => {
+                Err(self.blame(callee, "calls itself, and recursion is not allowed"))
+            }
+            Symbol::External => {
+                let message = "external functions (`import`) are not supported";
+                self.here.effects.write(Reach::STATE, site);
+                self.refuse(Cause::Unsupported.at(site, message))?;
+                Ok(self.opaque([], site))
+            }
+            Symbol::Instance(_) => Err(self.blame(site, "is a process, not a value")),
+            _ => Err(self.blame(callee, "is not a function")),
+        }
+    }
+
+    fn call_function(
+        &mut self,
+        function: &Signature,
+        syntax: &[tree::Expr],
+        site: Site,
+    ) -> Result<Value> {
+        self.check_arity(function.parameters.len(), syntax.len(), site)?;
+        self.reach_down(function.depth, site)?;
+        let mut arguments = Arguments::default();
+        for (index, (parameter, argument)) in function.parameters.iter().zip(syntax).enumerate() {
+            let reach = self.pass(parameter, argument, &mut arguments)?;
+            if function.effects.writes.parameters & Reach::parameter(index).parameters != 0 {
+                self.here.effects.write(reach, site);
+            }
+        }
+        self.here.effects.reads.state |= function.effects.reads.state;
+        if function.effects.writes.state {
+            self.here.effects.write(Reach::STATE, site);
+        }
+        let Arguments {
+            passed,
+            lost: mut steps,
+        } = arguments;
+        let id = match &function.body {
+            Ok(id) => *id,
+            Err(refusal) => {
+                if function.writes() {
+                    self.refuse(refusal.clone())?;
+                }
+                steps.extend(
+                    passed
+                        .into_iter()
+                        .filter(|argument| self.has_effects(argument)),
+                );
+                return Ok(Value::Opaque(Box::new(Opaque {
+                    refusal: refusal.clone(),
+                    effects: steps,
+                    constant: None,
+                })));
+            }
+        };
+        // A bound such as `x <= period(id)` abstracts far better as a number.
+        let folds = matches!(self.here.usage, Usage::Guard | Usage::Invariant)
+            && !self.here.dead
+            && function.is_arithmetic()
+            && passed
+                .iter()
+                .all(|argument| matches!(argument, Expr::Constant(_)));
+        let call = Expr::Call(id, passed, site);
+        steps.push(if folds { self.folded(call) } else { call });
+        self.result(sequence(steps), id, &function.result, site)
+    }
+
+    fn result(&mut self, call: Expr, function: FunctionId, ty: &Type, site: Site) -> Result<Value> {
+        match ty.kind {
+            Kind::Integer(domain) => Ok(Value::Integer(call, domain.sort)),
+            Kind::Void if self.network.functions[function.index()].body.is_empty() => Ok(
+                Value::Void(self.side_effects(Value::Integer(call, Sort::Number))),
+            ),
+            Kind::Void => Ok(Value::Void(vec![call])),
+            // The function's next call overwrites its own copy of the result.
+            _ if ty.size()[INTEGERS] > 0 => {
+                let result = Object {
+                    ty: ty.clone(),
+                    places: [Some(computed(call, site)), None, None],
+                    reach: Reach::default(),
+                    writable: false,
+                };
+                self.temporary(ty, result.into(), site).map(Value::from)
+            }
+            _ => Ok(self.opaque([Value::Integer(call, Sort::Number)], site)),
+        }
+    }
+
+    /// An object that is filled with a value whenever its address is evaluated.
+    fn temporary(&mut self, ty: &Type, value: Value, site: Site) -> Result<Object> {
+        let mut object = self.allocate(TEMPORARY, ty, Storage::Local, site)?;
+        object.writable = false;
+        let fill = self.store(object.clone(), value, (site, site))?;
+        Ok(object.after(fill))
+    }
+
+    /// Adds an argument, and gives the cells that the function can reach through it.
+    fn pass(
+        &mut self,
+        parameter: &Parameter,
+        argument: &tree::Expr,
+        arguments: &mut Arguments,
+    ) -> Result<Reach> {
+        let (ty, site) = (&parameter.ty, argument.site);
+        let want = if parameter.by_reference {
+            Want::Place
+        } else {
+            Want::Value
+        };
+        let object = match (self.term(argument, want)?, &ty.kind) {
+            (Value::Object(object), _)
+                if (parameter.by_reference || ty.is_aggregate()) && ty.admits(&object.ty) =>
+            {
+                if parameter.by_reference {
+                    self.check_reference(ty, &object, site)?;
+                }
+                *object
+            }
+            (other, _) if parameter.by_reference && !ty.constant => {
+                return Err(self.not_a_reference(ty, &other, site));
+            }
+            (other, Kind::Integer(domain)) if !parameter.by_reference => {
+                arguments
+                    .passed
+                    .push(self.stored(self.load(other, site), domain.sort, site)?);
+                return Ok(Reach::default());
+            }
+            (other, Kind::Real) => {
+                let value = self.load(other, site);
+                self.check_real(&value, site)?;
+                arguments.lost.extend(self.side_effects(value));
+                return Ok(Reach::default());
+            }
+            (other, _) => self.temporary(ty, self.load(other, site), site)?,
+        };
+        let reach = object.reach;
+        arguments.passed.extend(object.addresses());
+        Ok(reach)
+    }
+
+    pub(super) fn check_reference(&self, ty: &Type, object: &Object, site: Site) -> Result<()> {
+        if ty.constant || object.writable {
+            return Ok(());
+        }
+        Err(self.blame(
+            site,
+            "cannot be changed, so a reference to it must be `const`",
+        ))
+    }
+
+    pub(super) fn not_a_reference(&self, ty: &Type, found: &Value, site: Site) -> Error {
+        match found {
+            Value::Object(_) => self.mismatch(found, &ty.describe(), site),
+            _ => self.blame(
+                site,
+                "is not a variable, so it cannot be passed by reference",
+            ),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Values that are needed while the model is read.
+
+use tazo_checker::network::{Expr, Place, Site, Storage};
+
+use super::assignments::Want;
+use super::objects::{Object, fixed_address};
+use super::operators::Operands;
+use super::types::{INTEGERS, Sort};
+use super::value::Value;
+use super::{Lowerer, TEMPORARY};
+use crate::error::{Cause, Result};
+use crate::syntax::tree::{self, ExprKind};
+
+impl Lowerer {
+    pub(super) fn constant(&mut self, expr: &tree::Expr) -> Result<i32> {
+        let value = self.constant_value(expr)?;
+        self.known_integer(value, Sort::Number, expr.site)
+    }
+
+    /// A result of [`constant_value`](Self::constant_value), as it is stored in a cell.
+    pub(super) fn known_integer(&mut self, value: Value, sort: Sort, site: Site) -> Result<i32> {
+        match value {
+            Value::Opaque(opaque) if opaque.constant.is_none() => Err(opaque.refusal),
+            value => {
+                let expr = self.stored(value, sort, site)?;
+                self.evaluate(&expr)
+            }
+        }
+    }
+
+    /// An integer constant, a double, or an aggregate in constant cells.
+    pub(super) fn constant_value(&mut self, expr: &tree::Expr) -> Result<Value> {
+        let (checkpoint, first) = (self.checkpoint(), self.network.variables.len());
+        // What stands in for a refused value must not be evaluated, so refusals cannot wait.
+        let function = self.here.function.take();
+        let dead = std::mem::take(&mut self.here.dead);
+        let lowered = self.apart(|this| this.value(expr));
+        (self.here.function, self.here.dead) = (function, dead);
+        let (value, effects) = lowered?;
+        let is_constant = effects.reads.is_within(first) && effects.first_write.is_none();
+        match value {
+            Value::Integer(expr, sort) if is_constant => {
+                let value = self.evaluate(&expr)?;
+                self.roll_back(checkpoint);
+                Ok(Value::constant(value, sort))
+            }
+            Value::Object(object) if is_constant => self.frozen(*object, expr.site),
+            Value::Choice(_) if is_constant => Ok(self.opaque([value], expr.site)),
+            Value::Opaque(_) if is_constant => Ok(value),
+            Value::Void(_) => Err(self.mismatch(&value, "a constant", expr.site)),
+            _ => Err(self.complain(Cause::NotConstant, expr.site, "must be a constant here")),
+        }
+    }
+
+    fn evaluate(&self, expr: &Expr) -> Result<i32> {
+        if let &Expr::Constant(value) = expr {
+            return Ok(value);
+        }
+        let value = self.network.evaluate(expr);
+        value.map_err(|fault| Cause::Value.at(fault.site, fault.message))
+    }
+
+    /// The value of a call that reads no state. If it fails, it is left to fail when it is run,
+    /// and no more are tried, since each could be an endless loop.
+    pub(super) fn folded(&mut self, call: Expr) -> Expr {
+        if self.folding_failed {
+            return call;
+        }
+        let value = self.evaluate(&call);
+        self.folding_failed = value.is_err();
+        value.map_or(call, Expr::Constant)
+    }
+
+    /// A constant aggregate at a fixed address, such as a copy of what a function returns.
+    fn frozen(&mut self, mut object: Object, site: Site) -> Result<Value> {
+        if let Some(place) = object.places[INTEGERS].take_if(|place| fixed_address(place).is_none())
+        {
+            let length = object.ty.size()[INTEGERS];
+            // The whole is computed anew for each cell.
+            self.spend(length as usize * length as usize / 16, site)?;
+            let first = self.network.variables.len();
+            object = self.allocate(TEMPORARY, &object.ty, Storage::Constant, site)?;
+            for index in 0..length {
+                let offset = place.offset + index;
+                let value = self.evaluate(&Expr::Load(Place {
+                    offset,
+                    ..place.clone()
+                }))?;
+                self.set_initial(first + index as usize, value, site)?;
+            }
+        }
+        object.writable = false;
+        Ok(object.into())
+    }
+
+    /// An object whose indices are all constant, or else a [constant](Self::constant_value).
+    pub(super) fn fixed_term(&mut self, expr: &tree::Expr) -> Result<Value> {
+        let part = match &expr.kind {
+            ExprKind::Name(_) => match self.apart(|this| this.term(expr, Want::Place))?.0 {
+                object @ Value::Object(_) => object,
+                _ => return self.constant_value(expr),
+            },
+            ExprKind::Index(array, index) => {
+                let (object, value) = (self.fixed_object(array)?, self.constant_value(index)?);
+                self.element(
+                    object,
+                    value,
+                    Operands::new(array.site, index.site, expr.site),
+                )?
+            }
+            ExprKind::Member(record, name) => {
+                let object = self.fixed_object(record)?;
+                self.field(object, *name, record.site, expr.site)?
+            }
+            _ => return self.constant_value(expr),
+        };
+        if let Value::Object(part) = &part
+            && part
+                .places
+                .iter()
+                .flatten()
+                .any(|place| fixed_address(place).is_none())
+        {
+            return Err(self.complain(Cause::Value, expr.site, "is outside its array"));
+        }
+        Ok(part)
+    }
+
+    fn fixed_object(&mut self, expr: &tree::Expr) -> Result<Object> {
+        match self.fixed_term(expr)? {
+            Value::Object(object) => Ok(*object),
+            other => Err(self.mismatch(&other, "an array or a record", expr.site)),
+        }
+    }
+}

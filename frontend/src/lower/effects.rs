@@ -1,0 +1,170 @@
+//! What expressions read and write.
+
+use tazo_checker::network::{Base, Expr, Formula, Place, Site};
+
+use super::objects::fixed_address;
+use super::types::Sort;
+use super::value::{ClockSum, Value, conditional, sequence};
+use super::{Lowerer, TEMPORARY};
+use crate::error::Result;
+
+/// A set of cells, as coarse as the checks for side effects and constants allow. Constants are in
+/// none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Reach {
+    /// Part of the state.
+    pub state: bool,
+    /// The lowest address of a local cell.
+    pub local: Option<u32>,
+    /// What the present function's reference parameters refer to, one bit each.
+    pub parameters: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Effects {
+    pub reads: Reach,
+    pub writes: Reach,
+    pub first_write: Option<Site>,
+}
+
+impl Reach {
+    pub const STATE: Self = Self {
+        state: true,
+        local: None,
+        parameters: 0,
+    };
+
+    pub fn local(address: u32) -> Self {
+        Self {
+            local: Some(address),
+            ..Self::default()
+        }
+    }
+
+    /// The parameters from the 64th on share a bit.
+    pub fn parameter(index: usize) -> Self {
+        Self {
+            parameters: 1 << index.min(63),
+            ..Self::default()
+        }
+    }
+
+    pub fn join(&mut self, other: Self) {
+        self.state |= other.state;
+        self.local = self.local.into_iter().chain(other.local).min();
+        self.parameters |= other.parameters;
+    }
+
+    /// Whether it holds nothing but local cells from this address on.
+    pub fn is_within(self, first: usize) -> bool {
+        !self.state && self.parameters == 0 && self.local.is_none_or(|at| at as usize >= first)
+    }
+}
+
+impl Effects {
+    pub fn write(&mut self, reach: Reach, site: Site) {
+        self.writes.join(reach);
+        self.first_write.get_or_insert(site);
+    }
+}
+
+impl Lowerer {
+    /// Lowers something and gives its effects, which do not count as those of what surrounds it.
+    pub(super) fn apart<T>(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Effects)> {
+        let outer = std::mem::take(&mut self.here.effects);
+        let result = lower(self);
+        let inner = std::mem::replace(&mut self.here.effects, outer);
+        Ok((result?, inner))
+    }
+
+    /// Lowers something that may have no side effects; `what` names it.
+    pub(super) fn pure<T>(
+        &mut self,
+        what: &str,
+        lower: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let (result, effects) = self.apart(lower)?;
+        if let Some(site) = effects.first_write {
+            return Err(self.blame(
+                site,
+                &format!("has a side effect, which {what} may not have"),
+            ));
+        }
+        self.here.effects.reads.join(effects.reads);
+        Ok(result)
+    }
+
+    /// What has to be evaluated of a value that nothing uses.
+    pub(super) fn side_effects(&self, value: Value) -> Vec<Expr> {
+        let parts = match value {
+            Value::Void(effects) => return effects,
+            Value::Opaque(opaque) => return opaque.effects,
+            Value::Integer(expr, _) => vec![expr],
+            Value::Object(object) => object.addresses().collect(),
+            Value::Clocks(sum) => {
+                let clocks = sum.plus.into_iter().chain(sum.minus).map(Expr::Address);
+                clocks.chain(sum.offset).collect()
+            }
+            Value::Choice(choice) => {
+                let (condition, a, b) = *choice;
+                let [a, b] = [a, b].map(|side| sequence(self.side_effects(side)));
+                vec![conditional(condition, a, b)]
+            }
+            Value::Formula(formula) => return self.formula_effects(formula),
+            Value::Rate(_) => Vec::new(),
+        };
+        parts
+            .into_iter()
+            .filter(|part| self.has_effects(part))
+            .collect()
+    }
+
+    fn formula_effects(&self, formula: Formula) -> Vec<Expr> {
+        match formula {
+            Formula::Test(expr) => self.side_effects(Value::Integer(expr, Sort::Boolean)),
+            Formula::Clock(constraint) => self.side_effects(Value::Clocks(Box::new(ClockSum {
+                plus: Some(constraint.clock),
+                minus: constraint.minus,
+                offset: Some(constraint.bound),
+            }))),
+            Formula::Not(inner) => self.formula_effects(*inner),
+            Formula::And(parts) | Formula::Or(parts) => parts
+                .into_iter()
+                .flat_map(|part| self.formula_effects(part))
+                .collect(),
+            Formula::Rate(_) | Formula::Deadlock => Vec::new(),
+        }
+    }
+
+    /// Whether evaluating an expression may write anything that the model names.
+    pub(super) fn has_effects(&self, expr: &Expr) -> bool {
+        let any = |parts: &[Expr]| parts.iter().any(|part| self.has_effects(part));
+        let in_place = |place: &Place| {
+            matches!(&place.base, Base::Computed(base) if self.has_effects(base))
+                || place
+                    .indices
+                    .iter()
+                    .any(|index| self.has_effects(&index.value))
+        };
+        let is_named = |place: &Place| {
+            fixed_address(place)
+                .is_none_or(|at| !self.network.variables[at].name.contains(TEMPORARY))
+        };
+        match expr {
+            Expr::Constant(_) | Expr::At(..) | Expr::Quantified(..) => false,
+            Expr::SetClock { .. } => true,
+            Expr::Assign { place, value, .. } => is_named(place) || self.has_effects(value),
+            Expr::Copy { to, from, .. } => is_named(to) || in_place(from),
+            Expr::Load(place) | Expr::Address(place) => in_place(place),
+            Expr::Equal(a, b, _) => in_place(a) || in_place(b),
+            Expr::Unary(_, a, _) => self.has_effects(a),
+            Expr::Binary(_, a, b, _) => self.has_effects(a) || self.has_effects(b),
+            Expr::Conditional(a, b, c) => [a, b, c].iter().any(|part| self.has_effects(part)),
+            Expr::And(parts) | Expr::Or(parts) | Expr::Sequence(parts) => any(parts),
+            Expr::Call(function, arguments, _) => self.writers[function.index()] || any(arguments),
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! From syntax trees to a [`Network`]: name resolution, type checking and instantiation.
+//!
+//! These are one pass. A template is lowered once for each of its processes, with its constants
+//! and reference parameters known, so types have concrete ranges and constants fold on the way.
+
+mod assignments;
+mod calls;
+mod clocks;
+mod constants;
+mod declarations;
+mod edges;
+mod effects;
+mod expressions;
+mod functions;
+mod logic;
+mod objects;
+mod operators;
+mod processes;
+mod queries;
+mod reals;
+mod scope;
+mod statements;
+mod system;
+mod type_syntax;
+mod types;
+mod value;
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use tazo_checker::network::{Expr, Network, Place, Site, Storage, Variable, VariableId};
+
+use crate::error::{Cause, Error, Result};
+use crate::limits;
+use crate::syntax::template::Template;
+use crate::syntax::{Dialect, Name, Texts};
+use effects::Effects;
+use processes::{Instance, ProcessSet};
+use scope::{Frame, Scope};
+
+/// The name of a cell that holds an intermediate result.
+const TEMPORARY: &str = "(temporary)";
+
+/// A name counts as one term for this many bytes, so that long names cannot fill the memory.
+const BYTES_PER_TERM: usize = 32;
+
+/// The state of lowering. It outlives the model's own text, to lower queries later.
+#[derive(Clone, Debug)]
+pub(crate) struct Lowerer {
+    pub texts: Texts,
+    pub network: Network,
+    pub dialect: Dialect,
+    /// For each process.
+    pub members: Vec<Members>,
+    scope: Scope,
+    /// Templates and instantiations, in the order of their declaration.
+    instances: Vec<Instance>,
+    /// The names on the `system` line.
+    process_sets: HashMap<Name, ProcessSet>,
+    /// Global constants whose value is replaced, and that have not been met yet.
+    overrides: Vec<(Name, i32)>,
+    /// For each function, whether it may write anything but its own cells.
+    writers: Vec<bool>,
+    folding_failed: bool,
+    scalar_sets: u32,
+    edge_instances: usize,
+    /// Terms produced so far, for the limit on them.
+    terms: usize,
+    here: Here,
+}
+
+/// What a query can name in a process.
+#[derive(Clone, Debug)]
+pub(crate) struct Members {
+    pub template: Arc<Template>,
+    frame: Frame,
+}
+
+/// What surrounds the expression being lowered.
+#[derive(Clone, Debug, Default)]
+struct Here {
+    usage: Usage,
+    /// Starts the names of new cells, as in `P(1).`.
+    prefix: String,
+    /// What the expressions so far may read and write.
+    effects: Effects,
+    function: Option<functions::Unfinished>,
+    /// How deep the result will lie in the network's trees, and the deepest so far.
+    depth: usize,
+    deepest: usize,
+    /// A constant condition rules out that this is ever evaluated.
+    dead: bool,
+    /// Inside a quantifier that can still be unrolled to make its variable constant.
+    may_unroll: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Usage {
+    #[default]
+    Code,
+    Guard,
+    Invariant,
+    Query,
+}
+
+/// The sizes of the network's tables at some moment.
+#[derive(Clone, Copy)]
+struct Checkpoint([usize; 4]);
+
+impl Lowerer {
+    pub fn new(dialect: Dialect, overrides: &[(String, i32)]) -> Self {
+        let mut texts = Texts::default();
+        let names = overrides
+            .iter()
+            .map(|(name, value)| (texts.names.intern(name), *value));
+        Self {
+            overrides: names.collect(),
+            texts,
+            network: Network::default(),
+            dialect,
+            members: Vec::new(),
+            scope: Scope::default(),
+            instances: Vec::new(),
+            process_sets: HashMap::new(),
+            writers: Vec::new(),
+            folding_failed: false,
+            scalar_sets: 0,
+            edge_instances: 0,
+            terms: 0,
+            here: Here::default(),
+        }
+    }
+
+    fn name(&self, name: Name) -> &str {
+        &self.texts.names[name]
+    }
+
+    /// The source text of a site, short enough for a message.
+    fn quote(&self, site: Site) -> String {
+        let text = self.texts.sites.raw_text(site);
+        let on_line = text.chars().take_while(|c| !matches!(c, '\r' | '\n'));
+        let start: String = on_line.take(60).collect();
+        let rest = if start.len() < text.len() { "..." } else { "" };
+        format!("`{start}{rest}`")
+    }
+
+    /// An error that reads "`text of the site` complaint".
+    fn complain(&self, cause: Cause, site: Site, complaint: &str) -> Error {
+        cause.at(site, format!("{} {complaint}", self.quote(site)))
+    }
+
+    /// A type error, worded as by [`complain`](Self::complain).
+    fn blame(&self, site: Site, complaint: &str) -> Error {
+        self.complain(Cause::Type, site, complaint)
+    }
+
+    /// Refuses something that only simulation can do. That is no error in dead code, and in a
+    /// function only once a call that matters is found.
+    fn refuse(&mut self, error: Error) -> Result<()> {
+        match &mut self.here.function {
+            _ if self.here.dead => {}
+            Some(function) => _ = function.refusal.get_or_insert(error),
+            None => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, terms: usize, site: Site) -> Result<()> {
+        self.terms = self.terms.saturating_add(terms);
+        limits::TERMS.check(self.terms, site)
+    }
+
+    fn spend_on_name(&mut self, name: &str, site: Site) -> Result<()> {
+        self.spend(1 + name.len() / BYTES_PER_TERM, site)
+    }
+
+    /// Notes that a tree reaches `levels` below the present depth.
+    fn reach_down(&mut self, levels: usize, site: Site) -> Result<()> {
+        self.here.deepest = self.here.deepest.max(self.here.depth + levels);
+        limits::NESTING.check(self.here.depth + levels, site)
+    }
+
+    fn deeper<T>(
+        &mut self,
+        levels: usize,
+        site: Site,
+        lower: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.spend(1, site)?;
+        self.reach_down(levels, site)?;
+        self.here.depth += levels;
+        let result = lower(self);
+        self.here.depth -= levels;
+        result
+    }
+
+    /// Lowers code that is `dead` or not, besides being so for an outer reason.
+    fn dead_if<T>(&mut self, dead: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.here.dead;
+        self.here.dead |= dead;
+        let result = lower(self);
+        self.here.dead = outer;
+        result
+    }
+
+    /// A new local cell.
+    fn local(&mut self, name: &str, (min, max): (i32, i32), site: Site) -> Result<VariableId> {
+        let name = format!("{}{name}", self.here.prefix);
+        self.spend_on_name(&name, site)?;
+        limits::CELLS.check(self.network.variables.len() + 1, site)?;
+        self.network.variables.push(Variable {
+            name,
+            min,
+            max,
+            initial: min,
+            storage: Storage::Local,
+        });
+        Ok(VariableId(self.network.variables.len() as u32 - 1))
+    }
+
+    /// Stores a value in a new local cell. Gives the assignment and the cell.
+    fn stash(&mut self, value: Expr, range: (i32, i32), site: Site) -> Result<(Expr, Place)> {
+        let place = Place::fixed(self.local(TEMPORARY, range, site)?.0, site);
+        Ok((assignments::assign(place.clone(), value, site), place))
+    }
+
+    fn checkpoint(&self) -> Checkpoint {
+        let network = &self.network;
+        Checkpoint([
+            network.variables.len(),
+            network.clocks.len(),
+            network.channels.len(),
+            network.functions.len(),
+        ])
+    }
+
+    /// Forgets the cells and functions added since a checkpoint.
+    fn roll_back(&mut self, Checkpoint([variables, clocks, channels, functions]): Checkpoint) {
+        self.network.variables.truncate(variables);
+        self.network.clocks.truncate(clocks);
+        self.network.channels.truncate(channels);
+        self.network.functions.truncate(functions);
+        self.writers.truncate(functions);
+    }
+}
