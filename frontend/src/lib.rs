@@ -14,6 +14,7 @@ mod tchecker;
 pub mod uml;
 #[allow(dead_code)]
 mod uppaal;
+mod xml;
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Element, Excerpt, Position};
 pub use model::{

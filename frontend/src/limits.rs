@@ -26,6 +26,10 @@ pub(crate) const TERMS: Limit = Limit::new(
     4_000_000,
     "terms once templates and quantifiers are expanded",
 );
+pub(crate) const XML_ATTRIBUTES: Limit = Limit::new(1_000, "attributes of an XML element");
+pub(crate) const UNZIPPED_BYTES: Limit = Limit::new(64 << 20, "bytes unzipped from a file");
+pub(crate) const XMI_REREADS: Limit =
+    Limit::new(8, "times an XMI file's size read through its references");
 pub(crate) const PLANTUML_LINES: Limit = Limit::new(500_000, "lines of PlantUML");
 
 impl Limit {

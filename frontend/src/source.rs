@@ -129,6 +129,11 @@ impl Source {
         (line, starts[line])
     }
 
+    /// The number of the line that holds a byte, from 1.
+    pub fn line_number(&self, offset: usize) -> u32 {
+        self.line(offset).0 as u32 + 1
+    }
+
     /// The start of the character that holds a byte, or the end of the text.
     fn boundary(&self, offset: usize) -> usize {
         let mut offsets = (0..=offset.min(self.text.len())).rev();

@@ -4,6 +4,7 @@ mod load;
 mod model;
 mod plantuml;
 mod words;
+mod xmi;
 
 pub use model::{
     Activity, Attribute, Class, Diagrams, Edge, EdgeId, Lane, LaneId, Node, NodeId, NodeKind, Note,

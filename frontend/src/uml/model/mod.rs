@@ -47,6 +47,8 @@ pub struct Diagrams {
     pub state_machines: Vec<StateMachine>,
     /// What was skipped, or may not say what its author meant.
     pub warnings: Vec<Diagnostic>,
+    /// How many activity edges lack an end in their file, and so are in no activity.
+    pub dangling_edges: usize,
 }
 
 /// Where an element is written.

@@ -1,0 +1,85 @@
+//! The texts on an activity's edges.
+
+use super::annotations::Annotations;
+use super::element::Element;
+use super::tools::{self, Tool};
+use super::{activity, value};
+use crate::uml::{Activity, Edge, NodeId, NodeKind};
+
+pub(super) fn is_edge(element: Element) -> bool {
+    match element.kind() {
+        "ControlFlow" | "ObjectFlow" => true,
+        "Transition" if element.xmi("type").is_none() && element.word() == "Transition" => {
+            element.owners().any(activity::is_activity)
+        }
+        _ => element.feature() == "edge" && element.attribute("source").is_some(),
+    }
+}
+
+/// What makes an edge do more than pass a token on.
+pub(super) fn unsupported_part(element: Element) -> Option<&'static str> {
+    // Tools write a weight of 1, or leave its value out.
+    let weight = element
+        .get("weight")
+        .and_then(|weight| weight.text("value"));
+    if element.get("interrupts").is_some() {
+        Some("interrupting edge")
+    } else if weight.is_some_and(|weight| !matches!(weight.trim(), "0" | "1")) {
+        Some("edge with a weight")
+    } else {
+        None
+    }
+}
+
+/// Gives the edges that leave a node their texts. `elements` has one for each edge of the activity.
+pub(super) fn label<'d>(
+    activity: &mut Activity,
+    source: NodeId,
+    elements: &[Element<'d>],
+    annotations: &Annotations<'d>,
+) {
+    let node = &activity.nodes[source.index()];
+    // People also branch straight from an action.
+    let control_flows = node
+        .outgoing
+        .iter()
+        .filter(|edge| elements[edge.index()].kind() != "ObjectFlow");
+    let is_branch =
+        node.kind == NodeKind::Decision || node.kind.is_action() && control_flows.count() > 1;
+    let guards: Vec<_> = node
+        .outgoing
+        .iter()
+        .map(|edge| value::of(elements[edge.index()], "guard"))
+        .collect();
+    // Tools fill in `true`. It is meant only as the opposite of a `false`.
+    let is_boolean = guards.iter().flatten().any(|guard| guard.trim() == "false");
+    for (edge, guard) in node.outgoing.iter().zip(guards) {
+        let (element, edge) = (elements[edge.index()], &mut activity.edges[edge.index()]);
+        edge.object_flow = element.kind() == "ObjectFlow";
+        edge.stereotypes = annotations.stereotypes(element);
+        edge.notes = annotations.notes(element);
+        let guard = match guard {
+            Some(guard) if guard.trim() == "true" && !is_boolean => {
+                element.get("guard").and_then(tools::given_name)
+            }
+            guard => guard,
+        };
+        edge.set_guard(&guard.unwrap_or_default());
+        let text = text(element, edge, is_branch);
+        edge.set_text(&text, is_branch && !edge.otherwise);
+    }
+}
+
+/// The name, and in UML 1 the trigger and effect, which users fill in for want of a label.
+fn text(element: Element, edge: &Edge, is_branch: bool) -> String {
+    let events = value::events(element).filter_map(value::event_text);
+    let mut lines: Vec<_> = tools::given_name(element)
+        .into_iter()
+        .chain(events)
+        .collect();
+    lines.extend(value::of(element, "effect"));
+    if element.tool() == Tool::Astah && is_branch && lines.is_empty() && edge.guard.is_none() {
+        lines.extend(edge.stereotypes.iter().map(str::to_owned));
+    }
+    lines.join("\n")
+}
