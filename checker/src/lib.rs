@@ -1,15 +1,23 @@
 //! A model checker for networks of timed automata.
 
+mod abstraction;
+mod compile;
 mod concrete;
 mod fault;
 pub mod network;
 mod options;
 mod outcome;
 mod query;
+mod search;
+mod store;
+mod successor;
 pub mod trace;
+mod verify;
 mod zone;
 
 pub use network::validate::InvalidNetwork;
 pub use options::{Options, Order, Progress, Reductions, TraceKind};
 pub use outcome::{Endpoint, Fault, Outcome, Undecided, Value, Verdict};
 pub use query::{Quantity, Query};
+pub use verify::verify;
+pub use zone::vector_kernel;

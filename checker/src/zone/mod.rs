@@ -1,5 +1,25 @@
 //! Zones: convex sets of clock valuations.
+//!
+//! A search works on the narrow, vectorised matrices of [`kernel`], and stores their keys.
+//! [`Dbm`] is the textbook matrix. It serves the rare operations that are not convex, and is the
+//! kernels' twin in the tests.
 
 mod bound;
+mod dbm;
+mod dispatch;
+mod frame;
+mod kernel;
+mod key;
+#[cfg(test)]
+mod tests;
+mod vector;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 pub(crate) use bound::{Axis, Bound, ClockUpdate, Constraint};
+pub(crate) use dbm::Dbm;
+pub use dispatch::vector_kernel;
+pub(crate) use dispatch::{Kernels, prefetch};
+pub(crate) use frame::{Cut, Delay, Frame, Keying, Plan};
+pub(crate) use key::Signature;
+pub(crate) use vector::{Block, LANES, Lane};

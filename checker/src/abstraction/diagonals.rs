@@ -1,0 +1,209 @@
+//! Removes diagonal constraints, by keeping their truth in the discrete state.
+//!
+//! The difference of two clocks changes only when one of them is set, and then it is a constant
+//! minus the other clock. So which of its thresholds the difference meets can be settled at that
+//! moment, by a guard that is not diagonal (Bérard, Diekert, Gastin and Petit, 1998). The result is
+//! bisimilar to the network, and every abstraction for diagonal-free automata is sound for it.
+
+use super::Assumptions;
+use super::assumptions::oriented;
+use super::uses::{Predecessors, Uses, axes};
+use crate::Undecided;
+use crate::compile::{Cell, Condition, System, Varying};
+use crate::zone::{Axis, Bound};
+
+/// Constraints with more cases than this are tracked only as the search meets them.
+const SEEDED_CASES: usize = 16;
+
+/// Two clocks, `x < y`, whose difference is compared.
+#[derive(Debug)]
+pub(crate) struct Diagonal {
+    pub x: Axis,
+    pub y: Axis,
+    /// Ascending bounds on `x - y`.
+    pub thresholds: Vec<Bound>,
+    /// Holds the number of thresholds that the difference breaks; or 0 while it does not matter.
+    pub cell: Cell,
+    /// The spots at which it matters, in order; or `None` if it always does.
+    active: Option<Vec<u32>>,
+    processes: Vec<u32>,
+}
+
+impl Diagonal {
+    pub fn is_active(&self, system: &System<'_>, memory: &[i32]) -> bool {
+        let at = |spots: &[u32], &process| {
+            spots
+                .binary_search(&(system.spot_of(process, memory) as u32))
+                .is_ok()
+        };
+        self.active
+            .as_ref()
+            .is_none_or(|spots| self.processes.iter().any(|process| at(spots, process)))
+    }
+
+    /// The class of a known difference.
+    pub fn class_of(&self, difference: i64) -> i32 {
+        self.thresholds
+            .partition_point(|&bound| bound < Bound::new(difference, false)) as i32
+    }
+}
+
+fn pairs(system: &System<'_>, varying: &Varying) -> impl Iterator<Item = (Axis, Axis)> + Clone {
+    let clocks = system.network.clocks.len();
+    let minus = varying
+        .minus
+        .iter()
+        .flat_map(move |minus| axes(minus.span.within(clocks)));
+    let all = axes(varying.clock.span.within(clocks))
+        .flat_map(move |x| minus.clone().map(move |y| (x, y)));
+    all.filter(|(x, y)| x != y)
+}
+
+/// Finds the pairs to track, with cells from `first_cell` on, and adds the guards that settle them.
+pub(super) fn track(
+    system: &System<'_>,
+    assumptions: &Assumptions,
+    uses: &mut Uses<'_>,
+    predecessors: &mut Predecessors<'_>,
+    first_cell: Cell,
+) -> Result<Vec<Diagonal>, Undecided> {
+    let mut thresholds = assumptions.diagonals.clone();
+    for (_, varying) in &uses.diagonals {
+        let values = varying.values.low..=varying.values.high;
+        let cases =
+            pairs(system, varying).flat_map(|pair| values.clone().map(move |value| (pair, value)));
+        if cases.clone().nth(SEEDED_CASES).is_none() {
+            for ((clock, minus), value) in cases {
+                let (constraint, _) = oriented(varying.constraint(clock, minus, value));
+                thresholds
+                    .entry((constraint.left, constraint.right))
+                    .or_default()
+                    .insert(constraint.bound);
+            }
+        }
+    }
+    let mut spots = vec![Vec::new(); thresholds.len()];
+    let keys: Vec<_> = thresholds.keys().copied().collect();
+    for &(spot, varying) in &uses.diagonals {
+        for (a, b) in pairs(system, varying) {
+            if let Ok(index) = keys.binary_search(&(a.min(b), a.max(b))) {
+                spots[index].push(spot);
+            }
+        }
+    }
+    // A copy takes the class of one pair from that of another, wherever it happens.
+    let copies = system
+        .effects
+        .iter()
+        .flat_map(|effects| &effects.assignments)
+        .any(|set| set.from.is_some());
+    let mut diagonals = Vec::new();
+    for (((x, y), thresholds), spots) in thresholds.into_iter().zip(spots) {
+        let sources: Option<Vec<_>> = spots.into_iter().map(|spot| Some((0, spot?))).collect();
+        let active = sources.filter(|_| !copies).map(|sources| {
+            let mut active = Vec::new();
+            predecessors.flood(&[x, y], sources, |spot, _| active.push(spot));
+            active.sort_unstable();
+            active
+        });
+        let process =
+            |&spot: &u32| system.first_spot.partition_point(|&first| first <= spot) as u32 - 1;
+        let mut processes: Vec<_> = active.iter().flatten().map(process).collect();
+        processes.dedup();
+        let (thresholds, cell) = (
+            thresholds.into_iter().collect(),
+            first_cell + diagonals.len() as Cell,
+        );
+        diagonals.push(Diagonal {
+            x,
+            y,
+            thresholds,
+            cell,
+            active,
+            processes,
+        });
+    }
+    for diagonal in &diagonals {
+        refuse_stopwatch(system, diagonal)?;
+        add_guards(system, assumptions, diagonal, uses);
+    }
+    Ok(diagonals)
+}
+
+fn add_guards(
+    system: &System<'_>,
+    assumptions: &Assumptions,
+    diagonal: &Diagonal,
+    uses: &mut Uses<'_>,
+) {
+    let clocks = system.network.clocks.len();
+    let largest = diagonal
+        .thresholds
+        .iter()
+        .map(|bound| bound.value().abs())
+        .max()
+        .unwrap_or(0);
+    for action in system.actions.iter().filter(|action| action.effects != 0) {
+        let ends_it = |spots: &Vec<u32>| spots.binary_search(&action.target).is_err();
+        if diagonal.processes == [action.process] && diagonal.active.as_ref().is_some_and(ends_it) {
+            continue;
+        }
+        let effects = &system.effects[action.effects as usize];
+        // Offsets add up along a chain of copies, so there the assumed limit is all that is known.
+        let copies = diagonal.active.is_none();
+        for assignment in &effects.assignments {
+            let limit = assumptions.limits[0];
+            let value = largest
+                + if copies {
+                    limit
+                } else {
+                    assignment.largest.clamp(0, limit)
+                };
+            let sets = |axis| axes(assignment.clock.within(clocks)).any(|set| set == axis);
+            for (set, other) in [(diagonal.x, diagonal.y), (diagonal.y, diagonal.x)] {
+                if !sets(set) {
+                    continue;
+                }
+                if copies || !effects.kills.contains(&other) {
+                    // With copies, the clock compared may be one that `other` is taken from.
+                    uses.add(
+                        Some(action.source).filter(|_| !copies),
+                        other,
+                        value,
+                        true,
+                        true,
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn refuse_stopwatch(system: &System<'_>, diagonal: &Diagonal) -> Result<(), Undecided> {
+    fn stops(condition: &Condition, clocks: usize, axis: Axis) -> bool {
+        match condition {
+            Condition::Rate(rate) => {
+                axes(rate.0.span.within(clocks)).any(|stopped| stopped == axis)
+            }
+            Condition::All(parts) | Condition::Any(parts) => {
+                parts.iter().any(|part| stops(part, clocks, axis))
+            }
+            _ => false,
+        }
+    }
+    let clocks = &system.network.clocks;
+    for axis in [diagonal.x, diagonal.y] {
+        if system
+            .spots
+            .iter()
+            .flat_map(|spot| &spot.invariant)
+            .any(|part| stops(part, clocks.len(), axis))
+        {
+            let name = &clocks[axis.index() - 1].name;
+            return Err(Undecided::Beyond(format!(
+                "the stopwatch {name} is in a diagonal constraint"
+            )));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,315 @@
+//! Guards, invariants and state formulas, compiled to negation normal form.
+
+use super::Compiler;
+use super::fold::{fixed_address, junction, negate};
+use super::machine::{Cell, Operand};
+use super::ranges::{Interval, Span};
+use crate::network::{
+    BinaryOp, ClockConstraint, Expr, Formula, MAX_CLOCK_CONSTANT, Place, Relation, Site, UnaryOp,
+};
+use crate::zone::{Axis, Bound, Constraint};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Condition {
+    Constant(bool),
+    /// Most integer tests are one of these, and need no code.
+    Within(Within),
+    Test(Operand),
+    /// A known bound on one known clock, which some valuations meet and some do not.
+    Fixed(Constraint),
+    /// Any other clock constraint.
+    Varying(Box<Varying>),
+    Rate(Box<(ClockPlace, Operand)>),
+    /// `deadlock`, or with false its negation.
+    Deadlock(bool),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+}
+
+/// A cell is at most `width` above `low`, counting round the 32-bit circle.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Within {
+    pub cell: Cell,
+    pub low: i32,
+    pub width: u32,
+}
+
+impl Within {
+    /// True in every memory.
+    pub const ALWAYS: Self = Self {
+        cell: 0,
+        low: 0,
+        width: u32::MAX,
+    };
+
+    #[inline(always)]
+    pub fn holds(self, memory: &[i32]) -> bool {
+        memory[self.cell as usize].wrapping_sub(self.low) as u32 <= self.width
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ClockPlace {
+    pub address: Operand,
+    pub span: Span,
+    pub site: Site,
+}
+
+/// `clock - minus` against a bound, from above or from below.
+#[derive(Clone, Debug)]
+pub(crate) struct Varying {
+    pub clock: ClockPlace,
+    pub minus: Option<ClockPlace>,
+    pub from_above: bool,
+    pub strict: bool,
+    pub bound: Operand,
+    pub values: Interval,
+    /// Which assumed limit covers the bound. The instances of a template share one.
+    pub slot: u32,
+    pub site: Site,
+}
+
+impl Varying {
+    pub fn constraint(&self, clock: Axis, minus: Axis, value: i64) -> Constraint {
+        match self.from_above {
+            true => Constraint::new(clock, minus, Bound::new(value, self.strict)),
+            false => Constraint::new(minus, clock, Bound::new(-value, self.strict)),
+        }
+    }
+}
+
+/// The truth of a constraint that is not diagonal, if it is the same for all valuations.
+#[inline]
+pub(crate) fn decided(constraint: Constraint) -> Option<bool> {
+    let at_zero = constraint.bound >= Bound::ZERO;
+    let decided = constraint.left == constraint.right
+        || (constraint.left == Axis::ZERO && at_zero)
+        || (constraint.right == Axis::ZERO && !at_zero);
+    decided.then_some(at_zero)
+}
+
+impl Condition {
+    /// Whether its truth may depend on more than locations and variables.
+    pub fn is_timed(&self) -> bool {
+        self.any(&|leaf| !matches!(leaf, Self::Constant(_) | Self::Within(_) | Self::Test(_)))
+    }
+
+    pub fn mentions_deadlock(&self) -> bool {
+        self.any(&|leaf| matches!(leaf, Self::Deadlock(_)))
+    }
+
+    pub fn stops_clocks(&self) -> bool {
+        self.any(&|leaf| matches!(leaf, Self::Rate(_)))
+    }
+
+    fn any(&self, wanted: &impl Fn(&Self) -> bool) -> bool {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(|part| part.any(wanted)),
+            leaf => wanted(leaf),
+        }
+    }
+
+    pub(super) fn into_conjuncts(self) -> Vec<Self> {
+        match self {
+            Self::All(parts) => parts,
+            Self::Constant(true) => Vec::new(),
+            other => vec![other],
+        }
+    }
+
+    pub(super) fn junction(conjunction: bool, parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut kept = Vec::new();
+        for part in parts {
+            match part {
+                Self::Constant(value) if value == conjunction => {}
+                Self::Constant(_) => {
+                    // What cannot fail no longer matters, unless it guards something that can.
+                    while matches!(kept.last(), Some(Self::Within(_) | Self::Fixed(_))) {
+                        kept.pop();
+                    }
+                    kept.push(part);
+                    break;
+                }
+                Self::All(inner) if conjunction => kept.extend(inner),
+                Self::Any(inner) if !conjunction => kept.extend(inner),
+                other => kept.push(other),
+            }
+        }
+        match kept.len() {
+            0 => Self::Constant(conjunction),
+            1 => kept.swap_remove(0),
+            _ if conjunction => Self::All(kept),
+            _ => Self::Any(kept),
+        }
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn condition(&mut self, formula: &Formula, negated: bool) -> Condition {
+        if !formula.is_timed() {
+            let expr = self.untimed(formula);
+            return self.test(if negated { negate(expr) } else { expr });
+        }
+        match formula {
+            Formula::Clock(constraint) => self.clock_constraint(constraint, negated),
+            Formula::Rate(rate) => {
+                let value = self.folder.expr(&rate.1);
+                let clock = self.clock_place(&rate.0);
+                match value {
+                    Expr::Constant(1) if matches!(clock.address, Operand::Constant(_)) => {
+                        Condition::Constant(true)
+                    }
+                    _ => Condition::Rate(Box::new((clock, self.emitter.operand(&value)))),
+                }
+            }
+            Formula::Not(inner) => self.condition(inner, !negated),
+            Formula::And(parts) | Formula::Or(parts) => {
+                let conjunction = matches!(formula, Formula::And(_)) != negated;
+                let parts: Vec<_> = parts
+                    .iter()
+                    .map(|part| self.condition(part, negated))
+                    .collect();
+                Condition::junction(conjunction, parts)
+            }
+            Formula::Deadlock | Formula::Test(_) => Condition::Deadlock(!negated),
+        }
+    }
+
+    fn untimed(&mut self, formula: &Formula) -> Expr {
+        match formula {
+            Formula::Test(expr) => self.folder.expr(expr),
+            Formula::Not(inner) => negate(self.untimed(inner)),
+            Formula::And(parts) | Formula::Or(parts) => {
+                let conjunction = matches!(formula, Formula::And(_));
+                junction(conjunction, parts.iter().map(|part| self.untimed(part)))
+            }
+            _ => unreachable!("the formula is not timed"),
+        }
+    }
+
+    fn test(&mut self, expr: Expr) -> Condition {
+        if let Some(within) = self.within(&expr) {
+            return Condition::Within(within);
+        }
+        match expr {
+            Expr::Constant(value) => Condition::Constant(value != 0),
+            Expr::And(parts) => {
+                // Leading simple tests reject most states without running any code.
+                let quick = parts.iter().map_while(|part| self.within(part));
+                let mut quick: Vec<_> = quick.map(Condition::Within).collect();
+                if quick.len() < parts.len() {
+                    let rest = junction(true, parts.into_iter().skip(quick.len()));
+                    quick.push(match rest {
+                        Expr::Constant(value) => Condition::Constant(value != 0),
+                        rest => Condition::Test(self.emitter.test(&rest)),
+                    });
+                }
+                Condition::junction(true, quick)
+            }
+            other => Condition::Test(self.emitter.test(&other)),
+        }
+    }
+
+    fn within(&self, expr: &Expr) -> Option<Within> {
+        let cell_of = |expr: &Expr| match expr {
+            Expr::Load(place) => self.emitter.plain_cell(place),
+            _ => None,
+        };
+        let (operator, cell, value) = match expr {
+            Expr::At(process, location) => {
+                let cell = self.network.variables.len() as Cell + process.0;
+                (BinaryOp::Equal, cell, location.0 as i32)
+            }
+            Expr::Unary(UnaryOp::Not, operand, _) => {
+                let Within { cell, low, width } = self.within(operand)?;
+                let low = low.wrapping_add(width as i32).wrapping_add(1);
+                return Some(Within {
+                    cell,
+                    low,
+                    width: (!width).checked_sub(1)?,
+                });
+            }
+            Expr::Binary(operator, a, b, _) => match **b {
+                Expr::Constant(value) => (*operator, cell_of(a)?, value),
+                _ => return None,
+            },
+            _ => (BinaryOp::NotEqual, cell_of(expr)?, 0),
+        };
+        let (low, high) = match operator {
+            BinaryOp::Less => (i32::MIN, value.checked_sub(1)?),
+            BinaryOp::LessEqual => (i32::MIN, value),
+            BinaryOp::Equal => (value, value),
+            BinaryOp::NotEqual => (value.wrapping_add(1), value.wrapping_sub(1)),
+            BinaryOp::GreaterEqual => (value, i32::MAX),
+            BinaryOp::Greater => (value.checked_add(1)?, i32::MAX),
+            _ => return None,
+        };
+        Some(Within {
+            cell,
+            low,
+            width: high.wrapping_sub(low) as u32,
+        })
+    }
+
+    fn clock_place(&mut self, place: &Place) -> ClockPlace {
+        let place = self.folder.place(place);
+        ClockPlace {
+            span: self.ranges.span(&place),
+            site: place.site,
+            address: self.address(place),
+        }
+    }
+
+    pub(super) fn address(&mut self, folded: Place) -> Operand {
+        match fixed_address(&folded) {
+            Some(address) => Operand::Constant(address as i32),
+            None => self.emitter.operand(&Expr::Address(folded)),
+        }
+    }
+
+    fn clock_constraint(&mut self, constraint: &ClockConstraint, negated: bool) -> Condition {
+        let bound = self.folder.expr(&constraint.bound);
+        let slots = self.slots.len() as u32 + 1;
+        let template = Varying {
+            clock: self.clock_place(&constraint.clock),
+            minus: constraint
+                .minus
+                .as_ref()
+                .map(|place| self.clock_place(place)),
+            from_above: false,
+            strict: false,
+            bound: self.emitter.operand(&bound),
+            values: self.ranges.value(&bound),
+            slot: *self.slots.entry(constraint.site).or_insert(slots),
+            site: constraint.site,
+        };
+        let sides: &[(bool, bool)] = match constraint.relation {
+            Relation::Less => &[(true, true)],
+            Relation::LessEqual => &[(true, false)],
+            Relation::Equal => &[(false, false), (true, false)],
+            Relation::GreaterEqual => &[(false, false)],
+            Relation::Greater => &[(false, true)],
+        };
+        let clocks = self.network.clocks.len();
+        let side = |&(from_above, strict): &(bool, bool)| {
+            let (from_above, strict) = (from_above != negated, strict != negated);
+            let varying = Varying {
+                from_above,
+                strict,
+                ..template.clone()
+            };
+            match (varying.clock.address, &varying.minus, varying.bound) {
+                (Operand::Constant(clock), None, Operand::Constant(value))
+                    if (clock as usize) < clocks
+                        && value.unsigned_abs() <= MAX_CLOCK_CONSTANT as u32 =>
+                {
+                    let fixed =
+                        varying.constraint(Axis(clock as u32 + 1), Axis::ZERO, value.into());
+                    decided(fixed).map_or(Condition::Fixed(fixed), Condition::Constant)
+                }
+                _ => Condition::Varying(Box::new(varying)),
+            }
+        };
+        Condition::junction(!negated, sides.iter().map(side))
+    }
+}

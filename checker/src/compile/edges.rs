@@ -1,0 +1,360 @@
+//! Unrolls edges into actions, and indexes them by location, channel and vector.
+
+use hashbrown::HashSet;
+use smallvec::SmallVec;
+
+use super::fold::fixed_address;
+use super::system::Part;
+use super::{
+    Action, ActionId, Compiler, Condition, Effects, Listener, Role, Spot, System, Within, progress,
+};
+use crate::network::{Edge, EdgeId, EventId, Expr, Network, Process, Synchronisation, Urgency};
+use crate::zone::{Axis, Constraint};
+
+fn select_size(network: &Network, cell: crate::network::VariableId) -> u32 {
+    let variable = &network.variables[cell.index()];
+    (i64::from(variable.max) - i64::from(variable.min) + 1).max(0) as u32
+}
+
+/// The values of an edge's `select` in its instance with this number.
+pub(super) fn selection(network: &Network, edge: &Edge, mut number: u32) -> Vec<i32> {
+    let mut values = vec![0; edge.select.len()];
+    for (value, &cell) in values.iter_mut().zip(&edge.select).rev() {
+        let size = select_size(network, cell);
+        *value = network.variables[cell.index()].min + (number % size) as i32;
+        number /= size;
+    }
+    values
+}
+
+fn event(edge: &Edge) -> Option<EventId> {
+    match edge.synchronisation {
+        Synchronisation::Event(event) => Some(event),
+        _ => None,
+    }
+}
+
+/// The tables under construction.
+#[derive(Default)]
+struct Tables {
+    actions: Vec<Action>,
+    effects: Vec<Effects>,
+    spots: Vec<Spot>,
+    first_spot: Vec<u32>,
+    listeners: Vec<Vec<Listener>>,
+    /// The events on which each process joins a vector only if it can.
+    weak: HashSet<(u32, EventId)>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn finish(mut self) -> System<'a> {
+        let network = self.network;
+        let members = network.vectors.iter().flat_map(|vector| &vector.members);
+        let mut tables = Tables {
+            effects: vec![Effects::default()],
+            first_spot: vec![0],
+            listeners: vec![Vec::new(); network.channels.len()],
+            weak: members
+                .filter(|m| m.weak)
+                .map(|m| (m.process.0, m.event))
+                .collect(),
+            ..Tables::default()
+        };
+        for (index, process) in network.processes.iter().enumerate() {
+            self.process(index as u32, process, &mut tables);
+            tables.first_spot.push(tables.spots.len() as u32);
+        }
+        let differs = |a: &[i32]| a.iter().any(|&priority| priority != a[0]);
+        let channels = network.channels.iter().map(|channel| channel.priority);
+        let has_priorities = differs(
+            &channels
+                .chain([network.default_priority])
+                .collect::<Vec<_>>(),
+        ) || differs(
+            &network
+                .processes
+                .iter()
+                .map(|p| p.priority)
+                .collect::<Vec<_>>(),
+        );
+        let timed =
+            |a: &Action| !a.constraints.is_empty() || a.tests.iter().any(Condition::is_timed);
+        let mut system = System {
+            network,
+            program: self.emitter.program,
+            has_urgent_locations: tables
+                .spots
+                .iter()
+                .any(|spot| spot.urgency != Urgency::Normal),
+            has_stopwatches: tables
+                .spots
+                .iter()
+                .flat_map(|spot| &spot.invariant)
+                .any(Condition::stops_clocks),
+            splits_zones: has_priorities || tables.actions.iter().any(|a| a.refutable && timed(a)),
+            actions: tables.actions,
+            effects: tables.effects,
+            spots: tables.spots,
+            first_spot: tables.first_spot,
+            listeners: tables.listeners,
+            vectors: Vec::new(),
+            weak_vectors: Vec::new(),
+            watched: Vec::new(),
+            urgent_senders: Vec::new(),
+            has_priorities,
+            slots: self.slots.len() + 1,
+        };
+        let having = |wanted: fn(&Spot) -> bool| -> Vec<u32> {
+            let has = |&process: &u32| system.spots[system.spots_of(process)].iter().any(wanted);
+            (0..system.processes()).filter(has).collect()
+        };
+        (system.watched, system.urgent_senders) = (
+            having(|spot| !spot.invariant.is_empty()),
+            having(|spot| !spot.urgent.is_empty()),
+        );
+        index_vectors(&mut system);
+        system
+    }
+
+    fn process(&mut self, index: u32, process: &Process, tables: &mut Tables) {
+        let weights = progress::weights(process);
+        let passive = |edge: &Edge| {
+            !matches!(
+                edge.synchronisation,
+                Synchronisation::Internal | Synchronisation::Send(_)
+            )
+        };
+        let mut edges: Vec<_> = process.edges.iter().enumerate().collect();
+        edges.sort_by_key(|(_, edge)| (edge.source, passive(edge), event(edge)));
+        let mut edges = edges.into_iter().peekable();
+        for (number, location) in process.locations.iter().enumerate() {
+            let start = tables.actions.len() as ActionId;
+            let mut spot = Spot {
+                urgency: location.urgency,
+                leading: start..start,
+                ..Spot::default()
+            };
+            for part in self.condition(&location.invariant, false).into_conjuncts() {
+                match part {
+                    Condition::Fixed(bound) if bound.right == Axis::ZERO => {
+                        spot.ceilings.push(bound)
+                    }
+                    other => spot.invariant.push(other),
+                }
+            }
+            while let Some((id, edge)) = edges.next_if(|(_, edge)| edge.source.index() == number) {
+                let count: u32 = edge
+                    .select
+                    .iter()
+                    .map(|&cell| select_size(self.network, cell))
+                    .product();
+                let known: Vec<_> = edge
+                    .select
+                    .iter()
+                    .map(|cell| self.folder.known[cell.index()])
+                    .collect();
+                for choice in 0..count {
+                    for (cell, value) in
+                        edge.select
+                            .iter()
+                            .zip(selection(self.network, edge, choice))
+                    {
+                        self.folder.known[cell.index()] = Some(value);
+                    }
+                    if let Some(action) = self.action(index, edge, &mut spot, tables) {
+                        let (edge, weight) = (EdgeId(id as u32), weights[id]);
+                        tables.actions.push(Action {
+                            edge,
+                            selection: choice,
+                            weight,
+                            ..action
+                        });
+                    }
+                }
+                for (cell, known) in edge.select.iter().zip(known) {
+                    self.folder.known[cell.index()] = known;
+                }
+                if !passive(edge) {
+                    spot.leading.end = tables.actions.len() as ActionId;
+                }
+            }
+            spot.actions = start..tables.actions.len() as ActionId;
+            tables.spots.push(spot);
+        }
+    }
+
+    /// Compiles an edge whose `select` is bound, unless its guard is false.
+    fn action(
+        &mut self,
+        process: u32,
+        edge: &Edge,
+        spot: &mut Spot,
+        tables: &mut Tables,
+    ) -> Option<Action> {
+        let guard = self.condition(&edge.guard, false);
+        if matches!(guard, Condition::Constant(false)) {
+            return None;
+        }
+        let (mut first_test, mut tests, mut constraints) = (None, Vec::new(), SmallVec::new());
+        let implied = |guard: Constraint| {
+            spot.ceilings
+                .iter()
+                .any(|ceiling| ceiling.left == guard.left && ceiling.bound <= guard.bound)
+        };
+        for part in guard.into_conjuncts() {
+            match part {
+                Condition::Within(test) if first_test.is_none() && tests.is_empty() => {
+                    first_test = Some(test)
+                }
+                Condition::Fixed(constraint) if implied(constraint) => {}
+                Condition::Fixed(constraint) => constraints.push(constraint),
+                other => tests.push(other),
+            }
+        }
+        let (role, refutable) = self.role(process, edge, spot, tables);
+        let mut update = self.folder.all(&edge.update);
+        let effects =
+            self.effects(|collector| update.iter().for_each(|expr| collector.expr(expr, true)));
+        let resets = self.take_resets(&mut update);
+        if effects != Effects::default() && tables.effects.last() != Some(&effects) {
+            tables.effects.push(effects.clone());
+        }
+        let first_spot = tables.first_spot[process as usize];
+        Some(Action {
+            process,
+            source: first_spot + edge.source.0,
+            target: first_spot + edge.target.0,
+            target_location: edge.target.0 as i32,
+            first_test: first_test.unwrap_or(Within::ALWAYS),
+            tests: tests.into(),
+            constraints,
+            role,
+            code: (!update.is_empty()).then(|| self.emitter.effects(&update)),
+            resets,
+            effects: if effects == Effects::default() {
+                0
+            } else {
+                tables.effects.len() as u32 - 1
+            },
+            refutable,
+            weight: 0,
+            edge: EdgeId::default(),
+            selection: 0,
+        })
+    }
+
+    /// Takes the plain resets out of an update, if the rest leaves the clocks alone.
+    fn take_resets(&mut self, update: &mut Vec<Expr>) -> SmallVec<[Axis; 4]> {
+        let clocks = self.network.clocks.len();
+        let reset = |expr: &Expr| match expr {
+            Expr::SetClock {
+                clock,
+                from: None,
+                value,
+                ..
+            } if **value == Expr::Constant(0) => fixed_address(clock)
+                .filter(|&clock| (clock as usize) < clocks)
+                .map(|clock| Axis(clock + 1)),
+            _ => None,
+        };
+        let others = self.effects(|collector| {
+            update
+                .iter()
+                .filter(|expr| reset(expr).is_none())
+                .for_each(|expr| collector.expr(expr, true));
+        });
+        if !others.assignments.is_empty() {
+            return SmallVec::new();
+        }
+        let resets = update.iter().filter_map(reset).collect();
+        update.retain(|expr| reset(expr).is_none());
+        resets
+    }
+
+    /// Gives the next action's role and whether it is refutable, and lists it under its channels.
+    fn role(
+        &mut self,
+        process: u32,
+        edge: &Edge,
+        spot: &mut Spot,
+        tables: &mut Tables,
+    ) -> (Role, bool) {
+        let place = match &edge.synchronisation {
+            Synchronisation::Internal => return (Role::Internal, false),
+            Synchronisation::Event(event) => {
+                return (Role::Event, tables.weak.contains(&(process, *event)));
+            }
+            Synchronisation::Send(place) | Synchronisation::Receive(place) => {
+                self.folder.place(place)
+            }
+        };
+        let (action, channels) = (tables.actions.len() as ActionId, &self.network.channels);
+        let mut possible = self.ranges.span(&place).within(channels.len());
+        let (site, address) = (place.site, self.address(place));
+        if matches!(edge.synchronisation, Synchronisation::Send(_)) {
+            if possible.any(|channel| channels[channel].urgent) {
+                spot.urgent.push(action);
+            }
+            return (Role::Send(address, site), false);
+        }
+        let cell = self.network.variables.len() as u32 + process;
+        let listener = Listener {
+            cell,
+            location: edge.source.0 as i32,
+            action,
+        };
+        possible
+            .clone()
+            .for_each(|channel| tables.listeners[channel].push(listener));
+        (
+            Role::Receive(address, site),
+            possible.any(|channel| channels[channel].broadcast),
+        )
+    }
+}
+
+/// Lists each vector under the locations of the strong member that is least often ready.
+fn index_vectors(system: &mut System<'_>) {
+    let network = system.network;
+    for (index, vector) in network.vectors.iter().enumerate() {
+        let part = |member: &crate::network::Member| {
+            let edges = &network.processes[member.process.index()].edges;
+            let with_event = |spot: &Spot| {
+                let passive = &system.actions[spot.leading.end as usize..spot.actions.end as usize];
+                let label = |action: &Action| event(&edges[action.edge.index()]);
+                let start = passive.partition_point(|action| label(action) < Some(member.event));
+                let end = passive.partition_point(|action| label(action) <= Some(member.event));
+                spot.leading.end + start as u32..spot.leading.end + end as u32
+            };
+            let actions = system.spots[system.spots_of(member.process.0)]
+                .iter()
+                .map(with_event);
+            Part {
+                process: member.process.0,
+                weak: member.weak,
+                actions: actions.collect(),
+            }
+        };
+        let mut parts: Vec<_> = vector.members.iter().map(part).collect();
+        parts.sort_by_key(|part| part.process);
+        let readiness = |part: &&Part| {
+            part.actions
+                .iter()
+                .filter(|actions| !actions.is_empty())
+                .count()
+                * 1024
+                / part.actions.len()
+        };
+        match parts.iter().filter(|part| !part.weak).min_by_key(readiness) {
+            Some(lead) => {
+                for (spot, actions) in system.spots_of(lead.process).zip(&lead.actions) {
+                    system.spots[spot]
+                        .vectors
+                        .extend((!actions.is_empty()).then_some(index as u32));
+                }
+            }
+            None => system.weak_vectors.push(index as u32),
+        }
+        system.vectors.push(parts);
+    }
+}

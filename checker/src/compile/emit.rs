@@ -1,0 +1,621 @@
+//! Turns folded expressions and statements into register code.
+
+use hashbrown::HashMap;
+
+use super::fold::{fixed_address, opposite};
+use super::machine::{Cell, Label, Op, Operand, Program};
+use crate::network::{
+    Base, BinaryOp, Expr, Function, Place, Quantifier, Site, Statement, Storage, UnaryOp,
+    VariableId,
+};
+
+/// The jumps that leave one loop, and those that start its next iteration.
+#[derive(Default)]
+struct Exits {
+    breaks: Vec<Label>,
+    continues: Vec<Label>,
+}
+
+pub(super) struct Emitter<'a> {
+    pub program: Program<'a>,
+    literals: HashMap<i32, Cell>,
+    /// The temporaries of the code being emitted, and how many are in use. Each function has its
+    /// own, which is enough because none recurses.
+    temporaries: Vec<Cell>,
+    in_use: usize,
+    entries: Vec<Label>,
+    loops: Vec<Exits>,
+    has_meta: bool,
+}
+
+/// Whether evaluating it may write a cell that an earlier operand has been read from.
+fn may_write(expr: &Expr) -> bool {
+    match expr {
+        Expr::Constant(_) | Expr::At(..) => false,
+        Expr::Load(place) | Expr::Address(place) => place_may_write(place),
+        Expr::Unary(_, operand, _) => may_write(operand),
+        Expr::Binary(_, a, b, _) => may_write(a) || may_write(b),
+        Expr::And(parts) | Expr::Or(parts) => parts.iter().any(may_write),
+        _ => true,
+    }
+}
+
+fn place_may_write(place: &Place) -> bool {
+    matches!(&place.base, Base::Computed(base) if may_write(base))
+        || place.indices.iter().any(|index| may_write(&index.value))
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(program: Program<'a>) -> Self {
+        let has_meta = program
+            .network
+            .variables
+            .iter()
+            .any(|cell| cell.storage == Storage::Meta);
+        let (literals, temporaries, entries, loops) = Default::default();
+        Self {
+            program,
+            literals,
+            temporaries,
+            in_use: 0,
+            entries,
+            loops,
+            has_meta,
+        }
+    }
+
+    /// Functions must be given in order, and before any other code.
+    pub fn function(&mut self, function: &Function, body: &[Statement]) {
+        self.entries.push(self.here());
+        self.statements(body);
+        match function.result {
+            Some(_) => _ = self.push(Op::FallOff, Site::default()),
+            None => self.leave(None, Site::default()),
+        }
+        (self.temporaries, self.in_use) = (Vec::new(), 0);
+    }
+
+    /// The cell that a place is, if it can be read with no check.
+    pub fn plain_cell(&self, place: &Place) -> Option<Cell> {
+        let cell = fixed_address(place)?;
+        (self.program.network.variables.get(cell as usize)?.storage != Storage::Meta)
+            .then_some(cell)
+    }
+
+    pub fn operand(&mut self, expr: &Expr) -> Operand {
+        match expr {
+            Expr::Constant(value) => Operand::Constant(*value),
+            Expr::Load(place) if let Some(cell) = self.plain_cell(place) => Operand::Cell(cell),
+            _ => {
+                let entry = self.here();
+                let value = self.value(expr);
+                self.halt(entry, value)
+            }
+        }
+    }
+
+    /// Code that gives 1 or 0.
+    pub fn test(&mut self, expr: &Expr) -> Operand {
+        let (entry, mut jumps) = (self.here(), Vec::new());
+        self.branch(expr, false, &mut jumps);
+        let (yes, no) = (self.literal(1), self.literal(0));
+        self.halt(entry, yes);
+        self.land(jumps);
+        self.halt(entry, no)
+    }
+
+    pub fn effects(&mut self, parts: &[Expr]) -> Operand {
+        let entry = self.here();
+        parts.iter().for_each(|part| self.effect(part));
+        let nothing = self.literal(0);
+        self.halt(entry, nothing)
+    }
+
+    fn halt(&mut self, entry: Label, value: Cell) -> Operand {
+        self.push(Op::Halt { value }, Site::default());
+        self.in_use = 0;
+        Operand::Code(entry)
+    }
+
+    fn here(&self) -> Label {
+        self.program.code.len() as Label
+    }
+
+    fn push(&mut self, op: Op, site: Site) -> Label {
+        self.program.code.push(op);
+        self.program.sites.push(site);
+        self.here() - 1
+    }
+
+    /// Makes these jumps go to a label.
+    fn aim(&mut self, jumps: Vec<Label>, target: Label) {
+        for jump in jumps {
+            if let Op::Jump { to }
+            | Op::JumpIfEqual { to, .. }
+            | Op::JumpIfUnequal { to, .. }
+            | Op::JumpIfLess { to, .. }
+            | Op::JumpIfAtMost { to, .. } = &mut self.program.code[jump as usize]
+            {
+                *to = target;
+            }
+        }
+    }
+
+    fn land(&mut self, jumps: Vec<Label>) {
+        self.aim(jumps, self.here());
+    }
+
+    fn jump(&mut self) -> Label {
+        self.push(Op::Jump { to: 0 }, Site::default())
+    }
+
+    fn literal(&mut self, value: i32) -> Cell {
+        let memory = &mut self.program.memory;
+        *self.literals.entry(value).or_insert_with(|| {
+            memory.push(value);
+            memory.len() as Cell - 1
+        })
+    }
+
+    fn temporary(&mut self) -> Cell {
+        if self.in_use == self.temporaries.len() {
+            self.temporaries.push(self.program.memory.len() as Cell);
+            self.program.memory.push(0);
+        }
+        self.in_use += 1;
+        self.temporaries[self.in_use - 1]
+    }
+
+    /// Emits an instruction that leaves its result in a new temporary.
+    fn compute(&mut self, site: Site, op: impl FnOnce(Cell) -> Op) -> Cell {
+        let to = self.temporary();
+        self.push(op(to), site);
+        to
+    }
+
+    fn copy(&mut self, to: Cell, from: Cell) {
+        self.push(Op::Move { to, from }, Site::default());
+    }
+
+    /// A cell that keeps this one's value while later operands, which may write, are evaluated.
+    fn hold(&mut self, from: Cell, threatened: bool) -> Cell {
+        if threatened && (from as usize) < self.program.limits.len() {
+            self.compute(Site::default(), |to| Op::Move { to, from })
+        } else {
+            from
+        }
+    }
+
+    fn pair(&mut self, a: &Expr, b: &Expr) -> (Cell, Cell) {
+        let first = self.value(a);
+        let first = self.hold(first, may_write(b));
+        (first, self.value(b))
+    }
+
+    fn binary(&mut self, operator: BinaryOp, a: Cell, b: Cell, site: Site) -> Cell {
+        self.compute(site, |to| match operator {
+            BinaryOp::Add => Op::Add { to, a, b },
+            BinaryOp::Subtract => Op::Subtract { to, a, b },
+            _ => Op::Binary { operator, to, a, b },
+        })
+    }
+
+    /// `threatened` says whether operands that may write are evaluated before the address is used.
+    fn address(&mut self, place: &Place, threatened: bool) -> Cell {
+        let mut base = match &place.base {
+            Base::Fixed(address) => self.literal(address.wrapping_add(place.offset) as i32),
+            Base::Computed(expr) => {
+                let base = self.value(expr);
+                if place.offset == 0 {
+                    self.hold(base, threatened || place_may_write(place))
+                } else {
+                    let offset = self.literal(place.offset as i32);
+                    self.binary(BinaryOp::Add, base, offset, place.site)
+                }
+            }
+        };
+        for part in &place.indices {
+            let (index, low, len, stride) =
+                (self.value(&part.value), part.low, part.len, part.stride);
+            base = self.compute(place.site, |to| Op::Index {
+                to,
+                base,
+                index,
+                low,
+                len,
+                stride,
+            });
+        }
+        base
+    }
+
+    fn load(&mut self, place: &Place) -> Cell {
+        if let Some(cell) = self.plain_cell(place) {
+            return cell;
+        }
+        if let (Base::Fixed(address), [part]) = (&place.base, &place.indices[..]) {
+            let (base, low, len, stride) =
+                (address + place.offset, part.low, part.len, part.stride);
+            let last = base as usize + len.saturating_sub(1) as usize * stride as usize;
+            let cells = self.program.network.variables.get(base as usize..=last);
+            if cells.is_some_and(|cells| {
+                !self.has_meta || cells.iter().all(|cell| cell.storage != Storage::Meta)
+            }) {
+                let index = self.value(&part.value);
+                return self.compute(place.site, |to| Op::Element {
+                    to,
+                    base,
+                    index,
+                    low,
+                    len,
+                    stride,
+                });
+            }
+        }
+        let address = self.address(place, false);
+        self.compute(place.site, |to| Op::Load { to, address })
+    }
+
+    fn store(&mut self, cell: Cell, value: Cell, site: Site) {
+        let op = match self.program.limits.get(cell as usize) {
+            Some(limits) if !limits.logged => Op::SetLocal {
+                cell,
+                value,
+                min: limits.min,
+                max: limits.max,
+            },
+            _ => Op::Store {
+                address: self.literal(cell as i32),
+                value,
+            },
+        };
+        self.push(op, site);
+    }
+
+    /// Jumps, by instructions added to `jumps`, if the truth of the expression is `when`.
+    fn branch(&mut self, expr: &Expr, when: bool, jumps: &mut Vec<Label>) {
+        let in_use = self.in_use;
+        let (comparison, a, b) = match expr {
+            Expr::Constant(value) => {
+                jumps.extend(((*value != 0) == when).then(|| self.jump()));
+                return;
+            }
+            Expr::Unary(UnaryOp::Not, operand, _) => return self.branch(operand, !when, jumps),
+            Expr::And(parts) | Expr::Or(parts) if let Some((last, others)) = parts.split_last() => {
+                let decisive = matches!(expr, Expr::Or(_));
+                let mut past = Vec::new();
+                for part in others {
+                    self.branch(
+                        part,
+                        decisive,
+                        if decisive == when { jumps } else { &mut past },
+                    );
+                }
+                self.branch(last, when, jumps);
+                return self.land(past);
+            }
+            Expr::At(process, location) => {
+                let cell = self.program.limits.len() as Cell + process.0;
+                (BinaryOp::Equal, cell, self.literal(location.0 as i32))
+            }
+            Expr::Binary(operator, a, b, _) if opposite(*operator).is_some() => {
+                let (a, b) = self.pair(a, b);
+                (*operator, a, b)
+            }
+            _ => (BinaryOp::NotEqual, self.value(expr), self.literal(0)),
+        };
+        let op = match if when {
+            Some(comparison)
+        } else {
+            opposite(comparison)
+        } {
+            Some(BinaryOp::Equal) => Op::JumpIfEqual { a, b, to: 0 },
+            Some(BinaryOp::Less) => Op::JumpIfLess { a, b, to: 0 },
+            Some(BinaryOp::LessEqual) => Op::JumpIfAtMost { a, b, to: 0 },
+            Some(BinaryOp::Greater) => Op::JumpIfLess { a: b, b: a, to: 0 },
+            Some(BinaryOp::GreaterEqual) => Op::JumpIfAtMost { a: b, b: a, to: 0 },
+            _ => Op::JumpIfUnequal { a, b, to: 0 },
+        };
+        jumps.push(self.push(op, Site::default()));
+        self.in_use = in_use;
+    }
+
+    fn choice(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Cell {
+        let (result, mut jumps) = (self.temporary(), Vec::new());
+        self.branch(condition, false, &mut jumps);
+        let value = self.value(then);
+        self.copy(result, value);
+        let past = self.jump();
+        self.land(jumps);
+        let value = self.value(otherwise);
+        self.copy(result, value);
+        self.land(vec![past]);
+        result
+    }
+
+    fn effect(&mut self, expr: &Expr) {
+        let in_use = self.in_use;
+        match expr {
+            Expr::Assign {
+                place,
+                operator,
+                value,
+                site,
+                ..
+            } => {
+                self.assign(place, *operator, value, false, *site);
+            }
+            _ => _ = self.value(expr),
+        }
+        self.in_use = in_use;
+    }
+
+    fn assign(
+        &mut self,
+        place: &Place,
+        operator: Option<BinaryOp>,
+        value: &Expr,
+        postfix: bool,
+        site: Site,
+    ) -> Cell {
+        let address = self.address(place, may_write(value));
+        let mut new = self.value(value);
+        let mut old = new;
+        if operator.is_some() || postfix {
+            old = match self.plain_cell(place) {
+                Some(cell) => self.hold(cell, postfix),
+                None => self.compute(place.site, |to| Op::Load { to, address }),
+            };
+        }
+        if let Some(operator) = operator {
+            new = self.binary(operator, old, new, site);
+        }
+        match fixed_address(place) {
+            Some(cell) => self.store(cell, new, site),
+            None => {
+                _ = self.push(
+                    Op::Store {
+                        address,
+                        value: new,
+                    },
+                    site,
+                )
+            }
+        }
+        if postfix { old } else { new }
+    }
+
+    fn value(&mut self, expr: &Expr) -> Cell {
+        match expr {
+            Expr::Constant(value) => self.literal(*value),
+            Expr::Load(place) => self.load(place),
+            Expr::Address(place) => self.address(place, false),
+            Expr::At(process, location) => {
+                let cell = self.program.limits.len() as Cell + process.0;
+                let location = self.literal(location.0 as i32);
+                self.binary(BinaryOp::Equal, cell, location, Site::default())
+            }
+            Expr::Unary(operator, operand, site) => {
+                let (operator, a) = (*operator, self.value(operand));
+                self.compute(*site, |to| Op::Unary { operator, to, a })
+            }
+            Expr::Binary(operator, a, b, site) => {
+                let (a, b) = self.pair(a, b);
+                self.binary(*operator, a, b, *site)
+            }
+            Expr::And(parts) | Expr::Or(parts) if parts.is_empty() => {
+                self.literal(i32::from(matches!(expr, Expr::And(_))))
+            }
+            Expr::And(_) | Expr::Or(_) => self.choice(expr, &Expr::Constant(1), &Expr::Constant(0)),
+            Expr::Conditional(condition, then, otherwise) => {
+                self.choice(condition, then, otherwise)
+            }
+            Expr::Sequence(parts) => {
+                let Some((last, others)) = parts.split_last() else {
+                    return self.literal(0);
+                };
+                others.iter().for_each(|part| self.effect(part));
+                self.value(last)
+            }
+            Expr::Quantified(quantifier, cell, body, site) => {
+                self.quantified(*quantifier, *cell, body, *site)
+            }
+            Expr::Call(function, arguments, site) => self.call(function.0, arguments, *site),
+            Expr::Assign {
+                place,
+                operator,
+                value,
+                postfix,
+                site,
+            } => self.assign(place, *operator, value, *postfix, *site),
+            Expr::Copy { to, from, len } => {
+                let site = to.site;
+                let (to, from) = (self.address(to, true), self.address(from, false));
+                self.push(
+                    Op::Copy {
+                        to,
+                        from,
+                        len: *len,
+                    },
+                    site,
+                );
+                self.literal(0)
+            }
+            Expr::Equal(first, second, len) => {
+                let (a, b) = (self.address(first, true), self.address(second, false));
+                self.compute(first.site, |to| Op::Same {
+                    to,
+                    a,
+                    b,
+                    len: *len,
+                })
+            }
+            Expr::SetClock {
+                clock,
+                from,
+                value,
+                site,
+            } => {
+                let clock = self.address(clock, true);
+                let from = match from {
+                    Some(from) => self.address(from, true),
+                    None => self.literal(-1),
+                };
+                let value = self.value(value);
+                self.push(Op::SetClock { clock, from, value }, *site);
+                self.literal(0)
+            }
+        }
+    }
+
+    fn call(&mut self, function: u32, arguments: &[Expr], site: Site) -> Cell {
+        let parameters = &self.program.network.functions[function as usize].parameters;
+        let mut values = Vec::with_capacity(arguments.len());
+        for (index, argument) in arguments.iter().enumerate() {
+            let value = self.value(argument);
+            let threatened = arguments[index + 1..].iter().any(may_write)
+                || parameters.contains(&VariableId(value));
+            values.push(self.hold(value, threatened));
+        }
+        for (parameter, value) in parameters.iter().zip(values) {
+            self.store(parameter.0, value, site);
+        }
+        let entry = self.entries[function as usize];
+        let result = self.compute(site, |to| Op::Call { entry, to });
+        self.push(Op::MissingResult { function }, site);
+        result
+    }
+
+    /// Runs what `body` emits once for each value of a bound cell.
+    fn for_each(&mut self, cell: VariableId, site: Site, body: impl FnOnce(&mut Self)) {
+        let variable = &self.program.network.variables[cell.index()];
+        let first = self.literal(variable.min);
+        self.copy(cell.0, first);
+        let top = self.push(Op::Tick, site);
+        body(self);
+        self.push(
+            Op::Next {
+                cell: cell.0,
+                last: variable.max,
+                to: top,
+            },
+            site,
+        );
+    }
+
+    fn quantified(
+        &mut self,
+        quantifier: Quantifier,
+        cell: VariableId,
+        body: &Expr,
+        site: Site,
+    ) -> Cell {
+        let (result, mut decided) = (self.temporary(), Vec::new());
+        let from = self.literal(i32::from(quantifier == Quantifier::Exists));
+        self.copy(result, from);
+        self.for_each(cell, site, |this| match quantifier {
+            Quantifier::Sum => {
+                let b = this.value(body);
+                this.push(
+                    Op::Add {
+                        to: result,
+                        a: result,
+                        b,
+                    },
+                    site,
+                );
+            }
+            _ => this.branch(body, quantifier == Quantifier::Exists, &mut decided),
+        });
+        if quantifier != Quantifier::Sum {
+            let from = self.literal(i32::from(quantifier == Quantifier::Forall));
+            self.copy(result, from);
+        }
+        self.land(decided);
+        result
+    }
+
+    fn leave(&mut self, value: Option<&Expr>, site: Site) {
+        let function = self.entries.len() - 1;
+        let result = self.program.network.functions[function].result;
+        let value = match (value.map(|value| self.value(value)), result) {
+            (Some(value), Some(_)) => value,
+            (None, Some(_)) => {
+                self.push(Op::FallOff, site);
+                return;
+            }
+            (_, None) => self.literal(0),
+        };
+        let (min, max) = result.unwrap_or_default();
+        self.push(
+            Op::Return {
+                value,
+                min,
+                max,
+                function: function as u32,
+            },
+            site,
+        );
+    }
+
+    /// Emits a loop's body, and gives the jumps that leave it.
+    fn loop_body(&mut self, body: &[Statement]) -> Vec<Label> {
+        self.loops.push(Exits::default());
+        self.statements(body);
+        let exits = self.loops.pop().unwrap_or_default();
+        self.land(exits.continues);
+        exits.breaks
+    }
+
+    fn statements(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            let (in_use, mut jumps) = (self.in_use, Vec::new());
+            match statement {
+                Statement::Evaluate(expr) => self.effect(expr),
+                Statement::If(condition, then, otherwise) => {
+                    self.branch(condition, false, &mut jumps);
+                    self.statements(then);
+                    if !otherwise.is_empty() {
+                        let past = self.jump();
+                        self.land(std::mem::replace(&mut jumps, vec![past]));
+                        self.statements(otherwise);
+                    }
+                }
+                Statement::Loop {
+                    condition,
+                    body_first,
+                    body,
+                    step,
+                    site,
+                } => {
+                    if !body_first {
+                        self.branch(condition, false, &mut jumps);
+                    }
+                    let (top, mut again) = (self.push(Op::Tick, *site), Vec::new());
+                    jumps.extend(self.loop_body(body));
+                    step.iter().for_each(|step| self.effect(step));
+                    self.branch(condition, true, &mut again);
+                    self.aim(again, top);
+                }
+                Statement::ForEach(cell, body) => {
+                    self.for_each(*cell, Site::default(), |this| jumps = this.loop_body(body));
+                }
+                Statement::Break | Statement::Continue => {
+                    let jump = self.jump();
+                    let exits = self.loops.last_mut().expect("the network was validated");
+                    match statement {
+                        Statement::Break => exits.breaks.push(jump),
+                        _ => exits.continues.push(jump),
+                    }
+                }
+                Statement::Return(value, site) => self.leave(value.as_ref(), *site),
+                Statement::Assert(expr, site) => {
+                    self.branch(expr, true, &mut jumps);
+                    self.push(Op::FailAssertion, *site);
+                }
+            }
+            self.land(jumps);
+            self.in_use = in_use;
+        }
+    }
+}

@@ -1,0 +1,526 @@
+//! Register code, and the machine that runs it.
+//!
+//! Every operand is a cell of one memory: the network's variables, then the locations, then
+//! literals and temporaries. Writes to the state are logged, so that a successor costs only what it
+//! changes and is undone as cheaply.
+
+use crate::fault;
+use crate::network::{
+    BinaryOp, MAX_CLOCK_CONSTANT, MAX_LOOP_ITERATIONS, Network, Site, Storage, UnaryOp,
+};
+use crate::zone::{Axis, ClockUpdate};
+use crate::{Fault, Undecided};
+
+/// An index into the machine's memory.
+pub(crate) type Cell = u32;
+/// An index into the code.
+pub(super) type Label = u32;
+
+/// What a meta variable that is not kept in the state holds until it is written.
+pub(crate) const UNWRITTEN: i32 = i32::MIN;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Op {
+    Move {
+        to: Cell,
+        from: Cell,
+    },
+    Add {
+        to: Cell,
+        a: Cell,
+        b: Cell,
+    },
+    Subtract {
+        to: Cell,
+        a: Cell,
+        b: Cell,
+    },
+    Binary {
+        operator: BinaryOp,
+        to: Cell,
+        a: Cell,
+        b: Cell,
+    },
+    Unary {
+        operator: UnaryOp,
+        to: Cell,
+        a: Cell,
+    },
+    Jump {
+        to: Label,
+    },
+    JumpIfEqual {
+        a: Cell,
+        b: Cell,
+        to: Label,
+    },
+    JumpIfUnequal {
+        a: Cell,
+        b: Cell,
+        to: Label,
+    },
+    JumpIfLess {
+        a: Cell,
+        b: Cell,
+        to: Label,
+    },
+    JumpIfAtMost {
+        a: Cell,
+        b: Cell,
+        to: Label,
+    },
+    /// Jumps back while the cell is below `last`, counting it up.
+    Next {
+        cell: Cell,
+        last: i32,
+        to: Label,
+    },
+    /// Counts one iteration of a loop.
+    Tick,
+    /// Computes an address.
+    Index {
+        to: Cell,
+        base: Cell,
+        index: Cell,
+        low: i32,
+        len: u32,
+        stride: u32,
+    },
+    /// Reads an element of an array at a known address that holds no meta variable.
+    Element {
+        to: Cell,
+        base: u32,
+        index: Cell,
+        low: i32,
+        len: u32,
+        stride: u32,
+    },
+    Load {
+        to: Cell,
+        address: Cell,
+    },
+    /// Writes a local cell, whose analysed range is given.
+    SetLocal {
+        cell: Cell,
+        value: Cell,
+        min: i32,
+        max: i32,
+    },
+    Store {
+        address: Cell,
+        value: Cell,
+    },
+    Copy {
+        to: Cell,
+        from: Cell,
+        len: u32,
+    },
+    Same {
+        to: Cell,
+        a: Cell,
+        b: Cell,
+        len: u32,
+    },
+    /// `from` holds -1 for none.
+    SetClock {
+        clock: Cell,
+        from: Cell,
+        value: Cell,
+    },
+    /// A `Return` goes on after the next instruction; a function that ends without one, at it.
+    Call {
+        entry: Label,
+        to: Cell,
+    },
+    Return {
+        value: Cell,
+        min: i32,
+        max: i32,
+        function: u32,
+    },
+    FallOff,
+    MissingResult {
+        function: u32,
+    },
+    FailAssertion,
+    Halt {
+        value: Cell,
+    },
+}
+
+/// Why an evaluation, or a search, cannot go on.
+#[derive(Debug)]
+pub(crate) enum Halt {
+    Fault(Fault),
+    /// The search must start again, assuming less.
+    Refine(Refinement),
+    Undecided(Undecided),
+    /// The caller has seen enough.
+    Enough,
+}
+
+/// An assumption that a reachable state breaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refinement {
+    /// A clock is compared with, or set to, a value above the limit in this slot.
+    Limit { slot: u32, value: i64 },
+    /// A diagonal constraint that is not being tracked.
+    Diagonal(crate::zone::Constraint),
+    /// This meta variable carries a value from one transition to another.
+    Meta(Cell),
+}
+
+pub(crate) type Flow<T = ()> = Result<T, Box<Halt>>;
+
+impl From<Fault> for Box<Halt> {
+    #[cold]
+    fn from(fault: Fault) -> Self {
+        Box::new(Halt::Fault(fault))
+    }
+}
+
+impl From<Refinement> for Box<Halt> {
+    #[cold]
+    fn from(refinement: Refinement) -> Self {
+        Box::new(Halt::Refine(refinement))
+    }
+}
+
+impl From<Undecided> for Box<Halt> {
+    #[cold]
+    fn from(why: Undecided) -> Self {
+        Box::new(Halt::Undecided(why))
+    }
+}
+
+/// What a write to a variable must check and do.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    /// The analysed range; empty for a constant.
+    pub min: i32,
+    pub max: i32,
+    pub logged: bool,
+}
+
+/// All the code of one network and its queries.
+pub(crate) struct Program<'a> {
+    pub network: &'a Network,
+    pub(super) code: Vec<Op>,
+    pub(super) sites: Vec<Site>,
+    /// The memory at the start.
+    pub memory: Vec<i32>,
+    pub limits: Vec<Limits>,
+}
+
+/// A value that may need evaluating.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operand {
+    Constant(i32),
+    Cell(Cell),
+    Code(Label),
+}
+
+/// One worker's memory.
+pub(crate) struct Machine<'a> {
+    program: &'a Program<'a>,
+    pub memory: Vec<i32>,
+    /// The cells of the state that were written, each with the value it had.
+    pub log: Vec<(Cell, i32)>,
+    /// The net effect on each clock that was set.
+    pub updates: Vec<ClockUpdate>,
+    /// For each variable, whether it is a meta variable that the state leaves out.
+    dropped: &'a [bool],
+    calls: Vec<(Label, Cell)>,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(program: &'a Program<'a>, memory: Vec<i32>, dropped: &'a [bool]) -> Self {
+        let (log, updates, calls) = Default::default();
+        Self {
+            program,
+            memory,
+            log,
+            updates,
+            dropped,
+            calls,
+        }
+    }
+
+    /// Writes a cell of the state, unchecked.
+    #[inline]
+    pub fn set(&mut self, cell: Cell, value: i32) {
+        let old = std::mem::replace(&mut self.memory[cell as usize], value);
+        self.log.push((cell, old));
+    }
+
+    /// Undoes the writes after the first `mark` of the log.
+    #[inline]
+    pub fn undo(&mut self, mark: usize) {
+        while self.log.len() > mark
+            && let Some((cell, old)) = self.log.pop()
+        {
+            self.memory[cell as usize] = old;
+        }
+    }
+
+    /// The old clock and the offset that an axis now equals.
+    #[inline]
+    pub fn origin(&self, axis: Axis) -> (Axis, i64) {
+        let update = self.updates.iter().find(|update| update.clock == axis);
+        update.map_or((axis, 0), |update| (update.from, update.offset))
+    }
+
+    #[inline]
+    pub fn set_clock(&mut self, clock: Axis, from: Axis, value: i64) {
+        let (from, offset) = if from == Axis::ZERO {
+            (from, 0)
+        } else {
+            self.origin(from)
+        };
+        let update = ClockUpdate {
+            clock,
+            from,
+            offset: offset + value,
+        };
+        match self.updates.iter_mut().find(|old| old.clock == clock) {
+            Some(old) => *old = update,
+            None => self.updates.push(update),
+        }
+    }
+
+    /// The clock at an address.
+    #[inline]
+    pub fn axis(&self, address: i32, site: Site) -> Flow<Axis> {
+        if address < 0 || address as usize >= self.program.network.clocks.len() {
+            return Err(fault::bad_address(site).into());
+        }
+        Ok(Axis(address as u32 + 1))
+    }
+
+    #[inline]
+    pub fn evaluate(&mut self, operand: Operand) -> Flow<i32> {
+        match operand {
+            Operand::Constant(value) => Ok(value),
+            Operand::Cell(cell) => Ok(self.memory[cell as usize]),
+            Operand::Code(entry) => self.run(entry),
+        }
+    }
+
+    fn run(&mut self, entry: Label) -> Flow<i32> {
+        let program = self.program;
+        let Self { memory, log, .. } = self;
+        let (mut memory, mut log) = (memory.as_mut_slice(), log);
+        let (mut next, mut iterations) = (entry as usize, 0);
+        self.calls.clear();
+        loop {
+            let here = next;
+            next += 1;
+            let site = || program.sites[here];
+            let get = |cell: Cell| memory[cell as usize];
+            let binary = |operator: BinaryOp, a: Cell, b: Cell| {
+                let (a, b) = (get(a), get(b));
+                operator
+                    .apply(a, b)
+                    .ok_or_else(|| fault::invalid_binary(site(), operator, a, b))
+            };
+            let position = |index: Cell, low: i32, len: u32| {
+                let position = (i64::from(get(index)) - i64::from(low)) as u64;
+                match position < u64::from(len) {
+                    true => Ok(position as u32),
+                    false => Err(fault::bad_index(site(), get(index), low, len)),
+                }
+            };
+            let mut jump_if = |condition: bool, to: Label| {
+                if condition {
+                    next = to as usize;
+                }
+            };
+            match program.code[here] {
+                Op::Move { to, from } => memory[to as usize] = get(from),
+                Op::Add { to, a, b } => memory[to as usize] = binary(BinaryOp::Add, a, b)?,
+                Op::Subtract { to, a, b } => {
+                    memory[to as usize] = binary(BinaryOp::Subtract, a, b)?
+                }
+                Op::Binary { operator, to, a, b } => memory[to as usize] = binary(operator, a, b)?,
+                Op::Unary { operator, to, a } => {
+                    let failed = || fault::invalid_unary(site(), operator, get(a));
+                    memory[to as usize] = operator.apply(get(a)).ok_or_else(failed)?;
+                }
+                Op::Jump { to } => jump_if(true, to),
+                Op::JumpIfEqual { a, b, to } => jump_if(get(a) == get(b), to),
+                Op::JumpIfUnequal { a, b, to } => jump_if(get(a) != get(b), to),
+                Op::JumpIfLess { a, b, to } => jump_if(get(a) < get(b), to),
+                Op::JumpIfAtMost { a, b, to } => jump_if(get(a) <= get(b), to),
+                Op::Next { cell, last, to } => {
+                    if get(cell) < last {
+                        memory[cell as usize] += 1;
+                        next = to as usize;
+                    }
+                }
+                Op::Tick => {
+                    iterations += 1;
+                    if iterations > MAX_LOOP_ITERATIONS {
+                        return Err(fault::endless_loop(site()).into());
+                    }
+                }
+                Op::Index {
+                    to,
+                    base,
+                    index,
+                    low,
+                    len,
+                    stride,
+                } => {
+                    let cells = position(index, low, len)?.wrapping_mul(stride);
+                    memory[to as usize] = get(base).wrapping_add(cells as i32);
+                }
+                Op::Element {
+                    to,
+                    base,
+                    index,
+                    low,
+                    len,
+                    stride,
+                } => {
+                    memory[to as usize] = get(base + position(index, low, len)? * stride);
+                }
+                Op::Load { to, address } => {
+                    memory[to as usize] = load(memory, self.dropped, get(address), site)?;
+                }
+                Op::SetLocal {
+                    cell,
+                    value,
+                    min,
+                    max,
+                } => {
+                    let value = get(value);
+                    if value < min || value > max {
+                        return Err(program.refuse(cell as usize, value, site()));
+                    }
+                    memory[cell as usize] = value;
+                }
+                Op::Store { address, value } => {
+                    let (address, value) = (get(address), get(value));
+                    program.store(memory, log, address, value, site)?;
+                }
+                Op::Copy { to, from, len } => {
+                    let (to, from) = (get(to), get(from));
+                    for cell in 0..len as i32 {
+                        let value = load(memory, self.dropped, from.wrapping_add(cell), site)?;
+                        program.store(memory, log, to.wrapping_add(cell), value, site)?;
+                    }
+                }
+                Op::Same { to, a, b, len } => {
+                    let read = |base: Cell, cell| {
+                        load(memory, self.dropped, get(base).wrapping_add(cell), site)
+                    };
+                    let mut same = true;
+                    for cell in 0..len as i32 {
+                        same &= read(a, cell)? == read(b, cell)?;
+                    }
+                    memory[to as usize] = i32::from(same);
+                }
+                Op::SetClock { clock, from, value } => {
+                    let (clock, from, value) = (get(clock), get(from), get(value));
+                    self.assign_clock(clock, from, value, site())?;
+                    (memory, log) = (&mut self.memory, &mut self.log);
+                }
+                Op::Call { entry, to } => {
+                    self.calls.push((next as Label, to));
+                    next = entry as usize;
+                }
+                Op::Return {
+                    value,
+                    min,
+                    max,
+                    function,
+                } => {
+                    let value = get(value);
+                    if value < min || value > max {
+                        let function = &program.network.functions[function as usize];
+                        return Err(fault::bad_result(site(), value, function).into());
+                    }
+                    let (after, to) = self.calls.pop().expect("a function was called");
+                    memory[to as usize] = value;
+                    next = after as usize + 1;
+                }
+                Op::FallOff => next = self.calls.pop().expect("a function was called").0 as usize,
+                Op::MissingResult { function } => {
+                    let function = &program.network.functions[function as usize];
+                    return Err(fault::missing_result(site(), function).into());
+                }
+                Op::FailAssertion => return Err(fault::failed_assertion(site()).into()),
+                Op::Halt { value } => return Ok(get(value)),
+            }
+        }
+    }
+
+    fn assign_clock(&mut self, clock: i32, from: i32, value: i32, site: Site) -> Flow {
+        if value < 0 {
+            return Err(fault::negative_clock_value(site, value).into());
+        }
+        if value > MAX_CLOCK_CONSTANT {
+            return Err(fault::clock_constant_too_large(site, value).into());
+        }
+        let from = if from == -1 {
+            Axis::ZERO
+        } else {
+            self.axis(from, site)?
+        };
+        self.set_clock(self.axis(clock, site)?, from, value.into());
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn load(memory: &[i32], dropped: &[bool], address: i32, site: impl Fn() -> Site) -> Flow<i32> {
+    let Some(dropped) = dropped.get(address as usize) else {
+        return Err(fault::bad_address(site()).into());
+    };
+    let value = memory[address as usize];
+    if value == UNWRITTEN && *dropped {
+        return Err(Refinement::Meta(address as Cell).into());
+    }
+    Ok(value)
+}
+
+impl Program<'_> {
+    #[inline(always)]
+    fn store(
+        &self,
+        memory: &mut [i32],
+        log: &mut Vec<(Cell, i32)>,
+        address: i32,
+        value: i32,
+        site: impl Fn() -> Site,
+    ) -> Flow {
+        let cell = address as usize;
+        let Some(limits) = self.limits.get(cell) else {
+            return Err(fault::bad_address(site()).into());
+        };
+        if value < limits.min || value > limits.max {
+            return Err(self.refuse(cell, value, site()));
+        }
+        let old = std::mem::replace(&mut memory[cell], value);
+        if limits.logged && old != value {
+            log.push((address as Cell, old));
+        }
+        Ok(())
+    }
+
+    /// Explains a write outside the analysed range. Checking that range rather than the declared
+    /// one costs nothing more, and keeps a wrong analysis from corrupting a packed state.
+    #[cold]
+    fn refuse(&self, cell: usize, value: i32, site: Site) -> Box<Halt> {
+        let variable = &self.network.variables[cell];
+        if variable.storage == Storage::Constant {
+            fault::bad_address(site).into()
+        } else if value < variable.min || value > variable.max {
+            fault::out_of_range(site, value, variable).into()
+        } else {
+            let name = &variable.name;
+            let why = format!("{name} took the value {value}, which tazo's analysis had ruled out");
+            Undecided::Beyond(why).into()
+        }
+    }
+}

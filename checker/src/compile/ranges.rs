@@ -1,0 +1,417 @@
+//! The values that each cell can take, whatever the order in which assignments run.
+//!
+//! They decide how many bits a cell takes in a state, which cells are constant, and which clocks
+//! and channels a computed address can mean. Addresses are just more integers here.
+
+use crate::network::{
+    Base, BinaryOp, Expr, Formula, Network, Place, Quantifier, Statement, Storage, Synchronisation,
+    UnaryOp,
+};
+
+/// From this round on, a bound that still moves jumps to its declared limit.
+const WIDENING_ROUND: u32 = 3;
+/// In this round, every cell that can be written takes its declared range.
+const LAST_ROUND: u32 = 24;
+
+/// The integers `low..=high`. It is empty for an evaluation that never gives a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Interval {
+    pub low: i64,
+    pub high: i64,
+}
+
+impl Interval {
+    const EMPTY: Self = Self { low: 1, high: 0 };
+    const BOOLEAN: Self = Self { low: 0, high: 1 };
+    const ANY: Self = Self {
+        low: i32::MIN as i64,
+        high: i32::MAX as i64,
+    };
+
+    pub fn new(low: impl Into<i64>, high: impl Into<i64>) -> Self {
+        let (low, high) = (low.into(), high.into());
+        if low > high {
+            Self::EMPTY
+        } else {
+            Self { low, high }
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.low > self.high
+    }
+
+    /// The only value, if there is exactly one.
+    pub fn single(self) -> Option<i32> {
+        (self.low == self.high).then_some(self.low as i32)
+    }
+
+    fn hull(self, other: Self) -> Self {
+        match (self.is_empty(), other.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ => Self::new(self.low.min(other.low), self.high.max(other.high)),
+        }
+    }
+
+    fn meet(self, other: Self) -> Self {
+        Self::new(self.low.max(other.low), self.high.min(other.high))
+    }
+
+    /// The greatest absolute value.
+    pub fn magnitude(self) -> i64 {
+        self.low.abs().max(self.high.abs())
+    }
+
+    fn combine(self, operator: BinaryOp, b: Self) -> Self {
+        let a = self;
+        if a.is_empty() || b.is_empty() {
+            return Self::EMPTY;
+        }
+        if let (Some(a), Some(b)) = (a.single(), b.single()) {
+            return operator
+                .apply(a, b)
+                .map_or(Self::EMPTY, |value| Self::new(value, value));
+        }
+        let natural = a.low >= 0 && b.low >= 0;
+        let result = match operator {
+            BinaryOp::Add => Self::new(a.low + b.low, a.high + b.high),
+            BinaryOp::Subtract => Self::new(a.low - b.high, a.high - b.low),
+            BinaryOp::Multiply => [
+                a.low * b.low,
+                a.low * b.high,
+                a.high * b.low,
+                a.high * b.high,
+            ]
+            .into_iter()
+            .fold(Self::EMPTY, |all, corner| {
+                all.hull(Self::new(corner, corner))
+            }),
+            BinaryOp::Divide if natural => Self::new(0, a.high / b.low.max(1)),
+            BinaryOp::Divide => Self::new(-a.magnitude(), a.magnitude()),
+            BinaryOp::Remainder => {
+                let largest = b.magnitude() - 1;
+                Self::new(a.low.clamp(-largest, 0), a.high.clamp(0, largest))
+            }
+            BinaryOp::Min => Self::new(a.low.min(b.low), a.high.min(b.high)),
+            BinaryOp::Max => Self::new(a.low.max(b.low), a.high.max(b.high)),
+            BinaryOp::BitAnd if natural => Self::new(0, a.high.min(b.high)),
+            BinaryOp::BitOr | BinaryOp::BitXor if natural => Self::new(
+                0,
+                (a.high.max(b.high) as u64 + 1).next_power_of_two() as i64 - 1,
+            ),
+            BinaryOp::ShiftRight if natural => Self::new(0, a.high),
+            BinaryOp::Less
+            | BinaryOp::LessEqual
+            | BinaryOp::Equal
+            | BinaryOp::NotEqual
+            | BinaryOp::GreaterEqual
+            | BinaryOp::Greater => Self::BOOLEAN,
+            _ => Self::ANY,
+        };
+        result.meet(Self::ANY)
+    }
+}
+
+/// The addresses that a place can have: every `step`th in an interval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Span {
+    addresses: Interval,
+    step: u32,
+}
+
+impl Span {
+    /// The addresses that lie in a space of this size.
+    pub fn within(self, size: usize) -> impl Iterator<Item = usize> + Clone {
+        let Interval { low, high } = self.addresses.meet(Interval::new(0, size as i64 - 1));
+        let step = if self.addresses.low < 0 {
+            1
+        } else {
+            self.step.max(1)
+        };
+        (low as usize..high as usize + 1).step_by(step as usize)
+    }
+
+    fn shifted(mut self, by: u32) -> Self {
+        self.addresses = self.addresses.combine(BinaryOp::Add, Interval::new(by, by));
+        self
+    }
+}
+
+fn gcd(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+/// The result of the analysis.
+pub(crate) struct Ranges<'a> {
+    network: &'a Network,
+    cells: Vec<Interval>,
+    results: Vec<Interval>,
+    round: u32,
+    changed: bool,
+}
+
+impl<'a> Ranges<'a> {
+    /// Analyses the network together with all that will be asked of it.
+    pub fn new(network: &'a Network, formulas: &[&Formula], expressions: &[&Expr]) -> Self {
+        let start = |cell: &crate::network::Variable| match cell.storage {
+            Storage::Local => Interval::EMPTY,
+            _ => Interval::new(cell.initial, cell.initial),
+        };
+        let mut ranges = Self {
+            network,
+            cells: network.variables.iter().map(start).collect(),
+            results: vec![Interval::EMPTY; network.functions.len()],
+            round: 0,
+            changed: true,
+        };
+        while std::mem::take(&mut ranges.changed) {
+            if ranges.round == LAST_ROUND {
+                (0..ranges.cells.len()).for_each(|cell| ranges.write(cell, Interval::ANY));
+            }
+            formulas.iter().for_each(|formula| ranges.formula(formula));
+            expressions.iter().for_each(|expr| _ = ranges.value(expr));
+            ranges.processes();
+            // Callers come later, so this order passes an argument down a whole chain of calls.
+            for (index, function) in network.functions.iter().enumerate().rev() {
+                ranges.statements(index, &function.body);
+            }
+            ranges.round += 1;
+        }
+        ranges
+    }
+
+    pub fn cell(&self, cell: usize) -> Interval {
+        self.cells[cell]
+    }
+
+    fn processes(&mut self) {
+        for process in &self.network.processes {
+            for location in &process.locations {
+                self.formula(&location.invariant);
+            }
+            for edge in &process.edges {
+                edge.select
+                    .iter()
+                    .for_each(|cell| self.write(cell.index(), Interval::ANY));
+                self.formula(&edge.guard);
+                if let Synchronisation::Send(place) | Synchronisation::Receive(place) =
+                    &edge.synchronisation
+                {
+                    self.span(place);
+                }
+                edge.update.iter().for_each(|expr| _ = self.value(expr));
+            }
+        }
+    }
+
+    fn write(&mut self, cell: usize, value: Interval) {
+        let variable = &self.network.variables[cell];
+        let declared = Interval::new(variable.min, variable.max);
+        let old = self.cells[cell];
+        let mut new = old.hull(value.meet(declared));
+        if new == old || variable.storage == Storage::Constant {
+            return;
+        }
+        if self.round >= WIDENING_ROUND && !old.is_empty() {
+            new.low = if new.low < old.low {
+                declared.low
+            } else {
+                new.low
+            };
+            new.high = if new.high > old.high {
+                declared.high
+            } else {
+                new.high
+            };
+        }
+        self.cells[cell] = new;
+        self.changed = true;
+    }
+
+    fn read(&self, span: Span) -> Interval {
+        let cells = span.within(self.cells.len());
+        cells.fold(Interval::EMPTY, |all, cell| all.hull(self.cells[cell]))
+    }
+
+    fn write_span(&mut self, span: Span, value: Interval) {
+        span.within(self.cells.len())
+            .for_each(|cell| self.write(cell, value));
+    }
+
+    fn formula(&mut self, formula: &Formula) {
+        match formula {
+            Formula::Test(expr) => _ = self.value(expr),
+            Formula::Clock(constraint) => {
+                self.span(&constraint.clock);
+                constraint
+                    .minus
+                    .iter()
+                    .for_each(|place| _ = self.span(place));
+                self.value(&constraint.bound);
+            }
+            Formula::Rate(rate) => {
+                self.span(&rate.0);
+                self.value(&rate.1);
+            }
+            Formula::Deadlock => {}
+            Formula::Not(inner) => self.formula(inner),
+            Formula::And(parts) | Formula::Or(parts) => {
+                parts.iter().for_each(|part| self.formula(part));
+            }
+        }
+    }
+
+    fn statements(&mut self, function: usize, statements: &[Statement]) {
+        for statement in statements {
+            match statement {
+                Statement::Evaluate(expr) | Statement::Assert(expr, _) => _ = self.value(expr),
+                Statement::If(condition, then, otherwise) => {
+                    self.value(condition);
+                    self.statements(function, then);
+                    self.statements(function, otherwise);
+                }
+                Statement::Loop {
+                    condition,
+                    body,
+                    step,
+                    ..
+                } => {
+                    self.value(condition);
+                    self.statements(function, body);
+                    step.iter().for_each(|step| _ = self.value(step));
+                }
+                Statement::ForEach(cell, body) => {
+                    self.write(cell.index(), Interval::ANY);
+                    self.statements(function, body);
+                }
+                Statement::Return(Some(expr), _) => {
+                    let (min, max) = self.network.functions[function].result.unwrap_or_default();
+                    let value = self.value(expr).meet(Interval::new(min, max));
+                    let result = self.results[function].hull(value);
+                    self.changed |= result != self.results[function];
+                    self.results[function] = result;
+                }
+                Statement::Return(None, _) | Statement::Break | Statement::Continue => {}
+            }
+        }
+    }
+
+    /// The addresses of a place in the network or its queries.
+    pub fn span(&mut self, place: &Place) -> Span {
+        let base = match &place.base {
+            Base::Fixed(address) => Interval::new(*address, *address),
+            Base::Computed(expr) => self.value(expr),
+        };
+        let step = u32::from(base.single().is_none());
+        let mut span = Span {
+            addresses: base,
+            step,
+        }
+        .shifted(place.offset);
+        for index in &place.indices {
+            let position = self
+                .value(&index.value)
+                .combine(BinaryOp::Subtract, Interval::new(index.low, index.low))
+                .meet(Interval::new(0, i64::from(index.len) - 1));
+            let cells = position.combine(
+                BinaryOp::Multiply,
+                Interval::new(index.stride, index.stride),
+            );
+            span.addresses = span.addresses.combine(BinaryOp::Add, cells);
+            if position.single().is_none() {
+                span.step = gcd(span.step, index.stride);
+            }
+        }
+        span
+    }
+
+    /// The values of an expression in the network or its queries. It also records the writes,
+    /// which changes nothing once the analysis is done.
+    pub fn value(&mut self, expr: &Expr) -> Interval {
+        match expr {
+            Expr::Constant(value) => Interval::new(*value, *value),
+            Expr::Load(place) => {
+                let span = self.span(place);
+                self.read(span)
+            }
+            Expr::Address(place) => self.span(place).addresses,
+            Expr::At(..) => Interval::BOOLEAN,
+            Expr::Unary(operator, operand, _) => {
+                let value = self.value(operand);
+                match operator {
+                    UnaryOp::Negate => Interval::new(0, 0).combine(BinaryOp::Subtract, value),
+                    UnaryOp::Not => Interval::BOOLEAN,
+                    UnaryOp::Abs if value.is_empty() => value,
+                    UnaryOp::Abs => Interval::new(0, value.magnitude()).meet(Interval::ANY),
+                }
+            }
+            Expr::Binary(operator, a, b, _) => self.value(a).combine(*operator, self.value(b)),
+            Expr::And(parts) | Expr::Or(parts) => {
+                parts.iter().for_each(|part| _ = self.value(part));
+                Interval::BOOLEAN
+            }
+            Expr::Conditional(condition, then, otherwise) => {
+                self.value(condition);
+                self.value(then).hull(self.value(otherwise))
+            }
+            Expr::Sequence(parts) => parts
+                .iter()
+                .fold(Interval::new(0, 0), |_, part| self.value(part)),
+            Expr::Quantified(quantifier, cell, body, _) => {
+                self.write(cell.index(), Interval::ANY);
+                self.value(body);
+                if *quantifier == Quantifier::Sum {
+                    Interval::ANY
+                } else {
+                    Interval::BOOLEAN
+                }
+            }
+            Expr::Call(function, arguments, _) => {
+                let callee = &self.network.functions[function.index()];
+                for (parameter, argument) in callee.parameters.iter().zip(arguments) {
+                    let value = self.value(argument);
+                    self.write(parameter.index(), value);
+                }
+                callee
+                    .result
+                    .map_or(Interval::new(0, 0), |_| self.results[function.index()])
+            }
+            Expr::Assign {
+                place,
+                operator,
+                value,
+                postfix,
+                ..
+            } => {
+                let span = self.span(place);
+                let mut value = self.value(value);
+                if let Some(operator) = operator {
+                    value = self.read(span).combine(*operator, value);
+                }
+                self.write_span(span, value);
+                if *postfix { self.read(span) } else { value }
+            }
+            Expr::Copy { to, from, len } => {
+                let (to, from) = (self.span(to), self.span(from));
+                for cell in 0..*len {
+                    self.write_span(to.shifted(cell), self.read(from.shifted(cell)));
+                }
+                Interval::new(0, 0)
+            }
+            Expr::Equal(a, b, _) => {
+                self.span(a);
+                self.span(b);
+                Interval::BOOLEAN
+            }
+            Expr::SetClock {
+                clock, from, value, ..
+            } => {
+                self.span(clock);
+                from.iter().for_each(|place| _ = self.span(place));
+                self.value(value);
+                Interval::new(0, 0)
+            }
+        }
+    }
+}

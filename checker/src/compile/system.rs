@@ -1,0 +1,155 @@
+//! The compiled network.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::machine::Program;
+use super::{Cell, Condition, Effects, Operand, Within};
+use crate::network::{EdgeId, Network, ProcessId, Site, Urgency};
+use crate::trace::Move;
+use crate::zone::{Axis, Constraint};
+
+/// An index into [`System::actions`].
+pub(crate) type ActionId = u32;
+
+/// An edge, with values chosen for its `select`.
+#[derive(Debug)]
+pub(crate) struct Action {
+    pub process: u32,
+    /// Indices into [`System::spots`].
+    pub source: u32,
+    pub target: u32,
+    /// The target's index within its process.
+    pub target_location: i32,
+    /// The guard is the conjunction of these three.
+    pub first_test: Within,
+    pub tests: Box<[Condition]>,
+    pub constraints: SmallVec<[Constraint; 2]>,
+    pub role: Role,
+    /// The update, but for `resets`.
+    pub code: Option<Operand>,
+    /// Clocks set to zero, when the update does nothing else to clocks.
+    pub resets: SmallVec<[Axis; 4]>,
+    /// An index into [`System::effects`].
+    pub effects: u32,
+    /// The guard is also tested for falsehood.
+    pub refutable: bool,
+    /// How far it takes its process; see [`super::progress`].
+    pub weight: u32,
+    pub edge: EdgeId,
+    /// Which choice of values it is, counting with the last `select` fastest.
+    pub selection: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Role {
+    Internal,
+    Send(Operand, Site),
+    Receive(Operand, Site),
+    Event,
+}
+
+/// A location of one process.
+#[derive(Debug, Default)]
+pub(crate) struct Spot {
+    pub urgency: Urgency,
+    /// The invariant: its known upper bounds, and the rest.
+    pub ceilings: Vec<Constraint>,
+    pub invariant: Vec<Condition>,
+    /// The internal and sending actions.
+    pub leading: Range<ActionId>,
+    /// All the actions that start here.
+    pub actions: Range<ActionId>,
+    /// The actions that may send on an urgent channel.
+    pub urgent: Vec<ActionId>,
+    /// The vectors that are tried when the process is here.
+    pub vectors: Vec<u32>,
+}
+
+/// An action that may receive on some channel.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Listener {
+    /// The cell that holds its process's location, and the value that it needs there.
+    pub cell: Cell,
+    pub location: i32,
+    pub action: ActionId,
+}
+
+/// A process's part in a vector.
+#[derive(Debug)]
+pub(crate) struct Part {
+    pub process: u32,
+    pub weak: bool,
+    /// The actions with the event, for each of the process's locations.
+    pub actions: Vec<Range<ActionId>>,
+}
+
+pub(crate) struct System<'a> {
+    pub network: &'a Network,
+    pub program: Program<'a>,
+    pub actions: Vec<Action>,
+    pub effects: Vec<Effects>,
+    pub spots: Vec<Spot>,
+    /// The index of each process's first spot, and at the end their number.
+    pub first_spot: Vec<u32>,
+    /// For each channel, in the order of the processes.
+    pub listeners: Vec<Vec<Listener>>,
+    /// The parts of each vector, in the order of the processes.
+    pub vectors: Vec<Vec<Part>>,
+    /// The vectors that have no strong member, and so are always tried.
+    pub weak_vectors: Vec<u32>,
+    /// The processes with a [`Spot::invariant`] somewhere, and those with a [`Spot::urgent`].
+    pub watched: Vec<u32>,
+    pub urgent_senders: Vec<u32>,
+    pub has_urgent_locations: bool,
+    pub has_stopwatches: bool,
+    pub has_priorities: bool,
+    /// Whether one choice of edges can split a zone into pieces.
+    pub splits_zones: bool,
+    /// The number of limits that bounds which vary are assumed to keep to.
+    pub slots: usize,
+}
+
+impl System<'_> {
+    /// The number of axes: the reference, the clocks and the [observer](Self::observer).
+    pub fn axes(&self) -> usize {
+        self.network.clocks.len() + 2
+    }
+
+    /// A clock that the network knows nothing of, for measuring runs.
+    pub fn observer(&self) -> Axis {
+        Axis(self.axes() as u32 - 1)
+    }
+
+    pub fn processes(&self) -> u32 {
+        self.network.processes.len() as u32
+    }
+
+    #[inline(always)]
+    pub fn location_cell(&self, process: u32) -> Cell {
+        self.program.limits.len() as Cell + process
+    }
+
+    /// Where a process is, as an index into [`Self::spots`].
+    #[inline(always)]
+    pub fn spot_of(&self, process: u32, memory: &[i32]) -> usize {
+        self.first_spot[process as usize] as usize
+            + memory[self.location_cell(process) as usize] as usize
+    }
+
+    pub fn spots_of(&self, process: u32) -> Range<usize> {
+        self.first_spot[process as usize] as usize..self.first_spot[process as usize + 1] as usize
+    }
+
+    /// The action in the network's terms.
+    pub fn describe(&self, action: ActionId) -> Move {
+        let action = &self.actions[action as usize];
+        let edge = &self.network.processes[action.process as usize].edges[action.edge.index()];
+        Move {
+            process: ProcessId(action.process),
+            edge: action.edge,
+            selection: super::edges::selection(self.network, edge, action.selection),
+        }
+    }
+}

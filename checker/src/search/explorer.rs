@@ -1,0 +1,384 @@
+//! Explores the zone graph in rounds.
+//!
+//! A round takes a batch of waiting states. First the workers compute their successors, reading
+//! the store; then they add those to it, a shard each at a time. How batches are cut depends only
+//! on the search so far, so every run with the same options visits the same states in the same
+//! rounds, on any number of threads.
+
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use super::Context;
+use super::frontier::{Frontier, Strategy};
+use crate::Undecided;
+use crate::abstraction::Abstraction;
+use crate::compile::{Flow, Halt};
+use crate::store::{Candidate, Delivery, NodeId, Outbox, Store, Waiting};
+use crate::successor::{Cursor, Position, Zones};
+use crate::zone::Lane;
+
+/// The successors of a round should stay in the cache, and yet be work enough to share.
+const ROUND_BYTES: usize = 1 << 20;
+const ROUND_SUCCESSORS: usize = 1 << 14;
+/// A task has about this many successors, or fewer if they are large; a round has this many tasks.
+const TASK_SUCCESSORS: usize = 256;
+const MAX_TASKS: usize = 32;
+/// The most zones of one discrete state that are decoded together.
+const GROUP: usize = 64;
+const LOOKAHEAD: usize = 6;
+/// The limits are checked once in this many steps, in case one state has very many.
+const STEPS_PER_CHECK: usize = 1 << 11;
+
+/// Looks at each state as it is explored.
+pub(super) trait Inspector<T>: Sync {
+    type Note: Send;
+
+    /// The cursor holds the zones of the group, in order.
+    fn inspect(
+        &self,
+        cursor: &mut Cursor<'_, T>,
+        group: &[Waiting],
+        notes: &mut Vec<Self::Note>,
+    ) -> Flow;
+}
+
+/// Looks at nothing.
+impl<T> Inspector<T> for () {
+    type Note = ();
+
+    fn inspect(&self, _: &mut Cursor<'_, T>, _: &[Waiting], _: &mut Vec<()>) -> Flow {
+        Ok(())
+    }
+}
+
+/// What a round, or one of its tasks, came across.
+pub(super) struct Findings<N> {
+    pub notes: Vec<N>,
+    /// The first node from which a step is an invalid evaluation.
+    pub fault: Option<NodeId>,
+    explored: u64,
+}
+
+impl<N> Default for Findings<N> {
+    fn default() -> Self {
+        Self {
+            notes: Vec::new(),
+            fault: None,
+            explored: 0,
+        }
+    }
+}
+
+#[repr(align(128))]
+struct Worker<'s, T> {
+    cursor: Cursor<'s, T>,
+    group: Vec<Waiting>,
+}
+
+pub(super) struct Explorer<'s, T> {
+    context: &'s Context<'s>,
+    abstraction: &'s Abstraction<'s>,
+    strategy: Strategy,
+    pub store: Store<T>,
+    frontier: Frontier,
+    /// One for each thread, made on first use. No other thread ever takes its lock.
+    workers: Vec<Mutex<Option<Box<Worker<'s, T>>>>>,
+    outboxes: Vec<Outbox<T>>,
+    batch: Vec<Waiting>,
+    /// How many states make a round, and a task, going by the last round.
+    batch_size: usize,
+    task_size: usize,
+    pub explored: u64,
+}
+
+impl<'s, T: Lane> Explorer<'s, T> {
+    /// Stores the initial states. Gives the number of one whose invariant is invalid, if any is.
+    pub fn new(
+        context: &'s Context<'s>,
+        abstraction: &'s Abstraction<'s>,
+        strategy: Strategy,
+    ) -> Flow<Result<Self, u32>> {
+        let words = abstraction.packing.words();
+        let (mut cursor, mut outbox) = (Cursor::new(abstraction), Outbox::new(words));
+        let mut tag = 0;
+        while cursor.load_initial(tag.into()) {
+            match cursor.position.stay() {
+                Ok(true) => {
+                    cursor.zones.plan(&cursor.position);
+                    if cursor.zones.advance(0, &mut outbox.keys) {
+                        outbox.candidates.push(Candidate {
+                            parent: NodeId::ROOT,
+                            tag,
+                            rank: 0,
+                        });
+                        outbox.seal(&cursor.position.step.target);
+                    }
+                }
+                Ok(false) => {}
+                Err(halt) if matches!(*halt, Halt::Fault(_)) => return Ok(Err(tag)),
+                Err(halt) => return Err(halt),
+            }
+            context.limits.check()?;
+            tag += 1;
+        }
+        let mut explorer = Self {
+            context,
+            abstraction,
+            strategy,
+            store: Store::new(words),
+            frontier: Frontier::new(strategy),
+            workers: std::iter::repeat_with(Mutex::default)
+                .take(context.threads)
+                .collect(),
+            outboxes: vec![outbox],
+            batch: Vec::new(),
+            batch_size: 1,
+            task_size: 1,
+            explored: 0,
+        };
+        explorer.deliver(1, Delivery::InOrder)?;
+        Ok(Ok(explorer))
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.frontier.len() == 0
+    }
+
+    pub fn lowest_rank(&self) -> Option<u32> {
+        self.frontier.lowest_rank()
+    }
+
+    pub fn stored(&self) -> u64 {
+        self.store.census().stored as u64
+    }
+
+    /// Explores one batch.
+    pub fn round<I: Inspector<T>>(&mut self, inspector: &I) -> Flow<Findings<I::Note>> {
+        let context = self.context;
+        context
+            .limits
+            .report(self.explored, self.stored(), self.frontier.len() as u64)?;
+        let size = match self.strategy {
+            // A long search gives up strict depth for work to share.
+            Strategy::Depth(_) => self.batch_size.min(1 + self.explored as usize / 1024),
+            _ => self.batch_size,
+        };
+        self.frontier.take(&self.store, size, &mut self.batch);
+        let task_size = if context.options.always_share {
+            1
+        } else {
+            self.task_size
+        };
+        let task_size = task_size.max(self.batch.len().div_ceil(MAX_TASKS));
+        let tasks = self.batch.len().div_ceil(task_size);
+        let mut outboxes = std::mem::take(&mut self.outboxes);
+        outboxes.resize_with(outboxes.len().max(tasks), || {
+            Outbox::new(self.abstraction.packing.words())
+        });
+        let shared = tasks > 1 && context.threads > 1;
+        let task = |(batch, outbox)| self.task(batch, outbox, inspector, tasks > 1);
+        let results: Vec<_> = match shared {
+            true => self
+                .batch
+                .par_chunks(task_size)
+                .zip(&mut outboxes)
+                .with_max_len(1)
+                .map(task)
+                .collect(),
+            false => self
+                .batch
+                .chunks(task_size)
+                .zip(&mut outboxes)
+                .map(task)
+                .collect(),
+        };
+        self.outboxes = outboxes;
+        let mut findings = Findings::default();
+        for result in results {
+            let mut found = result?;
+            findings.notes.append(&mut found.notes);
+            findings.fault = findings.fault.or(found.fault);
+            self.explored += found.explored;
+        }
+        self.resize_batches(tasks);
+        self.deliver(
+            tasks,
+            if tasks > 1 {
+                Delivery::ByShard(shared)
+            } else {
+                Delivery::InOrder
+            },
+        )?;
+        Ok(findings)
+    }
+
+    fn resize_batches(&mut self, tasks: usize) {
+        let (states, outboxes) = (self.batch.len(), &self.outboxes[..tasks]);
+        let successors = states
+            + outboxes
+                .iter()
+                .map(|outbox| outbox.candidates.len())
+                .sum::<usize>();
+        let words = self.abstraction.packing.words();
+        let bytes = |outbox: &Outbox<T>| {
+            outbox.keys.len() * 16 * size_of::<T>() + outbox.parcels() * words * 8
+        };
+        let bytes = 1 + outboxes.iter().map(bytes).sum::<usize>();
+        let fitting =
+            (states * ROUND_SUCCESSORS / successors.max(1)).min(states * ROUND_BYTES / bytes);
+        self.batch_size = fitting.clamp(16, 4 * self.batch_size.max(4));
+        self.task_size = (fitting * TASK_SUCCESSORS / ROUND_SUCCESSORS).max(1);
+    }
+
+    fn deliver(&mut self, tasks: usize, delivery: Delivery) -> Flow {
+        let (outboxes, limits) = (&self.outboxes[..tasks], &self.context.limits);
+        match self.store.cost(outboxes) {
+            None => {
+                return Err(
+                    Undecided::Beyond("there are more states than can be numbered".into()).into(),
+                );
+            }
+            Some(0) => {}
+            Some(bytes) => limits.afford(bytes)?,
+        }
+        self.store.add(outboxes, delivery, |waiting, corrects| {
+            self.frontier.push(waiting, corrects)
+        });
+        if self
+            .store
+            .collection_cost()
+            .is_some_and(|bytes| limits.afford(bytes).is_ok())
+        {
+            self.store.collect(self.frontier.iter_mut());
+        }
+        Ok(())
+    }
+
+    fn task<I: Inspector<T>>(
+        &self,
+        batch: &[Waiting],
+        outbox: &mut Outbox<T>,
+        inspector: &I,
+        sort: bool,
+    ) -> Flow<Findings<I::Note>> {
+        let thread = if self.workers.len() > 1 {
+            rayon::current_thread_index().unwrap_or(0)
+        } else {
+            0
+        };
+        let mut worker = self.workers[thread]
+            .lock()
+            .expect("a worker that panics ends the search");
+        let Worker { cursor, group } = &mut **worker.get_or_insert_with(|| {
+            Box::new(Worker {
+                cursor: Cursor::new(self.abstraction),
+                group: Vec::new(),
+            })
+        });
+        let largest_group = if self.abstraction.splits_zones() {
+            1
+        } else {
+            GROUP
+        };
+        let (store, mut findings, mut steps) = (&self.store, Findings::default(), 0);
+        let mut ahead = batch.iter();
+        ahead
+            .by_ref()
+            .take(LOOKAHEAD)
+            .for_each(|waiting| store.prefetch(waiting));
+        outbox.clear();
+        for run in batch
+            .chunk_by(|a, b| a.discrete() == b.discrete())
+            .flat_map(|run| run.chunks(largest_group))
+        {
+            ahead
+                .by_ref()
+                .take(run.len())
+                .for_each(|waiting| store.prefetch(waiting));
+            group.clear();
+            group.extend(run.iter().filter(|waiting| {
+                self.strategy == Strategy::Shortest || !store.is_subsumed(waiting.node)
+            }));
+            let Some(first) = group.first() else { continue };
+            cursor.load(store.state(first));
+            for waiting in group.iter() {
+                store.set_explored(waiting.node);
+                cursor.zones.push(store.key(waiting));
+            }
+            findings.explored += group.len() as u64;
+            inspector.inspect(cursor, group, &mut findings.notes)?;
+            cursor
+                .expand(|position, zones| {
+                    steps += 1;
+                    if steps % STEPS_PER_CHECK == 0 {
+                        self.context.limits.check()?;
+                    }
+                    if position.step.fault.is_none() {
+                        self.send(position, zones, group, outbox);
+                    } else if let Some(zone) =
+                        (0..group.len()).find(|&zone| zones.meets(zone, &position.step.guard))
+                    {
+                        findings.fault.get_or_insert(group[zone].node);
+                        return Err(Box::new(Halt::Enough));
+                    }
+                    Ok(())
+                })
+                .or_else(|halt| {
+                    if matches!(*halt, Halt::Enough) {
+                        Ok(())
+                    } else {
+                        Err(halt)
+                    }
+                })?;
+            if findings.fault.is_some() {
+                break;
+            }
+        }
+        if sort {
+            outbox.sort();
+        }
+        Ok(findings)
+    }
+
+    /// Applies the position's step to each zone of a group.
+    #[inline]
+    fn send(
+        &self,
+        position: &Position<'s>,
+        zones: &mut Zones<'s, T>,
+        group: &[Waiting],
+        outbox: &mut Outbox<T>,
+    ) {
+        zones.plan(position);
+        let tag = position.tag();
+        let actions = position
+            .step
+            .actions
+            .iter()
+            .map(|&action| &position.system.actions[action as usize]);
+        let weight = if self.strategy == Strategy::Progress {
+            actions.map(|action| action.weight).sum()
+        } else {
+            1
+        };
+        for (zone, source) in group.iter().enumerate() {
+            let key = outbox.keys.len();
+            if zones.advance(zone, &mut outbox.keys) {
+                let rank = match self.strategy {
+                    Strategy::Earliest => zones
+                        .earliest(outbox.keys.from(key))
+                        .try_into()
+                        .unwrap_or(u32::MAX),
+                    _ => source.rank.saturating_add(weight),
+                };
+                outbox.candidates.push(Candidate {
+                    parent: source.node,
+                    tag,
+                    rank,
+                });
+            }
+        }
+        outbox.seal(&position.step.target);
+    }
+}

@@ -1,0 +1,342 @@
+//! `E[]`, `A<>` and `-->`: each asks for a maximal run that keeps to a formula.
+//!
+//! LU-simulation preserves infinite runs and endless delays. It does not preserve runs that end in
+//! a deadlock, so the search starts with zones that cover all reachable valuations, and turns to
+//! maximal bounds only if a deadlock that it finds in them is not real.
+
+use super::explorer::Explorer;
+use super::hunt::{Hunt, Lead};
+use super::legs::pieces;
+use super::route::Route;
+use super::target::Goal;
+use super::{Context, Effort, Job};
+use crate::abstraction::{Abstraction, Demand};
+use crate::compile::{Flow, Halt};
+use crate::store::Mark;
+use crate::successor::Cursor;
+use crate::trace::Trace;
+use crate::trace::path::Claim;
+use crate::zone::{Constraint, Keying, Lane};
+use crate::{Undecided, Verdict};
+
+/// For `-->`, runs are sought from the states found so far whenever their number has grown so much.
+const GROWTH_BETWEEN_HUNTS: u64 = 8;
+
+/// Whether there is such a run.
+pub(crate) enum Found {
+    Yes,
+    No,
+    /// An error, or unknown.
+    Failed(Verdict),
+}
+
+struct Liveness<'q> {
+    /// The run starts in a reachable state that meets this; or else in an initial state.
+    from: Option<&'q Goal>,
+    always: &'q Goal,
+    maximal: bool,
+    effort: Effort,
+    /// Why a run that stopwatch zones gave could not be confirmed.
+    doubt: Option<Undecided>,
+}
+
+/// An answer; or `None` to start again with maximal bounds.
+type Conclusion = Option<(Found, Option<Trace>)>;
+
+pub(crate) fn liveness(
+    context: &Context<'_>,
+    from: Option<&Goal>,
+    always: &Goal,
+) -> (Found, Option<Trace>, Effort) {
+    let mut search = Liveness {
+        from,
+        always,
+        maximal: false,
+        effort: Effort::default(),
+        doubt: None,
+    };
+    search.maximal = context.system.has_priorities
+        || context.system.has_stopwatches
+        || search.mentions_deadlock();
+    loop {
+        match context.run(&mut search) {
+            Ok(None) => search.maximal = true,
+            Ok(Some((found, trace))) => return (found, trace, search.effort.stopped()),
+            Err(why) => {
+                return (
+                    Found::Failed(Verdict::Unknown(why)),
+                    None,
+                    search.effort.stopped(),
+                );
+            }
+        }
+    }
+}
+
+fn failed((verdict, trace): (Verdict, Option<Trace>)) -> Conclusion {
+    Some((Found::Failed(verdict), trace))
+}
+
+impl<'q> Job<'q> for Liveness<'q> {
+    type Output = Conclusion;
+
+    fn demand(&self) -> Demand<'q> {
+        let from = self.from.map(|from| (&from.condition, self.maximal));
+        Demand {
+            conditions: from
+                .into_iter()
+                .chain([(&self.always.condition, true)])
+                .collect(),
+            maximal: self.maximal,
+            keying: if self.maximal {
+                Keying::Simulation
+            } else {
+                Keying::Inclusion
+            },
+            ..Demand::default()
+        }
+    }
+
+    fn effort(&mut self) -> &mut Effort {
+        &mut self.effort
+    }
+
+    /// The pieces of `deadlock` bound differences of clocks, by sums of the constants.
+    fn needs_widest(&self) -> bool {
+        self.mentions_deadlock()
+    }
+
+    fn run<T: Lane>(
+        &mut self,
+        context: &Context<'_>,
+        abstraction: &Abstraction<'_>,
+    ) -> Flow<Conclusion> {
+        self.doubt = None;
+        let mut hunt = Hunt::<T>::new(context, abstraction, self.always);
+        let concluded = match self.from {
+            None => self.from_initial_states(context, abstraction, &mut hunt)?,
+            Some(from) => self.from_reachable_states(from, context, abstraction, &mut hunt)?,
+        };
+        let nothing = self
+            .doubt
+            .take()
+            .map_or(Found::No, |why| Found::Failed(Verdict::Unknown(why)));
+        Ok(concluded.unwrap_or(Some((nothing, None))))
+    }
+}
+
+impl Liveness<'_> {
+    fn mentions_deadlock(&self) -> bool {
+        self.from
+            .into_iter()
+            .chain([self.always])
+            .any(|goal| goal.condition.mentions_deadlock())
+    }
+
+    fn from_initial_states<'s, T: Lane>(
+        &mut self,
+        context: &Context<'_>,
+        abstraction: &'s Abstraction<'s>,
+        hunt: &mut Hunt<'s, T>,
+    ) -> Flow<Option<Conclusion>> {
+        let (mut cursor, mut initial) = (Cursor::new(abstraction), 0);
+        while cursor.load_initial(initial.into()) {
+            match cursor.position.stay() {
+                Ok(true) => {
+                    let concluded = self.hunt(context, hunt, &mut cursor, &|| {
+                        Ok(Route::at_origin(abstraction, initial))
+                    });
+                    self.effort.stored = hunt.stored();
+                    if !matches!(concluded, Ok(None)) {
+                        return concluded;
+                    }
+                }
+                Ok(false) => {}
+                Err(halt) if matches!(*halt, Halt::Fault(_)) => {
+                    return Ok(Some(failed(Route::<T>::initial_fault(
+                        context,
+                        abstraction,
+                        initial,
+                    )?)));
+                }
+                Err(halt) => return Err(halt),
+            }
+            initial += 1;
+        }
+        Ok(None)
+    }
+
+    fn from_reachable_states<'s, T: Lane>(
+        &mut self,
+        from: &Goal,
+        context: &Context<'_>,
+        abstraction: &'s Abstraction<'s>,
+        hunt: &mut Hunt<'s, T>,
+    ) -> Flow<Option<Conclusion>> {
+        let mut explorer = match Explorer::<T>::new(context, abstraction, context.strategy(false))?
+        {
+            Ok(explorer) => explorer,
+            Err(initial) => {
+                return Ok(Some(failed(Route::<T>::initial_fault(
+                    context,
+                    abstraction,
+                    initial,
+                )?)));
+            }
+        };
+        let (mut cursor, mut mark, mut hunted) = (Cursor::new(abstraction), Mark::default(), 0);
+        while !explorer.is_done() {
+            let before = explorer.explored;
+            let findings = explorer.round(&())?;
+            self.effort.update(
+                self.effort.explored + explorer.explored - before,
+                explorer.stored() + hunt.stored(),
+            );
+            let route = |node| Route::<T>::follow(abstraction, &explorer.store.route(node));
+            if let Some(node) = findings.fault {
+                return Ok(Some(failed(route(node)?.into_fault(context, 0, &[])?)));
+            }
+            if !explorer.is_done() && explorer.stored() < hunted * GROWTH_BETWEEN_HUNTS {
+                continue;
+            }
+            hunted = explorer.stored();
+            for state in explorer.store.since(&mut mark) {
+                cursor.load(explorer.store.state(&state));
+                let starts = match pieces(&mut cursor, &from.condition).map_err(|halt| *halt) {
+                    Ok(starts) if starts.is_empty() => continue,
+                    Ok(starts) => starts,
+                    Err(Halt::Fault(fault)) => {
+                        return Ok(Some(failed(route(state.node)?.blame(context, fault))));
+                    }
+                    Err(halt) => return Err(Box::new(halt)),
+                };
+                cursor.zones.push(explorer.store.key(&state));
+                for start in starts {
+                    cursor.position.stay()?;
+                    cursor.position.step.guard.extend(&start);
+                    let concluded = self.hunt(context, hunt, &mut cursor, &|| {
+                        route(state.node).map(|route| ending_in(route, &start))
+                    });
+                    self.effort.stored = explorer.stored() + hunt.stored();
+                    if !matches!(concluded, Ok(None)) {
+                        return concluded;
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Searches from a cursor's step, which `prefix` leads to.
+    fn hunt<'s, T: Lane>(
+        &mut self,
+        context: &Context<'_>,
+        hunt: &mut Hunt<'s, T>,
+        start: &mut Cursor<'_, T>,
+        prefix: &dyn Fn() -> Flow<Route<'s, T>>,
+    ) -> Flow<Option<Conclusion>> {
+        let mut next = hunt.start(start, &mut self.effort)?;
+        while let Some(lead) = next {
+            if let Some(conclusion) = self.follow(lead, context, hunt, prefix)? {
+                return Ok(Some(conclusion));
+            }
+            context.limits.check()?;
+            next = hunt.resume(&mut self.effort)?;
+        }
+        Ok(None)
+    }
+
+    fn follow<'s, T: Lane>(
+        &mut self,
+        lead: Lead,
+        context: &Context<'_>,
+        hunt: &mut Hunt<'s, T>,
+        prefix: &dyn Fn() -> Flow<Route<'s, T>>,
+    ) -> Flow<Option<Conclusion>> {
+        let stopwatches = context.system.has_stopwatches;
+        let (certain, candidate) = match &lead {
+            Lead::Cycle(_) => (!stopwatches, false),
+            Lead::Finales(finales) => {
+                let candidate = finales[0].deadlock && !self.maximal;
+                (!stopwatches && !candidate, candidate)
+            }
+            _ => (false, false),
+        };
+        if certain && context.options.trace.is_none() {
+            return Ok(Some(Some((Found::Yes, None))));
+        }
+        let mut route = prefix()?;
+        let from = self
+            .from
+            .map(|from| (route.path.stages.len() - 1, &from.formula));
+        let claim = Claim::Stays {
+            from,
+            always: &self.always.formula,
+        };
+        let starts = hunt.retrace(&mut route)?;
+        let realised = match lead {
+            Lead::Cycle(depth) => {
+                route.path.loop_start = Some(starts[depth]);
+                context.realise(&route.path, claim)
+            }
+            Lead::Finales(finales) => {
+                let (stages, mut realised) = (
+                    route.path.stages.len(),
+                    Err(crate::trace::Unrealised::Infeasible),
+                );
+                for finale in finales {
+                    route.path.stages.truncate(stages);
+                    hunt.arrive(Some(finale.leg), &mut route)?;
+                    route
+                        .path
+                        .stages
+                        .last_mut()
+                        .expect("a stay has begun")
+                        .guard
+                        .extend(finale.guard);
+                    realised = context.realise(&route.path, claim);
+                    if realised.is_ok() {
+                        break;
+                    }
+                }
+                realised
+            }
+            Lead::StepFault(leg) => {
+                let legs = hunt
+                    .arrive(Some(leg), &mut route)?
+                    .ok_or_else(super::route::lost)?;
+                return Ok(Some(failed(route.into_fault(
+                    context,
+                    legs.legs[leg].zone,
+                    legs.piece(leg),
+                )?)));
+            }
+            Lead::Fault(fault) => {
+                hunt.arrive(None, &mut route)?;
+                return Ok(Some(failed(route.blame(context, fault))));
+            }
+        };
+        Ok(match realised {
+            Ok(trace) => Some(Some((Found::Yes, Some(trace)))),
+            Err(_) if candidate => Some(None),
+            Err(why) if stopwatches => {
+                self.doubt = Some(context.excuse(why, "the run that they give"));
+                None
+            }
+            Err(why) => Some(failed((
+                Verdict::Unknown(context.excuse(why, "the run found")),
+                None,
+            ))),
+        })
+    }
+}
+
+fn ending_in<'s, T>(mut route: Route<'s, T>, guard: &[Constraint]) -> Route<'s, T> {
+    route
+        .path
+        .stages
+        .last_mut()
+        .expect("a stay has begun")
+        .guard = guard.to_vec();
+    route
+}

@@ -1,0 +1,159 @@
+//! `sup`, `inf` and `bounds`.
+//!
+//! A clock's value is exact only up to the constants that it is compared with. So it is compared
+//! with a horizon, which moves out until the answer lies within it or the clock proves unbounded.
+
+use super::divergence::is_unbounded;
+use super::reach::{Answer, End, reach};
+use super::target::{Aim, Sense, Tally, Target};
+use super::{Context, Effort};
+use crate::zone::Bound;
+use crate::{Endpoint, Undecided, Value, Verdict};
+
+const HORIZON_GROWTH: i64 = 8;
+const LAST_HORIZON: i64 = 1 << 46;
+/// How often the horizon moves out when nothing says that it will ever be far enough.
+const BLIND_MOVES: u32 = 3;
+const FIRST_BUDGET: u64 = 20_000;
+
+fn endpoint(bound: Bound) -> Endpoint {
+    Endpoint {
+        value: bound.value().abs(),
+        strict: bound.is_strict(),
+    }
+}
+
+fn extreme(aim: Aim, score: i64) -> Value {
+    match aim {
+        Aim::Clock(_, Sense::Least, _) => Value::AtLeast(endpoint(Bound(score))),
+        Aim::Clock(..) if score == Bound::INFINITY.0 => Value::Unbounded,
+        Aim::Clock(..) => Value::AtMost(endpoint(Bound(score))),
+        Aim::Integer(_, Sense::Least) => Value::Integer(-score as i32),
+        _ => Value::Integer(score as i32),
+    }
+}
+
+pub(super) fn describe(aim: Aim, score: i64) -> String {
+    format!("the value {}, which is a safe bound", extreme(aim, score))
+}
+
+/// The value of a complete tally, unless its condition never held.
+pub(crate) fn value(aim: Aim, tally: &Tally) -> Option<Value> {
+    if let Some((score, _)) = tally.best {
+        return Some(extreme(aim, score));
+    }
+    let interval = |(&low, &high): (&i64, &i64)| match aim {
+        Aim::Clock(..) => (
+            endpoint(Bound(1 - low)),
+            (high < i64::MAX).then(|| endpoint(Bound(high + 1))),
+        ),
+        _ => (
+            Endpoint {
+                value: low,
+                strict: false,
+            },
+            Some(Endpoint {
+                value: high,
+                strict: false,
+            }),
+        ),
+    };
+    (!tally.runs.0.is_empty())
+        .then(|| Value::Intervals(tally.runs.0.iter().map(interval).collect()))
+}
+
+/// Decides whether the runs of a clock are all known, given that they are up to the horizon.
+fn close_runs(answer: &mut Answer, horizon: i64) {
+    let Tally { runs, endless, .. } = &mut answer.tally;
+    match *endless {
+        Some(low) if low <= 2 * horizon => runs.add(low, i64::MAX),
+        _ if runs.0.values().any(|&high| high > 2 * horizon) => answer.end = End::Horizon,
+        _ => {}
+    }
+}
+
+/// Takes the answer for a clock from a first search to a final one.
+pub(crate) fn pursue(context: &Context<'_>, mut target: Target<'_>, mut answer: Answer) -> Answer {
+    let Aim::Clock(axis, sense, mut horizon) = target.aim else {
+        return answer;
+    };
+    let fail = |answer: Answer, why| Answer {
+        end: End::Failed(Verdict::Unknown(why)),
+        ..answer
+    };
+    let system = context.system;
+    let (mut unbounded, mut budget, mut moves) =
+        ((sense == Sense::Least).then_some(false), FIRST_BUDGET, 0);
+    loop {
+        if sense == Sense::Every && matches!(answer.end, End::Complete) {
+            close_runs(&mut answer, horizon);
+        }
+        if !matches!(answer.end, End::Horizon) {
+            return answer;
+        }
+        let mut effort: Effort = answer.effort;
+        if unbounded.is_none() && !system.has_stopwatches {
+            budget = (4 * budget).max(2 * effort.explored);
+            match is_unbounded(context, target.goal, axis, budget, &mut effort) {
+                Ok(found) => unbounded = found,
+                Err(why) => return fail(answer, why),
+            }
+            answer.effort = effort.stopped();
+        }
+        if unbounded == Some(true) && sense == Sense::Greatest {
+            answer.tally.best = answer.tally.best.map(|(_, node)| (Bound::INFINITY.0, node));
+            return Answer {
+                end: End::Complete,
+                ..answer
+            };
+        }
+        if unbounded == Some(true) && context.is_continuous(target.goal, axis) {
+            answer.tally.runs.add(0, i64::MAX);
+            return Answer {
+                end: End::Complete,
+                ..answer
+            };
+        }
+        moves +=
+            u32::from(unbounded == Some(true) || (system.has_stopwatches && sense != Sense::Least));
+        if moves > BLIND_MOVES && system.has_stopwatches {
+            return fail(
+                answer,
+                Undecided::OverApproximation(format!("any bound; they give none up to {horizon}")),
+            );
+        }
+        if moves > BLIND_MOVES || horizon >= LAST_HORIZON {
+            return fail(
+                answer,
+                Undecided::Beyond(format!(
+                    "the clock's values above {horizon} cannot be listed"
+                )),
+            );
+        }
+        horizon = (horizon * HORIZON_GROWTH).min(LAST_HORIZON);
+        target.aim = Aim::Clock(axis, sense, horizon);
+        answer = reach(context, &[target], context.strategy(false)).remove(0);
+        answer.effort = answer.effort.after(effort);
+    }
+}
+
+impl Context<'_> {
+    /// Whether a clock is seen to take every value below each that it takes: it is measured
+    /// everywhere, and is only ever set to zero.
+    fn is_continuous(&self, goal: &super::Goal, axis: crate::zone::Axis) -> bool {
+        let clocks = self.system.network.clocks.len();
+        let mut assignments = self
+            .system
+            .effects
+            .iter()
+            .flat_map(|effects| &effects.assignments);
+        matches!(goal.condition, crate::compile::Condition::Constant(true))
+            && assignments.all(|set| {
+                (set.from.is_none() && set.largest <= 0)
+                    || set
+                        .clock
+                        .within(clocks)
+                        .all(|clock| clock + 1 != axis.index())
+            })
+    }
+}

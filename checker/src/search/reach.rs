@@ -1,0 +1,380 @@
+//! One exploration that serves several targets.
+
+use super::explorer::Explorer;
+use super::frontier::Strategy;
+use super::route::Route;
+use super::target::{
+    Aim, Lookout, Note, Probe, Sense, Sighting, Tally, Target, attaining, clock_score,
+};
+use super::{Context, Effort, Job};
+use crate::abstraction::{Abstraction, Demand};
+use crate::compile::Flow;
+use crate::store::NodeId;
+use crate::trace::path::Claim;
+use crate::trace::{Trace, Unrealised};
+use crate::zone::{Bound, Keying, Lane};
+use crate::{Undecided, Verdict};
+
+/// With stopwatches, this many candidates are all tried, and then ever fewer.
+const EAGER_ATTEMPTS: u64 = 64;
+
+/// How the search for a target ended.
+#[derive(Clone, Debug)]
+pub(crate) enum End {
+    /// The tally is complete, or for a witness, it has one.
+    Complete,
+    /// The clock's extreme value lies beyond the horizon.
+    Horizon,
+    /// An error, or unknown.
+    Failed(Verdict),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Answer {
+    pub end: End,
+    pub tally: Tally,
+    pub trace: Option<Trace>,
+    pub effort: Effort,
+}
+
+struct Reach<'a, 'q> {
+    targets: &'a [Target<'q>],
+    strategy: Strategy,
+    answers: Vec<Option<Answer>>,
+    /// Whether the abstraction preserves deadlocks. Otherwise each that is found must be confirmed.
+    maximal: bool,
+    effort: Effort,
+}
+
+/// Explores until every target has its answer.
+pub(crate) fn reach(
+    context: &Context<'_>,
+    targets: &[Target<'_>],
+    strategy: Strategy,
+) -> Vec<Answer> {
+    let system = context.system;
+    let deadlocks = || {
+        targets
+            .iter()
+            .filter(|target| target.goal.condition.mentions_deadlock())
+    };
+    let optimistic =
+        !system.has_priorities && !system.has_stopwatches && strategy != Strategy::Earliest;
+    let mut reach = Reach {
+        targets,
+        strategy,
+        answers: vec![None; targets.len()],
+        maximal: deadlocks().any(|target| !optimistic || target.aim != Aim::Witness),
+        effort: Effort::default(),
+    };
+    while reach.answers.iter().any(Option::is_none) {
+        if let Err(why) = context.run(&mut reach) {
+            reach.fail_all(&Verdict::Unknown(why), None);
+        }
+    }
+    reach.answers.into_iter().flatten().collect()
+}
+
+impl<'q> Job<'q> for Reach<'_, 'q> {
+    type Output = ();
+
+    fn demand(&self) -> Demand<'q> {
+        let mut demand = Demand {
+            maximal: self.maximal,
+            ..Demand::default()
+        };
+        for target in self.open().into_iter().map(|index| &self.targets[index]) {
+            target.add_to(&mut demand);
+            if target.goal.condition.mentions_deadlock() && !self.maximal {
+                demand.keying = Keying::Inclusion;
+            }
+        }
+        demand
+    }
+
+    fn effort(&mut self) -> &mut Effort {
+        &mut self.effort
+    }
+
+    fn run<T: Lane>(&mut self, context: &Context<'_>, abstraction: &Abstraction<'_>) -> Flow {
+        let mut explorer = match Explorer::<T>::new(context, abstraction, self.strategy)? {
+            Ok(explorer) => explorer,
+            Err(initial) => {
+                let (verdict, trace) = Route::<T>::initial_fault(context, abstraction, initial)?;
+                self.fail_all(&verdict, trace);
+                return Ok(());
+            }
+        };
+        let mut run = Run {
+            context,
+            abstraction,
+            tallies: vec![Tally::default(); self.targets.len()],
+            doubts: vec![(0, None); self.targets.len()],
+            reach: self,
+        };
+        let (mut open, before) = (run.reach.open(), run.reach.effort.explored);
+        while !open.is_empty() && !explorer.is_done() && !run.is_overtaken(&explorer) {
+            let findings = explorer.round(&Lookout {
+                targets: run.reach.targets,
+                tallies: &run.tallies,
+                open: &open,
+            });
+            run.reach
+                .effort
+                .update(before + explorer.explored, explorer.stored());
+            let findings = findings?;
+            if findings.notes.is_empty() && findings.fault.is_none() {
+                continue;
+            }
+            for note in findings.notes {
+                if run.reach.answers[note.target].is_none() && !run.take(note, &explorer)? {
+                    return Ok(());
+                }
+            }
+            if let Some(node) = findings.fault {
+                let (verdict, trace) = run.route(&explorer, node)?.into_fault(context, 0, &[])?;
+                run.reach.fail_all(&verdict, trace);
+            }
+            open = run.reach.open();
+        }
+        open.into_iter()
+            .try_for_each(|target| run.conclude(target, &explorer))
+    }
+}
+
+impl Reach<'_, '_> {
+    fn open(&self) -> Vec<usize> {
+        (0..self.answers.len())
+            .filter(|&target| self.answers[target].is_none())
+            .collect()
+    }
+
+    fn settle(&mut self, target: usize, end: End, tally: Tally, trace: Option<Trace>) {
+        self.answers[target] = Some(Answer {
+            end,
+            tally,
+            trace,
+            effort: self.effort.stopped(),
+        });
+    }
+
+    fn fail_all(&mut self, verdict: &Verdict, trace: Option<Trace>) {
+        for target in self.open() {
+            self.settle(
+                target,
+                End::Failed(verdict.clone()),
+                Tally::default(),
+                trace.clone(),
+            );
+        }
+    }
+}
+
+/// One attempt, under one abstraction.
+struct Run<'r, 'a, 'q> {
+    reach: &'r mut Reach<'a, 'q>,
+    context: &'r Context<'r>,
+    abstraction: &'r Abstraction<'r>,
+    tallies: Vec<Tally>,
+    /// For each target, how many candidates were not confirmed, and why the last was not.
+    doubts: Vec<(u64, Option<Undecided>)>,
+}
+
+impl<'r> Run<'r, '_, '_> {
+    fn route<T: Lane>(&self, explorer: &Explorer<'_, T>, node: NodeId) -> Flow<Route<'r, T>> {
+        Route::follow(self.abstraction, &explorer.store.route(node))
+    }
+
+    fn settle(&mut self, target: usize, end: End, trace: Option<Trace>) {
+        self.reach.settle(
+            target,
+            end,
+            std::mem::take(&mut self.tallies[target]),
+            trace,
+        );
+    }
+
+    /// Whether, in a search by time, nothing that waits can be earlier than what was found.
+    fn is_overtaken<T: Lane>(&self, explorer: &Explorer<'_, T>) -> bool {
+        let overtaken = |(score, _): (i64, NodeId)| {
+            explorer
+                .lowest_rank()
+                .is_some_and(|rank| i64::from(rank) >= 1 - score)
+        };
+        self.reach.strategy == Strategy::Earliest && self.tallies[0].best.is_some_and(overtaken)
+    }
+
+    /// Returns false if the search must start again with maximal bounds.
+    fn take<T: Lane>(
+        &mut self,
+        Note {
+            target,
+            node,
+            sighting,
+        }: Note,
+        explorer: &Explorer<'_, T>,
+    ) -> Flow<bool> {
+        let (aim, tally) = (self.reach.targets[target].aim, &mut self.tallies[target]);
+        match sighting {
+            Sighting::Fault(fault) => {
+                let (verdict, trace) = self.route(explorer, node)?.blame(self.context, fault);
+                self.settle(target, End::Failed(verdict), trace);
+            }
+            Sighting::Score(_) if aim == Aim::Witness => {
+                return self.witness(target, node, explorer);
+            }
+            Sighting::Score(score) => {
+                tally.best = tally
+                    .best
+                    .filter(|&(best, _)| best >= score)
+                    .or(Some((score, node)));
+                if matches!(aim, Aim::Clock(_, Sense::Greatest, horizon) if score > Bound::new(horizon, false).0)
+                {
+                    self.settle(target, End::Horizon, None);
+                }
+            }
+            Sighting::Run(low, high) => tally.runs.add(low, high),
+            Sighting::Endless(low) => {
+                tally.endless = Some(tally.endless.map_or(low, |known| known.min(low)));
+                if matches!(aim, Aim::Clock(_, Sense::Greatest, _)) {
+                    tally.best = Some((Bound::INFINITY.0, node));
+                    self.conclude(target, explorer)?;
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    fn witness<T: Lane>(
+        &mut self,
+        target: usize,
+        node: NodeId,
+        explorer: &Explorer<'_, T>,
+    ) -> Flow<bool> {
+        let stopwatches = self.context.system.has_stopwatches;
+        let candidate = self.reach.targets[target]
+            .goal
+            .condition
+            .mentions_deadlock()
+            && !self.reach.maximal;
+        let mut trace = None;
+        if stopwatches || candidate || self.context.options.trace.is_some() {
+            let attempts = self.doubts[target].0;
+            self.doubts[target].0 += 1;
+            if attempts >= EAGER_ATTEMPTS && attempts % (attempts.next_power_of_two() / 16) != 0 {
+                return Ok(true);
+            }
+            match self.confirm(target, node, None, explorer)? {
+                Ok(confirmed) => trace = Some(confirmed),
+                Err(_) if candidate => {
+                    self.reach.maximal = true;
+                    return Ok(false);
+                }
+                Err(why) => {
+                    let why = self.context.excuse(why, "the state that they reach");
+                    if stopwatches {
+                        self.doubts[target].1 = Some(why);
+                    } else {
+                        self.settle(target, End::Failed(Verdict::Unknown(why)), None);
+                    }
+                    return Ok(true);
+                }
+            }
+        }
+        self.tallies[target].best = Some((0, node));
+        self.settle(target, End::Complete, trace);
+        Ok(true)
+    }
+
+    /// Looks for a concrete run to a node that ends where the goal holds, with a clock's score.
+    fn confirm<T: Lane>(
+        &self,
+        target: usize,
+        node: NodeId,
+        score: Option<i64>,
+        explorer: &Explorer<'_, T>,
+    ) -> Flow<Result<Trace, Unrealised>> {
+        let Target { goal, aim } = self.reach.targets[target];
+        let Route {
+            mut path,
+            mut cursor,
+        } = self.route(explorer, node)?;
+        let residual = cursor.position.residual(&goal.condition)?;
+        let clock = match (aim, score) {
+            (Aim::Clock(axis, sense, _), Some(score)) if score != Bound::INFINITY.0 => {
+                Some((axis, sense, score))
+            }
+            _ => None,
+        };
+        let mut goals = vec![Vec::new()];
+        if clock.is_some() || residual != crate::successor::Residual::TRUE {
+            let observer = self.context.system.observer();
+            goals.clear();
+            let (space, pieces) = Probe::new(&mut cursor, residual)?
+                .pieces(&cursor, 0)
+                .ok_or_else(super::route::lost)?;
+            for piece in pieces {
+                let mut constraints = space.constraints(&piece);
+                if let Some((axis, sense, score)) = clock {
+                    if clock_score(axis, sense, |left, right| {
+                        piece.bound(space.axis(left), space.axis(right))
+                    }) < score
+                    {
+                        continue;
+                    }
+                    constraints.push(attaining(axis, sense, score));
+                }
+                constraints.retain(|constraint| {
+                    constraint.left != observer && constraint.right != observer
+                });
+                goals.push(constraints);
+            }
+        }
+        let mut result = Err(Unrealised::Infeasible);
+        for guard in goals {
+            path.stages.last_mut().expect("a stay has begun").guard = guard;
+            result = self.context.realise(&path, Claim::Reaches(&goal.formula));
+            if result.is_ok() {
+                break;
+            }
+        }
+        Ok(result)
+    }
+
+    /// Settles a target whose tally cannot change any more.
+    fn conclude<T: Lane>(&mut self, target: usize, explorer: &Explorer<'_, T>) -> Flow {
+        let (context, aim, tally) = (
+            self.context,
+            self.reach.targets[target].aim,
+            &self.tallies[target],
+        );
+        let stopwatches = context.system.has_stopwatches;
+        let unknown = |why| End::Failed(Verdict::Unknown(why));
+        let (end, trace) = match (aim, tally.best) {
+            (Aim::Clock(_, Sense::Least, horizon), Some((score, _)))
+                if score < Bound::new(-horizon, false).0 =>
+            {
+                (End::Horizon, None)
+            }
+            (_, Some((score, node))) if stopwatches || context.options.trace.is_some() => {
+                match self.confirm(target, node, Some(score), explorer)? {
+                    Ok(trace) => (End::Complete, Some(trace)),
+                    Err(why) => (
+                        unknown(context.excuse(why, &super::measure::describe(aim, score))),
+                        None,
+                    ),
+                }
+            }
+            (_, None) if stopwatches && !tally.runs.0.is_empty() => (
+                unknown(Undecided::OverApproximation("each of the values".into())),
+                None,
+            ),
+            _ => (
+                self.doubts[target].1.take().map_or(End::Complete, unknown),
+                None,
+            ),
+        };
+        self.settle(target, end, trace);
+        Ok(())
+    }
+}

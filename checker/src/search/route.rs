@@ -1,0 +1,157 @@
+//! Rebuilds the path to a state from the tags of its steps.
+
+use super::Context;
+use crate::abstraction::Abstraction;
+use crate::compile::{Flow, Halt};
+use crate::successor::{Cursor, Keys, Position, Zones};
+use crate::trace::path::{Claim, Path};
+use crate::trace::{Trace, Unrealised, realise};
+use crate::zone::{Constraint, Lane};
+use crate::{Fault, TraceKind, Undecided, Verdict};
+
+/// A path so far, and a cursor on the symbolic state at its end.
+pub(super) struct Route<'s, T> {
+    pub path: Path,
+    pub cursor: Cursor<'s, T>,
+}
+
+pub(super) fn lost() -> Box<Halt> {
+    Undecided::Replay("a stored step is not among its source's successors".into()).into()
+}
+
+impl<'s, T: Lane> Route<'s, T> {
+    /// Starts in an initial state, with all clocks at zero and no stage yet.
+    pub fn at_origin(abstraction: &'s Abstraction<'s>, initial: u32) -> Self {
+        let mut cursor = Cursor::new(abstraction);
+        cursor.load_initial(initial.into());
+        let path = Path {
+            initial: cursor.position.locations(),
+            ..Path::default()
+        };
+        Self { path, cursor }
+    }
+
+    /// Follows [`Store::route`](crate::store::Store::route), to a stay in the last state.
+    pub fn follow(abstraction: &'s Abstraction<'s>, tags: &[u32]) -> Flow<Self> {
+        let mut route = Self::at_origin(abstraction, tags[0]);
+        let Cursor {
+            position, zones, ..
+        } = &mut route.cursor;
+        let mut keys = Keys::default();
+        position.stay()?;
+        route.path.stages.push(position.stage());
+        zones.plan(position);
+        zones.advance(0, &mut keys).then_some(()).ok_or_else(lost)?;
+        zones.clear();
+        zones.push(keys.from(0));
+        for &tag in &tags[1..] {
+            keys.truncate(0);
+            let mut target = Vec::new();
+            route.take(|position, zones| {
+                let found = position.step.fault.is_none() && position.tag() == tag && {
+                    zones.plan(position);
+                    zones.advance(0, &mut keys)
+                };
+                target.clone_from(&position.step.target);
+                found
+            })?;
+            route.cursor.load(&target);
+            route.cursor.zones.push(keys.from(0));
+            route.cursor.position.stay()?;
+            route.path.stages.push(route.cursor.position.stage());
+        }
+        Ok(route)
+    }
+
+    /// Ends the last stage with the first step that is wanted.
+    pub fn take(
+        &mut self,
+        mut wanted: impl FnMut(&mut Position<'s>, &mut Zones<'s, T>) -> bool,
+    ) -> Flow {
+        let stage = self.path.stages.last_mut().expect("a stay has begun");
+        let searched = self.cursor.expand(|position, zones| {
+            if !wanted(position, zones) {
+                return Ok(());
+            }
+            position.finish_stage(stage);
+            Err(Box::new(Halt::Enough))
+        });
+        match searched {
+            Ok(()) => Err(lost()),
+            Err(halt) if matches!(*halt, Halt::Enough) => Ok(()),
+            Err(halt) => Err(halt),
+        }
+    }
+
+    /// The verdict for a last stay from which some step is an invalid evaluation, in the part of
+    /// this zone that meets the constraints.
+    pub fn into_fault(
+        mut self,
+        context: &Context<'_>,
+        zone: usize,
+        within: &[Constraint],
+    ) -> Flow<(Verdict, Option<Trace>)> {
+        let mut fault = None;
+        self.take(|position, zones| {
+            fault = position
+                .step
+                .fault
+                .clone()
+                .filter(|_| zones.meets(zone, &[&position.step.guard, within].concat()));
+            fault.is_some()
+        })?;
+        Ok(self.blame(context, fault.ok_or_else(lost)?))
+    }
+
+    /// The verdict for an initial state whose invariant is an invalid evaluation.
+    pub fn initial_fault(
+        context: &Context<'_>,
+        abstraction: &'s Abstraction<'s>,
+        initial: u32,
+    ) -> Flow<(Verdict, Option<Trace>)> {
+        let mut route = Self::at_origin(abstraction, initial);
+        let Err(Halt::Fault(fault)) = route.cursor.position.stay().map_err(|halt| *halt) else {
+            return Err(lost());
+        };
+        route.path.stages.push(Default::default());
+        Ok(route.blame(context, fault))
+    }
+
+    /// The verdict for a fault in the last stage's moves; or, if it has none, in its state.
+    pub fn blame(mut self, context: &Context<'_>, fault: Fault) -> (Verdict, Option<Trace>) {
+        let last = self.path.stages.last_mut().expect("a stay has begun");
+        let moves = std::mem::take(&mut last.moves);
+        last.updates.clear();
+        match context.realise(&self.path, Claim::Faults(&moves)) {
+            Ok(trace) => (Verdict::Error(fault), Some(trace)),
+            Err(why) => (
+                Verdict::Unknown(context.excuse(why, &format!("the invalid evaluation ({fault})"))),
+                None,
+            ),
+        }
+    }
+}
+
+impl Context<'_> {
+    /// Gives a path its delays, and replays it.
+    pub(super) fn realise(&self, path: &Path, claim: Claim<'_>) -> Result<Trace, Unrealised> {
+        realise(
+            self.system.network,
+            path,
+            claim,
+            self.options.trace == Some(TraceKind::Fastest),
+        )
+    }
+
+    /// Why there is no verdict, when the path to something could not be realised.
+    pub(super) fn excuse(&self, why: Unrealised, what: &str) -> Undecided {
+        match why {
+            _ if self.system.has_stopwatches => Undecided::OverApproximation(what.into()),
+            Unrealised::Infeasible => Undecided::Replay("no delays fit its constraints".into()),
+            Unrealised::Rejected(why) => Undecided::Replay(why),
+            Unrealised::GaveUp(why) => {
+                Undecided::Beyond(format!("no concrete run could be built for {what}: {why}"))
+            }
+        }
+    }
+}

@@ -1,0 +1,322 @@
+//! The passed and waiting states.
+//!
+//! A search alternates between reading the store and adding to it. While it adds, each shard
+//! belongs to one worker, and takes its successors in an order that does not depend on the workers.
+//! So there are no locks, and the contents are the same for any number of threads.
+
+mod lists;
+mod outbox;
+mod pool;
+mod shard;
+#[cfg(test)]
+mod tests;
+
+use rayon::prelude::*;
+
+pub(crate) use outbox::{Candidate, Outbox};
+pub(crate) use pool::ZoneId;
+
+use crate::successor::trimmed;
+use crate::zone::{Block, Kernels, Lane, prefetch};
+use pool::{Pool, Slab};
+use shard::{Node, Shard, Tools};
+
+const SHARDS: usize = 64;
+/// A smaller pool is not worth collecting.
+const SMALL_POOL_BYTES: usize = 1 << 22;
+
+/// A symbolic state that is or was stored: its index in its shard, then the shard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct NodeId(u32);
+
+impl NodeId {
+    /// The parent of the initial states.
+    pub const ROOT: Self = Self(u32::MAX);
+
+    #[inline(always)]
+    fn shard(self) -> usize {
+        self.0 as usize % SHARDS
+    }
+
+    #[inline(always)]
+    fn index(self) -> usize {
+        self.0 as usize / SHARDS
+    }
+}
+
+/// All that is needed to explore a stored state.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Waiting {
+    pub node: NodeId,
+    entry: u32,
+    pub zone: ZoneId,
+    /// Lower ranks are explored first.
+    pub rank: u32,
+}
+
+impl Waiting {
+    /// Is the same exactly for the zones of one discrete state.
+    #[inline(always)]
+    pub fn discrete(&self) -> u64 {
+        (self.node.shard() as u64) << 32 | u64::from(self.entry)
+    }
+}
+
+#[inline(always)]
+fn fold(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[inline(always)]
+fn hash_words(words: &[u64]) -> u64 {
+    let hash = words.iter().fold(0x243f_6a88_85a3_08d3, |hash, &word| {
+        fold(hash ^ word, 0x9e37_79b9_7f4a_7c15)
+    });
+    fold(hash, 0xd6e8_feb8_6659_fd93)
+}
+
+/// How the successors of a round are added.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Delivery {
+    /// In the order in which they were computed.
+    InOrder,
+    /// Shard by shard, from sorted outboxes; with true, by all the workers.
+    ByShard(bool),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Census {
+    pub discrete: usize,
+    pub stored: usize,
+    pub subsumed: usize,
+    keys: usize,
+    fullest: usize,
+}
+
+/// How many nodes each shard had at some time.
+pub(crate) struct Mark([usize; SHARDS]);
+
+impl Default for Mark {
+    fn default() -> Self {
+        Self([0; SHARDS])
+    }
+}
+
+pub(crate) struct Store<T> {
+    shards: Vec<Shard>,
+    pool: Pool<T>,
+    kernels: Kernels<T>,
+    census: Census,
+    /// [`Census::subsumed`] when the pool was last collected.
+    collected: usize,
+}
+
+impl<T: Lane> Store<T> {
+    /// For packed states of this many words.
+    pub fn new(words: usize) -> Self {
+        Self {
+            shards: (0..SHARDS)
+                .map(|number| Shard::new(number, words))
+                .collect(),
+            pool: Pool::default(),
+            kernels: Kernels::fastest(),
+            census: Census::default(),
+            collected: 0,
+        }
+    }
+
+    pub fn census(&self) -> Census {
+        self.census
+    }
+
+    #[inline(always)]
+    fn node(&self, node: NodeId) -> &Node {
+        &self.shards[node.shard()].nodes[node.index()]
+    }
+
+    #[inline(always)]
+    pub fn state(&self, waiting: &Waiting) -> &[u64] {
+        self.shards[waiting.node.shard()].state(waiting.entry)
+    }
+
+    /// The key, and at least one more block.
+    #[inline(always)]
+    pub fn key(&self, waiting: &Waiting) -> &[Block<T>] {
+        self.pool.from(waiting.zone)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, waiting: &Waiting) {
+        self.shards[waiting.node.shard()].prefetch_state(waiting.entry);
+        prefetch(self.node(waiting.node));
+        self.key(waiting)
+            .iter()
+            .step_by(2)
+            .take(4)
+            .for_each(|block| prefetch(block));
+    }
+
+    #[inline(always)]
+    pub fn is_subsumed(&self, node: NodeId) -> bool {
+        self.node(node).is_subsumed()
+    }
+
+    #[inline(always)]
+    pub fn set_explored(&self, node: NodeId) {
+        self.node(node).set_explored();
+    }
+
+    /// The tags that lead to a node, starting with the number of its initial state.
+    pub fn route(&self, node: NodeId) -> Vec<u32> {
+        let parent =
+            |&node: &NodeId| Some(self.node(node).parent).filter(|&parent| parent != NodeId::ROOT);
+        let mut tags: Vec<_> = std::iter::successors(Some(node), parent)
+            .map(|node| self.node(node).tag())
+            .collect();
+        tags.reverse();
+        tags
+    }
+
+    /// The states stored since a mark, which moves to the present.
+    pub fn since(&self, mark: &mut Mark) -> impl Iterator<Item = Waiting> {
+        let old = std::mem::replace(
+            mark,
+            Mark(std::array::from_fn(|shard| self.shards[shard].nodes.len())),
+        );
+        self.shards
+            .iter()
+            .enumerate()
+            .flat_map(move |(number, shard)| {
+                let first = old.0[number];
+                shard
+                    .members()
+                    .filter(move |(_, member)| member.node() as usize >= first)
+                    .map(move |(entry, member)| {
+                        let node = NodeId(member.node() * SHARDS as u32 + number as u32);
+                        Waiting {
+                            node,
+                            entry,
+                            zone: member.zone(),
+                            rank: 0,
+                        }
+                    })
+            })
+    }
+
+    /// The bytes that adding these will allocate at once; or `None` if they cannot be numbered.
+    pub fn cost(&self, outboxes: &[Outbox<T>]) -> Option<usize> {
+        let (keys, blocks) = volume(outboxes);
+        let fits =
+            self.census.fullest + keys < u32::MAX as usize / SHARDS && self.pool.has_room(blocks);
+        fits.then(|| {
+            self.pool
+                .growth(self.census.keys + keys)
+                .map_or(0, |slots| slots * 8)
+        })
+    }
+
+    /// Stores the successors that nothing subsumes, and reports each with whether it replaces a
+    /// state that had been explored.
+    pub fn add(
+        &mut self,
+        outboxes: &[Outbox<T>],
+        delivery: Delivery,
+        mut stored: impl FnMut(Waiting, bool),
+    ) {
+        let (keys, blocks) = volume(outboxes);
+        let pool = self.pool.open(self.census.keys + keys, blocks);
+        let tools = Tools {
+            pool: &pool,
+            kernels: &self.kernels,
+        };
+        let mut report = |shard: &mut Shard| {
+            shard
+                .fresh
+                .drain(..)
+                .for_each(|(waiting, corrects)| stored(waiting, corrects))
+        };
+        let fill = |parcels: &mut Vec<_>, (number, shard): (usize, &mut Shard)| {
+            parcels.clear();
+            outboxes
+                .iter()
+                .for_each(|outbox| parcels.extend(outbox.for_shard(number)));
+            shard.add_all(parcels, &tools);
+        };
+        match delivery {
+            Delivery::InOrder => {
+                for parcel in outboxes
+                    .iter()
+                    .flat_map(|outbox| (0..outbox.parcels()).map(|index| outbox.parcel(index)))
+                {
+                    let shard = &mut self.shards[outbox::shard_of(parcel.hash)];
+                    shard.add(&parcel, &tools);
+                    report(shard);
+                }
+            }
+            Delivery::ByShard(true) => {
+                self.shards
+                    .par_iter_mut()
+                    .enumerate()
+                    .with_max_len(2)
+                    .for_each_init(Vec::new, fill);
+            }
+            Delivery::ByShard(false) => {
+                let mut parcels = Vec::new();
+                self.shards
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|shard| fill(&mut parcels, shard));
+            }
+        }
+        self.census = Census::default();
+        for shard in &mut self.shards {
+            report(shard);
+            self.census.discrete += shard.states;
+            self.census.stored += shard.nodes.len() - shard.subsumed;
+            self.census.subsumed += shard.subsumed;
+            self.census.keys += shard.slab.keys;
+            self.census.fullest = self.census.fullest.max(shard.nodes.len());
+        }
+    }
+
+    /// The most bytes that [`Self::collect`] allocates, if it is due: the pool is a large part of
+    /// the store, and half of it may belong to subsumed states.
+    pub fn collection_cost(&self) -> Option<usize> {
+        let (
+            Census {
+                stored,
+                subsumed,
+                keys,
+                ..
+            },
+            bytes,
+        ) = (self.census, self.pool.bytes());
+        let due = bytes > SMALL_POOL_BYTES.max(32 * stored)
+            && 2 * (subsumed - self.collected) > keys.max(stored);
+        due.then_some(bytes + 16 * keys)
+    }
+
+    /// Frees the zones of subsumed states, except those of the given waiting ones.
+    pub fn collect<'w>(&mut self, waiting: impl Iterator<Item = &'w mut Waiting>) {
+        let (old, mut slab) = (std::mem::take(&mut self.pool), Slab::default());
+        let pool = self
+            .pool
+            .open(self.census.keys, old.bytes() / size_of::<Block<T>>());
+        let mut rename = |zone| pool.intern(trimmed(old.from(zone)), &mut slab);
+        for shard in &mut self.shards {
+            shard.rename(&mut rename);
+            shard.slab = Slab::default();
+        }
+        waiting.for_each(|waiting| waiting.zone = rename(waiting.zone));
+        (self.census.keys, self.collected) = (slab.keys, self.census.subsumed);
+        self.shards[0].slab = slab;
+    }
+}
+
+/// How many keys the outboxes hold, and how many blocks.
+fn volume<T: Lane>(outboxes: &[Outbox<T>]) -> (usize, usize) {
+    outboxes.iter().fold((0, 0), |(keys, blocks), outbox| {
+        (keys + outbox.candidates.len(), blocks + outbox.keys.len())
+    })
+}

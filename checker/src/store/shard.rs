@@ -1,0 +1,364 @@
+//! The discrete states with one hash remainder, their zones, and the paths to them.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::lists::{ListId, Lists, Member};
+use super::outbox::{Candidate, Parcel};
+use super::pool::{Interner, Slab, ZoneId, home};
+use super::{NodeId, SHARDS, Waiting};
+use crate::zone::{Block, Kernels, Lane, prefetch};
+
+/// In place of a zone, marks an entry whose zones are in a list.
+const LIST: u64 = (u32::MAX as u64) << 32;
+const SUBSUMED: u32 = 1 << 31;
+const EXPLORED: u32 = 1 << 30;
+/// How many parcels ahead each level of the store is fetched.
+const LOOKAHEAD: usize = 4;
+
+/// How a symbolic state was reached. It outlives the state's zone.
+pub(super) struct Node {
+    pub parent: NodeId,
+    /// The step's tag, under two flags.
+    marks: AtomicU32,
+}
+
+impl Node {
+    pub fn tag(&self) -> u32 {
+        self.marks.load(Relaxed) & !(SUBSUMED | EXPLORED)
+    }
+
+    #[inline(always)]
+    pub fn is_subsumed(&self) -> bool {
+        self.marks.load(Relaxed) & SUBSUMED != 0
+    }
+
+    /// Only the one worker that explores the node calls this, and nothing is added meanwhile.
+    #[inline(always)]
+    pub fn set_explored(&self) {
+        self.marks
+            .store(self.marks.load(Relaxed) | EXPLORED, Relaxed);
+    }
+}
+
+/// Aligned so that two workers never share a cache line.
+#[repr(align(128))]
+pub(super) struct Shard {
+    number: u32,
+    /// The words of one entry: the packed state, then its [`Member`] or its list.
+    stride: usize,
+    /// Open addressing: the upper half of a state's hash, then its entry's index plus one; or 0.
+    slots: Vec<u64>,
+    entries: Vec<u64>,
+    pub states: usize,
+    pub nodes: Vec<Node>,
+    lists: Lists,
+    pub slab: Slab,
+    /// How many nodes have been subsumed.
+    pub subsumed: usize,
+    /// The states stored since the last round, each with whether it replaces an explored one.
+    pub fresh: Vec<(Waiting, bool)>,
+    doomed: Vec<usize>,
+}
+
+/// What adding to a shard needs.
+pub(super) struct Tools<'a, 'p, T> {
+    pub pool: &'a Interner<'p, T>,
+    pub kernels: &'a Kernels<T>,
+}
+
+#[inline(always)]
+fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let highest = bits.checked_ilog2()?;
+        bits ^= 1 << highest;
+        Some(highest as usize)
+    })
+}
+
+impl Shard {
+    pub fn new(number: usize, words: usize) -> Self {
+        Self {
+            number: number as u32,
+            stride: words + 1,
+            slots: Vec::new(),
+            entries: Vec::new(),
+            states: 0,
+            nodes: Vec::new(),
+            lists: Lists::default(),
+            slab: Slab::default(),
+            subsumed: 0,
+            fresh: Vec::new(),
+            doomed: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn state(&self, entry: u32) -> &[u64] {
+        &self.entries[entry as usize * self.stride..][..self.stride - 1]
+    }
+
+    #[inline(always)]
+    pub fn prefetch_state(&self, entry: u32) {
+        prefetch(
+            self.entries
+                .as_ptr()
+                .wrapping_add(entry as usize * self.stride),
+        );
+    }
+
+    #[inline(always)]
+    fn head(&self, entry: usize) -> usize {
+        entry * self.stride + self.stride - 1
+    }
+
+    /// Shards start at different sizes and grow by half, so that memory use rises smoothly.
+    #[cold]
+    fn grow(&mut self) {
+        let size = (self.slots.len() * 3 / 2).max(16 + self.number as usize / 8);
+        for slot in std::mem::replace(&mut self.slots, vec![0; size])
+            .into_iter()
+            .filter(|&slot| slot != 0)
+        {
+            let mut index = home(slot, size);
+            while self.slots[index] != 0 {
+                index = if index + 1 == size { 0 } else { index + 1 };
+            }
+            self.slots[index] = slot;
+        }
+    }
+
+    /// The entry of a state with this hash that passes the test, or else the vacant slot for it.
+    #[inline(always)]
+    fn probe(&self, hash: u64, is_it: impl Fn(u32) -> bool) -> Result<u32, usize> {
+        let mut index = home(hash, self.slots.len());
+        loop {
+            match self.slots[index] {
+                0 => return Err(index),
+                slot if (slot ^ hash) >> 32 == 0 && is_it(slot as u32 - 1) => {
+                    return Ok(slot as u32 - 1);
+                }
+                _ => {
+                    index = if index + 1 == self.slots.len() {
+                        0
+                    } else {
+                        index + 1
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds parcels in order, fetching from memory ahead of each.
+    pub fn add_all<T: Lane>(&mut self, parcels: &[Parcel<'_, T>], tools: &Tools<'_, '_, T>) {
+        if self.slots.is_empty() {
+            self.grow();
+        }
+        let mut likely = [None; 2 * LOOKAHEAD];
+        for index in 0..parcels.len() + 3 * LOOKAHEAD {
+            let behind = |stages: usize| parcels.get(index.wrapping_sub(stages * LOOKAHEAD));
+            if let Some(parcel) = behind(0) {
+                prefetch(&self.slots[home(parcel.hash, self.slots.len())]);
+                prefetch(parcel.state.as_ptr());
+            }
+            if let Some(parcel) = behind(1) {
+                let entry = self.probe(parcel.hash, |_| true).ok();
+                likely[index % likely.len()] = entry;
+                entry.inspect(|&entry| {
+                    self.prefetch_state(entry);
+                    prefetch(&self.entries[self.head(entry as usize)]);
+                });
+                prefetch(parcel.candidates.as_ptr());
+                parcel
+                    .keys
+                    .iter()
+                    .step_by(2)
+                    .take(8)
+                    .for_each(|block| prefetch(block));
+            }
+            if let Some(parcel) = behind(2)
+                && let Some(entry) = likely[(index - LOOKAHEAD) % likely.len()]
+            {
+                match self.entries[self.head(entry as usize)] {
+                    head if head >= LIST => self.lists.prefetch(head as ListId),
+                    head => tools.pool.prefetch(Member(head).zone(), parcel.key_size),
+                }
+            }
+            if let Some(parcel) = behind(3) {
+                self.add(parcel, tools);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn add<T: Lane>(&mut self, parcel: &Parcel<'_, T>, tools: &Tools<'_, '_, T>) {
+        if self.states * 5 >= self.slots.len() * 4 {
+            self.grow();
+        }
+        let mut zones = parcel
+            .candidates
+            .iter()
+            .zip(parcel.keys.chunks_exact(parcel.key_size));
+        let same = |entry| {
+            self.state(entry)
+                .iter()
+                .zip(parcel.state)
+                .all(|(a, b)| a == b)
+        };
+        let entry = self.probe(parcel.hash, same).unwrap_or_else(|vacant| {
+            let (entry, (candidate, key)) = (
+                self.states as u32,
+                zones.next().expect("a parcel has a zone"),
+            );
+            self.states += 1;
+            self.slots[vacant] = parcel.hash >> 32 << 32 | self.states as u64;
+            let member = self.admit(entry, candidate, key, false, tools);
+            self.entries
+                .extend(parcel.state.iter().copied().chain([member.0]));
+            entry
+        });
+        for (candidate, key) in zones {
+            let head = self.head(entry as usize);
+            self.entries[head] = match self.entries[head] {
+                list if list >= LIST => {
+                    LIST | u64::from(self.add_to_list(entry, list as ListId, candidate, key, tools))
+                }
+                only => self.add_beside(entry, Member(only), candidate, key, tools),
+            };
+        }
+    }
+
+    #[inline]
+    fn admit<T: Lane>(
+        &mut self,
+        entry: u32,
+        candidate: &Candidate,
+        key: &[Block<T>],
+        corrects: bool,
+        tools: &Tools<'_, '_, T>,
+    ) -> Member {
+        let (zone, index) = (
+            tools.pool.intern(key, &mut self.slab),
+            self.nodes.len() as u32,
+        );
+        self.nodes.push(Node {
+            parent: candidate.parent,
+            marks: AtomicU32::new(candidate.tag),
+        });
+        let node = NodeId(index * SHARDS as u32 + self.number);
+        self.fresh.push((
+            Waiting {
+                node,
+                entry,
+                zone,
+                rank: candidate.rank,
+            },
+            corrects,
+        ));
+        Member::new(zone, index)
+    }
+
+    /// Marks a member as subsumed, and gives whether it had been explored.
+    #[inline]
+    fn retire(&mut self, member: Member) -> bool {
+        self.subsumed += 1;
+        let marks = self.nodes[member.node() as usize].marks.get_mut();
+        *marks |= SUBSUMED;
+        *marks & EXPLORED != 0
+    }
+
+    /// Offers a zone to an entry that has one, and gives the entry's new head.
+    #[inline]
+    fn add_beside<T: Lane>(
+        &mut self,
+        entry: u32,
+        only: Member,
+        candidate: &Candidate,
+        key: &[Block<T>],
+        tools: &Tools<'_, '_, T>,
+    ) -> u64 {
+        let pivot = tools.pool.key(only.zone());
+        let order = (tools.kernels.compare)(key, pivot);
+        if order.below {
+            return only.0;
+        }
+        let corrects = order.above && self.retire(only);
+        let member = self.admit(entry, candidate, key, corrects, tools);
+        if order.above {
+            return member.0;
+        }
+        let list = self.lists.create(only.zone());
+        let list = self
+            .lists
+            .push(list, (tools.kernels.signature)(pivot, pivot), only);
+        LIST | u64::from(
+            self.lists
+                .push(list, (tools.kernels.signature)(key, pivot), member),
+        )
+    }
+
+    fn add_to_list<T: Lane>(
+        &mut self,
+        entry: u32,
+        list: ListId,
+        candidate: &Candidate,
+        key: &[Block<T>],
+        tools: &Tools<'_, '_, T>,
+    ) -> ListId {
+        let header = self.lists.header(list);
+        let signature = (tools.kernels.signature)(key, tools.pool.key(header.pivot));
+        let (signatures, members) = self.lists.parts(list, header);
+        let order = |index: usize| {
+            (tools.kernels.compare)(key, tools.pool.key(Member(members[index]).zone()))
+        };
+        self.doomed.clear();
+        // The newest come first: they are the likeliest to subsume, and the last to be removed.
+        for (chunk, signatures) in signatures.chunks(64).enumerate().rev() {
+            let (above, below) = (tools.kernels.sift)(signatures, signature);
+            if ones(above).any(|index| order(chunk * 64 + index).below) {
+                return list;
+            }
+            self.doomed
+                .extend(ones(below).map(|index| chunk * 64 + index));
+        }
+        self.doomed.retain(|&index| order(index).above);
+        let mut corrects = false;
+        for index in 0..self.doomed.len() {
+            let member = self.lists.remove(list, self.doomed[index]);
+            corrects |= self.retire(member);
+        }
+        let member = self.admit(entry, candidate, key, corrects, tools);
+        self.lists.push(list, signature, member)
+    }
+
+    /// Every stored zone, by its entry.
+    pub fn members(&self) -> impl Iterator<Item = (u32, Member)> {
+        (0..self.states).flat_map(move |entry| {
+            let head = &self.entries[self.head(entry)];
+            let members = match *head {
+                list if list >= LIST => {
+                    self.lists
+                        .parts(list as ListId, self.lists.header(list as ListId))
+                        .1
+                }
+                _ => std::slice::from_ref(head),
+            };
+            members
+                .iter()
+                .map(move |&member| (entry as u32, Member(member)))
+        })
+    }
+
+    pub fn rename(&mut self, rename: &mut impl FnMut(ZoneId) -> ZoneId) {
+        for entry in 0..self.states {
+            let head = self.head(entry);
+            match self.entries[head] {
+                list if list >= LIST => self.lists.rename(list as ListId, rename),
+                only => {
+                    self.entries[head] =
+                        Member::new(rename(Member(only).zone()), Member(only).node()).0
+                }
+            }
+        }
+    }
+}

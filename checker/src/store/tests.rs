@@ -1,0 +1,97 @@
+//! The store, against a list that is searched from end to end.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+
+use super::*;
+use crate::zone::LANES;
+
+type Plain = (Vec<u64>, Vec<Block<i16>>);
+
+fn random_state(rng: &mut Rng) -> Plain {
+    let state = rng.u64(..40);
+    let mut key = vec![[0; LANES]; [1, 3, 20][state as usize % 3]];
+    for entry in key
+        .as_flattened_mut()
+        .iter_mut()
+        .rev()
+        .step_by(3)
+        .take(state as usize % 5 + 1)
+    {
+        *entry = rng.i16(-40..40);
+    }
+    key[0][0] = key.len() as i16;
+    (vec![state / 7, state % 7], key)
+}
+
+fn subsumes(a: &Plain, b: &Plain) -> bool {
+    a.0 == b.0
+        && a.1
+            .as_flattened()
+            .iter()
+            .zip(b.1.as_flattened())
+            .all(|(a, b)| a >= b)
+}
+
+fn contents(store: &Store<i16>) -> BTreeSet<Plain> {
+    let plain = |waiting| {
+        (
+            store.state(&waiting).to_vec(),
+            trimmed(store.key(&waiting)).to_vec(),
+        )
+    };
+    store.since(&mut Mark::default()).map(plain).collect()
+}
+
+#[test]
+fn the_store_keeps_exactly_the_maximal_states() {
+    for delivery in [
+        Delivery::InOrder,
+        Delivery::ByShard(false),
+        Delivery::ByShard(true),
+    ] {
+        let rng = &mut Rng::with_seed(7);
+        let (mut store, mut plain) = (Store::new(2), BTreeSet::new());
+        for round in 0..12 {
+            let (mut outboxes, mut accepted) = ([Outbox::new(2), Outbox::new(2)], 0);
+            for outbox in &mut outboxes {
+                for _ in 0..400 {
+                    let state = random_state(rng);
+                    outbox.keys.push(&state.1);
+                    outbox.candidates.push(Candidate {
+                        parent: NodeId::ROOT,
+                        tag: 0,
+                        rank: 0,
+                    });
+                    outbox.seal(&state.0);
+                    if !plain.iter().any(|old| subsumes(old, &state)) {
+                        plain.retain(|old| !subsumes(&state, old));
+                        plain.insert(state);
+                        accepted += 1;
+                    }
+                }
+                outbox.sort();
+            }
+            let mut waiting = Vec::new();
+            store.add(&outboxes, delivery, |state, _| waiting.push(state));
+            assert_eq!(
+                (waiting.len(), store.census().stored),
+                (accepted, plain.len())
+            );
+            if round % 4 == 3 {
+                let keys = |store: &Store<i16>, waiting: &[Waiting]| -> Vec<_> {
+                    waiting
+                        .iter()
+                        .map(|state| trimmed(store.key(state)).to_vec())
+                        .collect()
+                };
+                let (before, count) = (keys(&store, &waiting), store.census().keys);
+                store.collect(waiting.iter_mut());
+                assert_eq!(keys(&store, &waiting), before);
+                assert!(store.census().keys < count);
+            }
+            assert_eq!(contents(&store), plain);
+        }
+    }
+}

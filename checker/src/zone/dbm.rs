@@ -1,0 +1,142 @@
+//! The textbook difference-bound matrix, and subtraction.
+
+use super::{Axis, Bound, Constraint};
+
+/// A non-empty zone over the axes `0..dimension`, as a closed matrix.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Dbm {
+    dimension: usize,
+    bounds: Vec<Bound>,
+}
+
+impl Dbm {
+    /// Every valuation.
+    pub fn universe(dimension: usize) -> Self {
+        let bound = |cell: usize| match (cell / dimension, cell % dimension) {
+            (i, j) if i == 0 || i == j => Bound::ZERO,
+            _ => Bound::INFINITY,
+        };
+        let bounds = (0..dimension * dimension).map(bound).collect();
+        Self { dimension, bounds }
+    }
+
+    /// The valuations that meet all the bounds on `left - right`, if there are any.
+    pub fn from_constraints(
+        dimension: usize,
+        constraints: impl IntoIterator<Item = Constraint>,
+    ) -> Option<Self> {
+        let mut zone = Self::universe(dimension);
+        for Constraint { left, right, bound } in constraints {
+            let cell = &mut zone.bounds[left.index() * dimension + right.index()];
+            *cell = bound.min(*cell);
+        }
+        zone.close().then_some(zone)
+    }
+
+    fn close(&mut self) -> bool {
+        for k in 0..self.dimension {
+            for i in 0..self.dimension {
+                self.relax_row(i, self.at(i, k), k);
+                if self.at(i, i) < Bound::ZERO {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Tightens row `i` by the paths that reach `k` with this weight and go on from there.
+    fn relax_row(&mut self, i: usize, weight: Bound, k: usize) {
+        if weight == Bound::INFINITY {
+            return;
+        }
+        for j in 0..self.dimension {
+            let through = weight + self.at(k, j);
+            let cell = &mut self.bounds[i * self.dimension + j];
+            *cell = through.min(*cell);
+        }
+    }
+
+    #[inline]
+    fn at(&self, i: usize, j: usize) -> Bound {
+        self.bounds[i * self.dimension + j]
+    }
+
+    /// The tightest bound on `left - right`.
+    pub fn bound(&self, left: Axis, right: Axis) -> Bound {
+        self.at(left.index(), right.index())
+    }
+
+    /// Whether every valuation meets the constraint.
+    pub fn implies(&self, constraint: Constraint) -> bool {
+        self.bound(constraint.left, constraint.right) <= constraint.bound
+    }
+
+    /// Whether some valuation meets the constraint.
+    pub fn admits(&self, constraint: Constraint) -> bool {
+        !self.implies(constraint.negated())
+    }
+
+    /// The valuations that also meet all the constraints, if there are any.
+    pub fn intersect(mut self, constraints: impl IntoIterator<Item = Constraint>) -> Option<Self> {
+        for constraint in constraints {
+            if !self.admits(constraint) {
+                return None;
+            }
+            if !self.implies(constraint) {
+                for i in 0..self.dimension {
+                    let weight = self.at(i, constraint.left.index()) + constraint.bound;
+                    self.relax_row(i, weight, constraint.right.index());
+                }
+            }
+        }
+        Some(self)
+    }
+
+    pub fn includes(&self, other: &Self) -> bool {
+        self.bounds
+            .iter()
+            .zip(&other.bounds)
+            .all(|(own, other)| own >= other)
+    }
+
+    /// Constraints that describe the zone, without those that the bounds on single clocks imply.
+    /// Those bounds come first.
+    pub fn constraints(&self) -> impl Iterator<Item = Constraint> + '_ {
+        let clocks = 1..self.dimension;
+        let single = clocks.clone().flat_map(|i| [(i, 0), (0, i)]);
+        let pairs = clocks
+            .clone()
+            .flat_map(move |i| clocks.clone().map(move |j| (i, j)));
+        let needed = move |&(i, j): &(usize, usize)| match (i, j) {
+            (0, _) => self.at(0, j) < Bound::ZERO,
+            (_, 0) => self.at(i, 0) < Bound::INFINITY,
+            _ => i != j && self.at(i, j) < self.at(i, 0) + self.at(0, j),
+        };
+        single
+            .chain(pairs)
+            .filter(needed)
+            .map(|(i, j)| Constraint::new(Axis(i as u32), Axis(j as u32), self.at(i, j)))
+    }
+
+    /// Appends disjoint zones that hold the valuations that break some of the constraints.
+    pub fn subtract(self, constraints: &[Constraint], rest: &mut Vec<Self>) {
+        if self
+            .clone()
+            .intersect(constraints.iter().copied())
+            .is_none()
+        {
+            rest.push(self);
+            return;
+        }
+        let mut inside = self;
+        for &constraint in constraints {
+            if !inside.implies(constraint) {
+                rest.extend(inside.clone().intersect([constraint.negated()]));
+                inside = inside
+                    .intersect([constraint])
+                    .expect("the intersection is not empty");
+            }
+        }
+    }
+}

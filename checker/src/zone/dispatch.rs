@@ -1,0 +1,118 @@
+//! Chooses, at run time, the kernels for the instructions that this processor has.
+#![allow(unsafe_code)]
+
+use super::frame::{Cut, Frame, Plan};
+use super::key::{Order, Signature};
+use super::vector::{Block, Lane, Portable};
+use super::{kernel, key};
+
+type Advance<T> = fn(&[Block<T>], &Plan<T>, &mut [Block<T>], &mut [Block<T>]) -> bool;
+type Decode<T> = fn(&[Block<T>], &Frame<T>, &mut [Block<T>]);
+type Pairwise<T, R> = fn(&[Block<T>], &[Block<T>]) -> R;
+
+/// The functions of [`kernel`] and [`key`], compiled for one instruction set.
+#[derive(Clone, Copy)]
+pub(crate) struct Kernels<T> {
+    pub name: &'static str,
+    pub constrain: fn(&mut [Block<T>], usize, Cut<T>) -> bool,
+    pub advance: Advance<T>,
+    pub decode: Decode<T>,
+    pub compare: Pairwise<T, Order>,
+    pub signature: Pairwise<T, Signature>,
+    pub sift: fn(&[Signature], Signature) -> (u64, u64),
+}
+
+impl<T: Lane> Kernels<T> {
+    /// Every set that this processor can run, the fastest first.
+    pub fn available() -> Vec<Self> {
+        let mut all = T::tuned();
+        all.push(Self {
+            // NEON is part of every AArch64 processor, so the portable loops are compiled to it.
+            name: if cfg!(target_arch = "aarch64") {
+                "NEON"
+            } else {
+                "portable"
+            },
+            constrain: kernel::constrain::<Portable<T>>,
+            advance: kernel::advance::<Portable<T>>,
+            decode: key::decode::<Portable<T>>,
+            compare: key::compare::<Portable<T>>,
+            signature: key::signature::<Portable<T>>,
+            sift: key::sift,
+        });
+        all
+    }
+
+    pub fn fastest() -> Self {
+        Self::available()[0]
+    }
+}
+
+/// The instruction set that zones are computed with on this processor: `AVX-512`, `AVX2`, `NEON`
+/// or `portable`.
+pub fn vector_kernel() -> &'static str {
+    Kernels::<i16>::fastest().name
+}
+
+/// Defines a function that gives the kernels for a vector type, if all the features are detected.
+#[cfg(target_arch = "x86_64")]
+macro_rules! instruction_set {
+    ($function:ident, $name:literal, $($feature:tt),+) => {
+        fn $function<V: super::vector::Vector>() -> Option<Kernels<V::Lane>> {
+            $(#[target_feature(enable = $feature)])+
+            fn enabled<V: super::vector::Vector>() -> Kernels<V::Lane> {
+                // Closures inherit the features of the function that defines them.
+                Kernels {
+                    name: $name,
+                    constrain: |matrix, height, cut| kernel::constrain::<V>(matrix, height, cut),
+                    advance: |from, plan, scratch, key| kernel::advance::<V>(from, plan, scratch, key),
+                    decode: |key, frame, matrix| key::decode::<V>(key, frame, matrix),
+                    compare: |a, b| key::compare::<V>(a, b),
+                    signature: |key, pivot| key::signature::<V>(key, pivot),
+                    sift: |signatures, new| key::sift(signatures, new),
+                }
+            }
+            let detected = $(std::arch::is_x86_feature_detected!($feature))&&+;
+            // SAFETY: the features were just detected.
+            detected.then(|| unsafe { enabled::<V>() })
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+instruction_set!(
+    avx512, "AVX-512", "avx2", "avx512f", "avx512bw", "avx512vl", "avx512dq"
+);
+#[cfg(target_arch = "x86_64")]
+instruction_set!(avx2, "AVX2", "avx2");
+
+pub(super) fn narrow_kernels() -> Vec<Kernels<i16>> {
+    #[cfg(target_arch = "x86_64")]
+    let sets = [
+        avx512::<super::x86::Avx<true>>(),
+        avx2::<super::x86::Avx<false>>(),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let sets = [None];
+    sets.into_iter().flatten().collect()
+}
+
+pub(super) fn wide_kernels<T: Lane>() -> Vec<Kernels<T>> {
+    #[cfg(target_arch = "x86_64")]
+    let sets = [avx512::<Portable<T>>(), avx2::<Portable<T>>()];
+    #[cfg(not(target_arch = "x86_64"))]
+    let sets = [None];
+    sets.into_iter().flatten().collect()
+}
+
+/// Asks for a cache line that is about to be read.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of x86-64, and a prefetch never faults, whatever the address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

@@ -1,0 +1,198 @@
+//! Keys: zones in a normal form in which subsumption is `<=`, entry by entry.
+//!
+//! By Herbreteau, Srivathsan and Walukiewicz (*Better abstractions for timed automata*, 2012), `Z`
+//! is not LU-simulated by `Z'` exactly if, for some `x` and `y`,
+//!
+//! ```text
+//! Z[0,x] >= (<=,-U(x))   and   Z'[y,x] < Z[y,x]   and   Z'[y,x] + (<,-L(y)) < Z[0,x]
+//! ```
+//!
+//! The last test reads `Z'[y,x] < T[y,x]`, for a threshold that depends on `Z` alone. The key of
+//! `Z` is `min(Z, T)`, with the bottom element in each column that fails the first test. So `Z` is
+//! simulated by `Z'` exactly if `key(Z) <= Z'`. That implies `Z[0,x] <= Z'[0,x]` and so `T <= T'`,
+//! which makes it the same as `key(Z) <= key(Z')`.
+//!
+//! Reading each entry that reached its threshold as infinity gives a zone `W` that contains `Z` and
+//! has the same key. Searches go on from `W`, so the key is all that they store.
+//!
+//! Columns follow each other without padding. The first entry, the reference against itself,
+//! holds the key's length in blocks instead.
+
+use super::Bound;
+use super::frame::{Frame, Keying};
+use super::kernel::entry;
+use super::vector::{Block, LANES, Lane, Vector};
+
+/// `T[y,x] - 2L(y)`, from `Z[0,x]`.
+#[inline(always)]
+fn threshold<V: Vector>(first: V::Lane) -> V {
+    let one = V::splat(Lane::narrow(1));
+    V::splat(first).plus(one).and(V::splat(Lane::narrow(!1)))
+}
+
+#[inline(always)]
+fn window<T: Lane>(key: &mut [T], start: usize) -> &mut Block<T> {
+    key[start..]
+        .first_chunk_mut()
+        .expect("a key has a spare block")
+}
+
+/// Writes the key of a matrix whose first column is replaced by the tighter or looser `tops`.
+#[inline(always)]
+pub(super) fn encode<V: Vector>(
+    matrix: &[Block<V::Lane>],
+    tops: &[Block<V::Lane>],
+    frame: &Frame<V::Lane>,
+    height: usize,
+    keying: Keying,
+    key: &mut [Block<V::Lane>],
+) {
+    let (rows, key) = (frame.rows, key.as_flattened_mut());
+    let lower = &frame.lower[..height];
+    let columns = matrix.chunks_exact(height).zip(&frame.upper).enumerate();
+    for (index, (column, &upper)) in columns {
+        let column = if index == 0 { tops } else { column };
+        let first = if index == 0 {
+            Lane::from_bound(Bound::ZERO)
+        } else {
+            column[0][0]
+        };
+        let beyond = first.into() <= -upper.into();
+        let threshold = threshold::<V>(first);
+        let floor = V::splat(if beyond {
+            V::Lane::BOTTOM
+        } else {
+            V::Lane::INFINITY
+        });
+        for block in 0..height {
+            let closed = V::load(&column[block]).min(V::load(&tops[block]).add_bound(first));
+            let limit = threshold.plus(V::load(&lower[block])).min(floor);
+            let keyed = match keying {
+                Keying::Simulation => closed.min(limit),
+                Keying::Inclusion => closed.release(limit),
+            };
+            keyed.store(window(key, index * rows + block * LANES));
+        }
+        if beyond && keying == Keying::Inclusion {
+            key[index * rows] = Lane::narrow(-upper.into());
+        }
+    }
+    if keying == Keying::Inclusion {
+        for &(row, column) in &frame.pivots {
+            key[usize::from(column) * rows + usize::from(row)] = V::Lane::default();
+        }
+    }
+    *window(key, rows * frame.columns) = [V::Lane::default(); LANES];
+    key[0] = Lane::narrow(frame.key_size() as i64);
+}
+
+/// Writes the closed matrix of the zone that a key stands for. `key` has a spare block at its end.
+#[inline(always)]
+pub(super) fn decode<V: Vector>(
+    key: &[Block<V::Lane>],
+    frame: &Frame<V::Lane>,
+    matrix: &mut [Block<V::Lane>],
+) {
+    match frame.height() {
+        1 => decode_tall::<V>(key, frame, 1, matrix),
+        height => decode_tall::<V>(key, frame, height, matrix),
+    }
+}
+
+#[inline(always)]
+fn decode_tall<V: Vector>(
+    key: &[Block<V::Lane>],
+    frame: &Frame<V::Lane>,
+    height: usize,
+    matrix: &mut [Block<V::Lane>],
+) {
+    let (rows, key) = (frame.rows, key.as_flattened());
+    let zero = V::Lane::from_bound(Bound::ZERO);
+    let columns = matrix
+        .chunks_exact_mut(height)
+        .zip(&frame.upper)
+        .enumerate();
+    for (index, (column, &upper)) in columns {
+        let first = if index == 0 { zero } else { key[index * rows] };
+        if first.into() <= -upper.into() {
+            column.fill([V::Lane::INFINITY; LANES]);
+            column[0][0] = Lane::narrow(-upper.into());
+            continue;
+        }
+        let threshold = threshold::<V>(first);
+        for (block, out) in column.iter_mut().enumerate() {
+            let stored = key[index * rows + block * LANES..].first_chunk();
+            let stored = V::load(stored.expect("a key has a spare block"));
+            stored
+                .release(threshold.plus(V::load(&frame.lower[block])))
+                .store(out);
+        }
+    }
+    for &(row, column) in &frame.pivots {
+        let row = usize::from(row);
+        matrix[usize::from(column) * height + row / LANES][row % LANES] = zero;
+    }
+    // Floyd and Warshall. A path can pass only through a clock that has a row and a column.
+    for &(row, pivot) in &frame.pivots {
+        for block in 0..height {
+            let into = V::load(&matrix[usize::from(pivot) * height + block]);
+            for column in matrix.chunks_exact_mut(height) {
+                let through = into.add_bound(entry(column, usize::from(row)));
+                V::load(&column[block])
+                    .min(through)
+                    .store(&mut column[block]);
+            }
+        }
+    }
+}
+
+/// How two keys of one frame compare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Order {
+    /// The first is subsumed by the second.
+    pub below: bool,
+    /// The first subsumes the second.
+    pub above: bool,
+}
+
+#[inline(always)]
+pub(super) fn compare<V: Vector>(a: &[Block<V::Lane>], b: &[Block<V::Lane>]) -> Order {
+    let (mut greater, mut less) = (0, 0);
+    for (a, b) in a.iter().zip(b) {
+        let (a, b) = (V::load(a), V::load(b));
+        greater |= a.greater(b);
+        less |= b.greater(a);
+    }
+    Order {
+        below: greater == 0,
+        above: less == 0,
+    }
+}
+
+/// A digest of a key, whose bits are a subset of those of every key that subsumes it.
+pub(crate) type Signature = u64;
+
+/// Digests where a key lies above and below a pivot. Any key of the frame serves as the pivot;
+/// entries in which all the keys agree then take up no bits.
+#[inline(always)]
+pub(super) fn signature<V: Vector>(key: &[Block<V::Lane>], pivot: &[Block<V::Lane>]) -> Signature {
+    let (mut greater, mut less) = (0_u32, 0_u32);
+    for (key, pivot) in key.iter().zip(pivot) {
+        let (key, pivot) = (V::load(key), V::load(pivot));
+        greater = greater.rotate_left(15) | u32::from(key.greater(pivot));
+        less = less.rotate_left(15) | u32::from(pivot.greater(key));
+    }
+    u64::from(greater) << 32 | u64::from(!less)
+}
+
+/// Among at most 64 signatures, marks those that may subsume `new`, and those that it may subsume.
+#[inline(always)]
+pub(super) fn sift(signatures: &[Signature], new: Signature) -> (u64, u64) {
+    debug_assert!(signatures.len() <= 64);
+    let (mut above, mut below) = (0, 0);
+    for (index, &old) in signatures.iter().enumerate() {
+        above |= u64::from(new & !old == 0) << index;
+        below |= u64::from(old & !new == 0) << index;
+    }
+    (above, below)
+}
