@@ -10,7 +10,6 @@ mod sites;
 mod source;
 mod syntax;
 mod tchecker;
-#[allow(dead_code)]
 pub mod uml;
 #[allow(dead_code)]
 mod uppaal;

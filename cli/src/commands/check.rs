@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use tazo_frontend::uml::{Diagrams, StateKind};
 use tazo_frontend::{Diagnostic, DiagnosticKind, Model, ModelQuery};
 
 use crate::answer::Verdict;
@@ -19,7 +20,7 @@ use crate::{input, output, text};
 Example:
   tazo check models/train-gate.xml models/fddi.xta models/fddi.q")]
 pub struct Args {
-    /// Models, and query files, each after its model
+    /// Models, query files (each after its model), and UML diagrams in PlantUML or XMI
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -100,6 +101,10 @@ impl Contents {
             return self.read_queries(path, last_model.as_mut());
         }
         *last_model = None;
+        if Diagrams::recognises(path) {
+            self.read_diagrams(&Diagrams::load([path])?);
+            return Ok(());
+        }
         self.read_model(last_model.insert(input::load(path, &self.constants)?));
         Ok(())
     }
@@ -122,6 +127,46 @@ impl Contents {
         // A stale query does not keep the model from being checked with others.
         for diagnostic in self.list(model.own_queries()) {
             self.warn(&diagnostic);
+        }
+    }
+
+    fn read_diagrams(&mut self, diagrams: &Diagrams) {
+        let activities = || diagrams.activities.iter();
+        let nodes = || {
+            activities()
+                .flat_map(|activity| &activity.nodes)
+                .filter(|node| !node.implicit)
+        };
+        let edges = activities().flat_map(|activity| &activity.edges);
+        let machines = || diagrams.state_machines.iter();
+        let states = machines().flat_map(|machine| &machine.states);
+        self.counts.extend([
+            ("activities", activities().count()),
+            ("activity_nodes", nodes().count()),
+            ("activity_edges", edges.count() + diagrams.dangling_edges),
+            (
+                "actions",
+                nodes().filter(|node| node.kind.is_action()).count(),
+            ),
+            (
+                "lanes",
+                activities().map(|activity| activity.lanes.len()).sum(),
+            ),
+            ("classes", diagrams.classes.len()),
+            ("state_machines", machines().count()),
+            (
+                "states",
+                states
+                    .filter(|state| state.kind == StateKind::State)
+                    .count(),
+            ),
+            (
+                "transitions",
+                machines().map(|machine| machine.transitions.len()).sum(),
+            ),
+        ]);
+        for warning in &diagrams.warnings {
+            self.warn(warning);
         }
     }
 

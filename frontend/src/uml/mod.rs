@@ -1,4 +1,14 @@
 //! UML diagrams: one model of them, read from PlantUML and from XMI.
+//!
+//! ```
+//! use tazo_frontend::uml::{Diagrams, NodeKind};
+//!
+//! let text = "@startuml\ntitle Lend\nstart\n:search book;\nstop\n@enduml";
+//! let diagrams = Diagrams::parse("lend.puml", text)?;
+//! let search = &diagrams.activities[0].nodes[1];
+//! assert_eq!((&search.kind, search.origin.line), (&NodeKind::Action, 4));
+//! # Ok::<(), tazo_frontend::Diagnostic>(())
+//! ```
 
 mod load;
 mod model;

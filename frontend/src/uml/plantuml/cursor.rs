@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Result;
 use super::lines::Line;
 use super::markup::plain;
-use super::syntax::{is_any, is_words, link};
+use super::syntax::{arrow, is_any, is_words, link};
 use crate::source::Source;
 use crate::uml::words::{after_words, non_empty, one_line, tidy_lines};
 use crate::uml::{Note, Origin};
@@ -75,12 +75,8 @@ impl<'a> Cursor<'a> {
     /// The next note, or line that is not about the picture alone.
     pub fn next(&mut self) -> Result<Option<Item<'a>>> {
         while let Some(line) = self.raw() {
-            // A state or class may be named `Title` or `Note`.
             let statement = |words| {
-                let starts_link = |rest: &str| {
-                    rest.starts_with(['-', '.', '<', '"', '*']) && link(&line.text).is_some()
-                };
-                after_words(&line.text, words).filter(|rest| !starts_link(rest))
+                after_words(&line.text, words).filter(|rest| !is_about_name(words, rest, line))
             };
             let placed = |word| {
                 let sides = ["left", "right", "center"].into_iter();
@@ -220,4 +216,11 @@ impl<'a> Cursor<'a> {
         }
         Ok(())
     }
+}
+
+/// A state, class or action may have a keyword for its name, as in `Page --> Done` or `Note : text`.
+fn is_about_name(keyword: &str, rest: &str, line: &Line) -> bool {
+    rest.starts_with(':') && keyword != "title"
+        || arrow(rest).is_some_and(|(arrow, _)| arrow.heads.1 == ">")
+        || link(&line.text).is_some()
 }

@@ -60,7 +60,7 @@ fn ending(line: &str) -> Option<(&str, char, &str)> {
             !body.ends_with(['/', '|', '<', '}', ']'])
                 && (!body.ends_with('>') || body.ends_with(">>"))
         }
-        ']' => !body.ends_with(['/', '|', '}']) && !(body.ends_with(']') && body.contains("[[")),
+        ']' => !(body.ends_with(['/', '|', '}']) || body.ends_with(']') && body.contains("[[")),
         '>' => !body
             .rsplit_once('<')
             .is_some_and(|(_, inside)| !inside.contains('>') && is_tag(inside)),

@@ -82,7 +82,7 @@ pub(in crate::uml::plantuml) fn is_telling(text: &str) -> bool {
             })
     };
     let is_test = |word| after_words(text, word).is_some_and(|rest| rest.starts_with('('));
-    text.strip_prefix(':').is_some_and(|rest| !is_actor(rest))
+    box_start(text).is_some_and(|(_, rest)| !is_actor(rest))
         || is_any(text, &["start", "stop", "fork", "split", "repeat"])
         || ["if", "while", "switch"].into_iter().any(is_test)
 }
