@@ -226,7 +226,9 @@ impl Answer {
 impl fmt::Display for Answer {
     /// The formula, and indented under it the verdict, the reason and the trace.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", text::one_line(&self.formula))?;
+        if !self.formula.is_empty() {
+            writeln!(f, "{}", text::one_line(&self.formula))?;
+        }
         match self.verdict {
             Verdict::NotSatisfied => write!(f, "  NOT satisfied")?,
             verdict => write!(f, "  {verdict}")?,

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use tazo_checker::network::Network;
-use tazo_checker::{Options, Outcome, Progress, Query};
+use tazo_checker::{Options, Outcome, Progress, Query, vector_kernel, verify};
 use tazo_frontend::{Model, ModelQuery};
 
 use crate::answer::Answer;
@@ -16,20 +16,6 @@ use crate::{interrupt, text, usage};
 
 /// A search that ends sooner shows no progress line.
 const QUIET_START: Duration = Duration::from_millis(300);
-
-// Stands in until the checker exports these; its own then shadow them.
-#[allow(dead_code)]
-mod pending {
-    use super::*;
-    pub fn verify(_: &Network, _: &[Query], _: &Options) -> Result<Vec<Outcome>, String> {
-        Err("this build has no search".to_owned())
-    }
-    pub fn vector_kernel() -> &'static str {
-        "no"
-    }
-}
-#[allow(unused_imports)]
-use pending::*;
 
 /// The searches of one command, which share its time limit.
 pub struct Search {
@@ -77,8 +63,6 @@ impl Search {
 
     /// An outcome for each query.
     pub fn outcomes(&self, network: &Network, queries: &[Query]) -> Result<Vec<Outcome>> {
-        #[allow(unused_imports)]
-        use tazo_checker::*;
         if queries.is_empty() {
             return Ok(Vec::new());
         }
@@ -103,8 +87,6 @@ impl Search {
 
     /// What the searches ran on and what they have used.
     pub fn resources(&self) -> Resources {
-        #[allow(unused_imports)]
-        use tazo_checker::*;
         Resources {
             peak_bytes: usage::peak_bytes(),
             seconds: self.started.elapsed().as_secs_f64(),

@@ -51,7 +51,7 @@ impl<'a> Ledger<'a> {
         settings: &'a Settings,
         mut journal: Option<Journal>,
         fresh: bool,
-    ) -> Self {
+    ) -> Result<Self> {
         let earlier = journal.as_mut().map(Journal::take_earlier);
         let mut earlier: Lines = earlier.filter(|_| !fresh).unwrap_or_default();
         let signature = settings.signature();
@@ -66,9 +66,12 @@ impl<'a> Ledger<'a> {
                 _ => drop(open.insert(&row.identity, (row.path.as_path(), key.clone()))),
             }
         }
+        if let Some(journal) = &mut journal {
+            note_unreadable(wanted, &earlier, settings, journal)?;
+        }
         let line = progress(open.len() + done.len(), "rows");
         line.set_position(done.len() as u64);
-        Self {
+        Ok(Self {
             wanted,
             settings,
             signature,
@@ -77,7 +80,7 @@ impl<'a> Ledger<'a> {
             done,
             line,
             logged: Instant::now(),
-        }
+        })
     }
 
     /// Jobs for the open rows: one for each subject, or if `separate` one for each row.
@@ -166,6 +169,28 @@ impl<'a> Ledger<'a> {
         };
         self.wanted.iter().map(row).collect()
     }
+}
+
+/// Records the models that gave no queries, so that `tazo compare` sees one that stopped loading.
+fn note_unreadable(
+    wanted: &[Wanted],
+    earlier: &Lines,
+    settings: &Settings,
+    journal: &mut Journal,
+) -> Result<()> {
+    for row in wanted.iter().filter(|row| !row.skipped) {
+        let Some(answer) = &row.settled else { continue };
+        let before = earlier.get(&row.identity);
+        let is_noted = before.is_some_and(|line| line.record.answer.reason == answer.reason);
+        if !is_noted && answer.stopped != Some(Stop::Interrupted) {
+            journal.append(&Line {
+                record: Record::bare(&row.identity.subject, "", answer.clone()),
+                key: String::new(),
+                limits: settings.limits,
+            })?;
+        }
+    }
+    Ok(())
 }
 
 impl Drop for Ledger<'_> {

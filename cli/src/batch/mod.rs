@@ -24,8 +24,8 @@ use std::num::NonZeroUsize;
 use std::path::{self, PathBuf};
 use std::time::{Duration, Instant};
 
-pub use job::Record;
 use job::Settings;
+pub use job::{Identity, Record};
 use journal::Journal;
 use ledger::Ledger;
 use reference::Tool;
@@ -48,7 +48,7 @@ pub fn run(args: &Args) -> Result<Report> {
     let wanted = plan::rows(args, settings.limits)?;
     let journal = open_journal(args)?;
     let results = journal.as_ref().map(|journal| journal.path().to_owned());
-    let mut ledger = Ledger::new(&wanted, &settings, journal, args.fresh);
+    let mut ledger = Ledger::new(&wanted, &settings, journal, args.fresh)?;
     // States and times compare with a reference's only if each query has its own search.
     let separate = args.separate || settings.reference.is_some();
     match &results {

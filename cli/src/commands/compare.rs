@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::args::{Format, OutputArgs};
-use crate::batch::{Record, journal};
+use crate::batch::{Identity, Record, journal};
 use crate::error::Result;
 use crate::output;
 use crate::status::Status;
@@ -77,7 +77,12 @@ pub fn run(args: &Args) -> Result<Status> {
     let (old, new) = (journal::read(&args.old)?, journal::read(&args.new)?);
     let added = new.keys().filter(|identity| !old.contains_key(*identity));
     let differences = old.keys().chain(added).filter_map(|identity| {
-        let (old, new) = (old.get(identity), new.get(identity));
+        // A model that cannot be read has one row, with no formula, for all its queries.
+        let whole = Identity {
+            subject: identity.subject.clone(),
+            formula: String::new(),
+        };
+        let (old, new) = (old.get(identity), new.get(identity).or(new.get(&whole)));
         let kind = match (old, new) {
             (Some(old), Some(new)) => args.difference(old, new)?,
             (Some(_), None) => Kind::Removed,

@@ -7,7 +7,7 @@ use tazo_frontend::{Model, ModelQuery};
 
 use crate::answer::{self, Answer, Stop, Verdict};
 use crate::args::{Format, OutputArgs, SearchArgs};
-use crate::error::{Error, Message, Result};
+use crate::error::{Message, Result};
 use crate::search::{Resources, Search};
 use crate::status::Status;
 use crate::sweep::{self, Constants, SweepArgs};
@@ -63,7 +63,15 @@ pub fn run(args: &Args) -> Result<Status> {
     for (index, constants) in points.iter().enumerate() {
         let answers = match verify(args, &search, constants, index == 0) {
             // The other points of a sweep keep their answers.
-            Err(error) if points.len() > 1 => vec![unreadable(&error)],
+            Err(error) if points.len() > 1 => {
+                let reason = Message::from(&error).message;
+                // The same error from the start is not about the values.
+                if matches!(&entries[..], [Entry { answer, .. }] if answer.reason.as_ref() == Some(&reason))
+                {
+                    return Err(error);
+                }
+                vec![Answer::without_search("", Verdict::Error, &reason)]
+            }
             answers => answers?,
         };
         if is_text {
@@ -93,7 +101,12 @@ pub fn run(args: &Args) -> Result<Status> {
         ));
     } else if is_text {
         let tally = answer::tally(&verdicts);
-        output::print(format_args!("\n{tally} ({resources})\n"))?;
+        // A trace ends in a blank line of its own.
+        let traced = entries
+            .last()
+            .is_some_and(|last| last.answer.trace.is_some());
+        let gap = if traced { "" } else { "\n" };
+        output::print(format_args!("{gap}{tally} ({resources})\n"))?;
     }
     if !is_text {
         output::print(output::json(&Document {
@@ -137,8 +150,4 @@ fn queries(args: &Args, model: &mut Model) -> Result<Vec<ModelQuery>> {
     };
     queries.extend(input::formulas(model, &args.formulas)?);
     Ok(queries)
-}
-
-fn unreadable(error: &Error) -> Answer {
-    Answer::without_search("", Verdict::Error, &Message::from(error).message)
 }

@@ -24,6 +24,7 @@ pub fn text(report: &Report, brief: bool) -> String {
     if !notable.is_empty() {
         sections.push(notable.into_iter().map(|row| details(row)).collect());
     }
+    sections.extend(silent_references(&rows));
     sections.push(summary(report));
     sections.join("\n")
 }
@@ -78,6 +79,18 @@ fn details(row: &Row) -> String {
     let title = format!("{} {}", record.subject.label(), record.answer.formula);
     let (title, explanation) = (text::one_line(&title), text::one_line(&row.explanation()));
     format!("{result} {title}\n  {explanation}\n")
+}
+
+/// These fail no row, so without a word a tool with no licence would seem to agree.
+fn silent_references(rows: &[&Row]) -> Option<String> {
+    let references = rows.iter().filter_map(|row| row.record.reference.as_ref());
+    let silent: Vec<_> = references.filter(|found| found.reason.is_some()).collect();
+    let first = silent.first()?;
+    let (count, reason) = (text::count(silent.len(), "row"), first.reason.as_ref()?);
+    let (tool, reason) = (&first.tool, text::one_line(reason));
+    Some(format!(
+        "{tool} gave no verdict on {count}. On the first: {reason}\n"
+    ))
 }
 
 fn summary(report: &Report) -> String {

@@ -65,14 +65,14 @@ pub struct Open {
     pub job: Job,
     /// When it was first seen to have ended without them.
     pub missed: Option<Instant>,
+    /// An earlier run submitted it, or was about to, and this one has not seen it in the queue.
+    pub stale: bool,
 }
 
 pub struct Array {
     pub name: String,
     folder: PathBuf,
     pub open: BTreeMap<usize, Open>,
-    /// An earlier run of the batch submitted it, or was about to.
-    pub adopted: bool,
 }
 
 impl Array {
@@ -104,7 +104,8 @@ impl Array {
         let own = [
             format!("--job-name={}", array.name),
             format!("--array=0-{}{throttle}", jobs.len() - 1),
-            "--output=%a.log".to_owned(),
+            // Slurm would expand a `%` in the folder's path, so the script opens the log.
+            "--output=/dev/null".to_owned(),
         ];
         // The user's arguments may change the resources, but not how the tasks are found.
         let resources = resources(settings).map(OsString::from);
@@ -122,14 +123,14 @@ impl Array {
         Self::new(folder, alike.map(|(index, task)| (index, task.job)), true)
     }
 
-    fn new(folder: &Path, jobs: impl Iterator<Item = (usize, Job)>, adopted: bool) -> Self {
+    fn new(folder: &Path, jobs: impl Iterator<Item = (usize, Job)>, stale: bool) -> Self {
         let name = folder.file_name().unwrap_or_default();
-        let open = jobs.map(|(index, job)| (index, Open { job, missed: None }));
+        let missed = None;
+        let open = jobs.map(|(index, job)| (index, Open { job, missed, stale }));
         Self {
             name: name.to_string_lossy().into_owned(),
             folder: folder.to_owned(),
             open: open.collect(),
-            adopted,
         }
     }
 
@@ -155,8 +156,9 @@ fn script() -> Result<Vec<u8>> {
     let tazo = std::env::current_exe().map_err(Error::io("find", "tazo"))?;
     let quoted = shlex::bytes::try_quote(tazo.as_os_str().as_encoded_bytes());
     let quoted = quoted.expect("a path holds no NUL");
-    let rest = format!(" {COMMAND} \"$SLURM_ARRAY_TASK_ID\"\n");
-    Ok([b"#!/bin/sh\nexec ", &*quoted, rest.as_bytes()].concat())
+    let rest = format!(" {COMMAND} \"$task\" >\"$task.log\" 2>&1\n");
+    let start = b"#!/bin/sh\ntask=$SLURM_ARRAY_TASK_ID\nexec ";
+    Ok([start, &*quoted, rest.as_bytes()].concat())
 }
 
 fn resources(settings: &Settings) -> [String; 4] {

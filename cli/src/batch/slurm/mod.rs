@@ -156,10 +156,13 @@ impl Cluster<'_, '_> {
             for (index, mut task) in std::mem::take(&mut array.open) {
                 let state = states.get(&(array.name.clone(), index)).map(String::as_str);
                 let records = match (array.records(index), state) {
-                    (_, Some(state)) if !client::has_ended(state) => None,
+                    (_, Some(state)) if !client::has_ended(state) => {
+                        task.stale = false;
+                        None
+                    }
                     (Some(records), _) => Some(records),
                     // Its rows stay open, and are submitted anew.
-                    (None, _) if array.adopted => Some(Vec::new()),
+                    (None, _) if task.stale => Some(Vec::new()),
                     (None, None | Some("COMPLETED"))
                         if task.missed.get_or_insert_with(Instant::now).elapsed() < FILE_LAG =>
                     {

@@ -1,0 +1,114 @@
+//! The files that a batch reads and writes.
+
+use serde_json::{Value, json};
+
+use crate::batch::manifest;
+use crate::{Folder, SMALL};
+
+#[test]
+fn a_manifest_may_come_from_a_spreadsheet() {
+    let clean = manifest(&[["sub/é.xta", "E<> P.c", "satisfied"]]);
+    let utf16 = format!("\u{feff}{clean}");
+    let utf16: Vec<u8> = utf16.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let saved =
+        "\u{feff}Tonight;;\r\n;;\r\nExpected;Model;Query\r\nTRUE;sub\\é.xta;\"E<> P.c\"\r\n;;\r\n";
+    for bytes in [clean.as_bytes(), &utf16, saved.as_bytes()] {
+        let folder = Folder::with(&[("sub/é.xta", SMALL)]);
+        folder.write("list.csv", bytes);
+        let ran = folder.run("batch list.csv --format json").exits(1);
+        assert_eq!(ran.column("rows", "model"), json!(["sub/é.xta"]));
+        assert_eq!(ran.column("rows", "expected"), json!(["satisfied"]));
+    }
+}
+
+#[test]
+fn a_slip_in_a_manifest_stops_the_batch_before_it_starts() {
+    for (text, message) in [
+        (
+            "model\tquery\texpected\n\nm.xta\tE<> P.b\tsatisfed",
+            "t:3: ",
+        ),
+        ("model\tquery\texpected\nm.xta\t\tsatisfied", "`query` cell"),
+        ("model\tquery\texpectd\nm.xta\tE<> P.c\ttrue", "`expected`"),
+    ] {
+        let folder = Folder::with(&[("m.xta", SMALL), ("t", text)]);
+        folder.run("batch t").exits(2).complains(message);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn names_stay_text_in_csv_and_junit() {
+    let names = ["=1+1.xta", "<script>\"; rm.xta", "-x\u{1}.xta"];
+    let rows = names.map(|name| [name, "E<> P.c", "satisfied"]);
+    let folder = Folder::with(&names.map(|name| (name, SMALL)));
+    folder.write("list.tsv", manifest(&rows));
+    let ran = folder.run("batch list.tsv --csv out.csv --junit out.xml --json out.json");
+    ran.exits(1).prints("3 rows: 3 mismatch");
+
+    let mut table = csv::Reader::from_path(folder.path("out.csv")).unwrap();
+    let models = table.records().map(|row| row.unwrap()[0].to_owned());
+    let models: Vec<_> = models.collect();
+    assert_eq!(models, ["'=1+1.xta", names[1], "'-x\u{1}.xta"]);
+
+    let junit = folder.read("out.xml");
+    assert!(junit.contains(r#"tests="3" failures="3" errors="0""#));
+    assert!(junit.contains(r#"classname="&lt;script&gt;&quot;; rm.xta" name="E&lt;&gt; P.c""#));
+    assert!(junit.contains(r#"<failure message="not-satisfied; expected satisfied"/>"#));
+    assert!(!junit.contains('\u{1}'));
+}
+
+#[test]
+fn a_bad_output_path_is_refused_and_loses_nothing() {
+    let rows = manifest(&[["m.xta", "E<> P.b", ""]]);
+    let folder = Folder::with(&[("m.xta", SMALL), ("list.tsv", &rows)]);
+    for (option, message) in [
+        ("--csv absent/out.csv", "cannot write absent/out.csv"),
+        ("--results absent/r.jsonl", "cannot write absent/r.jsonl"),
+        ("--csv ./list.tsv", "cannot be an output"),
+        ("--results list.tsv", "not a results file"),
+    ] {
+        let ran = folder.run(&format!("batch list.tsv {option}"));
+        ran.exits(2).complains(message);
+        assert_eq!(folder.read("list.tsv"), rows);
+    }
+    folder.write("tazo-results", "in the way");
+    let ran = folder.run("batch list.tsv").exits(0);
+    ran.complains("cannot be resumed");
+}
+
+#[test]
+fn two_runs_are_compared_for_verdicts_and_times() {
+    let folder = Folder::with(&[("m.xta", SMALL)]);
+    let batch = "batch m.xta -q 'E<> P.b' -q 'E<> n == 1'";
+    folder.run(&format!("{batch} --results old.jsonl --json old.json"));
+    let ran = folder.run("compare old.jsonl old.json").exits(0);
+    ran.prints("2 rows in common, and no difference");
+
+    let mut slow: Value = serde_json::from_str(&folder.read("old.json")).unwrap();
+    slow["rows"][0]["seconds"] = json!(600);
+    folder.write("slow.json", slow.to_string());
+    let ran = folder.run("compare old.json slow.json").exits(1);
+    ran.prints("1 slower");
+    let ran = folder.run("compare slow.json old.json").exits(0);
+    ran.prints("1 faster");
+
+    folder.write("m.xta", SMALL.replace("N = 1", "N = 2"));
+    folder.run(&format!("{batch} -q 'E<> P.a' --results new.jsonl"));
+    let ran = folder.run("compare old.jsonl new.jsonl --noise 60 --format json");
+    let kinds = ran.exits(1).column("differences", "kind");
+    assert_eq!(kinds, json!(["changed", "added"]));
+}
+
+#[test]
+fn a_model_that_stops_loading_is_a_changed_verdict() {
+    let folder = Folder::with(&[("m.xta", SMALL), ("m.q", "E<> P.b")]);
+    folder.run("batch m.xta --results old.jsonl").exits(0);
+    folder.write("m.xta", "?");
+    for _ in 0..2 {
+        folder.run("batch m.xta --results new.jsonl").exits(2);
+    }
+    assert_eq!(folder.read("new.jsonl").lines().count(), 2);
+    let ran = folder.run("compare old.jsonl new.jsonl").exits(1);
+    ran.prints("1 changed");
+}

@@ -1,0 +1,167 @@
+//! End-to-end tests: each runs the binary in a folder of its own.
+
+mod batch;
+mod batch_files;
+mod pyuppaal;
+mod reference;
+mod resume;
+mod slurm;
+mod traces;
+mod verify;
+mod verifyta;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+const TAZO: &str = env!("CARGO_BIN_EXE_tazo");
+
+/// `P` reaches `b` strictly between times 1 and 2, and sets `n` to `N`. It never reaches `c`.
+const SMALL: &str = "const int N = 1;
+int n;
+process P() {
+    clock x;
+    state a, b, c;
+    init a;
+    trans a -> b { guard x > 1 && x < 2; assign n = N; };
+}
+system P;
+";
+
+/// No machine explores all of this, and it fills memory fast.
+const HUGE: &str = "int[0, 9999] a[40];
+process P() {
+    state s;
+    init s;
+    trans s -> s { select i : int[0, 39]; assign a[i] = (a[i] * 7 + i + 1) % 10000; };
+}
+system P;
+";
+
+/// As [`HUGE`], but so slow that it needs little memory.
+fn slow() -> String {
+    let spin =
+        "bool spin(int k) { for (i : int[0, 30000]) k = (k + 1) % 7; return k >= 0; }\nprocess";
+    (HUGE.replace("process", spin)).replace("assign", "guard spin(a[i]); assign")
+}
+
+/// A temporary folder, which is also where tazo runs.
+struct Folder(tempfile::TempDir);
+
+/// How a command ended.
+struct Ran {
+    code: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        for (name, text) in files {
+            folder.write(name, text);
+        }
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    /// Empty if there is no such file.
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    /// The arguments are split as a shell would split them.
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(TAZO);
+        command.current_dir(self.0.path());
+        command.args(shlex::split(arguments).unwrap());
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Ran {
+        self.command(arguments).output().unwrap().into()
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        Self {
+            code: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    fn prints(self, text: &str) -> Self {
+        assert!(self.stdout.contains(text), "{text} in\n{}", self.stdout);
+        self
+    }
+
+    #[track_caller]
+    fn complains(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "{text} in\n{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    fn json(&self) -> Value {
+        let document: Value = serde_json::from_str(&self.stdout).expect(&self.stdout);
+        assert_eq!(document["schema"], 1);
+        document
+    }
+
+    /// One field of each element of a list in the JSON document.
+    #[track_caller]
+    fn column(&self, list: &str, field: &str) -> Value {
+        let document = self.json();
+        let elements = document[list].as_array().expect(&self.stdout).iter();
+        elements.map(|element| element[field].clone()).collect()
+    }
+}
+
+/// The text of a file in `models/`.
+fn example(name: &str) -> String {
+    let models = Path::new(env!("CARGO_MANIFEST_DIR")).join("../models");
+    fs::read_to_string(models.join(name)).unwrap()
+}
+
+#[track_caller]
+fn wait_until(mut condition: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(started.elapsed().as_secs() < 120, "it never happened");
+        thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// Presses Ctrl-C.
+#[cfg(unix)]
+fn interrupt(child: Child) -> Ran {
+    use nix::sys::signal::{Signal, kill};
+    let pid = nix::unistd::Pid::from_raw(child.id().try_into().unwrap());
+    kill(pid, Signal::SIGINT).unwrap();
+    child.wait_with_output().unwrap().into()
+}

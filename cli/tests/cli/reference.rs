@@ -1,0 +1,107 @@
+//! Batches against another tool, or its log.
+
+use serde_json::json;
+
+use crate::batch::saved;
+use crate::{Folder, SMALL};
+
+const XML_LOG: &str = "Verifying formula 1 at /nta/queries/query[2]/formula\r
+ -- Formula is NOT satisfied.\r
+ -- States stored : 9 states\r
+";
+
+const Q_LOG: &str = "Verifying formula 1 at /home/u/d/m.q:2
+ -- Formula is satisfied.
+Verifying formula 2 at /home/u/d/m.q:3
+ -- Formula is NOT satisfied.
+";
+
+fn models() -> Folder {
+    Folder::with(&[
+        ("d/m.xta", SMALL),
+        ("d/m.q", "// Two queries.\nE<> P.b\nE<> P.c\n"),
+        ("d/s.xml", &saved("failure")),
+    ])
+}
+
+#[test]
+fn a_log_is_the_reference_whether_whole_or_one_for_each_model() {
+    let folder = models();
+    folder.write(
+        "all.log",
+        format!("{Q_LOG}+ verifyta -u d/s.xml\n{XML_LOG}"),
+    );
+    folder.write("logs/m.log", Q_LOG);
+    folder.write("logs/s.xml.log", XML_LOG);
+    for log in ["all.log", "logs"] {
+        let ran = folder.run(&format!("batch d --reference-log {log} --format json"));
+        let results = json!(["match", "match", "mismatch", "match"]);
+        assert_eq!(ran.column("rows", "result"), results);
+        assert_eq!(ran.exits(1).column("rows", "reference")[2]["stored"], 9);
+    }
+}
+
+#[test]
+fn a_log_that_fits_no_model_is_refused() {
+    let folder = models();
+    folder.write("other.log", XML_LOG);
+    let ran = folder.run("batch d --reference-log other.log").exits(2);
+    ran.complains("no result in --reference-log");
+    let ran = folder.run("batch d --reference ./absent").exits(2);
+    ran.complains("absent");
+}
+
+#[cfg(unix)]
+mod programs {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    fn script(folder: &Folder, name: &str, body: &str) {
+        // Through a process of its own: a file that another test's child still holds open for
+        // writing cannot be run.
+        folder.write("text", format!("#!/bin/sh\n{body}\n"));
+        let mut copy = std::process::Command::new("cp");
+        let copied = copy.args([folder.path("text"), folder.path(name)]).status();
+        assert!(copied.unwrap().success());
+        std::fs::set_permissions(folder.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+
+    #[test]
+    fn a_verifyta_is_run_on_each_row() {
+        let folder = models();
+        symlink(crate::TAZO, folder.path("verifyta")).unwrap();
+        let ran = folder.run("batch d/m.xta --reference ./verifyta --format json");
+        assert_eq!(ran.column("rows", "matches"), json!([true, true]));
+        let reference = &ran.exits(0).column("rows", "reference")[1];
+        assert_eq!(reference["verdict"], "not-satisfied");
+        assert_eq!(reference["stored"], 2);
+    }
+
+    #[test]
+    fn a_tck_reach_is_asked_for_labels() {
+        let folder = Folder::with(&[("f.tck", &crate::example("fischer.tck"))]);
+        let body = "echo \"$1 $2 $3 $4\" > asked; echo REACHABLE true; echo STORED_STATES 71";
+        script(&folder, "tck-reach", body);
+        let queries = "-q 'E<> critical1 && P2.critical' -q 'E<> owner == 1'";
+        let ran = folder.run(&format!("batch f.tck {queries} --reference ./tck-reach"));
+        (ran.exits(1).prints("expected satisfied (tck-reach)")).prints("1 mismatch, 1 unchecked");
+        let asked = "-a covreach -l critical1,P2.critical\n";
+        assert_eq!(folder.read("asked"), asked);
+    }
+
+    #[test]
+    fn a_reference_that_hangs_or_fails_costs_only_its_own_cells() {
+        let folder = models();
+        script(&folder, "hangs", "sleep 600 & wait");
+        script(&folder, "fails", "echo no licence >&2; exit 1");
+        for (program, reason) in [("hangs", "time limit"), ("fails", "no licence")] {
+            let options = format!("--reference ./{program} --time-limit 1 --format json");
+            let ran = folder.run(&format!("batch d/m.xta {options}")).exits(0);
+            let reference = &ran.column("rows", "reference")[0];
+            assert!(reference["reason"].as_str().unwrap().contains(reason));
+        }
+        let ran = folder.run("batch d/m.xta --reference ./fails");
+        ran.prints("verifyta gave no verdict on 2 rows");
+    }
+}
