@@ -18,6 +18,8 @@ pub(crate) struct Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cause {
     Syntax,
+    /// The elements of an XML file are wrong, whatever the syntax of their text.
+    Structure,
     /// Wrong whatever the values of the constants.
     Type,
     /// Wrong with these values of the constants.
@@ -51,7 +53,7 @@ impl Limit {
 impl Error {
     pub fn into_diagnostic(self, sites: &Sites) -> Diagnostic {
         let kind = match self.cause {
-            Cause::Syntax => DiagnosticKind::Syntax,
+            Cause::Syntax | Cause::Structure => DiagnosticKind::Syntax,
             Cause::Type | Cause::Value | Cause::NotConstant => DiagnosticKind::Invalid,
             Cause::Unsupported => DiagnosticKind::Unsupported,
             Cause::Limit => DiagnosticKind::Limit,

@@ -334,6 +334,7 @@ impl Lowerer {
         body: &tree::Expr,
         site: Site,
     ) -> Result<Value> {
+        self.spend(domain.count(), site)?;
         let (operator, start) = match quantifier {
             Quantifier::Forall => (Operator::And, Value::truth(true)),
             Quantifier::Exists => (Operator::Or, Value::truth(false)),

@@ -121,6 +121,7 @@ impl Model {
             .filter(|item| matches!(item, Item::Template(_)))
             .count();
         self.queries = std::mem::take(&mut system.queries);
+        self.warnings = std::mem::take(&mut system.warnings);
         self.lowerer.uppaal(&system)
     }
 }

@@ -7,8 +7,8 @@ use tazo_checker::network::{BinaryOp, LocationId, ProcessId, Quantifier, Site, V
 
 use super::Name;
 use super::template::Template;
-use crate::SavedResult;
 use crate::sites::FragmentId;
+use crate::{Diagnostic, SavedResult};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Identifier {
@@ -219,6 +219,7 @@ pub(crate) struct System {
     /// The `system` line, with the priority of each name.
     pub processes: Vec<(Identifier, i32)>,
     pub queries: Vec<QueryText>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// A whole TChecker model.

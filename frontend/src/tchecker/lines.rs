@@ -2,18 +2,20 @@
 
 use std::ops::Range;
 
-/// Ranges of the file's text, without the blanks around them.
+/// A range of the file's text, without the blanks around it.
+pub(super) type Field = Range<usize>;
+
 #[derive(Default)]
 pub(super) struct Line {
     /// At least one.
-    pub fields: Vec<Range<usize>>,
-    pub attributes: Vec<(Range<usize>, Range<usize>)>,
+    pub fields: Vec<Field>,
+    pub attributes: Vec<(Field, Field)>,
     /// All the fields.
-    pub head: Range<usize>,
+    pub head: Field,
 }
 
 /// Where the text is wrong, and how.
-pub(super) type Malformed = (Range<usize>, &'static str);
+pub(super) type Malformed = (Field, &'static str);
 
 pub(super) struct Lines<'a> {
     text: &'a str,
@@ -26,7 +28,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Reads up to one of `ends` and past it. Gives what came before, and which it was.
-    fn until(&mut self, ends: &[char]) -> (Range<usize>, Option<char>) {
+    fn until(&mut self, ends: &[char]) -> (Field, Option<char>) {
         let rest = &self.text[self.at..];
         let piece = &rest[..rest.find(ends).unwrap_or(rest.len())];
         let start = self.at + piece.len() - piece.trim_start().len();
@@ -66,7 +68,7 @@ impl<'a> Lines<'a> {
         Ok(None)
     }
 
-    fn attributes(&mut self) -> Result<Vec<(Range<usize>, Range<usize>)>, Malformed> {
+    fn attributes(&mut self) -> Result<Vec<(Field, Field)>, Malformed> {
         let unclosed = (self.at - 1..self.at, "this `{` is not closed");
         let mut attributes = Vec::new();
         loop {

@@ -3,8 +3,6 @@
 mod lines;
 mod program;
 
-use std::ops::Range;
-
 use hashbrown::{HashMap, HashSet};
 use tazo_checker::network::{EventId, Member, ProcessId, Site, Urgency, Vector};
 
@@ -18,9 +16,7 @@ use crate::syntax::tree::{
 };
 use crate::syntax::{Dialect, Name, Texts};
 use crate::{Diagnostic, DiagnosticKind, limits};
-use lines::{Line, Lines};
-
-type Field = Range<usize>;
+use lines::{Field, Line, Lines};
 
 struct Reader<'a> {
     texts: &'a mut Texts,
@@ -302,10 +298,7 @@ impl<'a> Reader<'a> {
             }
             members.push(member);
         }
-        // With itself alone, a process is as free as it is without a vector.
-        if members.len() > 1 {
-            self.system.vectors.push(Vector { members });
-        }
+        self.system.vectors.push(Vector { members });
         Ok(())
     }
 

@@ -215,3 +215,56 @@ fn escaped(text: &str) -> BytesText<'static> {
     };
     BytesText::from_escaped(partial_escape(text.replace(forbidden, " ")))
 }
+
+#[cfg(test)]
+mod tests {
+    use tazo_checker::network::{EdgeId, ProcessId};
+
+    use super::*;
+
+    #[test]
+    fn what_is_written_is_read_back() {
+        let location = |name: &str, urgency| Location {
+            name: name.into(),
+            at: Point { x: 100, y: -20 },
+            urgency,
+            ..Location::default()
+        };
+        let template = |name: &str| Template {
+            name: name.into(),
+            locations: vec![
+                location("a", Urgency::Urgent),
+                location("b", Urgency::Committed),
+            ],
+            initial: LocationId(1),
+            edges: vec![Edge {
+                source: LocationId(1),
+                guard: "n < 1 && n > -1".into(),
+                nails: vec![Point { x: 1, y: 2 }],
+                ..Edge::default()
+            }],
+            ..Template::default()
+        };
+        let document = Document {
+            declarations: "int n;".into(),
+            templates: vec![template("P"), template("Q")],
+            system: "system P, Q;".into(),
+            queries: vec![Query {
+                formula: "E<> Q.a".into(),
+                comment: "</comment> & \u{1}]]>".into(),
+            }],
+        };
+        let mut model = document.load("generated.xml").unwrap();
+        let query = model.own_queries().remove(0);
+        assert!(query.query.is_ok());
+        assert_eq!(query.comment, "</comment> &  ]]>");
+        let q = &model.network().processes[1];
+        assert_eq!(
+            (q.initial[0], q.locations[0].urgency),
+            (LocationId(1), Urgency::Urgent)
+        );
+        let edge = model.edge(ProcessId(1), EdgeId(0));
+        assert_eq!(edge.guard.unwrap().text, "n < 1 && n > -1");
+        assert_eq!(edge.nails, [Point { x: 1, y: 2 }]);
+    }
+}

@@ -2,13 +2,10 @@
 
 use std::ops::Range;
 
-use quick_xml::escape::resolve_xml_entity;
-use quick_xml::events::{BytesRef, BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
-
 use crate::error::{Cause, Result};
 use crate::sites::{FragmentId, Sites};
-use crate::{Point, limits};
+use crate::xml::{self, Step};
+use crate::{DiagnosticKind, Point};
 
 #[derive(Debug, Default)]
 pub(super) struct Element {
@@ -22,9 +19,6 @@ pub(super) struct Element {
     pub anchors: Vec<(u32, u32)>,
     pub children: Vec<Element>,
 }
-
-/// Why the text is refused.
-type Refusal = (Cause, String);
 
 impl Element {
     pub fn attribute(&self, name: &str) -> Option<&str> {
@@ -45,23 +39,6 @@ impl Element {
         })
     }
 
-    fn open(start: &BytesStart, tag: Range<usize>) -> std::result::Result<Self, Refusal> {
-        let mut attributes = Vec::new();
-        for attribute in start.attributes() {
-            let attribute = attribute.map_err(malformed)?;
-            let value = attribute.normalized_value(XmlVersion::default());
-            let key: &str = attribute.key.as_ref();
-            attributes.push((key.to_owned(), value.map_err(malformed)?.into_owned()));
-        }
-        Ok(Self {
-            name: start.name().as_ref().to_owned(),
-            attributes,
-            anchors: vec![(0, tag.end as u32)],
-            tag,
-            ..Self::default()
-        })
-    }
-
     fn append(&mut self, text: &str, from: usize) {
         if self.children.is_empty() {
             self.anchors.push((self.text.len() as u32, from as u32));
@@ -70,114 +47,49 @@ impl Element {
     }
 }
 
-fn malformed(error: impl std::fmt::Display) -> Refusal {
-    (
-        Cause::Syntax,
-        format!("this is not well-formed XML: {error}"),
-    )
-}
-
-/// What a reference stands for. Entities that a DOCTYPE declares are never expanded or fetched.
-fn resolve(reference: &BytesRef) -> std::result::Result<String, Refusal> {
-    if let Some(character) = reference.resolve_char_ref().map_err(malformed)? {
-        return Ok(character.to_string());
-    }
-    let name: &str = reference;
-    if let Some(text) = resolve_xml_entity(name) {
-        return Ok(text.to_owned());
-    }
-    if name.contains(|c: char| !c.is_alphanumeric() && !"_-.:".contains(c)) {
-        return Err(malformed("write `&` as `&amp;`"));
-    }
-    let limit = limits::XML_ENTITIES.exceeded();
-    Err((Cause::Limit, format!("`&{name};` is not expanded: {limit}")))
-}
-
-/// The elements that are open, under one that stands for the document.
-struct Builder {
-    open: Vec<Element>,
-    count: usize,
-}
-
-impl Builder {
-    fn innermost(&mut self) -> &mut Element {
-        self.open.last_mut().expect("the document stays open")
-    }
-
-    fn event(&mut self, event: Event, range: Range<usize>) -> std::result::Result<(), Refusal> {
-        match event {
-            Event::Start(start) => {
-                self.count += 1;
-                for (limit, count) in [
-                    (limits::XML_ELEMENTS, self.count),
-                    (limits::NESTING, self.open.len()),
-                ] {
-                    if count > limit.max {
-                        return Err((Cause::Limit, limit.exceeded()));
-                    }
-                }
-                self.open.push(Element::open(&start, range)?);
-            }
-            // The reader has matched it with a start tag.
-            Event::End(_) => {
-                let closed = self.open.pop();
-                self.innermost().children.extend(closed);
-            }
-            Event::Text(text) => self.innermost().append(&text, range.start),
-            Event::CData(text) => self
-                .innermost()
-                .append(&text, range.start + "<![CDATA[".len()),
-            Event::GeneralRef(reference) => {
-                let element = self.innermost();
-                element.append(&resolve(&reference)?, range.start);
+/// The root element of a file that is one fragment.
+pub(super) fn read(sites: &mut Sites, file: FragmentId) -> Result<Element> {
+    // The elements that are open, under one that stands for the document.
+    let mut open = vec![Element::default()];
+    let walked = xml::walk(&sites.fragment(file).text, |step, range| {
+        match (step, &mut open[..]) {
+            (Step::Open(name, attributes), _) => open.push(Element {
+                name: name.to_owned(),
+                attributes: attributes
+                    .iter()
+                    .map(|(key, value)| (key.to_string(), value.to_string()))
+                    .collect(),
+                anchors: vec![(0, range.end as u32)],
+                tag: range,
+                ..Element::default()
+            }),
+            (Step::Text(text), [.., element]) => element.append(text, range.start),
+            (Step::Escaped(text), [.., element]) => {
+                element.append(text, range.start);
                 element.append("", range.end);
+            }
+            (Step::Close, [.., parent, closed]) => {
+                parent.children.push(std::mem::take(closed));
+                open.pop();
             }
             _ => {}
         }
-        Ok(())
-    }
-}
-
-/// The root element of a file that is one fragment.
-pub(super) fn read(sites: &mut Sites, file: FragmentId) -> Result<Element> {
-    let text = sites.fragment(file).text.clone();
-    let mut refuse =
-        |(cause, message): Refusal, range| Err(cause.at(sites.add(file, range), message));
-    let mut reader = Reader::from_str(&text);
-    reader.config_mut().expand_empty_elements = true;
-    let mut builder = Builder {
-        open: vec![Element::default()],
-        count: 0,
-    };
-    loop {
-        let start = reader.buffer_position() as usize;
-        let outcome = match reader.read_event() {
-            Ok(Event::Eof) => break,
-            Ok(event) => builder.event(event, start..reader.buffer_position() as usize),
-            Err(error) => Err(malformed(error)),
+    });
+    if let Err(refusal) = walked {
+        let cause = if refusal.kind == DiagnosticKind::Limit {
+            Cause::Limit
+        } else {
+            Cause::Syntax
         };
-        if let Err(refusal) = outcome {
-            return refuse(refusal, start..start);
-        }
+        return Err(cause.at(sites.add(file, refusal.range), refusal.message));
     }
-    let last = std::mem::take(builder.innermost());
-    if builder.open.len() > 1 {
-        return refuse(
-            malformed(format!("`<{}>` is never closed", last.name)),
-            last.tag,
+    let root = open[0].children.pop().unwrap_or_default();
+    if root.name != "nta" && root.name != "project" {
+        let message = format!(
+            "a UPPAAL model is an `<nta>` element, not `<{}>`",
+            root.name
         );
+        return Err(Cause::Syntax.at(sites.add(file, root.tag), message));
     }
-    let mut roots = last.children.into_iter();
-    match (roots.next(), roots.next()) {
-        (_, Some(second)) => refuse(malformed("this is a second root element"), second.tag),
-        (Some(root), _) if root.name == "nta" || root.name == "project" => Ok(root),
-        (Some(root), _) => {
-            let message = format!(
-                "a UPPAAL model is an `<nta>` element, not `<{}>`",
-                root.name
-            );
-            refuse((Cause::Syntax, message), root.tag)
-        }
-        (None, _) => refuse(malformed("there is no `<nta>` element"), 0..0),
-    }
+    Ok(root)
 }

@@ -4,12 +4,12 @@ pub(crate) mod document;
 mod elements;
 mod xml;
 
-use crate::Format;
 use crate::error::{Cause, Result};
 use crate::source::Source;
 use crate::syntax::parser::Parser;
 use crate::syntax::tree::{QueryText, System};
 use crate::syntax::{Dialect, Texts};
+use crate::{DiagnosticKind, Format};
 
 /// Parses a file in one of UPPAAL's formats.
 pub(crate) fn parse(texts: &mut Texts, source: Source, format: Format) -> Result<System> {
@@ -34,27 +34,48 @@ pub(crate) fn xml_queries(texts: &mut Texts, source: Source) -> Result<Vec<Query
     Ok(xml::queries(texts, file, &root))
 }
 
-/// No file says which syntax it is in. If it is in neither, the one that got further is blamed.
+/// No file says which syntax it is in, so the likelier is tried first.
 fn in_either_dialect(
     texts: &mut Texts,
     format: Format,
     parse: impl Fn(&mut Texts, Dialect) -> Result<System>,
 ) -> Result<System> {
-    let (likely, other) = match format {
-        Format::UppaalTa => (Dialect::Old, Dialect::Current),
-        _ => (Dialect::Current, Dialect::Old),
+    let (likely, other, syntax) = match format {
+        Format::UppaalTa => (Dialect::Old, Dialect::Current, "UPPAAL 4"),
+        _ => (Dialect::Current, Dialect::Old, "UPPAAL 3.x"),
     };
     let first = match parse(texts, likely) {
         Err(error) if error.cause == Cause::Syntax => error,
         result => return result,
     };
     texts.tokens = 0;
-    parse(texts, other).map_err(|second| {
-        let reach = |site| texts.sites.position(site).map(|at| (at.line, at.column));
-        if reach(second.site) > reach(first.site) {
-            second
-        } else {
-            first
+    let second = parse(texts, other);
+    let reach = |site| {
+        texts
+            .sites
+            .position(site)
+            .map_or((0, 0), |at| (at.line, at.column))
+    };
+    match second {
+        // A slip such as `=>` for `imply` can make a model of today look old.
+        Ok(mut system) if other == Dialect::Old => {
+            let message =
+                format!("only {syntax} allows this, so the whole model is read in its syntax");
+            let warning = texts
+                .sites
+                .diagnostic(DiagnosticKind::Warning, first.site, message);
+            system.warnings.push(warning);
+            Ok(system)
         }
-    })
+        Ok(system) => Ok(system),
+        Err(second) if reach(second.site) > reach(first.site) => {
+            let (line, column) = reach(first.site);
+            let message = format!(
+                "{} (in the syntax of {syntax}, which line {line}, column {column} needs)",
+                second.message
+            );
+            Err(second.cause.at(second.site, message))
+        }
+        Err(_) => Err(first),
+    }
 }

@@ -170,7 +170,7 @@ impl<'t> Reader<'t> {
 
     fn error(&mut self, place: &Place, message: &str) -> Error {
         let label = format!("`<{}>` element", place.name());
-        Cause::Syntax.at(self.tag(place, &label), message)
+        Cause::Structure.at(self.tag(place, &label), message)
     }
 
     fn unexpected(&mut self, place: &Place) -> Error {

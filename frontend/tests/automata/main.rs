@@ -1,0 +1,12 @@
+//! The readers of UPPAAL and TChecker files, through the public API.
+
+mod errors;
+mod files;
+mod limits;
+mod mutations;
+mod networks;
+mod queries;
+mod support;
+mod tchecker;
+mod values;
+mod verdicts;
