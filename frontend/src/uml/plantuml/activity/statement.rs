@@ -245,7 +245,10 @@ fn bracketed(text: &str, line: &Line, cursor: &mut Cursor) -> Result<Statement> 
 fn pattern(text: &str) -> Option<(String, Vec<String>)> {
     let (mut pattern, mut texts) = (String::new(), Vec::new());
     let mut rest = text.trim_end_matches(';');
-    while let Some((words, inside)) = rest.split_once('(') {
+    // No statement has more texts, so whatever follows them fails to match.
+    while texts.len() < 3
+        && let Some((words, inside)) = rest.split_once('(')
+    {
         let end = closing_bracket(inside)?;
         pattern.extend(words.split_whitespace().chain(["()"]));
         texts.push(plain(&inside[..end]));
