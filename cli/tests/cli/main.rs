@@ -7,6 +7,7 @@ mod reference;
 mod resume;
 mod slurm;
 mod traces;
+mod uml_files;
 mod verify;
 mod verifyta;
 

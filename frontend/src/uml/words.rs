@@ -6,7 +6,12 @@ use super::{Edge, NodeKind, Origin, StateId, Stereotypes, Transition};
 
 /// Joins lines and squeezes white space.
 pub(super) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut line: String = text
+        .split_whitespace()
+        .flat_map(|word| [word, " "])
+        .collect();
+    line.pop();
+    line
 }
 
 /// Squeezes white space within each line, and drops empty lines.

@@ -42,6 +42,11 @@ fn errors_have_a_line_and_a_cause() {
             "cannot follow",
         ),
         (lines("start / if (a then / stop"), 3, "`)` is missing"),
+        (
+            lines(&format!("start / if {}", "(a) b ".repeat(10_000))),
+            3,
+            "not a statement",
+        ),
         (lines("start / :a"), 3, "`;` is missing"),
         (lines("start / read book;"), 3, "an action is written"),
         (lines("start / break"), 3, "loop"),

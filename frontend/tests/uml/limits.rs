@@ -57,6 +57,16 @@ fn references_cannot_multiply_a_file() {
 }
 
 #[test]
+fn a_cycle_of_references_ends() {
+    let guard = r#"<guard xmi:id="g" specification="g" expression="g" expr="g" script="g"/>"#;
+    let edges = r#"<edge source="act" target="act" guard="g"/>"#.repeat(1000);
+    assert_eq!(
+        read(&model(&edges, guard)).activities[0].edges[0].guard,
+        None
+    );
+}
+
+#[test]
 fn too_many_lines_are_refused() {
     assert_refused(diagram(&"'\n".repeat(500_000)), "lines of PlantUML");
 }

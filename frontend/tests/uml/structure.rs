@@ -132,7 +132,7 @@ fn classes_have_attributes_parents_and_literals() {
     assert_eq!(classes[2].literals, ["RED", "GREEN"]);
     assert_eq!(
         [&classes[1].parents, &classes[3].parents],
-        [&["Paper item"]; 2]
+        [&["Paper item".into()]; 2]
     );
     assert_eq!(attributes(&classes[3]), ["scale:int="]);
 }
@@ -146,5 +146,5 @@ fn xmi_attributes_have_defaults_and_bounds() {
         </packagedElement><packagedElement xmi:type="uml:Class" xmi:id="p" name="Paper"/>"#;
     let book = &read(&model("", class)).classes[0];
     assert_eq!(attributes(book), ["count:=0", "parts:Paper*="]);
-    assert_eq!(book.parents, ["Paper"]);
+    assert_eq!(book.parents, ["Paper".into()]);
 }

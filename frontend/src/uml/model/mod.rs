@@ -88,7 +88,7 @@ pub struct Class {
     /// Its values, if it is an enumeration.
     pub literals: Vec<String>,
     /// The names of the classes that it specialises.
-    pub parents: Vec<String>,
+    pub parents: Vec<Arc<str>>,
     /// Its stereotypes.
     pub stereotypes: Stereotypes,
     /// Where it is declared.

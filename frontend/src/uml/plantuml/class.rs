@@ -1,5 +1,7 @@
 //! Class diagrams: classes, their attributes and their parents.
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::Result;
@@ -108,9 +110,13 @@ pub(super) fn read<'a>(cursor: &mut Cursor<'a>) -> Result<Vec<Class>> {
             );
         }
     }
+    let names: Vec<Arc<str>> = reader
+        .classes
+        .iter()
+        .map(|class| class.name.as_str().into())
+        .collect();
     for (child, parent) in reader.parents {
-        let name = reader.classes[parent].name.clone();
-        reader.classes[child].parents.push(name);
+        reader.classes[child].parents.push(names[parent].clone());
     }
     Ok(reader.classes)
 }

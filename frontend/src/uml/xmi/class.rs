@@ -24,7 +24,11 @@ pub(super) fn read<'d>(
             name,
             attributes: attributes(element, annotations),
             literals: literals.filter_map(Element::name).collect(),
-            parents: element.all("generalization").filter_map(parent).collect(),
+            parents: element
+                .all("generalization")
+                .filter_map(parent)
+                .map(Into::into)
+                .collect(),
             stereotypes: annotations.stereotypes(element),
             origin: element.origin(),
         });

@@ -26,15 +26,13 @@ fn of_feature<'d>(owner: Element<'d>, feature: &'d str, depth: usize) -> Option<
 
 fn of_element(element: Element, depth: usize) -> Option<String> {
     let inner = ["specification", "expression", "expr", "script"];
-    let written = (["body", "value", "symbol"]
-        .iter()
-        .find_map(|feature| element.text(feature)))
-    .or_else(|| {
-        inner
-            .iter()
-            .find_map(|feature| of_feature(element, feature, depth))
-    })
-    .or_else(|| element.get("instance")?.name());
+    let is_set = |feature: &&'static str| {
+        element.get(feature).is_some() || element.attribute(feature).is_some()
+    };
+    let written = (["body", "value", "symbol"].iter())
+        .find_map(|feature| element.text(feature))
+        .or_else(|| of_feature(element, inner.into_iter().find(is_set)?, depth))
+        .or_else(|| element.get("instance")?.name());
     // A literal leaves out its default value.
     written
         .or_else(|| tools::given_name(element))
