@@ -10,8 +10,9 @@ pub(crate) struct Limit {
 
 pub(crate) const FILE_BYTES: Limit = Limit::new(64 << 20, "bytes in a file");
 pub(crate) const XML_ELEMENTS: Limit = Limit::new(2_000_000, "XML elements");
+pub(crate) const UPPAAL_ELEMENTS: Limit = Limit::new(500_000, "XML elements in a UPPAAL model");
 pub(crate) const XML_ENTITIES: Limit = Limit::new(0, "XML entities other than the predefined ones");
-pub(crate) const TOKENS: Limit = Limit::new(5_000_000, "words and symbols in a model");
+pub(crate) const TOKENS: Limit = Limit::new(2_000_000, "words and symbols in a model");
 pub(crate) const QUERIES: Limit = Limit::new(100_000, "queries in a file");
 pub(crate) const NESTING: Limit = Limit::new(400, "levels of nesting");
 pub(crate) const CELLS: Limit = Limit::new(2_000_000, "variables and array elements");
@@ -23,7 +24,7 @@ pub(crate) const EDGE_INSTANCES: Limit = Limit::new(
     "edges, counting one for each value of a select",
 );
 pub(crate) const TERMS: Limit = Limit::new(
-    4_000_000,
+    3_000_000,
     "terms once templates and quantifiers are expanded",
 );
 pub(crate) const XML_ATTRIBUTES: Limit = Limit::new(1_000, "attributes of an XML element");

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::limits;
+
 /// A range of the file's text, without the blanks around it.
 pub(super) type Field = Range<usize>;
 
@@ -37,7 +39,8 @@ impl<'a> Lines<'a> {
         (start..start + piece.trim().len(), end)
     }
 
-    /// The next declaration, if there is one.
+    /// The next declaration, if there is one. One past the limit on tokens is cut short just past
+    /// it, for the caller to refuse.
     pub fn read(&mut self) -> Result<Option<Line>, Malformed> {
         while self.at < self.text.len() {
             let mut line = Line::default();
@@ -45,7 +48,7 @@ impl<'a> Lines<'a> {
                 let (field, end) = self.until(&[':', '{', '#', '\n', '\r']);
                 line.head = line.fields.first().unwrap_or(&field).start..field.end;
                 line.fields.push(field);
-                if end != Some(':') {
+                if end != Some(':') || line.fields.len() > limits::TOKENS.max {
                     break end;
                 }
             };
@@ -54,7 +57,7 @@ impl<'a> Lines<'a> {
                 line.attributes = self.attributes()?;
                 let rest;
                 (rest, end) = self.until(&['#', '\n', '\r']);
-                if !rest.is_empty() {
+                if !rest.is_empty() && line.attributes.len() <= limits::TOKENS.max {
                     return Err((rest, "a declaration ends with its `}`"));
                 }
             }
@@ -85,8 +88,8 @@ impl<'a> Lines<'a> {
             let (value, end) = self.until(&[':', '{', '}']);
             attributes.push((key, value));
             match end {
-                Some(':') => {}
-                Some('}') => return Ok(attributes),
+                Some(':') if attributes.len() <= limits::TOKENS.max => {}
+                Some(':' | '}') => return Ok(attributes),
                 _ => return Err(unclosed),
             }
         }

@@ -226,12 +226,15 @@ impl<'a> Reader<'a> {
                 "invariant" => location
                     .invariant
                     .extend(self.label(value, program::formula)?),
-                "labels" => labels.extend(self.get(value).split(',').map(str::trim)),
+                "labels" => {
+                    let names = self.get(value).split(',').map(str::trim);
+                    self.texts.tokens += names.clone().count();
+                    limits::TOKENS.check(self.texts.tokens, location.site)?;
+                    labels.extend(names);
+                }
                 _ => self.ignore(key)?,
             }
         }
-        self.texts.tokens += labels.len();
-        limits::TOKENS.check(self.texts.tokens, location.site)?;
         let template = &mut self.system.processes[process.index()];
         let id = template.add_location(location, &self.texts.names)?;
         template.initial.extend(is_initial.then_some(id));

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::error::{Cause, Result};
+use crate::limits::{self, Limit};
 use crate::sites::{FragmentId, Sites};
 use crate::xml::{self, Step};
 use crate::{DiagnosticKind, Point};
@@ -47,34 +48,68 @@ impl Element {
     }
 }
 
-/// The root element of a file that is one fragment.
-pub(super) fn read(sites: &mut Sites, file: FragmentId) -> Result<Element> {
-    // The elements that are open, under one that stands for the document.
-    let mut open = vec![Element::default()];
-    let walked = xml::walk(&sites.fragment(file).text, |step, range| {
-        match (step, &mut open[..]) {
-            (Step::Open(name, attributes), _) => open.push(Element {
-                name: name.to_owned(),
-                attributes: attributes
+/// Builds the tree, up to the first step that is past a limit.
+struct Builder {
+    /// The elements that are open, under one that stands for the document.
+    open: Vec<Element>,
+    elements: usize,
+    escapes: usize,
+    excess: Option<(Limit, Range<usize>)>,
+}
+
+impl Builder {
+    fn step(&mut self, step: Step, range: Range<usize>) {
+        self.elements += usize::from(matches!(step, Step::Open(..)));
+        self.escapes += usize::from(matches!(step, Step::Escaped(_)));
+        let counts = [
+            (limits::UPPAAL_ELEMENTS, self.elements),
+            (limits::TOKENS, self.escapes),
+        ];
+        if let Some(&(limit, _)) = counts.iter().find(|(limit, count)| *count > limit.max) {
+            self.excess.get_or_insert((limit, range));
+            return;
+        }
+        match (step, &mut self.open[..]) {
+            (Step::Open(name, attributes), _) => {
+                let owned = attributes
                     .iter()
-                    .map(|(key, value)| (key.to_string(), value.to_string()))
-                    .collect(),
-                anchors: vec![(0, range.end as u32)],
-                tag: range,
-                ..Element::default()
-            }),
-            (Step::Text(text), [.., element]) => element.append(text, range.start),
-            (Step::Escaped(text), [.., element]) => {
-                element.append(text, range.start);
-                element.append("", range.end);
+                    .map(|(key, value)| (key.to_string(), value.to_string()));
+                self.open.push(Element {
+                    name: name.to_owned(),
+                    attributes: owned.collect(),
+                    anchors: vec![(0, range.end as u32)],
+                    tag: range,
+                    ..Element::default()
+                });
+            }
+            (Step::Text(text) | Step::Escaped(text), [.., element]) => {
+                element.append(text, range.start)
             }
             (Step::Close, [.., parent, closed]) => {
+                // The end of the text needs an anchor too, in case it is an escape.
+                closed.append("", range.start);
                 parent.children.push(std::mem::take(closed));
-                open.pop();
+                self.open.pop();
             }
             _ => {}
         }
+    }
+}
+
+/// The root element of a file that is one fragment.
+pub(super) fn read(sites: &mut Sites, file: FragmentId) -> Result<Element> {
+    let mut builder = Builder {
+        open: vec![Element::default()],
+        elements: 0,
+        escapes: 0,
+        excess: None,
+    };
+    let walked = xml::walk(&sites.fragment(file).text, |step, range| {
+        builder.step(step, range)
     });
+    if let Some((limit, range)) = builder.excess {
+        return Err(Cause::Limit.at(sites.add(file, range), limit.exceeded()));
+    }
     if let Err(refusal) = walked {
         let cause = if refusal.kind == DiagnosticKind::Limit {
             Cause::Limit
@@ -83,7 +118,7 @@ pub(super) fn read(sites: &mut Sites, file: FragmentId) -> Result<Element> {
         };
         return Err(cause.at(sites.add(file, refusal.range), refusal.message));
     }
-    let root = open[0].children.pop().unwrap_or_default();
+    let root = builder.open[0].children.pop().unwrap_or_default();
     if root.name != "nta" && root.name != "project" {
         let message = format!(
             "a UPPAAL model is an `<nta>` element, not `<{}>`",

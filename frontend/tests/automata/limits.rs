@@ -106,9 +106,22 @@ fn sizes_are_limited() {
 }
 
 #[test]
+fn the_number_of_small_things_is_limited() {
+    let many = |text: &str| text.repeat(2_000_001);
+    assert_past(Format::UppaalXta, &many(";"), "2000000 words");
+    assert_past(
+        Format::TChecker,
+        &format!("system:s\nsync{}", many(":")),
+        "2000000 words",
+    );
+    let elements = format!("<nta>{}</nta>", "<a/>".repeat(500_000));
+    assert_past(Format::UppaalXml, &elements, "500000 XML elements");
+}
+
+#[test]
 fn unrolling_is_limited() {
     let text = one_edge("clock x;", "guard forall (i : int32_t) x < i;");
-    assert_past(Format::UppaalXta, &text, "4000000 terms");
+    assert_past(Format::UppaalXta, &text, "3000000 terms");
 }
 
 #[test]
