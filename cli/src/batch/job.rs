@@ -167,7 +167,7 @@ impl Job {
     pub fn attempt(&self, settings: &Settings, threads: usize, limits: Limits) -> Vec<Record> {
         let arguments = self.arguments(settings, threads, limits);
         let mut records = match worker::command::<Verified>(arguments, limits) {
-            Ok((verified, _)) => self.records(verified),
+            Ok(verified) => self.records(verified),
             Err(answer) => self.failed(&answer),
         };
         for record in &mut records {

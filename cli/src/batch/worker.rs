@@ -70,12 +70,12 @@ pub fn serve() -> Result<Status> {
     }
 }
 
-/// Runs a `tazo` command that prints JSON and watches `limits` itself. Gives its document and how
-/// it ended, or else the answer to put in their place.
+/// Runs a `tazo` command that prints JSON and watches `limits` itself. Gives its document, or else
+/// the answer to put in its place.
 pub fn command<T: DeserializeOwned>(
     arguments: Vec<OsString>,
     limits: Limits,
-) -> Result<(T, Finished), Box<Answer>> {
+) -> Result<T, Box<Answer>> {
     request(&Request::Command(arguments), limits.with_grace())
 }
 
@@ -86,13 +86,10 @@ pub fn program(
     limits: Limits,
 ) -> Result<Finished, Box<Answer>> {
     let wish = Request::Program(program, arguments, limits);
-    request(&wish, limits.with_grace()).map(|(finished, _)| finished)
+    request(&wish, limits.with_grace())
 }
 
-fn request<T: DeserializeOwned>(
-    request: &Request,
-    limits: Limits,
-) -> Result<(T, Finished), Box<Answer>> {
+fn request<T: DeserializeOwned>(request: &Request, limits: Limits) -> Result<T, Box<Answer>> {
     let input = output::json_line(request);
     let finished = itself()
         .and_then(|mut tazo| {
@@ -101,7 +98,7 @@ fn request<T: DeserializeOwned>(
         })
         .map_err(|error| Answer::aborted(&format!("cannot start a process: {error}")))?;
     if let Ok(document) = serde_json::from_str(&finished.stdout) {
-        return Ok((document, finished));
+        return Ok(document);
     }
     Err(Box::new(match serde_json::from_str(&finished.stdout) {
         Ok(Failure { error }) => Answer::without_search("", Verdict::Error, &error.message),

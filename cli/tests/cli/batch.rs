@@ -129,3 +129,19 @@ fn the_examples_give_their_expected_results() {
     let output = Folder::with(&[]).command("batch").arg(models).output();
     crate::Ran::from(output.unwrap()).exits(0);
 }
+
+#[test]
+fn an_unreadable_model_does_not_shift_the_queries_of_the_next() {
+    let folder = Folder::with(&[
+        ("d/a.xta", "?"),
+        ("d/a.q", "E<> P.a"),
+        ("d/b.xta", SMALL),
+        ("d/c.xta", SMALL),
+        ("d/c.q", "E<> P.b\nE<> P.z"),
+    ]);
+    let ran = folder.run("batch d --jobs 1 --format json").exits(2);
+    let formulas = json!(["", "", "E<> P.b", "E<> P.z"]);
+    assert_eq!(ran.column("rows", "formula"), formulas);
+    let verdicts = json!(["error", "unknown", "satisfied", "error"]);
+    assert_eq!(ran.column("rows", "verdict"), verdicts);
+}

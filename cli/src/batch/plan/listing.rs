@@ -8,8 +8,8 @@ use crate::answer::{Answer, Verdict};
 use crate::batch::manifest::same_formula;
 use crate::batch::supervise::Limits;
 use crate::batch::worker;
-use crate::commands::check::{Document, Listed};
-use crate::input;
+use crate::commands::check::{Contents, Document, Listed};
+use crate::{input, interrupt};
 
 /// Reading gets at least this long, however short the rows' time limit.
 const LEAST_SECONDS: f64 = 60.0;
@@ -24,30 +24,37 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// Fails with the answer for the model's one row.
-    pub fn of(model: &Path, limits: Limits) -> Result<Self, Box<Answer>> {
+    /// For each model its listing, or the answer for its one row. They share a process, which
+    /// costs more than reading a small model; if it fails, each gets its own.
+    pub fn of_all(models: &[&Path], limits: Limits) -> Vec<Result<Self, Box<Answer>>> {
+        let paired: Vec<_> = models.iter().map(|m| input::paired_queries(m)).collect();
         let mut arguments: Vec<OsString> = ["check", "--format=json", "--"].map(Into::into).into();
-        arguments.push(model.into());
-        arguments.extend(input::paired_queries(model).map(Into::into));
+        for (model, queries) in models.iter().zip(&paired) {
+            arguments.push(model.into());
+            arguments.extend(queries.iter().map(Into::into));
+        }
         let limits = Limits {
             seconds: limits.seconds.max(LEAST_SECONDS),
             ..limits
         };
-        let (document, _): (Document, _) = worker::command(arguments, limits)?;
-        let mut lists = document.files.into_iter().map(|file| match file.error {
-            // A faulty query is listed, and gets its own row.
-            Some(error) if file.formulas.is_empty() => Err(error.message),
-            _ => Ok(file.formulas),
-        });
-        let mut next = || {
-            let list = lists.next().unwrap_or(Ok(Vec::new()));
-            list.map_err(|reason| Answer::without_search("", Verdict::Error, &reason).into())
-        };
-        let own: Result<_, Box<Answer>> = next();
-        Ok(Self {
-            own: own?,
-            paired: next()?,
-        })
+        match worker::command::<Document>(arguments, limits) {
+            Ok(document) => {
+                let mut files = document.files.into_iter();
+                let listing = |queries: &Option<_>| {
+                    let own = formulas(files.next());
+                    let paired = formulas(queries.as_ref().and_then(|_| files.next()));
+                    Ok(Self {
+                        own: own?,
+                        paired: paired?,
+                    })
+                };
+                paired.iter().map(listing).collect()
+            }
+            Err(answer) if models.len() == 1 || interrupt::requested() => {
+                models.iter().map(|_| Err(answer.clone())).collect()
+            }
+            Err(_) => (models.chunks(1).flat_map(|one| Self::of_all(one, limits))).collect(),
+        }
     }
 
     /// A `.q` file replaces the model's queries, as in UPPAAL, but no saved result is dropped.
@@ -64,5 +71,16 @@ impl Listing {
             }
         }
         queries
+    }
+}
+
+fn formulas(file: Option<Contents>) -> Result<Vec<Listed>, Box<Answer>> {
+    let file = file.unwrap_or_default();
+    match file.error {
+        // A faulty query is listed, and gets its own row.
+        Some(error) if file.formulas.is_empty() => {
+            Err(Answer::without_search("", Verdict::Error, &error.message).into())
+        }
+        _ => Ok(file.formulas),
     }
 }

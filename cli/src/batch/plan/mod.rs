@@ -23,6 +23,9 @@ use crate::error::Result;
 use crate::output;
 use crate::sweep::{self, Constants};
 
+/// The most models whose queries one process lists.
+const LISTED_TOGETHER: usize = 32;
+
 /// One row to be.
 pub struct Wanted {
     pub identity: Identity,
@@ -97,10 +100,12 @@ fn list<'a>(models: Vec<&'a Path>, args: &Args, limits: Limits) -> Listings<'a> 
     let mut listings = Listings::new();
     let line = super::ledger::progress(models.len(), "models read");
     let slots = args.jobs.unwrap_or_else(cores).min(cores()).get();
-    let work = |model: &&Path| Listing::of(model, limits);
-    local::in_parallel(&models, slots, work, |model, listing| {
-        line.inc(1);
-        listings.insert(model, listing);
+    let groups = models.chunks(models.len().div_ceil(slots).clamp(1, LISTED_TOGETHER));
+    let groups: Vec<_> = groups.collect();
+    let work = |group: &&[&Path]| Listing::of_all(group, limits);
+    local::in_parallel(&groups, slots, work, |group, found| {
+        line.inc(group.len() as u64);
+        listings.extend(group.iter().copied().zip(found));
         true
     });
     line.finish_and_clear();
