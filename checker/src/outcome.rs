@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::ReductionUse;
 use crate::network::Site;
 use crate::trace::Trace;
 
@@ -23,6 +24,8 @@ pub struct Outcome {
     pub stored: u64,
     /// The time spent on it. Queries that share an exploration each count all of it.
     pub elapsed: Duration,
+    /// For each reduction, how it was used or why it was not.
+    pub reductions: Vec<ReductionUse>,
 }
 
 /// Whether a query holds.

@@ -10,7 +10,7 @@ use crate::search::{
 };
 use crate::trace::{Time, Trace};
 use crate::zone::Axis;
-use crate::{InvalidNetwork, Options, Outcome, Quantity, Query, TraceKind, Verdict};
+use crate::{InvalidNetwork, Options, Outcome, Quantity, Query, ReductionUse, TraceKind, Verdict};
 
 /// Enough for the deepest valid expression, and a broadcast to thousands of processes.
 const WORKER_STACK_BYTES: usize = 64 << 20;
@@ -238,6 +238,7 @@ fn outcome(
     verdict: Verdict,
     trace: Option<Trace>,
     effort: Effort,
+    reductions: &[ReductionUse],
 ) -> Outcome {
     let trace =
         trace.filter(|_| context.options.trace.is_some() || matches!(verdict, Verdict::Error(_)));
@@ -254,6 +255,7 @@ fn outcome(
         explored,
         stored,
         elapsed,
+        reductions: crate::reduction::summary(context.options.reductions, reductions),
     }
 }
 
@@ -279,7 +281,13 @@ fn answer(context: &Context<'_>, questions: &[Question]) -> Vec<Outcome> {
                 End::Failed(verdict) => verdict,
                 _ => satisfied_if(answer.tally.best.is_some() == *wanted),
             };
-            outcome(context, verdict, answer.trace, answer.effort)
+            outcome(
+                context,
+                verdict,
+                answer.trace,
+                answer.effort,
+                &answer.reductions,
+            )
         }
         Question::Run(from, always, wanted) => {
             let (found, trace, effort) = liveness(context, from.as_ref(), always);
@@ -288,7 +296,7 @@ fn answer(context: &Context<'_>, questions: &[Question]) -> Vec<Outcome> {
                 Found::No => satisfied_if(!wanted),
                 Found::Failed(verdict) => verdict,
             };
-            outcome(context, verdict, trace, effort)
+            outcome(context, verdict, trace, effort, &[])
         }
         Question::Values(_, _, gauges) => {
             values(context, gauges.iter().map(|_| targets.next()).collect())
@@ -325,8 +333,10 @@ fn hasten(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer {
 /// The trace is the one for the first quantity.
 fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome {
     let (mut values, mut trace, mut effort) = (Vec::new(), None, Effort::default());
+    let mut reductions = Vec::new();
     for (index, (target, answer)) in answers.into_iter().enumerate() {
         let answer = pursue(context, target, answer);
+        reductions.extend(answer.reductions);
         // Integers are all measured in one search, and each clock in its own.
         let own = matches!(target.aim, Aim::Clock(..));
         effort = if own {
@@ -337,10 +347,10 @@ fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome 
             effort
         };
         if let End::Failed(verdict) = answer.end {
-            return outcome(context, verdict, answer.trace, effort);
+            return outcome(context, verdict, answer.trace, effort, &reductions);
         }
         let Some(value) = value(target.aim, &answer.tally) else {
-            return outcome(context, Verdict::NotSatisfied, None, effort);
+            return outcome(context, Verdict::NotSatisfied, None, effort, &reductions);
         };
         values.push(value);
         if index == 0 {
@@ -349,6 +359,6 @@ fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome 
     }
     Outcome {
         values,
-        ..outcome(context, Verdict::Satisfied, trace, effort)
+        ..outcome(context, Verdict::Satisfied, trace, effort, &reductions)
     }
 }

@@ -79,6 +79,14 @@ pub enum Stop {
     Aborted,
 }
 
+/// How a reduction was used, or why it was not.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReductionView {
+    pub name: String,
+    pub used: bool,
+    pub detail: String,
+}
+
 /// The answer to one query.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Answer {
@@ -100,6 +108,11 @@ pub struct Answer {
     pub explored: u64,
     pub stored: u64,
     pub seconds: f64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reductions: Vec<ReductionView>,
+    /// The reductions that were not used, until they are [asked for](Self::explain_reductions).
+    #[serde(skip)]
+    unused_reductions: Vec<ReductionView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<TraceView>,
     /// The text at fault, with its source line.
@@ -113,7 +126,15 @@ pub struct Answer {
 impl Answer {
     /// What the checker found, in the model's own names.
     pub fn new(model: &Model, formula: &str, query: &Query, outcome: &Outcome) -> Self {
+        let reductions = outcome.reductions.iter().map(|record| ReductionView {
+            name: record.reduction.to_string(),
+            used: record.used,
+            detail: record.detail.clone(),
+        });
+        let (reductions, unused_reductions) = reductions.partition(|view| view.used);
         let answer = Self {
+            reductions,
+            unused_reductions,
             formula: formula.to_owned(),
             values: outcome.values.iter().map(ToString::to_string).collect(),
             explored: outcome.explored,
@@ -194,6 +215,11 @@ impl Answer {
         }
     }
 
+    /// Lists the reductions that were not used, too.
+    pub fn explain_reductions(&mut self) {
+        self.reductions.append(&mut self.unused_reductions);
+    }
+
     /// See [`result`].
     pub fn result(&self) -> String {
         result(self.verdict, &self.values)
@@ -245,6 +271,10 @@ impl fmt::Display for Answer {
             write!(f, "  ({explored} explored, {stored} stored, {time})")?;
         }
         writeln!(f)?;
+        for ReductionView { name, used, detail } in &self.reductions {
+            let no = if *used { "" } else { "no " };
+            writeln!(f, "  {no}{name}: {}", text::one_line(detail))?;
+        }
         if let Some(excerpt) = &self.excerpt {
             f.write_str(&text::indented(excerpt))?;
         }

@@ -13,7 +13,7 @@ use crate::store::NodeId;
 use crate::trace::path::Claim;
 use crate::trace::{Trace, Unrealised};
 use crate::zone::{Bound, Keying, Lane};
-use crate::{Undecided, Verdict};
+use crate::{ReductionUse, Undecided, Verdict};
 
 /// With stopwatches, this many candidates are all tried, and then ever fewer.
 const EAGER_ATTEMPTS: u64 = 64;
@@ -35,6 +35,7 @@ pub(crate) struct Answer {
     pub tally: Tally,
     pub trace: Option<Trace>,
     pub effort: Effort,
+    pub reductions: Vec<ReductionUse>,
 }
 
 struct Reach<'a, 'q> {
@@ -44,6 +45,8 @@ struct Reach<'a, 'q> {
     /// Whether the abstraction preserves deadlocks. Otherwise each that is found must be confirmed.
     maximal: bool,
     effort: Effort,
+    /// Of several records of one reduction, the last counts.
+    reductions: Vec<ReductionUse>,
 }
 
 /// Explores until every target has its answer.
@@ -66,6 +69,7 @@ pub(crate) fn reach(
         answers: vec![None; targets.len()],
         maximal: deadlocks().any(|target| !optimistic || target.aim != Aim::Witness),
         effort: Effort::default(),
+        reductions: Vec::new(),
     };
     while reach.answers.iter().any(Option::is_none) {
         if let Err(why) = context.run(&mut reach) {
@@ -155,6 +159,7 @@ impl Reach<'_, '_> {
             tally,
             trace,
             effort: self.effort.stopped(),
+            reductions: self.reductions.clone(),
         });
     }
 

@@ -30,6 +30,9 @@ pub struct Args {
     #[arg(short = 'q', long = "query", value_name = "FORMULA")]
     #[arg(allow_hyphen_values = true)]
     formulas: Vec<String>,
+    /// Say why each reduction that was not used was not
+    #[arg(long)]
+    explain_reductions: bool,
     #[command(flatten)]
     sweep: SweepArgs,
     #[command(flatten)]
@@ -124,7 +127,10 @@ fn verify(args: &Args, search: &Search, constants: &Constants, warn: bool) -> Re
         model.warnings().iter().for_each(output::note);
     }
     let queries = queries(args, &mut model)?;
-    let answers = search.answers(&model, &queries)?;
+    let mut answers = search.answers(&model, &queries)?;
+    if args.explain_reductions {
+        answers.iter_mut().for_each(Answer::explain_reductions);
+    }
     for answer in &answers {
         if answer.verdict == Verdict::Error && args.output.format == Format::Json {
             output::note(format_args!(

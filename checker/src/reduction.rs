@@ -1,0 +1,76 @@
+//! What became of each reduction in the search for an answer.
+
+use std::fmt;
+
+use crate::Reductions;
+
+/// One of the [`Reductions`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reduction {
+    /// [`Reductions::symmetry`]. Shown as `symmetry`.
+    Symmetry,
+    /// [`Reductions::local_time`]. Shown as `local-time`.
+    LocalTime,
+    /// [`Reductions::walks`]. Shown as `walks`.
+    Walks,
+}
+
+/// Whether a reduction had a part in an answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReductionUse {
+    /// Which.
+    pub reduction: Reduction,
+    /// Whether it had.
+    pub used: bool,
+    /// One line for people: how it was used, or why it was not.
+    pub detail: String,
+}
+
+impl fmt::Display for Reduction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Symmetry => "symmetry",
+            Self::LocalTime => "local-time",
+            Self::Walks => "walks",
+        })
+    }
+}
+
+impl Reduction {
+    #[allow(dead_code)]
+    pub(crate) fn used(self, how: impl Into<String>) -> ReductionUse {
+        ReductionUse {
+            reduction: self,
+            used: true,
+            detail: how.into(),
+        }
+    }
+
+    pub(crate) fn unused(self, why: impl Into<String>) -> ReductionUse {
+        ReductionUse {
+            reduction: self,
+            used: false,
+            detail: why.into(),
+        }
+    }
+}
+
+/// One record for each reduction: the last that a search left, if it left any.
+pub(crate) fn summary(allowed: Reductions, records: &[ReductionUse]) -> Vec<ReductionUse> {
+    let reductions = [
+        (Reduction::Symmetry, allowed.symmetry),
+        (Reduction::LocalTime, allowed.local_time),
+        (Reduction::Walks, allowed.walks),
+    ];
+    let record = |(reduction, allowed): (Reduction, bool)| {
+        let last = records.iter().rfind(|last| last.reduction == reduction);
+        match last {
+            _ if !allowed => reduction.unused("it is switched off"),
+            Some(last) => last.clone(),
+            None => reduction.unused("it does not serve this kind of search"),
+        }
+    };
+    reductions.map(record).into()
+}
