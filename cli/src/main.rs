@@ -9,6 +9,8 @@ mod args;
 mod batch;
 mod commands;
 mod error;
+#[allow(dead_code)]
+mod finding;
 mod input;
 mod interrupt;
 mod output;

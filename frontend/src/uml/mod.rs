@@ -10,12 +10,14 @@
 //! # Ok::<(), tazo_frontend::Diagnostic>(())
 //! ```
 
+mod finding;
 mod load;
 mod model;
 mod plantuml;
 mod words;
 mod xmi;
 
+pub use finding::{Finding, FindingKind, Visit};
 pub use model::{
     Activity, Attribute, Class, Diagrams, Edge, EdgeId, Lane, LaneId, Node, NodeId, NodeKind, Note,
     Origin, Pin, State, StateId, StateKind, StateMachine, Stereotypes, Transition,
