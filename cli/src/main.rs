@@ -14,6 +14,7 @@ mod finding;
 mod input;
 mod interrupt;
 mod output;
+mod report;
 mod search;
 mod status;
 mod sweep;

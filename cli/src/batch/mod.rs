@@ -29,7 +29,7 @@ pub use job::{Identity, Record};
 use journal::Journal;
 use ledger::Ledger;
 use reference::Tool;
-pub use row::Report;
+pub use row::{Report, Row};
 use supervise::Limits;
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -11,6 +11,7 @@ use crate::args::{SearchArgs, parse_threads};
 use crate::batch::{self, Report, render};
 use crate::error::{Error, Result};
 use crate::output;
+use crate::report::{self, ReportArgs};
 use crate::status::Status;
 use crate::sweep::SweepArgs;
 
@@ -84,6 +85,8 @@ pub struct Args {
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -112,7 +115,9 @@ pub fn run(args: &Args) -> Result<Status> {
             return Err(Error::in_file(path, None, message));
         }
     }
+    args.report.wanted()?;
     let report = batch::run(args)?;
+    (args.report).write(|| report::batch::html(&args.inputs, &report))?;
     for (path, format) in files {
         output::write_file(path, rendered(&report, format, args.brief))?;
     }

@@ -6,8 +6,9 @@ use serde::Serialize;
 use tazo_frontend::{Model, ModelQuery};
 
 use crate::answer::{self, Answer, Stop, Verdict};
-use crate::args::{Format, OutputArgs, SearchArgs};
+use crate::args::{Format, OutputArgs, SearchArgs, TraceArg};
 use crate::error::{Message, Result};
+use crate::report::{ReportArgs, automata::Report};
 use crate::search::{Resources, Search};
 use crate::status::Status;
 use crate::sweep::{self, Constants, SweepArgs};
@@ -18,7 +19,7 @@ use crate::{input, interrupt, output};
 #[command(after_help = "\
 Examples:
   tazo verify models/train-gate.xml
-  tazo verify models/fischer-faulty.xta --trace shortest
+  tazo verify models/fischer-faulty.xta --trace shortest --report trace.html
   tazo verify models/fischer.xml --set N=2..8 -q 'A[] not deadlock'")]
 pub struct Args {
     /// A .xml, .xta, .ta or .tck file
@@ -39,6 +40,8 @@ pub struct Args {
     search: SearchArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 #[derive(Serialize)]
@@ -60,7 +63,11 @@ struct Entry {
 
 pub fn run(args: &Args) -> Result<Status> {
     let points = sweep::points(&args.sweep.settings)?;
-    let search = Search::new(&args.search);
+    let mut report = args.report.wanted()?.then(Report::default);
+    let search = Search::new(&SearchArgs {
+        trace: (args.search.trace).or(report.as_ref().map(|_| TraceArg::Some)),
+        ..args.search.clone()
+    });
     let is_text = args.output.format == Format::Text;
     let mut entries = Vec::new();
     for (index, constants) in points.iter().enumerate() {
@@ -73,9 +80,19 @@ pub fn run(args: &Args) -> Result<Status> {
                 {
                     return Err(error);
                 }
-                vec![Answer::without_search("", Verdict::Error, &reason)]
+                let answer = Answer::without_search("", Verdict::Error, &reason);
+                if let Some(report) = &mut report {
+                    report.add_unloaded(constants, &answer);
+                }
+                vec![answer]
             }
-            answers => answers?,
+            verified => {
+                let (model, answers) = verified?;
+                if let Some(report) = &mut report {
+                    report.add(&model, constants, &answers);
+                }
+                answers
+            }
         };
         if is_text {
             if !constants.is_empty() {
@@ -111,6 +128,10 @@ pub fn run(args: &Args) -> Result<Status> {
         let gap = if traced { "" } else { "\n" };
         output::print(format_args!("{gap}{tally} ({resources})\n"))?;
     }
+    if let Some(report) = report {
+        let summary = format!("{} ({resources})", answer::tally(&verdicts));
+        args.report.write(|| report.html(&model, summary))?;
+    }
     if !is_text {
         output::print(output::json(&Document {
             model,
@@ -121,7 +142,12 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(Status::of_all(verdicts.into_iter().map(Verdict::status)))
 }
 
-fn verify(args: &Args, search: &Search, constants: &Constants, warn: bool) -> Result<Vec<Answer>> {
+fn verify(
+    args: &Args,
+    search: &Search,
+    constants: &Constants,
+    warn: bool,
+) -> Result<(Model, Vec<Answer>)> {
     let mut model = input::load(&args.model, constants)?;
     if warn {
         model.warnings().iter().for_each(output::note);
@@ -139,7 +165,7 @@ fn verify(args: &Args, search: &Search, constants: &Constants, warn: bool) -> Re
             ));
         }
     }
-    Ok(answers)
+    Ok((model, answers))
 }
 
 fn queries(args: &Args, model: &mut Model) -> Result<Vec<ModelQuery>> {

@@ -6,4 +6,4 @@ mod table;
 
 pub use junit::junit;
 pub use spreadsheet::csv;
-pub use table::text;
+pub use table::{summary, text};

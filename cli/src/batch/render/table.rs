@@ -93,7 +93,7 @@ fn silent_references(rows: &[&Row]) -> Option<String> {
     ))
 }
 
-fn summary(report: &Report) -> String {
+pub fn summary(report: &Report) -> String {
     if report.rows.is_empty() {
         return "Nothing to check: no model was found.\n".to_owned();
     }
