@@ -27,15 +27,17 @@ struct Divergence<'q, 'e> {
     effort: &'e mut Effort,
 }
 
-/// Gives `None` if a graph of `budget` states does not tell.
+/// Gives `None` if a graph of `budget` states does not tell. The graph is smallest when `tick` is
+/// about the largest constant.
 pub(super) fn is_unbounded(
     context: &Context<'_>,
     goal: &Goal,
     axis: Axis,
+    tick: i64,
     budget: u64,
     effort: &mut Effort,
 ) -> Result<Option<bool>, Undecided> {
-    let (observer, tick) = (context.system.observer(), context.horizon);
+    let observer = context.system.observer();
     context.run(&mut Divergence {
         goal,
         axis,

@@ -7,6 +7,7 @@ use super::divergence::is_unbounded;
 use super::reach::{Answer, End, reach};
 use super::target::{Aim, Sense, Tally, Target};
 use super::{Context, Effort};
+use crate::abstraction::{Abstraction, Demand};
 use crate::zone::Bound;
 use crate::{Endpoint, Undecided, Value, Verdict};
 
@@ -92,9 +93,13 @@ pub(crate) fn pursue(context: &Context<'_>, mut target: Target<'_>, mut answer: 
             return answer;
         }
         let mut effort: Effort = answer.effort;
+        let largest = match context.largest_constant(target.goal) {
+            Ok(largest) => largest,
+            Err(why) => return fail(answer, why),
+        };
         if unbounded.is_none() && !system.has_stopwatches {
             budget = (4 * budget).max(2 * effort.explored);
-            match is_unbounded(context, target.goal, axis, budget, &mut effort) {
+            match is_unbounded(context, target.goal, axis, largest, budget, &mut effort) {
                 Ok(found) => unbounded = found,
                 Err(why) => return fail(answer, why),
             }
@@ -130,7 +135,7 @@ pub(crate) fn pursue(context: &Context<'_>, mut target: Target<'_>, mut answer: 
                 )),
             );
         }
-        horizon = (horizon * HORIZON_GROWTH).min(LAST_HORIZON);
+        horizon = (horizon * HORIZON_GROWTH).max(largest).min(LAST_HORIZON);
         target.aim = Aim::Clock(axis, sense, horizon);
         answer = reach(context, &[target], context.strategy(false)).remove(0);
         answer.effort = answer.effort.after(effort);
@@ -138,6 +143,18 @@ pub(crate) fn pursue(context: &Context<'_>, mut target: Target<'_>, mut answer: 
 }
 
 impl Context<'_> {
+    /// The most that the network or a goal compares a clock with, by bounds that vary too, as far
+    /// as the searches have met them.
+    fn largest_constant(&self, goal: &super::Goal) -> Result<i64, Undecided> {
+        let assumptions = self.assumptions.lock().expect("searches run one at a time");
+        let demand = Demand {
+            conditions: vec![(&goal.condition, false)],
+            ..Demand::default()
+        };
+        let abstraction = Abstraction::new(self.system, assumptions.clone(), &demand)?;
+        Ok(abstraction.bounds.largest.max(self.horizon))
+    }
+
     /// Whether a clock is seen to take every value below each that it takes: it is measured
     /// everywhere, and is only ever set to zero.
     fn is_continuous(&self, goal: &super::Goal, axis: crate::zone::Axis) -> bool {

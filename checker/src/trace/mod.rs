@@ -7,7 +7,7 @@ mod repetition;
 mod replay;
 mod timing;
 
-pub(crate) use realise::{Unrealised, feasible, realise};
+pub(crate) use realise::{Unrealised, realise};
 pub use replay::InvalidTrace;
 
 use crate::network::{EdgeId, LocationId, ProcessId};

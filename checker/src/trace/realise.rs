@@ -26,12 +26,6 @@ impl Unrealised {
     }
 }
 
-/// Whether some timing meets the constraints of the stages, each taken once.
-pub(crate) fn feasible(path: &Path) -> Result<(), Unrealised> {
-    let stages: Vec<&Stage> = path.stages.iter().collect();
-    timing::delays(&stages, Preference::Fine).map(drop)
-}
-
 /// Times the path, replays it, and confirms the claim. With `fastest`, a path that does not loop
 /// takes the least time it can, or just more than an infimum that it cannot attain.
 pub(crate) fn realise(

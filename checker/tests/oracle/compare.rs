@@ -1,0 +1,359 @@
+//! Holds the checker's outcomes against the region graph.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use tazo_checker::network::{ClockId, Formula, Network};
+use tazo_checker::trace::{Ending, Time, Trace};
+use tazo_checker::{Outcome, Quantity, Query, TraceKind, Undecided, Value, Verdict, verify};
+
+use crate::edit::scaled;
+use crate::graph::{Graph, TooLarge, formulas, has_stopwatches, is_universal, mentions};
+use crate::region::Limits;
+use crate::setting::Setting;
+use crate::successors::Faults;
+use crate::values::{clock_value, integer_value};
+
+/// With a larger region graph, the checker is only compared with itself.
+const MAX_NODES: usize = 3_000;
+
+/// A clock that exceeds this, and every value that the checker names, counts as unbounded.
+const HORIZON: i32 = 10;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub network: Network,
+    pub queries: Vec<Query>,
+    /// No clock is compared with or set to more.
+    pub largest: i32,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub setting: Setting,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn timed_out(&self) -> bool {
+        self.message.ends_with(&Undecided::TimeLimit.to_string())
+    }
+}
+
+/// How often each kind of thing has been checked.
+#[derive(Debug, Default)]
+pub struct Tally(pub BTreeMap<String, u64>);
+
+impl Tally {
+    pub fn count(&mut self, what: impl Into<String>) {
+        *self.0.entry(what.into()).or_default() += 1;
+    }
+
+    pub fn of(&self, what: &str) -> u64 {
+        self.0.get(what).copied().unwrap_or(0)
+    }
+}
+
+type Checked = Result<(), String>;
+
+fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Checked {
+    if holds { Ok(()) } else { Err(otherwise()) }
+}
+
+pub fn compare(case: &Case, settings: &[Setting], tally: &mut Tally) -> Result<(), Failure> {
+    let all: Vec<&Formula> = case.queries.iter().flat_map(formulas).collect();
+    let limits = Limits::new(case.network.clocks.len());
+    let Ok(mut graph) = Graph::new(&case.network, &all, limits, MAX_NODES) else {
+        tally.count("networks too large for a region graph");
+        return compare_with_plain(case, settings, tally);
+    };
+    tally.count("networks");
+    let evidence: Vec<_> = case.queries.iter().map(|it| graph.evidence(it)).collect();
+    let mut judge = Judge {
+        network: &case.network,
+        graph: &graph,
+        measured: BTreeMap::new(),
+        tally,
+    };
+    for &setting in settings {
+        let fail = |message| Failure { setting, message };
+        let scale = setting.scale(case.largest);
+        let shown = scaled(case, scale);
+        let outcomes = run(&shown, setting, judge.tally).map_err(fail)?;
+        for (index, outcome) in outcomes.iter().enumerate() {
+            let asked = Asked {
+                index,
+                query: &case.queries[index],
+                evidence: &evidence[index],
+                scale,
+                trace: setting.trace,
+            };
+            let checked = judge.outcome(&asked, outcome);
+            checked.map_err(|message| fail(format!("query {index}: {message}")))?;
+        }
+    }
+    Ok(())
+}
+
+/// Holds the outcomes under each setting that has reductions against those under the plain one.
+fn compare_with_plain(case: &Case, settings: &[Setting], tally: &mut Tally) -> Result<(), Failure> {
+    let decided = |it: &Outcome| matches!(it.verdict, Verdict::Satisfied | Verdict::NotSatisfied);
+    let mut plain = None;
+    for &setting in settings.iter().filter(|setting| setting.reductions) {
+        let fail = |message| Failure { setting, message };
+        let plain = match &mut plain {
+            Some(plain) => plain,
+            None => {
+                let plainly = Setting {
+                    patience: setting.patience,
+                    ..Setting::PLAIN
+                };
+                plain.insert(run(case, plainly, tally).map_err(fail)?)
+            }
+        };
+        let outcomes = run(case, setting, tally).map_err(fail)?;
+        for (index, (plain, other)) in plain.iter().zip(&outcomes).enumerate() {
+            let [expected, found] = [plain, other].map(|it| (&it.verdict, &it.values));
+            let defect = matches!(other.verdict, Verdict::Unknown(Undecided::Replay(_)));
+            if defect || decided(plain) && decided(other) && expected != found {
+                return Err(fail(format!("query {index}: {found:?}, not {expected:?}")));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The outcomes, with their traces replayed.
+fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>, String> {
+    let batch = if setting.together {
+        case.queries.len().max(1)
+    } else {
+        1
+    };
+    let mut outcomes = Vec::new();
+    for queries in case.queries.chunks(batch) {
+        let verified = AssertUnwindSafe(|| verify(&case.network, queries, &setting.options()));
+        let verified = catch_unwind(verified).map_err(|_| "the checker panicked")?;
+        outcomes.extend(verified.map_err(|error| error.to_string())?);
+    }
+    require(outcomes.len() == case.queries.len(), || {
+        "outcomes are missing".into()
+    })?;
+    for (index, outcome) in outcomes.iter().enumerate() {
+        for record in outcome.reductions.iter().filter(|record| record.used) {
+            tally.count(format!("answers with {}", record.reduction));
+        }
+        if let Some(trace) = &outcome.trace {
+            let replayed = trace.replay(&case.network);
+            replayed.map_err(|why| format!("query {index}: the trace does not replay: {why}"))?;
+            tally.count(format!("traces that end in {}", ending(trace)));
+        }
+    }
+    Ok(outcomes)
+}
+
+/// One query, as it was put to the checker.
+struct Asked<'a> {
+    index: usize,
+    query: &'a Query,
+    evidence: &'a [bool],
+    /// What the constants were multiplied by.
+    scale: i32,
+    trace: Option<TraceKind>,
+}
+
+struct Judge<'a> {
+    network: &'a Network,
+    graph: &'a Graph<'a>,
+    /// The halves of a clock over the evidence, by query, clock and ceiling.
+    measured: BTreeMap<(usize, ClockId, i32), Option<BTreeSet<i32>>>,
+    tally: &'a mut Tally,
+}
+
+impl Judge<'_> {
+    fn outcome(&mut self, asked: &Asked, outcome: &Outcome) -> Checked {
+        let (query, verdict) = (asked.query, &outcome.verdict);
+        let stopwatches = has_stopwatches(self.network);
+        let satisfied = match verdict {
+            Verdict::Satisfied => true,
+            Verdict::NotSatisfied => false,
+            Verdict::Error(fault) => {
+                self.tally.count("errors");
+                let traced = outcome
+                    .trace
+                    .as_ref()
+                    .is_some_and(|it| ending(it) == "a fault");
+                require(traced, || format!("no trace leads to the error: {fault}"))?;
+                let real = self.graph.faults() != Faults::None;
+                return require(real, || format!("no evaluation is invalid, yet: {fault}"));
+            }
+            Verdict::Unknown(why @ (Undecided::OverApproximation(_) | Undecided::Beyond(_)))
+                if stopwatches || matches!(why, Undecided::Beyond(_)) =>
+            {
+                self.tally.count(match stopwatches {
+                    true => "unknown, with stopwatches".into(),
+                    false => format!("unknown: {why}").replace(|it: char| it.is_numeric(), ""),
+                });
+                return Ok(());
+            }
+            Verdict::Unknown(why) => return Err(format!("unknown: {why}")),
+        };
+        let witnessed = satisfied != is_universal(query);
+        let expected = self.graph.is_satisfied(query, asked.evidence);
+        let reachability = matches!(query, Query::Possibly(_) | Query::Invariantly(_));
+        let quantities = match query {
+            Query::Supremum(_, it) | Query::Infimum(_, it) | Query::Bounds(_, it) => Some(it),
+            _ => None,
+        };
+        let traced = outcome.trace.is_some() || asked.trace.is_none();
+        require(traced || !witnessed || quantities.is_some(), || {
+            "there is no trace".into()
+        })?;
+        if stopwatches {
+            // Runs in whole units are only some of the runs, and cannot tell a deadlock.
+            self.tally.count("verdicts with stopwatches");
+            let deadlock = formulas(query)
+                .iter()
+                .any(|it| mentions(it, |it| *it == Formula::Deadlock));
+            let missed = reachability && !deadlock && !witnessed && satisfied != expected;
+            return require(!missed, || {
+                format!("a run in whole units refutes {verdict:?}")
+            });
+        }
+        require(satisfied == expected, || format!("{verdict:?} is wrong"))?;
+        self.tally.count(format!("verdicts {verdict:?}"));
+        let searched_all = reachability && !witnessed || matches!(query, Query::Bounds(..));
+        let overlooked = searched_all && self.graph.faults() == Faults::Certain;
+        require(!overlooked, || {
+            format!("{verdict:?} overlooks an invalid evaluation")
+        })?;
+        match (quantities, &outcome.trace) {
+            (Some(quantities), _) if satisfied => {
+                require(quantities.len() == outcome.values.len(), || {
+                    "values are missing".into()
+                })?;
+                let mut pairs = quantities.iter().zip(&outcome.values);
+                pairs.try_for_each(|(quantity, value)| self.value(asked, quantity, value))
+            }
+            (None, Some(trace)) if reachability => self.finite_trace(asked, trace),
+            (None, Some(trace)) => self.maximal_trace(asked, trace),
+            _ => Ok(()),
+        }
+    }
+
+    /// The node of each state of a trace.
+    fn nodes(&self, asked: &Asked, trace: &Trace) -> Result<Vec<usize>, String> {
+        let states = [&trace.initial]
+            .into_iter()
+            .chain(trace.steps.iter().map(|it| &it.state));
+        let nodes: Option<_> = states.map(|it| self.graph.find(it, asked.scale)).collect();
+        nodes.ok_or("the trace has an unreachable state".into())
+    }
+
+    fn maximal_trace(&mut self, asked: &Asked, trace: &Trace) -> Checked {
+        let maximal = !matches!(trace.ending, Ending::Reached | Ending::Fault { .. });
+        require(maximal, || "the trace is not maximal".into())?;
+        let stays = self
+            .nodes(asked, trace)?
+            .iter()
+            .all(|&it| asked.evidence[it]);
+        let late_start = matches!(asked.query, Query::LeadsTo(..));
+        require(stays || late_start, || {
+            "the trace leaves its formula".into()
+        })
+    }
+
+    fn finite_trace(&mut self, asked: &Asked, trace: &Trace) -> Checked {
+        let arrives = self
+            .nodes(asked, trace)?
+            .last()
+            .is_some_and(|&it| asked.evidence[it]);
+        require(arrives, || "the trace does not end in its goal".into())?;
+        match asked.trace {
+            Some(TraceKind::Shortest) => {
+                let actions = trace.steps.iter().filter(|it| !it.moves.is_empty()).count();
+                let fewest = self.graph.fewest_actions(asked.evidence);
+                self.tally.count("shortest traces");
+                require(fewest == Some(actions), || {
+                    format!("{actions} actions, not {fewest:?}")
+                })
+            }
+            Some(TraceKind::Fastest) => {
+                let total: Time = trace.steps.iter().map(|step| step.delay).sum();
+                let ceiling = (total / i128::from(asked.scale)).ceil().to_integer();
+                let stopwatch = ClockId(self.network.clocks.len() as u32);
+                let Some(halves) = self.halves(asked, stopwatch, ceiling as i32) else {
+                    return Ok(());
+                };
+                let least = halves.first().copied().unwrap_or_default();
+                let late = total - i128::from(least / 2) * i128::from(asked.scale);
+                self.tally.count("fastest traces");
+                let fastest = late == 0.into() || least % 2 == 1 && late < 1.into();
+                require(fastest, || {
+                    format!("the trace takes {total}, which is {late} too long")
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The halves that a clock takes over the evidence. One past the last clock is the total time.
+    fn halves(&mut self, asked: &Asked, clock: ClockId, ceiling: i32) -> Option<BTreeSet<i32>> {
+        let measure = || {
+            let (mut network, mut limits) = (self.network.clone(), self.graph.limits().clone());
+            if clock.index() == network.clocks.len() {
+                network.clocks = crate::build::clocks(clock.0 + 1);
+                limits.ceilings.push(0);
+            }
+            limits.raise(clock.index(), ceiling);
+            let mut graph = Graph::new(&network, &formulas(asked.query), limits, 4 * MAX_NODES)?;
+            let evidence = graph.evidence(asked.query);
+            let halves = graph.values(&Quantity::Clock(clock), &evidence).into_iter();
+            Ok::<_, TooLarge>(halves.map(|it| it.min(2 * ceiling + 1)).collect())
+        };
+        let known = self.measured.entry((asked.index, clock, ceiling));
+        let halves = known.or_insert_with(|| measure().ok()).clone();
+        if halves.is_none() {
+            self.tally.count("clock measures skipped as too large");
+        }
+        halves
+    }
+
+    fn value(&mut self, asked: &Asked, quantity: &Quantity, value: &Value) -> Checked {
+        let expected = if let Quantity::Clock(clock) = quantity {
+            let named = match value {
+                Value::AtMost(end) | Value::AtLeast(end) => end.value,
+                Value::Intervals(all) => all.last().map_or(0, |it| it.1.unwrap_or(it.0).value),
+                _ => 0,
+            };
+            let named = (named / i64::from(asked.scale)).min(999) as i32 + 1;
+            let open_ended = value.to_string().contains("unbounded");
+            let ceiling = if open_ended {
+                named.max(HORIZON)
+            } else {
+                named
+            };
+            let Some(halves) = self.halves(asked, *clock, ceiling) else {
+                return Ok(());
+            };
+            clock_value(asked.query, &halves, ceiling, asked.scale.into())
+        } else {
+            integer_value(asked.query, &self.graph.values(quantity, asked.evidence))
+        };
+        self.tally.count("values");
+        require(value.to_string() == expected, || {
+            format!("the value is {expected}, not {value}")
+        })
+    }
+}
+
+fn ending(trace: &Trace) -> &'static str {
+    match trace.ending {
+        Ending::Deadlock { .. } => "a deadlock",
+        Ending::WaitsForever => "waiting",
+        Ending::Loop { zeno: true, .. } => "a Zeno loop",
+        Ending::Loop { .. } => "a loop",
+        Ending::Fault { .. } => "a fault",
+        _ => "their goal",
+    }
+}

@@ -1,0 +1,24 @@
+//! Networks that draw on the whole language.
+
+use crate::campaign::campaign;
+use crate::generate;
+
+#[test]
+fn networks_agree_with_their_region_graphs() {
+    let tally = campaign(generate::case, 300);
+    for what in [
+        "verdicts Satisfied",
+        "verdicts NotSatisfied",
+        "verdicts with stopwatches",
+        "values",
+        "errors",
+        "shortest traces",
+        "fastest traces",
+        "traces that end in a deadlock",
+        "traces that end in a loop",
+        "traces that end in a Zeno loop",
+        "traces that end in waiting",
+    ] {
+        assert!(tally.of(what) > 0, "no {what}");
+    }
+}

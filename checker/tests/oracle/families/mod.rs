@@ -1,0 +1,3 @@
+//! The kinds of random network, each with the test that runs it.
+
+mod general;

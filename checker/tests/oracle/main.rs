@@ -1,0 +1,15 @@
+//! Compares the checker with a region graph on random networks. See `docs/testing.md`.
+
+mod build;
+mod campaign;
+mod compare;
+mod edit;
+mod eval;
+mod families;
+mod generate;
+mod graph;
+mod region;
+mod setting;
+mod show;
+mod successors;
+mod values;

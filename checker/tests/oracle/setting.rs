@@ -1,0 +1,106 @@
+//! The ways to run the checker, none of which may change an answer.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use tazo_checker::network::MAX_CLOCK_CONSTANT;
+use tazo_checker::{Options, Order, Reductions, TraceKind};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Setting {
+    pub order: Order,
+    pub threads: usize,
+    pub width: u32,
+    pub reductions: bool,
+    pub trace: Option<TraceKind>,
+    /// All queries go into one call, so that they may share an exploration.
+    pub together: bool,
+    /// The constants are multiplied until the largest is about this; 0 leaves them alone.
+    pub magnitude: i32,
+    /// A search that never ends must fail the test, not hang it.
+    pub patience: Duration,
+}
+
+impl Setting {
+    pub const PLAIN: Self = Self {
+        order: Order::Auto,
+        threads: 1,
+        width: 16,
+        reductions: false,
+        trace: None,
+        together: false,
+        magnitude: 0,
+        patience: Duration::from_secs(20),
+    };
+
+    /// Four settings that have, between them, every value of every option, in random company.
+    pub fn covering(seed: u64) -> [Self; 4] {
+        fn shuffled<T>(rng: &mut Rng, mut values: [T; 4]) -> [T; 4] {
+            rng.shuffle(&mut values);
+            values
+        }
+        let rng = &mut Rng::with_seed(!seed);
+        let orders = [
+            Order::Auto,
+            Order::BreadthFirst,
+            Order::DepthFirst,
+            Order::Random,
+        ];
+        let kinds = [TraceKind::Some, TraceKind::Shortest, TraceKind::Fastest].map(Some);
+        // Around where bounds outgrow 16 bits, and from where they outgrow 32 to the very limit.
+        let narrow = rng.i32(1_000..4_000) << rng.u8(0..5);
+        let wide = MAX_CLOCK_CONSTANT >> rng.u8(0..8).saturating_sub(3);
+        let traces = shuffled(rng, [None, kinds[0], kinds[1], kinds[2]]);
+        let threads = shuffled(rng, [1, 1, 1, 2]);
+        let widths = shuffled(rng, [16, 16, 32, 64]);
+        let reductions = shuffled(rng, [false, false, true, true]);
+        let together = shuffled(rng, [false, false, true, true]);
+        let magnitudes = shuffled(rng, [0, 0, narrow, wide]);
+        std::array::from_fn(|i| Self {
+            order: orders[i],
+            threads: threads[i],
+            width: widths[i],
+            reductions: reductions[i],
+            trace: traces[i],
+            together: together[i],
+            magnitude: magnitudes[i],
+            ..Self::PLAIN
+        })
+    }
+
+    pub fn scale(self, largest: i32) -> i32 {
+        (self.magnitude / largest).max(1)
+    }
+
+    pub fn options(self) -> Options {
+        let mut options = Options::default();
+        options.order = self.order;
+        options.threads = self.threads;
+        options.always_share = true;
+        options.least_width = self.width;
+        options.trace = self.trace;
+        options.time_limit = Some(self.patience);
+        if !self.reductions {
+            options.reductions = Reductions::NONE;
+        }
+        options
+    }
+
+    /// This setting with one option made plain, for each that is not.
+    pub fn plainer(self) -> impl Iterator<Item = Self> {
+        let edits: [fn(&mut Self); 7] = [
+            |it| it.order = Self::PLAIN.order,
+            |it| it.threads = Self::PLAIN.threads,
+            |it| it.width = Self::PLAIN.width,
+            |it| it.reductions = Self::PLAIN.reductions,
+            |it| it.trace = Self::PLAIN.trace,
+            |it| it.together = Self::PLAIN.together,
+            |it| it.magnitude = Self::PLAIN.magnitude,
+        ];
+        edits.into_iter().filter_map(move |edit| {
+            let mut plainer = self;
+            edit(&mut plainer);
+            (plainer != self).then_some(plainer)
+        })
+    }
+}
