@@ -13,7 +13,7 @@ use crate::{Endpoint, Undecided, Value, Verdict};
 
 const HORIZON_GROWTH: i64 = 8;
 const LAST_HORIZON: i64 = 1 << 46;
-/// How often the horizon moves out when nothing says that it will ever be far enough.
+/// How often the horizon moves out with stopwatches, where it may never be far enough.
 const BLIND_MOVES: u32 = 3;
 const FIRST_BUDGET: u64 = 20_000;
 
@@ -119,15 +119,16 @@ pub(crate) fn pursue(context: &Context<'_>, mut target: Target<'_>, mut answer: 
                 ..answer
             };
         }
-        moves +=
-            u32::from(unbounded == Some(true) || (system.has_stopwatches && sense != Sense::Least));
-        if moves > BLIND_MOVES && system.has_stopwatches {
+        moves += u32::from(system.has_stopwatches && sense != Sense::Least);
+        if moves > BLIND_MOVES {
             return fail(
                 answer,
                 Undecided::OverApproximation(format!("any bound; they give none up to {horizon}")),
             );
         }
-        if moves > BLIND_MOVES || horizon >= LAST_HORIZON {
+        // No horizon is far enough for values that grow for ever but not in one endless delay.
+        let scattered = unbounded == Some(true) && answer.tally.endless.is_none();
+        if scattered || horizon >= LAST_HORIZON {
             return fail(
                 answer,
                 Undecided::Beyond(format!(

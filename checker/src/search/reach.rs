@@ -131,6 +131,11 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
                 continue;
             }
             for note in findings.notes {
+                // Whether a state is a deadlock means nothing if a step from it is invalid.
+                let goal = run.reach.targets[note.target].goal;
+                if findings.fault.is_some() && goal.condition.mentions_deadlock() {
+                    continue;
+                }
                 if run.reach.answers[note.target].is_none() && !run.take(note, &explorer)? {
                     return Ok(());
                 }

@@ -277,10 +277,12 @@ impl Lookout<'_, '_> {
             for piece in pieces {
                 let bound = |left, right| piece.bound(space.axis(left), space.axis(right));
                 let (low, high) = run(&bound);
+                let open = |axis| axis == Axis::ZERO || bound(axis, Axis::ZERO) == Bound::INFINITY;
                 if sense != Sense::Least
                     && probe.stay.runs(axis)
                     && probe.stay.is_endless(&[])
-                    && residual == Residual::TRUE
+                    && (residual == Residual::TRUE
+                        || probe.stay.stopped.is_empty() && cursor.zones.axes().all(open))
                 {
                     note(zone, Sighting::Endless(low));
                 }

@@ -113,6 +113,9 @@ impl Stay {
                 }
             }
         }
+        // Splitting a zone along these in order then cuts no region in two: a difference is only
+        // told apart where its clock is below its upper bound.
+        result.sort_by_key(|it| it.left != Axis::ZERO && it.right != Axis::ZERO);
         Some(result)
     }
 }

@@ -147,6 +147,12 @@ impl Lasso<'_> {
             stages.extend(self.cycle);
             stages.extend(pace.filter(|it| round % it.rounds == 0).map(|_| &lap));
         }
+        // The last action must lead somewhere too.
+        let arrival = Stage {
+            invariant: self.cycle[0].invariant.clone(),
+            ..Stage::default()
+        };
+        stages.push(&arrival);
         let delays = exact_delays(&stages, preference)?;
         let mut run = Run::start(self.network, &self.path.initial).map_err(Unrealised::Rejected)?;
         run.footprints_from = self.first_repeatable_step(&delays);

@@ -25,12 +25,7 @@ pub fn campaign(case: fn(u64) -> Case, count: u64) -> Tally {
             eprintln!("at seed {seed}, after {} networks", tally.of("networks"));
         }
         let case = case(seed);
-        let start = std::time::Instant::now();
-        let failure = compare(&case, &Setting::covering(seed), &mut tally).err();
-        if start.elapsed().as_secs() >= 2 {
-            eprintln!("slow seed {seed} {:?}", start.elapsed());
-        }
-        let failure = failure?;
+        let failure = compare(&case, &Setting::covering(seed), &mut tally).err()?;
         let (case, Failure { setting, message }) = shrink(case, failure);
         let case = show::show(&case);
         eprintln!("seed {seed}: {message}\n{setting:?}\n{case}\n");

@@ -209,12 +209,12 @@ impl Judge<'_> {
         require(traced || !witnessed || quantities.is_some(), || {
             "there is no trace".into()
         })?;
+        let deadlock = formulas(query)
+            .iter()
+            .any(|it| mentions(it, |it| *it == Formula::Deadlock));
         if stopwatches {
             // Runs in whole units are only some of the runs, and cannot tell a deadlock.
             self.tally.count("verdicts with stopwatches");
-            let deadlock = formulas(query)
-                .iter()
-                .any(|it| mentions(it, |it| *it == Formula::Deadlock));
             let missed = reachability && !deadlock && !witnessed && satisfied != expected;
             return require(!missed, || {
                 format!("a run in whole units refutes {verdict:?}")

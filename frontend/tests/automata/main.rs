@@ -6,6 +6,7 @@ mod limits;
 mod mutations;
 mod networks;
 mod queries;
+mod regressions;
 mod support;
 mod tchecker;
 mod values;

@@ -1,0 +1,60 @@
+//! Small models on which the checker once disagreed with a region graph.
+
+use std::time::Duration;
+
+use tazo_checker::{Options, TraceKind, Verdict, verify};
+
+use crate::support::{compiled, xta};
+
+/// Asserts the answer, with a trace and without: a verdict, or the values.
+#[track_caller]
+fn check(model: &str, query: &str, expected: &str) {
+    let mut model = xta(model);
+    let queries = [compiled(&mut model, query).unwrap()];
+    for trace in [None, Some(TraceKind::Some), Some(TraceKind::Fastest)] {
+        let mut options = Options::default();
+        options.threads = 1;
+        options.trace = trace;
+        options.time_limit = Some(Duration::from_secs(60));
+        let outcome = &verify(model.network(), &queries, &options).unwrap()[0];
+        let answer = match (&outcome.verdict, &outcome.values[..]) {
+            (_, [value]) => value.to_string(),
+            (Verdict::Satisfied, _) => "true".into(),
+            (Verdict::NotSatisfied, _) => "false".into(),
+            (Verdict::Error(_), _) => "error".into(),
+            (Verdict::Unknown(why), _) => format!("unknown: {why}"),
+        };
+        assert_eq!(answer, expected, "{query}, with {trace:?}");
+    }
+}
+
+#[test]
+fn a_large_constant_in_a_query_does_not_slow_a_supremum() {
+    let model = "clock x; process P() { state a; init a; } system P;";
+    check(model, "sup{x < 100000000}: x", "<100000000");
+    check(model, "bounds{x > 100000000}: x", "(100000000,unbounded)");
+}
+
+#[test]
+fn the_last_action_of_a_loop_meets_its_target_invariant() {
+    let model = "clock x, y;
+        process P() { state a { x < 1 }, b, c; init a; trans a -> b {}, b -> c { assign x = 0; }, c -> a {}; }
+        process Q() { state a { x <= 1 }, b; init a; trans a -> b {}; }
+        system P, Q;";
+    check(model, "E[] y >= 0", "true");
+}
+
+#[test]
+fn an_invalid_step_is_no_way_out_of_a_deadlock() {
+    let model = "clock x; int v;
+        process P() { state a, b; init a; trans a -> b { assign x = v - 1; }; } system P;";
+    check(model, "E<> not deadlock", "error");
+}
+
+#[test]
+fn a_deadlock_as_a_premise_is_met_by_a_real_state() {
+    let model = "clock x, y;
+        process P() { state a, b, c; init a; trans a -> b { guard y > 0; }, b -> c { guard y > 0 && x < 1; }; }
+        system P;";
+    check(model, "deadlock --> false", "false");
+}
