@@ -2,6 +2,8 @@
 
 pub(crate) mod document;
 mod elements;
+pub(crate) mod identifiers;
+mod layout;
 mod xml;
 
 use crate::error::{Cause, Result};
