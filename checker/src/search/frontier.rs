@@ -8,8 +8,9 @@ use crate::zone::Lane;
 /// How successors are ranked, and which waiting states go first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Strategy {
-    /// By the [weight](crate::compile::Action::weight) of their paths. A state that replaces an
-    /// explored one goes first, to overtake that one's descendants.
+    /// By the [weight](crate::compile::Action::weight) of their paths. While most of the work
+    /// turns out to be wasted, a state that replaces an explored one goes first, to overtake that
+    /// one's descendants (Herbreteau and Tran, 2015). Otherwise that costs more than it saves.
     Progress,
     /// By the number of actions.
     Breadth,
@@ -32,6 +33,9 @@ pub(super) struct Frontier {
     settled: usize,
     random: fastrand::Rng,
     len: usize,
+    /// How many states have been taken out, and how many came in to replace an explored one.
+    left: usize,
+    corrections: usize,
 }
 
 impl Frontier {
@@ -51,6 +55,8 @@ impl Frontier {
             settled: 0,
             random: fastrand::Rng::with_seed(seed),
             len: 0,
+            left: 0,
+            corrections: 0,
         }
     }
 
@@ -62,13 +68,16 @@ impl Frontier {
     #[inline]
     pub fn push(&mut self, waiting: Waiting, corrects: bool) {
         self.len += 1;
+        self.corrections += usize::from(corrects);
         match self.strategy {
             Strategy::Depth(_) => self.stack.push(waiting),
-            Strategy::Progress if corrects && std::env::var_os("NOFIX").is_none() => {
-                self.stack.push(waiting)
-            }
+            Strategy::Progress if corrects && self.is_wasteful() => self.stack.push(waiting),
             _ => self.ranks.entry(waiting.rank).or_default().push(waiting),
         }
+    }
+
+    fn is_wasteful(&self) -> bool {
+        2 * self.corrections > self.left
     }
 
     /// The lowest rank of any state that is ranked.
@@ -105,6 +114,7 @@ impl Frontier {
             batch.extend(&self.current[std::mem::replace(&mut self.taken, end)..end]);
         }
         self.len -= batch.len();
+        self.left += batch.len();
     }
 
     fn next_rank<T: Lane>(&mut self, store: &Store<T>) {

@@ -55,7 +55,7 @@ pub(crate) struct Steps {
 fn excluding<'c, 's>(
     guard: &[Constraint],
     others: impl Iterator<Item = &'c [Constraint]>,
-    visitor: &mut impl Visitor<'s>,
+    visitor: &mut dyn Visitor<'s>,
 ) -> Vec<Vec<Constraint>> {
     let mut pieces = vec![guard.to_vec()];
     for other in others {
@@ -78,11 +78,7 @@ fn excluding<'c, 's>(
 
 impl Steps {
     /// Visits every step out of the position's source.
-    pub fn each<'s>(
-        &mut self,
-        position: &mut Position<'s>,
-        visitor: &mut impl Visitor<'s>,
-    ) -> Flow {
+    pub fn each<'s>(&mut self, position: &mut Position<'s>, visitor: &mut dyn Visitor<'s>) -> Flow {
         if position.system.has_priorities {
             self.blockers.clear();
             self.run(Pass::Survey, position, visitor)?;
@@ -95,7 +91,7 @@ impl Steps {
     pub fn each_ignoring_priority<'s>(
         &mut self,
         position: &mut Position<'s>,
-        visitor: &mut impl Visitor<'s>,
+        visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
         self.run(Pass::Plain, position, visitor)
     }
@@ -104,7 +100,7 @@ impl Steps {
         &mut self,
         pass: Pass,
         position: &mut Position<'s>,
-        visitor: &mut impl Visitor<'s>,
+        visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
         self.pass = pass;
         position.rewind();
@@ -116,7 +112,7 @@ impl Steps {
     fn enumerate<'s>(
         &mut self,
         position: &mut Position<'s>,
-        visitor: &mut impl Visitor<'s>,
+        visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
         let system = position.system;
         for process in 0..system.processes() {
@@ -150,7 +146,7 @@ impl Steps {
         &mut self,
         led: Flow,
         position: &mut Position<'s>,
-        visitor: &mut impl Visitor<'s>,
+        visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
         if let Err(halt) = led {
             let Halt::Fault(fault) = *halt else {
@@ -175,7 +171,7 @@ impl Steps {
         id: ActionId,
         may_lead: bool,
         position: &mut Position<'s>,
-        visitor: &mut impl Visitor<'s>,
+        visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
         let action = position.action(id);
         if !position.with_guard(|position, guard| position.enables(action, guard))? {
@@ -227,7 +223,7 @@ impl Steps {
         &mut self,
         vector: u32,
         position: &mut Position<'s>,
-        visitor: &mut impl Visitor<'s>,
+        visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
         let system = position.system;
         let parts = &system.vectors[vector as usize];
@@ -297,7 +293,7 @@ impl Steps {
         &mut self,
         mut index: usize,
         position: &mut Position<'s>,
-        visitor: &mut impl Visitor<'s>,
+        visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
         while let Some(seat) = self.seats.get(index)
             && seat.choices.len() == 1
@@ -342,7 +338,7 @@ impl Steps {
 
     /// Runs the updates of the step's actions, visits the results, and undoes them.
     #[inline]
-    fn fire<'s>(&mut self, position: &mut Position<'s>, visitor: &mut impl Visitor<'s>) -> Flow {
+    fn fire<'s>(&mut self, position: &mut Position<'s>, visitor: &mut dyn Visitor<'s>) -> Flow {
         if !position.step.guard.is_empty() && !visitor.admits(&position.step.guard) {
             return Ok(());
         }
@@ -363,7 +359,7 @@ impl Steps {
         &mut self,
         halt: Box<Halt>,
         position: &mut Position<'s>,
-        visitor: &mut impl Visitor<'s>,
+        visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
         let Halt::Fault(fault) = *halt else {
             return Err(halt);
@@ -375,7 +371,7 @@ impl Steps {
     }
 
     #[inline]
-    fn arrive<'s>(&mut self, position: &mut Position<'s>, visitor: &mut impl Visitor<'s>) -> Flow {
+    fn arrive<'s>(&mut self, position: &mut Position<'s>, visitor: &mut dyn Visitor<'s>) -> Flow {
         match position.arrive() {
             Ok(true) => self.deliver(position, visitor),
             Ok(false) => Ok(()),
@@ -390,7 +386,7 @@ impl Steps {
         index: usize,
         classes: &mut Vec<i32>,
         position: &mut Position<'s>,
-        visitor: &mut impl Visitor<'s>,
+        visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
         let abstraction = position.abstraction;
         let Some(diagonal) = abstraction.diagonals.get(index) else {
@@ -456,7 +452,7 @@ impl Steps {
     }
 
     #[inline(always)]
-    fn deliver<'s>(&mut self, position: &mut Position<'s>, visitor: &mut impl Visitor<'s>) -> Flow {
+    fn deliver<'s>(&mut self, position: &mut Position<'s>, visitor: &mut dyn Visitor<'s>) -> Flow {
         match self.pass {
             Pass::Plain => visitor.visit(position),
             _ => self.deliver_by_priority(position, visitor),
@@ -466,7 +462,7 @@ impl Steps {
     fn deliver_by_priority<'s>(
         &mut self,
         position: &mut Position<'s>,
-        visitor: &mut impl Visitor<'s>,
+        visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
         let processes = &position.system.network.processes;
         let movers = position

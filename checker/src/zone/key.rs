@@ -18,6 +18,8 @@
 //! Columns follow each other without padding. The first entry, the reference against itself,
 //! holds the key's length in blocks instead.
 
+use smallvec::SmallVec;
+
 use super::Bound;
 use super::frame::{Frame, Keying};
 use super::kernel::entry;
@@ -108,41 +110,60 @@ fn decode_tall<V: Vector>(
 ) {
     let (rows, key) = (frame.rows, key.as_flattened());
     let zero = V::Lane::from_bound(Bound::ZERO);
-    let columns = matrix
-        .chunks_exact_mut(height)
-        .zip(&frame.upper)
-        .enumerate();
-    for (index, (column, &upper)) in columns {
-        let first = if index == 0 { zero } else { key[index * rows] };
-        if first.into() <= -upper.into() {
+    let first = |index: usize| if index == 0 { zero } else { key[index * rows] };
+    let beyond = |index: usize| first(index).into() <= -frame.upper[index].into();
+    // The columns in which an entry was released. The others are as tight as they were in `Z`.
+    let mut loose = SmallVec::<[u16; 64]>::new();
+    for (index, column) in matrix.chunks_exact_mut(height).enumerate() {
+        if beyond(index) {
             column.fill([V::Lane::INFINITY; LANES]);
-            column[0][0] = Lane::narrow(-upper.into());
             continue;
         }
-        let threshold = threshold::<V>(first);
+        let (threshold, mut released) = (threshold::<V>(first(index)), 0);
         for (block, out) in column.iter_mut().enumerate() {
             let stored = key[index * rows + block * LANES..].first_chunk();
             let stored = V::load(stored.expect("a key has a spare block"));
-            stored
-                .release(threshold.plus(V::load(&frame.lower[block])))
-                .store(out);
+            let limit = threshold.plus(V::load(&frame.lower[block]));
+            stored.release(limit).store(out);
+            let used = (1_u32 << (rows - block * LANES).min(LANES)) - 1;
+            released |= u32::from(!limit.greater(stored)) & used;
+        }
+        if released != 0 {
+            loose.push(index as u16);
         }
     }
-    for &(row, column) in &frame.pivots {
-        let row = usize::from(row);
-        matrix[usize::from(column) * height + row / LANES][row % LANES] = zero;
-    }
+    let clear_diagonal = |matrix: &mut [Block<V::Lane>]| {
+        for &(row, column) in &frame.pivots {
+            let row = usize::from(row);
+            matrix[usize::from(column) * height + row / LANES][row % LANES] = zero;
+        }
+    };
+    clear_diagonal(matrix);
     // Floyd and Warshall. A path can pass only through a clock that has a row and a column.
     for &(row, pivot) in &frame.pivots {
         for block in 0..height {
             let into = V::load(&matrix[usize::from(pivot) * height + block]);
-            for column in matrix.chunks_exact_mut(height) {
+            for &index in &loose {
+                let column = &mut matrix[usize::from(index) * height..][..height];
                 let through = into.add_bound(entry(column, usize::from(row)));
                 V::load(&column[block])
                     .min(through)
                     .store(&mut column[block]);
             }
         }
+    }
+    // All that is known of a clock beyond its upper bound is that it is beyond it.
+    let mut any_beyond = false;
+    for index in (1..frame.columns).filter(|&index| beyond(index)) {
+        any_beyond = true;
+        for block in 0..height {
+            let column =
+                V::load(&matrix[block]).add_bound(Lane::narrow(-frame.upper[index].into()));
+            column.store(&mut matrix[index * height + block]);
+        }
+    }
+    if any_beyond {
+        clear_diagonal(matrix);
     }
 }
 
