@@ -86,7 +86,9 @@ impl<'s> Abstraction<'s> {
         {
             if assumptions.dropped[cell] {
                 memory[cell] = UNWRITTEN;
-            } else if matches!(variable.storage, Storage::State | Storage::Meta) {
+            } else if matches!(variable.storage, Storage::State | Storage::Meta)
+                && !system.unread[cell]
+            {
                 stored.push((cell as Cell, limits.min, limits.max));
             }
         }

@@ -62,6 +62,16 @@ impl Packing {
         *word = *word & !field.mask | bits & field.mask;
     }
 
+    /// The words that hold some cells, each with the bits that do.
+    pub fn masks(&self, cells: impl Iterator<Item = usize>) -> Vec<(usize, u64)> {
+        let mut masks = vec![0; self.words()];
+        for field in cells.map(|cell| &self.by_cell[cell]) {
+            masks[field.word as usize] |= field.mask;
+        }
+        let masks = masks.into_iter().enumerate();
+        masks.filter(|&(_, mask)| mask != 0).collect()
+    }
+
     pub fn pack(&self, memory: &[i32]) -> Vec<u64> {
         let mut state = vec![0; self.words()];
         for field in self.by_word.iter().flatten() {

@@ -153,7 +153,7 @@ impl Compiler<'_> {
         match formula {
             Formula::Clock(constraint) => self.clock_constraint(constraint, negated),
             Formula::Rate(rate) => {
-                let value = self.folder.expr(&rate.1);
+                let value = self.fold(&rate.1);
                 let clock = self.clock_place(&rate.0);
                 match value {
                     Expr::Constant(1) if matches!(clock.address, Operand::Constant(_)) => {
@@ -177,7 +177,7 @@ impl Compiler<'_> {
 
     fn untimed(&mut self, formula: &Formula) -> Expr {
         match formula {
-            Formula::Test(expr) => self.folder.expr(expr),
+            Formula::Test(expr) => self.fold(expr),
             Formula::Not(inner) => negate(self.untimed(inner)),
             Formula::And(parts) | Formula::Or(parts) => {
                 let conjunction = matches!(formula, Formula::And(_));
@@ -192,21 +192,33 @@ impl Compiler<'_> {
             return Condition::Within(within);
         }
         match expr {
-            Expr::Constant(value) => Condition::Constant(value != 0),
             Expr::And(parts) => {
-                // Leading simple tests reject most states without running any code.
-                let quick = parts.iter().map_while(|part| self.within(part));
-                let mut quick: Vec<_> = quick.map(Condition::Within).collect();
-                if quick.len() < parts.len() {
-                    let rest = junction(true, parts.into_iter().skip(quick.len()));
-                    quick.push(match rest {
-                        Expr::Constant(value) => Condition::Constant(value != 0),
-                        rest => Condition::Test(self.emitter.test(&rest)),
-                    });
+                let (mut tests, mut rest) = (Vec::new(), Vec::new());
+                for part in parts {
+                    // Leading simple tests reject most states without running any code.
+                    if let Some(within) = self.within(&part).filter(|_| rest.is_empty()) {
+                        tests.push(Condition::Within(within));
+                    } else if let Some(costly) = self.costly(&part) {
+                        tests.push(self.code(junction(true, rest.drain(..))));
+                        tests.push(Condition::Test(costly));
+                    } else {
+                        rest.push(part);
+                    }
                 }
-                Condition::junction(true, quick)
+                tests.push(self.code(junction(true, rest.into_iter())));
+                Condition::junction(true, tests)
             }
-            other => Condition::Test(self.emitter.test(&other)),
+            other => match self.costly(&other) {
+                Some(costly) => Condition::Test(costly),
+                None => self.code(other),
+            },
+        }
+    }
+
+    fn code(&mut self, test: Expr) -> Condition {
+        match test {
+            Expr::Constant(value) => Condition::Constant(value != 0),
+            _ => Condition::Test(Operand::Code(self.emitter.test(&test))),
         }
     }
 
@@ -252,7 +264,7 @@ impl Compiler<'_> {
     }
 
     fn clock_place(&mut self, place: &Place) -> ClockPlace {
-        let place = self.folder.place(place);
+        let place = self.fold_place(place);
         ClockPlace {
             span: self.ranges.span(&place),
             site: place.site,
@@ -268,7 +280,7 @@ impl Compiler<'_> {
     }
 
     fn clock_constraint(&mut self, constraint: &ClockConstraint, negated: bool) -> Condition {
-        let bound = self.folder.expr(&constraint.bound);
+        let bound = self.fold(&constraint.bound);
         let slots = self.slots.len() as u32 + 1;
         let template = Varying {
             clock: self.clock_place(&constraint.clock),

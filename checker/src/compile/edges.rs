@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
+use super::dead::{self, Usage};
 use super::fold::fixed_address;
 use super::system::Part;
 use super::{
@@ -44,6 +45,7 @@ struct Tables {
     listeners: Vec<Vec<Listener>>,
     /// The events on which each process joins a vector only if it can.
     weak: HashSet<(u32, EventId)>,
+    usage: Usage,
 }
 
 impl<'a> Compiler<'a> {
@@ -60,6 +62,7 @@ impl<'a> Compiler<'a> {
                 .collect(),
             ..Tables::default()
         };
+        tables.usage.queries = std::mem::take(&mut self.reads);
         for (index, process) in network.processes.iter().enumerate() {
             self.process(index as u32, process, &mut tables);
             tables.first_spot.push(tables.spots.len() as u32);
@@ -102,6 +105,7 @@ impl<'a> Compiler<'a> {
             watched: Vec::new(),
             urgent_senders: Vec::new(),
             has_priorities,
+            unread: vec![false; network.variables.len()],
             slots: self.slots.len() + 1,
         };
         let having = |wanted: fn(&Spot) -> bool| -> Vec<u32> {
@@ -113,6 +117,9 @@ impl<'a> Compiler<'a> {
             having(|spot| !spot.urgent.is_empty()),
         );
         index_vectors(&mut system);
+        if self.accesses.is_exact() {
+            dead::mark(&mut system, &tables.usage);
+        }
         system
     }
 
@@ -142,6 +149,7 @@ impl<'a> Compiler<'a> {
                     other => spot.invariant.push(other),
                 }
             }
+            tables.usage.spots.push(std::mem::take(&mut self.reads));
             while let Some((id, edge)) = edges.next_if(|(_, edge)| edge.source.index() == number) {
                 let count: u32 = edge
                     .select
@@ -193,6 +201,7 @@ impl<'a> Compiler<'a> {
     ) -> Option<Action> {
         let guard = self.condition(&edge.guard, false);
         if matches!(guard, Condition::Constant(false)) {
+            self.reads.clear();
             return None;
         }
         let (mut first_test, mut tests, mut constraints) = (None, Vec::new(), SmallVec::new());
@@ -215,6 +224,9 @@ impl<'a> Compiler<'a> {
         let mut update = self.folder.all(&edge.update);
         let effects =
             self.effects(|collector| update.iter().for_each(|expr| collector.expr(expr, true)));
+        let mut access = self.accesses.of(&mut self.ranges, &update);
+        access.reads.append(&mut self.reads);
+        tables.usage.actions.push(access);
         let resets = self.take_resets(&mut update);
         if effects != Effects::default() && tables.effects.last() != Some(&effects) {
             tables.effects.push(effects.clone());
@@ -231,6 +243,7 @@ impl<'a> Compiler<'a> {
             role,
             code: (!update.is_empty()).then(|| self.emitter.effects(&update)),
             resets,
+            dying: Box::default(),
             effects: if effects == Effects::default() {
                 0
             } else {
@@ -285,7 +298,7 @@ impl<'a> Compiler<'a> {
                 return (Role::Event, tables.weak.contains(&(process, *event)));
             }
             Synchronisation::Send(place) | Synchronisation::Receive(place) => {
-                self.folder.place(place)
+                self.fold_place(place)
             }
         };
         let (action, channels) = (tables.actions.len() as ActionId, &self.network.channels);

@@ -95,13 +95,14 @@ impl<'a> Emitter<'a> {
     }
 
     /// Code that gives 1 or 0.
-    pub fn test(&mut self, expr: &Expr) -> Operand {
+    pub fn test(&mut self, expr: &Expr) -> Label {
         let (entry, mut jumps) = (self.here(), Vec::new());
         self.branch(expr, false, &mut jumps);
         let (yes, no) = (self.literal(1), self.literal(0));
         self.halt(entry, yes);
         self.land(jumps);
-        self.halt(entry, no)
+        self.halt(entry, no);
+        entry
     }
 
     pub fn effects(&mut self, parts: &[Expr]) -> Operand {

@@ -4,6 +4,7 @@
 //! literals and temporaries. Writes to the state are logged, so that a successor costs only what it
 //! changes and is undone as cheaply.
 
+use super::costly::{Costly, View};
 use crate::fault;
 use crate::network::{
     BinaryOp, MAX_CLOCK_CONSTANT, MAX_LOOP_ITERATIONS, Network, Site, Storage, UnaryOp,
@@ -207,6 +208,8 @@ pub(crate) struct Program<'a> {
     pub network: &'a Network,
     pub(super) code: Vec<Op>,
     pub(super) sites: Vec<Site>,
+    pub views: Vec<View>,
+    pub costly: Vec<Costly>,
     /// The memory at the start.
     pub memory: Vec<i32>,
     pub limits: Vec<Limits>,
@@ -218,6 +221,8 @@ pub(crate) enum Operand {
     Constant(i32),
     Cell(Cell),
     Code(Label),
+    /// An index into [`Program::costly`].
+    Costly(u32),
 }
 
 /// One worker's memory.
@@ -303,6 +308,7 @@ impl<'a> Machine<'a> {
             Operand::Constant(value) => Ok(value),
             Operand::Cell(cell) => Ok(self.memory[cell as usize]),
             Operand::Code(entry) => self.run(entry),
+            Operand::Costly(test) => self.run(self.program.costly[test as usize].entry),
         }
     }
 

@@ -1,6 +1,9 @@
 //! Compiles a network and its queries to the tables and code that successors are computed from.
 
+mod access;
 mod condition;
+mod costly;
+mod dead;
 mod edges;
 mod effects;
 mod emit;
@@ -13,11 +16,13 @@ mod system;
 use hashbrown::HashMap;
 
 pub(crate) use condition::{ClockPlace, Condition, Varying, Within, decided};
+pub(crate) use costly::Costly;
 pub(crate) use effects::Effects;
 pub(crate) use machine::{Cell, Flow, Halt, Machine, Operand, Refinement, UNWRITTEN};
 pub(crate) use system::{Action, ActionId, Listener, Part, Role, Spot, System};
 
-use crate::network::{Expr, Formula, Network, Site, Storage};
+use crate::network::{Expr, Formula, Network, Place, Site, Storage};
+use access::{Accesses, Touch};
 use effects::Collector;
 use emit::Emitter;
 use fold::Folder;
@@ -33,6 +38,10 @@ pub(crate) struct Compiler<'a> {
     function_effects: Vec<Effects>,
     /// The slot of each clock bound, from 1. Slot 0 is for the values that clocks are set to.
     slots: HashMap<Site, u32>,
+    accesses: Accesses<'a>,
+    /// What has been [folded](Self::fold) since this was last taken reads.
+    reads: Vec<Touch>,
+    costly: costly::Known,
 }
 
 impl<'a> Compiler<'a> {
@@ -56,11 +65,13 @@ impl<'a> Compiler<'a> {
         let mut memory: Vec<_> = network.variables.iter().map(|cell| cell.initial).collect();
         // The spare cell keeps the memory from being empty.
         memory.resize(memory.len() + network.processes.len() + 1, 0);
-        let (code, sites) = Default::default();
+        let (code, sites, views, costly) = Default::default();
         let program = Program {
             network,
             code,
             sites,
+            views,
+            costly,
             memory,
             limits: limits.collect(),
         };
@@ -74,12 +85,16 @@ impl<'a> Compiler<'a> {
             emitter: Emitter::new(program),
             function_effects: Vec::new(),
             slots: HashMap::new(),
+            accesses: Accesses::new(network),
+            reads: Vec::new(),
+            costly: costly::Known::default(),
         };
         for function in &network.functions {
             let body = compiler.folder.statements(&function.body);
             compiler.emitter.function(function, &body);
             let effects = compiler.effects(|collector| _ = collector.statements(&body, true));
             compiler.function_effects.push(effects);
+            compiler.accesses.function(&mut compiler.ranges, &body);
         }
         compiler
     }
@@ -90,8 +105,29 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn expression(&mut self, expr: &Expr) -> Operand {
-        let folded = self.folder.expr(expr);
+        let folded = self.fold(expr);
         self.emitter.operand(&folded)
+    }
+
+    /// Folds an expression that writes no state, and notes what it reads.
+    fn fold(&mut self, expr: &Expr) -> Expr {
+        let folded = self.folder.expr(expr);
+        self.note_reads(&folded);
+        folded
+    }
+
+    /// The same, for the address of a clock or a channel.
+    fn fold_place(&mut self, place: &Place) -> Place {
+        let folded = self.folder.place(place);
+        if fold::fixed_address(&folded).is_none() {
+            self.note_reads(&Expr::Address(folded.clone()));
+        }
+        folded
+    }
+
+    fn note_reads(&mut self, folded: &Expr) {
+        let access = (self.accesses).of(&mut self.ranges, std::slice::from_ref(folded));
+        self.reads.extend(access.reads);
     }
 
     fn effects(&mut self, collect: impl FnOnce(&mut Collector<'_, 'a>)) -> Effects {

@@ -14,7 +14,7 @@ const WIDENING_ROUND: u32 = 3;
 const LAST_ROUND: u32 = 24;
 
 /// The integers `low..=high`. It is empty for an evaluation that never gives a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Interval {
     pub low: i64,
     pub high: i64,
@@ -114,13 +114,37 @@ impl Interval {
 }
 
 /// The addresses that a place can have: every `step`th in an interval.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Span {
     addresses: Interval,
     step: u32,
 }
 
+impl From<Interval> for Span {
+    fn from(addresses: Interval) -> Self {
+        let step = u32::from(addresses.single().is_none());
+        Self { addresses, step }
+    }
+}
+
 impl Span {
+    pub fn at(address: u32) -> Self {
+        Interval::new(address, address).into()
+    }
+
+    /// The only address, if there is exactly one.
+    pub fn single(self) -> Option<u32> {
+        self.addresses.single()?.try_into().ok()
+    }
+
+    /// The sums of an address of each.
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            addresses: self.addresses.combine(BinaryOp::Add, other.addresses),
+            step: gcd(self.step, other.step),
+        }
+    }
+
     /// The addresses that lie in a space of this size.
     pub fn within(self, size: usize) -> impl Iterator<Item = usize> + Clone {
         let Interval { low, high } = self.addresses.meet(Interval::new(0, size as i64 - 1));
@@ -303,12 +327,12 @@ impl<'a> Ranges<'a> {
             Base::Fixed(address) => Interval::new(*address, *address),
             Base::Computed(expr) => self.value(expr),
         };
-        let step = u32::from(base.single().is_none());
-        let mut span = Span {
-            addresses: base,
-            step,
-        }
-        .shifted(place.offset);
+        self.span_from(base.into(), place)
+    }
+
+    /// The same, if its base is in this span.
+    pub fn span_from(&mut self, base: Span, place: &Place) -> Span {
+        let mut span = base.shifted(place.offset);
         for index in &place.indices {
             let position = self
                 .value(&index.value)

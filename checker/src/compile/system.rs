@@ -31,6 +31,8 @@ pub(crate) struct Action {
     pub code: Option<Operand>,
     /// Clocks set to zero, when the update does nothing else to clocks.
     pub resets: SmallVec<[Axis; 4]>,
+    /// The variables that get back their initial values; see [`super::dead`].
+    pub dying: Box<[Cell]>,
     /// An index into [`System::effects`].
     pub effects: u32,
     /// The guard is also tested for falsehood.
@@ -107,6 +109,8 @@ pub(crate) struct System<'a> {
     pub has_priorities: bool,
     /// Whether one choice of edges can split a zone into pieces.
     pub splits_zones: bool,
+    /// For each variable, whether every step and query that reads it has written it before.
+    pub unread: Vec<bool>,
     /// The number of limits that bounds which vary are assumed to keep to.
     pub slots: usize,
 }

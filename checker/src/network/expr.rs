@@ -195,8 +195,8 @@ pub struct Place {
 pub enum Base {
     /// At a known address.
     Fixed(u32),
-    /// At the value of an expression that passes on an [`Expr::Address`]: a reference parameter,
-    /// a conditional, or a function's result.
+    /// At the value of an expression that passes on an [`Expr::Address`]: a reference parameter
+    /// (which its function never writes), a conditional, or a function's result.
     Computed(Box<Expr>),
 }
 

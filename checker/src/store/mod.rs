@@ -69,7 +69,7 @@ fn fold(a: u64, b: u64) -> u64 {
 }
 
 #[inline(always)]
-fn hash_words(words: &[u64]) -> u64 {
+pub(crate) fn hash_words(words: &[u64]) -> u64 {
     let hash = words.iter().fold(0x243f_6a88_85a3_08d3, |hash, &word| {
         fold(hash ^ word, 0x9e37_79b9_7f4a_7c15)
     });

@@ -3,6 +3,7 @@
 //! It has a discrete half, [`Steps`], which runs guards and updates once for all the zones of a
 //! discrete state, and a symbolic half, [`Zones`], which applies each step to each zone.
 
+mod memo;
 mod position;
 mod region;
 mod steps;

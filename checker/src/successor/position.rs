@@ -1,5 +1,6 @@
 //! A discrete state, unpacked, and the step that is being tried from it.
 
+use super::memo::Memo;
 use crate::Fault;
 use crate::abstraction::{Abstraction, oriented};
 use crate::compile::{
@@ -45,6 +46,7 @@ pub(crate) struct Position<'s> {
     pub(super) committed: u32,
     hurried: u32,
     pub step: Step,
+    memo: Memo,
 }
 
 impl<'s> Position<'s> {
@@ -59,6 +61,7 @@ impl<'s> Position<'s> {
             committed: 0,
             hurried: 0,
             step: Step::default(),
+            memo: Memo::default(),
         }
     }
 
@@ -68,6 +71,7 @@ impl<'s> Position<'s> {
         self.abstraction
             .packing
             .unpack(state, &mut self.source, &mut self.machine.memory);
+        self.memo.next_source();
         (self.committed, self.hurried) = (0, 0);
         if self.system.has_urgent_locations {
             for process in 0..self.system.processes() {
@@ -268,7 +272,7 @@ impl<'s> Position<'s> {
         Ok(match condition {
             Condition::Constant(value) => *value,
             Condition::Within(test) => test.holds(&self.machine.memory),
-            Condition::Test(code) => self.machine.evaluate(*code)? != 0,
+            Condition::Test(code) => self.test(*code)?,
             Condition::Fixed(constraint) => {
                 constraints.push(*constraint);
                 true
@@ -293,6 +297,22 @@ impl<'s> Position<'s> {
             Condition::Any(parts) => self.any_holds(parts, constraints)?,
             Condition::Deadlock(_) => unreachable!("guards and invariants were validated"),
         })
+    }
+
+    /// Evaluates an integer test. The result of a costly one at the source is remembered.
+    #[inline]
+    pub(super) fn test(&mut self, code: Operand) -> Flow<bool> {
+        match code {
+            Operand::Costly(index) if self.machine.log.is_empty() => {
+                let test = self.system.program.costly[index as usize];
+                let known = self.memo.result(self.abstraction, &self.source, test);
+                let mut plain = || self.machine.evaluate(code).map(|value| value != 0);
+                let holds = known.map_or_else(&mut plain, Ok)?;
+                debug_assert_eq!(plain().ok(), Some(holds), "a view lacks a cell");
+                Ok(*known.insert(holds))
+            }
+            _ => Ok(self.machine.evaluate(code)? != 0),
+        }
     }
 
     /// At most one part is timed, and it asks nothing if an integer test holds.

@@ -35,7 +35,7 @@ impl Position<'_> {
         Ok(match condition {
             Condition::Constant(value) => Residual::Constant(*value),
             Condition::Within(test) => Residual::Constant(test.holds(&self.machine.memory)),
-            Condition::Test(code) => Residual::Constant(self.machine.evaluate(*code)? != 0),
+            Condition::Test(code) => Residual::Constant(self.test(*code)?),
             Condition::Fixed(constraint) => Residual::Constraint(*constraint),
             Condition::Varying(varying) => match self.resolve(varying)? {
                 Resolved::Decided(value) => Residual::Constant(value),

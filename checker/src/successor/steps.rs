@@ -516,6 +516,10 @@ impl Position<'_> {
             if let Some(code) = action.code {
                 self.machine.evaluate(code)?;
             }
+            for &cell in &action.dying {
+                self.machine
+                    .set(cell, self.abstraction.memory[cell as usize]);
+            }
             for &clock in &action.resets {
                 self.machine.set_clock(clock, Axis::ZERO, 0);
             }

@@ -1,0 +1,146 @@
+//! Variables whose values can no longer matter: the integer counterpart of inactive clocks.
+//!
+//! A variable that only one process reads is dead at a location of that process if every path from
+//! there writes it before reading it. Giving it back its initial value merges states that have the
+//! same future, invalid evaluations included. One that is dead everywhere is not stored at all.
+
+use super::access::{Access, Touch};
+use super::machine::Cell;
+use super::system::System;
+use crate::network::Storage;
+
+/// Beyond this many cells in all the reads and writes, no variable is taken to be dead.
+const MAX_CELLS: usize = 1 << 23;
+
+/// What the parts of a system do to its state.
+#[derive(Default)]
+pub(super) struct Usage {
+    pub queries: Vec<Touch>,
+    /// What the invariant of each spot reads.
+    pub spots: Vec<Vec<Touch>>,
+    pub actions: Vec<Access>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Readers {
+    None,
+    One(u32),
+    Several,
+}
+
+/// A set of one process's private cells for each of its spots or actions.
+struct Sets {
+    words: usize,
+    bits: Vec<u64>,
+}
+
+impl Sets {
+    fn new(sets: usize, cells: usize) -> Self {
+        let words = cells.div_ceil(64);
+        let bits = vec![0; sets * words];
+        Self { words, bits }
+    }
+
+    fn word(&mut self, set: usize, word: usize) -> &mut u64 {
+        &mut self.bits[set * self.words + word]
+    }
+
+    fn add(&mut self, set: usize, private: &[Cell], cells: impl Iterator<Item = usize>) {
+        for index in cells.filter_map(|cell| private.binary_search(&(cell as Cell)).ok()) {
+            *self.word(set, index / 64) |= 1 << (index % 64);
+        }
+    }
+}
+
+/// Fills in [`System::unread`] and each [`Action::dying`](super::Action::dying).
+pub(super) fn mark(system: &mut System<'_>, usage: &Usage) {
+    let variables = &system.network.variables;
+    let size = variables.len();
+    let actions = usage.actions.iter();
+    let touches = (usage.spots.iter().flatten().chain(&usage.queries))
+        .chain(actions.flat_map(|access| access.reads.iter().chain(&access.writes)));
+    if touches.map(|touch| touch.size(size)).sum::<usize>() > MAX_CELLS {
+        return;
+    }
+    let mut readers = vec![Readers::None; size];
+    let mut note = |touches: &[Touch], reader: Readers| {
+        for cell in cells(touches, size) {
+            let alone = readers[cell] == Readers::None || readers[cell] == reader;
+            readers[cell] = if alone { reader } else { Readers::Several };
+        }
+    };
+    note(&usage.queries, Readers::Several);
+    for process in 0..system.processes() {
+        for touches in &usage.spots[system.spots_of(process)] {
+            note(touches, Readers::One(process));
+        }
+    }
+    for (action, access) in system.actions.iter().zip(&usage.actions) {
+        note(&access.reads, Readers::One(action.process));
+    }
+    let mut private = vec![Vec::new(); system.network.processes.len()];
+    for (cell, readers) in readers.into_iter().enumerate() {
+        match readers {
+            _ if variables[cell].storage != Storage::State => {}
+            Readers::None => system.unread[cell] = true,
+            Readers::One(process) => private[process as usize].push(cell as Cell),
+            Readers::Several => {}
+        }
+    }
+    for (process, private) in (0..).zip(&private) {
+        if !private.is_empty() {
+            mark_process(system, usage, process, private);
+        }
+    }
+}
+
+fn cells(touches: &[Touch], size: usize) -> impl Iterator<Item = usize> {
+    touches.iter().flat_map(move |touch| touch.cells(size))
+}
+
+fn mark_process(system: &mut System<'_>, usage: &Usage, process: u32, private: &[Cell]) {
+    let (size, spots) = (system.network.variables.len(), system.spots_of(process));
+    let ids = system.spots[spots.start].actions.start as usize
+        ..system.spots[spots.end - 1].actions.end as usize;
+    if (spots.len() + ids.len()) * private.len() > 8 * MAX_CELLS {
+        return;
+    }
+    let (actions, local) = (&mut system.actions[ids.clone()], |spot: u32| {
+        spot as usize - spots.start
+    });
+    let mut live = Sets::new(spots.len(), private.len());
+    let [mut written, mut killed] = [(); 2].map(|()| Sets::new(actions.len(), private.len()));
+    let mut incoming = vec![Vec::new(); spots.len()];
+    for (spot, touches) in usage.spots[spots.clone()].iter().enumerate() {
+        live.add(spot, private, cells(touches, size));
+    }
+    for (index, (action, access)) in actions.iter().zip(&usage.actions[ids]).enumerate() {
+        live.add(local(action.source), private, cells(&access.reads, size));
+        written.add(index, private, cells(&access.writes, size));
+        killed.add(index, private, access.kills.iter().map(|&it| it as usize));
+        incoming[local(action.target)].push(index);
+    }
+    let mut dying = vec![Vec::new(); actions.len()];
+    for word in 0..live.words {
+        let mut changed: Vec<_> = (0..spots.len()).collect();
+        while let Some(target) = changed.pop() {
+            for &index in &incoming[target] {
+                let source = local(actions[index].source);
+                let needed = *live.word(target, word) & !*killed.word(index, word);
+                changed.extend((needed & !*live.word(source, word) != 0).then_some(source));
+                *live.word(source, word) |= needed;
+            }
+        }
+        for (index, action) in actions.iter().enumerate() {
+            let held = *live.word(local(action.source), word) | *written.word(index, word);
+            let mut dead = held & !*live.word(local(action.target), word);
+            while dead != 0 {
+                dying[index].push(private[word * 64 + dead.trailing_zeros() as usize]);
+                dead &= dead - 1;
+            }
+        }
+    }
+    for (action, dying) in actions.iter_mut().zip(dying) {
+        action.dying = dying.into();
+    }
+}
