@@ -1,5 +1,6 @@
 //! The readers of UPPAAL and TChecker files, through the public API.
 
+mod data;
 mod errors;
 mod files;
 mod limits;

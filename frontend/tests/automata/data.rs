@@ -1,0 +1,116 @@
+//! Dead variables and remembered tests must change no answer.
+
+use tazo_checker::{Options, Outcome, Verdict, verify};
+
+use crate::support::{compiled, xta};
+
+fn outcome(model: &str, formula: &str) -> Outcome {
+    let mut model = xta(model);
+    let query = compiled(&mut model, formula).unwrap();
+    let outcomes = verify(model.network(), &[query], &Options::default());
+    outcomes.unwrap().remove(0)
+}
+
+/// `P` gives `v` any value of 1 to 3, takes an edge with these labels, and needs `v == 3` to win.
+fn relay(declarations: &str, labels: &str) -> String {
+    format!(
+        "int[0,3] v; bool no; {declarations}
+         process P() {{ state a, b, c, won; init a;
+           trans a -> b {{ select i : int[1,3]; assign v = i; }}, b -> c {{ {labels} }},
+                 c -> won {{ guard v == 3; }}, won -> won {{ assign no = true; }}; }}
+         system P;"
+    )
+}
+
+#[test]
+fn a_value_that_is_always_overwritten_is_forgotten() {
+    for (declarations, labels) in [
+        ("", "assign v = 0;"),
+        ("void f() { v = 0; if (no) return; }", "assign f();"),
+    ] {
+        let outcome = outcome(&relay(declarations, labels), "E<> P.won");
+        assert_eq!(outcome.verdict, Verdict::NotSatisfied);
+        assert_eq!(outcome.stored, 3, "{labels}");
+    }
+}
+
+#[test]
+fn a_value_that_may_survive_is_kept() {
+    for (declarations, labels) in [
+        ("", "assign no ? v = 0 : 0;"),
+        ("", "assign no && (v = 0);"),
+        ("", "assign v += 0;"),
+        ("", "guard v == 3; assign v = 3;"),
+        ("void f() { if (no) v = 0; }", "assign f();"),
+        ("void f() { if (!no) return; v = 0; }", "assign f();"),
+        ("void f() { while (no) v = 0; }", "assign f();"),
+        (
+            "void f() { for (i : int[0,1]) { if (!no) break; v = 0; } }",
+            "assign f();",
+        ),
+        (
+            "int id(int[0,3] &r) { return r; } int pass(int[0,3] &r) { return id(r); }",
+            "assign v = pass(v);",
+        ),
+    ] {
+        let outcome = outcome(&relay(declarations, labels), "E<> P.won");
+        assert_eq!(
+            outcome.verdict,
+            Verdict::Satisfied,
+            "{declarations}{labels}"
+        );
+    }
+}
+
+#[test]
+fn other_readers_keep_a_variable_alive() {
+    let model = |other: &str| {
+        format!(
+            "int[0,3] v; clock x; chan c[4];
+             process P() {{ state a, b, c; init a;
+               trans a -> b {{ assign v = 3; }}, b -> c {{ guard v == 3; }}; }}
+             process Q() {{ {other} }}
+             process R() {{ state a; init a; trans a -> a {{ sync c[3]?; }}; }}
+             system P, Q, R;"
+        )
+    };
+    for (other, goal) in [
+        ("state a; init a;", "P.c && v == 3"),
+        ("state a { x <= v }; init a;", "P.c && x == 3"),
+        (
+            "state a, b; init a; trans a -> b { sync c[v]!; };",
+            "P.c && Q.b",
+        ),
+    ] {
+        let outcome = outcome(&model(other), &format!("E<> {goal}"));
+        assert_eq!(outcome.verdict, Verdict::Satisfied, "{other}");
+    }
+}
+
+#[test]
+fn a_counter_that_nothing_tests_still_overflows() {
+    let model = "int[0,3] n;
+        process P() { state a; init a; trans a -> a { assign n++; }; } system P;";
+    let verdict = outcome(model, "E<> false").verdict;
+    assert!(matches!(verdict, Verdict::Error(_)), "{verdict:?}");
+}
+
+#[test]
+fn a_remembered_test_follows_all_that_it_reads() {
+    let model = "
+        typedef struct { int[0,7] at; } spot_t;
+        bool marked[8]; spot_t other, here;
+        bool taken(spot_t spot) { return marked[spot.at]; }
+        bool free(spot_t &spot) {
+            int count;
+            for (i : int[0,7]) count += marked[i];
+            return count < 2 && !taken(spot);
+        }
+        process P() { state a; init a;
+          trans a -> a { select i : int[0,7]; assign here.at = i; },
+                a -> a { guard free(here); assign marked[here.at] = true; },
+                a -> a { guard !free(other); }; }
+        system P;";
+    // Each of 8 places, with none, one or two of 8 marked.
+    assert_eq!(outcome(model, "E<> false").stored, 8 * (1 + 8 + 28));
+}
