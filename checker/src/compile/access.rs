@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 
 use super::fold::fixed_address;
+use super::instances::Instance;
 use super::machine::Cell;
 use super::ranges::{Ranges, Span};
 use crate::network::{Base, Expr, Network, Place, Statement, Storage, VariableId};
@@ -71,11 +72,11 @@ impl<'a> Accesses<'a> {
         self.touches <= MAX_TOUCHES
     }
 
-    /// Functions must be given in order, and before any other code.
-    pub fn function(&mut self, ranges: &mut Ranges<'a>, body: &[Statement]) {
-        let parameters = &self.network.functions[self.functions.len()].parameters;
-        let access = self.walk(ranges, parameters, |walk| walk.statements(body));
-        self.functions.push(access);
+    /// A function must be given before any code that calls it.
+    pub fn function(&mut self, ranges: &mut Ranges<'a>, function: &Instance) {
+        let parameters = &self.network.functions[function.origin.index()].parameters;
+        let access = self.walk(ranges, parameters, |walk| walk.statements(&function.body));
+        super::put(&mut self.functions, function.id, access);
     }
 
     /// Of expressions that are evaluated one after another.

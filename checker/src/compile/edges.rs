@@ -85,10 +85,7 @@ impl<'a> Compiler<'a> {
         let mut system = System {
             network,
             program: self.emitter.program,
-            has_urgent_locations: tables
-                .spots
-                .iter()
-                .any(|spot| spot.urgency != Urgency::Normal),
+            hurrying: Vec::new(),
             has_stopwatches: tables
                 .spots
                 .iter()
@@ -112,7 +109,8 @@ impl<'a> Compiler<'a> {
             let has = |&process: &u32| system.spots[system.spots_of(process)].iter().any(wanted);
             (0..system.processes()).filter(has).collect()
         };
-        (system.watched, system.urgent_senders) = (
+        (system.hurrying, system.watched, system.urgent_senders) = (
+            having(|spot| spot.urgency != Urgency::Normal),
             having(|spot| !spot.invariant.is_empty()),
             having(|spot| !spot.urgent.is_empty()),
         );
@@ -222,6 +220,7 @@ impl<'a> Compiler<'a> {
         }
         let (role, refutable) = self.role(process, edge, spot, tables);
         let mut update = self.folder.all(&edge.update);
+        self.compile_copies();
         let effects =
             self.effects(|collector| update.iter().for_each(|expr| collector.expr(expr, true)));
         let mut access = self.accesses.of(&mut self.ranges, &update);
@@ -232,11 +231,14 @@ impl<'a> Compiler<'a> {
             tables.effects.push(effects.clone());
         }
         let first_spot = tables.first_spot[process as usize];
+        let locations = &self.network.processes[process as usize].locations;
+        let hurries = |location: usize| i8::from(locations[location].urgency != Urgency::Normal);
         Some(Action {
             process,
             source: first_spot + edge.source.0,
             target: first_spot + edge.target.0,
             target_location: edge.target.0 as i32,
+            hurry: hurries(edge.target.index()) - hurries(edge.source.index()),
             first_test: first_test.unwrap_or(Within::ALWAYS),
             tests: tests.into(),
             constraints,

@@ -3,9 +3,10 @@
 use hashbrown::HashMap;
 
 use super::fold::{fixed_address, opposite};
+use super::instances::Instance;
 use super::machine::{Cell, Label, Op, Operand, Program};
 use crate::network::{
-    Base, BinaryOp, Expr, Function, Place, Quantifier, Site, Statement, Storage, UnaryOp,
+    Base, BinaryOp, Expr, FunctionId, Place, Quantifier, Site, Statement, Storage, UnaryOp,
     VariableId,
 };
 
@@ -23,7 +24,10 @@ pub(super) struct Emitter<'a> {
     /// own, which is enough because none recurses.
     temporaries: Vec<Cell>,
     in_use: usize,
-    entries: Vec<Label>,
+    /// Where each instance starts, and which of the network's functions it is.
+    entries: Vec<(Label, FunctionId)>,
+    /// The one being emitted.
+    function: FunctionId,
     loops: Vec<Exits>,
     has_meta: bool,
 }
@@ -59,20 +63,24 @@ impl<'a> Emitter<'a> {
             temporaries,
             in_use: 0,
             entries,
+            function: FunctionId::default(),
             loops,
             has_meta,
         }
     }
 
-    /// Functions must be given in order, and before any other code.
-    pub fn function(&mut self, function: &Function, body: &[Statement]) {
-        self.entries.push(self.here());
-        self.statements(body);
-        match function.result {
+    /// A function must be given before any code that calls it.
+    pub fn function(&mut self, function: &Instance) {
+        let outer = std::mem::take(&mut self.temporaries);
+        self.function = function.origin;
+        let entry = (self.here(), function.origin);
+        super::put(&mut self.entries, function.id, entry);
+        self.statements(&function.body);
+        match self.program.network.functions[function.origin.index()].result {
             Some(_) => _ = self.push(Op::FallOff, Site::default()),
             None => self.leave(None, Site::default()),
         }
-        (self.temporaries, self.in_use) = (Vec::new(), 0);
+        (self.temporaries, self.in_use) = (outer, 0);
     }
 
     /// The cell that a place is, if it can be read with no check.
@@ -469,7 +477,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn call(&mut self, function: u32, arguments: &[Expr], site: Site) -> Cell {
+    fn call(&mut self, instance: u32, arguments: &[Expr], site: Site) -> Cell {
+        let (entry, FunctionId(function)) = self.entries[instance as usize];
         let parameters = &self.program.network.functions[function as usize].parameters;
         let mut values = Vec::with_capacity(arguments.len());
         for (index, argument) in arguments.iter().enumerate() {
@@ -481,7 +490,6 @@ impl<'a> Emitter<'a> {
         for (parameter, value) in parameters.iter().zip(values) {
             self.store(parameter.0, value, site);
         }
-        let entry = self.entries[function as usize];
         let result = self.compute(site, |to| Op::Call { entry, to });
         self.push(Op::MissingResult { function }, site);
         result
@@ -537,7 +545,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn leave(&mut self, value: Option<&Expr>, site: Site) {
-        let function = self.entries.len() - 1;
+        let function = self.function.index();
         let result = self.program.network.functions[function].result;
         let value = match (value.map(|value| self.value(value)), result) {
             (Some(value), Some(_)) => value,

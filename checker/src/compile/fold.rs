@@ -2,6 +2,7 @@
 //!
 //! A folded expression has the value, the effects and the faults of the original.
 
+use super::instances::Instances;
 use crate::network::{
     Base, BinaryOp, Expr, Index, Network, Place, Quantifier, Site, Statement, UnaryOp, VariableId,
 };
@@ -10,10 +11,15 @@ use crate::network::{
 const UNROLL_BUDGET: i64 = 256;
 
 pub(super) struct Folder<'a> {
-    network: &'a Network,
+    pub network: &'a Network,
+    pub instances: Instances,
+    /// Counts the expressions folded.
+    pub folded: usize,
     /// The value of each cell that has only one, or is bound for the moment.
     pub known: Vec<Option<i32>>,
     budget: i64,
+    /// The expression being folded is part of a [`Base::Computed`].
+    pub in_base: bool,
 }
 
 /// The address of a place that needs no evaluation.
@@ -141,16 +147,32 @@ impl<'a> Folder<'a> {
     pub fn new(network: &'a Network, known: Vec<Option<i32>>) -> Self {
         Self {
             network,
+            instances: Instances::default(),
+            folded: 0,
             known,
             budget: UNROLL_BUDGET,
+            in_base: false,
         }
     }
 
+    /// Folds a place that is not just read.
     pub fn place(&mut self, place: &Place) -> Place {
+        self.instances.pinned.extend(fixed_address(place));
+        self.source(place)
+    }
+
+    fn base(&mut self, base: &Expr) -> Expr {
+        let outer = std::mem::replace(&mut self.in_base, true);
+        let folded = self.expr(base);
+        self.in_base = outer;
+        folded
+    }
+
+    fn source(&mut self, place: &Place) -> Place {
         let mut folded = Place {
             base: match &place.base {
                 Base::Fixed(address) => Base::Fixed(*address),
-                Base::Computed(expr) => match self.expr(expr) {
+                Base::Computed(expr) => match self.base(expr) {
                     Expr::Constant(address) if address >= 0 => Base::Fixed(address as u32),
                     other => Base::Computed(Box::new(other)),
                 },
@@ -184,10 +206,14 @@ impl<'a> Folder<'a> {
     }
 
     pub fn expr(&mut self, expr: &Expr) -> Expr {
+        self.folded += 1;
         match expr {
             Expr::Constant(_) | Expr::At(..) => expr.clone(),
             Expr::Load(place) => {
-                let place = self.place(place);
+                let place = match self.in_base {
+                    true => self.place(place),
+                    false => self.source(place),
+                };
                 let known =
                     fixed_address(&place).and_then(|cell| *self.known.get(cell as usize)?);
                 known.map_or(Expr::Load(place), Expr::Constant)
@@ -226,7 +252,8 @@ impl<'a> Folder<'a> {
                 }
             }
             Expr::Call(function, arguments, site) => {
-                Expr::Call(*function, self.all(arguments), *site)
+                let arguments = self.all(arguments);
+                Expr::Call(self.instance(*function, &arguments), arguments, *site)
             }
             Expr::Assign {
                 place,

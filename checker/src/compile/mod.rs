@@ -8,6 +8,7 @@ mod edges;
 mod effects;
 mod emit;
 mod fold;
+mod instances;
 mod machine;
 mod progress;
 mod ranges;
@@ -21,11 +22,12 @@ pub(crate) use effects::Effects;
 pub(crate) use machine::{Cell, Flow, Halt, Machine, Operand, Refinement, UNWRITTEN};
 pub(crate) use system::{Action, ActionId, Listener, Part, Role, Spot, System};
 
-use crate::network::{Expr, Formula, Network, Place, Site, Storage};
+use crate::network::{Expr, Formula, FunctionId, Network, Place, Site, Storage};
 use access::{Accesses, Touch};
 use effects::Collector;
 use emit::Emitter;
 use fold::Folder;
+use instances::Instance;
 use machine::{Limits, Program};
 use ranges::Ranges;
 
@@ -89,14 +91,28 @@ impl<'a> Compiler<'a> {
             reads: Vec::new(),
             costly: costly::Known::default(),
         };
-        for function in &network.functions {
+        for (id, function) in (0..).map(FunctionId).zip(&network.functions) {
             let body = compiler.folder.statements(&function.body);
-            compiler.emitter.function(function, &body);
-            let effects = compiler.effects(|collector| _ = collector.statements(&body, true));
-            compiler.function_effects.push(effects);
-            compiler.accesses.function(&mut compiler.ranges, &body);
+            compiler.compile_copies();
+            let origin = id;
+            compiler.function(&Instance { id, origin, body });
         }
         compiler
+    }
+
+    fn function(&mut self, function: &Instance) {
+        put(&mut self.ranges.origins, function.id, function.origin);
+        self.emitter.function(function);
+        let effects = self.effects(|collector| _ = collector.statements(&function.body, true));
+        put(&mut self.function_effects, function.id, effects);
+        self.accesses.function(&mut self.ranges, function);
+    }
+
+    /// Must follow each folding, before its result is used.
+    fn compile_copies(&mut self) {
+        for copy in std::mem::take(&mut self.folder.instances.pending) {
+            self.function(&copy);
+        }
     }
 
     /// Compiles a state formula, or its negation.
@@ -126,6 +142,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn note_reads(&mut self, folded: &Expr) {
+        self.compile_copies();
         let access = (self.accesses).of(&mut self.ranges, std::slice::from_ref(folded));
         self.reads.extend(access.reads);
     }
@@ -139,4 +156,10 @@ impl<'a> Compiler<'a> {
         collect(&mut collector);
         collector.effects
     }
+}
+
+/// Sets a function's element of a table, which grows as needed.
+fn put<T: Default>(table: &mut Vec<T>, id: FunctionId, value: T) {
+    table.resize_with(table.len().max(id.index() + 1), T::default);
+    table[id.index()] = value;
 }

@@ -4,8 +4,8 @@
 //! and channels a computed address can mean. Addresses are just more integers here.
 
 use crate::network::{
-    Base, BinaryOp, Expr, Formula, Network, Place, Quantifier, Statement, Storage, Synchronisation,
-    UnaryOp,
+    Base, BinaryOp, Expr, Formula, FunctionId, Network, Place, Quantifier, Statement, Storage,
+    Synchronisation, UnaryOp,
 };
 
 /// From this round on, a bound that still moves jumps to its declared limit.
@@ -171,6 +171,8 @@ pub(crate) struct Ranges<'a> {
     network: &'a Network,
     cells: Vec<Interval>,
     results: Vec<Interval>,
+    /// The network's function that each [instance](super::instances) is.
+    pub origins: Vec<FunctionId>,
     round: u32,
     changed: bool,
 }
@@ -186,6 +188,9 @@ impl<'a> Ranges<'a> {
             network,
             cells: network.variables.iter().map(start).collect(),
             results: vec![Interval::EMPTY; network.functions.len()],
+            origins: (0..network.functions.len() as u32)
+                .map(FunctionId)
+                .collect(),
             round: 0,
             changed: true,
         };
@@ -392,6 +397,7 @@ impl<'a> Ranges<'a> {
                 }
             }
             Expr::Call(function, arguments, _) => {
+                let function = self.origins[function.index()];
                 let callee = &self.network.functions[function.index()];
                 for (parameter, argument) in callee.parameters.iter().zip(arguments) {
                     let value = self.value(argument);

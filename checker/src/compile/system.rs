@@ -22,6 +22,8 @@ pub(crate) struct Action {
     pub target: u32,
     /// The target's index within its process.
     pub target_location: i32,
+    /// 1 if only its target is urgent or committed, and -1 if only its source is.
+    pub hurry: i8,
     /// The guard is the conjunction of these three.
     pub first_test: Within,
     pub tests: Box<[Condition]>,
@@ -104,7 +106,8 @@ pub(crate) struct System<'a> {
     /// The processes with a [`Spot::invariant`] somewhere, and those with a [`Spot::urgent`].
     pub watched: Vec<u32>,
     pub urgent_senders: Vec<u32>,
-    pub has_urgent_locations: bool,
+    /// The processes with an urgent or a committed location.
+    pub hurrying: Vec<u32>,
     pub has_stopwatches: bool,
     pub has_priorities: bool,
     /// Whether one choice of edges can split a zone into pieces.

@@ -245,10 +245,7 @@ impl<T: Lane> Store<T> {
         };
         match delivery {
             Delivery::InOrder => {
-                for parcel in outboxes
-                    .iter()
-                    .flat_map(|outbox| (0..outbox.parcels()).map(|index| outbox.parcel(index)))
-                {
+                for parcel in outboxes.iter().flat_map(Outbox::in_order) {
                     let shard = &mut self.shards[outbox::shard_of(parcel.hash)];
                     shard.add(&parcel, &tools);
                     report(shard);

@@ -12,12 +12,15 @@ pub(crate) struct Candidate {
     pub rank: u32,
 }
 
-#[derive(Clone, Copy)]
+/// Where the parts of a parcel are.
+#[derive(Clone, Copy, Default)]
 struct Record {
     hash: u64,
-    /// Where its candidates and keys start; those of the next record end them.
+    state: u32,
     candidates: u32,
+    count: u32,
     keys: u32,
+    key_size: u32,
 }
 
 /// The zones that one step leads to, all in one discrete state.
@@ -32,13 +35,14 @@ pub(super) struct Parcel<'a, T> {
 #[repr(align(128))]
 pub(crate) struct Outbox<T> {
     words: usize,
-    /// The last one is open.
     records: Vec<Record>,
+    /// How many candidates and blocks of keys belong to them.
+    sealed: (u32, u32),
     states: Vec<u64>,
     pub candidates: Vec<Candidate>,
     pub keys: Keys<T>,
     /// The records, by shard, and where each shard's start.
-    sorted: Vec<u32>,
+    sorted: Vec<Record>,
     starts: [u32; SHARDS + 1],
 }
 
@@ -52,11 +56,8 @@ impl<T: Lane> Outbox<T> {
     pub fn new(words: usize) -> Self {
         Self {
             words,
-            records: vec![Record {
-                hash: 0,
-                candidates: 0,
-                keys: 0,
-            }],
+            records: Vec::new(),
+            sealed: (0, 0),
             states: Vec::new(),
             candidates: Vec::new(),
             keys: Keys::default(),
@@ -66,35 +67,42 @@ impl<T: Lane> Outbox<T> {
     }
 
     pub fn clear(&mut self) {
-        self.records.truncate(1);
+        self.records.clear();
+        self.sealed = (0, 0);
         self.states.clear();
         self.candidates.clear();
         self.keys.truncate(0);
     }
 
     pub fn parcels(&self) -> usize {
-        self.records.len() - 1
+        self.records.len()
     }
 
     /// Assigns the candidates and keys that were added since the last call to a discrete state.
     #[inline]
     pub fn seal(&mut self, state: &[u64]) {
-        let open = self.records.last_mut().expect("one record is open");
-        let candidates = self.candidates.len() as u32;
-        if candidates != open.candidates {
-            open.hash = hash_words(state);
-            self.states.extend(state.iter().copied());
+        let (candidates, keys) = self.sealed;
+        self.sealed = (self.candidates.len() as u32, self.keys.len() as u32);
+        let (count, blocks) = (self.sealed.0 - candidates, self.sealed.1 - keys);
+        if count != 0 {
             self.records.push(Record {
-                hash: 0,
+                hash: hash_words(state),
+                state: self.states.len() as u32,
                 candidates,
-                keys: self.keys.len() as u32,
+                count,
+                keys,
+                key_size: if count == 1 { blocks } else { blocks / count },
             });
+            match state {
+                &[word] => self.states.push(word),
+                _ => self.states.extend_from_slice(state),
+            }
         }
     }
 
     /// Prepares for [`Self::for_shard`].
     pub fn sort(&mut self) {
-        let records = &self.records[..self.records.len() - 1];
+        let records = &self.records;
         self.starts.fill(0);
         records
             .iter()
@@ -102,29 +110,32 @@ impl<T: Lane> Outbox<T> {
         for shard in 0..SHARDS {
             self.starts[shard + 1] += self.starts[shard];
         }
-        self.sorted.resize(records.len(), 0);
-        for (index, record) in records.iter().enumerate().rev() {
+        self.sorted.resize(records.len(), Record::default());
+        for &record in records.iter().rev() {
             let start = &mut self.starts[shard_of(record.hash)];
             *start -= 1;
-            self.sorted[*start as usize] = index as u32;
+            self.sorted[*start as usize] = record;
         }
     }
 
     #[inline(always)]
-    pub(super) fn parcel(&self, index: usize) -> Parcel<'_, T> {
-        let (record, next) = (self.records[index], self.records[index + 1]);
-        let (count, blocks) = (next.candidates - record.candidates, next.keys - record.keys);
+    fn parcel(&self, record: &Record) -> Parcel<'_, T> {
+        let (count, key_size) = (record.count as usize, record.key_size as usize);
         Parcel {
             hash: record.hash,
-            state: &self.states[index * self.words..][..self.words],
-            candidates: &self.candidates[record.candidates as usize..][..count as usize],
-            keys: &self.keys.from(record.keys as usize)[..blocks as usize],
-            key_size: if count == 1 { blocks } else { blocks / count } as usize,
+            state: &self.states[record.state as usize..][..self.words],
+            candidates: &self.candidates[record.candidates as usize..][..count],
+            keys: &self.keys.from(record.keys as usize)[..count * key_size],
+            key_size,
         }
     }
 
+    pub(super) fn in_order(&self) -> impl Iterator<Item = Parcel<'_, T>> {
+        self.records.iter().map(|record| self.parcel(record))
+    }
+
     pub(super) fn for_shard(&self, shard: usize) -> impl Iterator<Item = Parcel<'_, T>> {
-        let indices = &self.sorted[self.starts[shard] as usize..self.starts[shard + 1] as usize];
-        indices.iter().map(|&index| self.parcel(index as usize))
+        let records = &self.sorted[self.starts[shard] as usize..self.starts[shard + 1] as usize];
+        records.iter().map(|record| self.parcel(record))
     }
 }

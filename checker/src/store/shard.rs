@@ -14,7 +14,7 @@ const LIST: u64 = (u32::MAX as u64) << 32;
 const SUBSUMED: u32 = 1 << 31;
 const EXPLORED: u32 = 1 << 30;
 /// How many parcels ahead each level of the store is fetched.
-const LOOKAHEAD: usize = 4;
+const LOOKAHEAD: usize = 8;
 
 /// How a symbolic state was reached. It outlives the state's zone.
 pub(super) struct Node {
@@ -195,10 +195,10 @@ impl Shard {
         if self.states * 5 >= self.slots.len() * 4 {
             self.grow();
         }
-        let mut zones = parcel
-            .candidates
-            .iter()
-            .zip(parcel.keys.chunks_exact(parcel.key_size));
+        // Unlike `chunks_exact`, this does not divide.
+        let key = |index: usize| &parcel.keys[index * parcel.key_size..][..parcel.key_size];
+        let zones = parcel.candidates.iter().enumerate();
+        let mut zones = zones.map(|(index, candidate)| (candidate, key(index)));
         let same = |entry| {
             self.state(entry)
                 .iter()

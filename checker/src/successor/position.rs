@@ -73,12 +73,10 @@ impl<'s> Position<'s> {
             .unpack(state, &mut self.source, &mut self.machine.memory);
         self.memo.next_source();
         (self.committed, self.hurried) = (0, 0);
-        if self.system.has_urgent_locations {
-            for process in 0..self.system.processes() {
-                let urgency = self.spot(process).urgency;
-                self.committed += u32::from(urgency == Urgency::Committed);
-                self.hurried += u32::from(urgency != Urgency::Normal);
-            }
+        for &process in &self.system.hurrying {
+            let urgency = self.spot(process).urgency;
+            self.committed += u32::from(urgency == Urgency::Committed);
+            self.hurried += u32::from(urgency != Urgency::Normal);
         }
     }
 
@@ -125,13 +123,9 @@ impl<'s> Position<'s> {
             return Ok(false);
         }
         let mut hurried = self.hurried;
-        if self.system.has_urgent_locations {
+        if !self.system.hurrying.is_empty() {
             for &action in &self.step.actions {
-                let action = self.action(action);
-                let hurries =
-                    |spot: u32| self.system.spots[spot as usize].urgency != Urgency::Normal;
-                hurried =
-                    hurried + u32::from(hurries(action.target)) - u32::from(hurries(action.source));
+                hurried = hurried.wrapping_add_signed(self.action(action).hurry.into());
             }
         }
         self.step.can_delay =
@@ -307,9 +301,10 @@ impl<'s> Position<'s> {
                 let test = self.system.program.costly[index as usize];
                 let known = self.memo.result(self.abstraction, &self.source, test);
                 let mut plain = || self.machine.evaluate(code).map(|value| value != 0);
-                let holds = known.map_or_else(&mut plain, Ok)?;
+                let holds = known.get().map_or_else(&mut plain, Ok)?;
                 debug_assert_eq!(plain().ok(), Some(holds), "a view lacks a cell");
-                Ok(*known.insert(holds))
+                known.set(holds);
+                Ok(holds)
             }
             _ => Ok(self.machine.evaluate(code)? != 0),
         }
@@ -333,6 +328,7 @@ impl<'s> Position<'s> {
         Ok(any)
     }
 
+    #[inline(always)]
     fn clock(&mut self, place: &ClockPlace) -> Flow<Axis> {
         let address = self.machine.evaluate(place.address)?;
         self.machine.axis(address, place.site)

@@ -232,11 +232,25 @@ impl Steps {
                 [position.machine.memory[system.location_cell(part.process) as usize] as usize]
                 .clone()
         };
-        if parts
-            .iter()
-            .any(|part| !part.weak && ready(position, part).is_empty())
-        {
-            return Ok(());
+        let mut has_choice = false;
+        for part in parts {
+            match ready(position, part).len() {
+                0 if !part.weak => return Ok(()),
+                actions => has_choice |= part.weak || actions > 1,
+            }
+        }
+        self.channel_priority = system.network.default_priority;
+        if !has_choice {
+            for part in parts {
+                let id = ready(position, part).start;
+                position.step.actions.push(id);
+                if !position
+                    .with_guard(|position, guard| position.enables(position.action(id), guard))?
+                {
+                    return Ok(());
+                }
+            }
+            return self.fire_if_allowed(position, visitor);
         }
         self.clear_seats();
         for part in parts {
@@ -253,7 +267,6 @@ impl Steps {
                 return Ok(());
             }
         }
-        self.channel_priority = system.network.default_priority;
         self.fill(0, position, visitor)
     }
 
@@ -302,19 +315,10 @@ impl Steps {
             self.choose(seat.choices.start, position);
             index += 1;
         }
-        let actions = &position.step.actions;
         let Some(seat) = self.seats.get(index).cloned() else {
-            let allowed = match position.committed {
-                0 => !actions.is_empty(),
-                _ => actions.iter().any(|&action| position.is_committed(action)),
-            };
-            return if allowed {
-                self.fire(position, visitor)
-            } else {
-                Ok(())
-            };
+            return self.fire_if_allowed(position, visitor);
         };
-        let (actions, guard) = (actions.len(), position.step.guard.len());
+        let (actions, guard) = (position.step.actions.len(), position.step.guard.len());
         for choice in seat.choices.clone() {
             self.choose(choice, position);
             if position.step.guard.len() == guard || visitor.admits(&position.step.guard) {
@@ -334,6 +338,25 @@ impl Steps {
             }
         }
         Ok(())
+    }
+
+    /// While a process is committed, a step must move one that is.
+    #[inline(always)]
+    fn fire_if_allowed<'s>(
+        &mut self,
+        position: &mut Position<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Flow {
+        let actions = &position.step.actions;
+        let allowed = match position.committed {
+            0 => !actions.is_empty(),
+            _ => actions.iter().any(|&action| position.is_committed(action)),
+        };
+        if allowed {
+            self.fire(position, visitor)
+        } else {
+            Ok(())
+        }
     }
 
     /// Runs the updates of the step's actions, visits the results, and undoes them.

@@ -114,3 +114,30 @@ fn a_remembered_test_follows_all_that_it_reads() {
     // Each of 8 places, with none, one or two of 8 marked.
     assert_eq!(outcome(model, "E<> false").stored, 8 * (1 + 8 + 28));
 }
+
+#[test]
+fn a_constant_argument_is_still_a_variable_of_its_function() {
+    for functions in [
+        "int f(int n) { n++; return n; }",
+        "void up(int &r) { r++; } int f(int n) { up(n); return n; }",
+        "int g(int n) { return n + 1; } int f(int n) { return g(n) + g(n - 3); }",
+    ] {
+        let model = relay(functions, "guard f(0) != 9; assign v = f(2);");
+        let verdict = outcome(&model, "E<> P.won").verdict;
+        assert_eq!(verdict, Verdict::Satisfied, "{functions}");
+    }
+}
+
+#[test]
+fn elements_chosen_by_a_process_id_are_private() {
+    let model = "
+        typedef int[0,2] id_t;
+        int[0,9] scratch[id_t];
+        void put(id_t id, int value) { scratch[id] = value; }
+        bool positive(id_t id) { return scratch[id] > 0; }
+        process P(const id_t id) { state idle, busy; commit busy; init idle;
+          trans idle -> busy { select i : int[1,9]; assign put(id, i); },
+                busy -> idle { guard positive(id); }; }
+        system P;";
+    assert_eq!(outcome(model, "E<> false").stored, 1 + 3 * 9);
+}
