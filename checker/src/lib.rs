@@ -12,6 +12,7 @@ mod reduction;
 mod search;
 mod store;
 mod successor;
+mod symmetry;
 pub mod trace;
 mod verify;
 mod zone;

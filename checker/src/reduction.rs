@@ -39,7 +39,6 @@ impl fmt::Display for Reduction {
 }
 
 impl Reduction {
-    #[allow(dead_code)]
     pub(crate) fn used(self, how: impl Into<String>) -> ReductionUse {
         ReductionUse {
             reduction: self,

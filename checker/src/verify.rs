@@ -93,13 +93,14 @@ pub fn verify(
 fn compile(compiler: &mut Compiler<'_>, query: &Query) -> Question {
     let mut goal = |formula: &Formula, negated: bool| Goal {
         condition: compiler.formula(formula, negated),
+        integers: Vec::new(),
         formula: if negated {
             Formula::Not(Box::new(formula.clone()))
         } else {
             formula.clone()
         },
     };
-    let (sense, when, quantities) = match query {
+    let (sense, mut when, quantities) = match query {
         Query::Possibly(p) => return Question::State(goal(p, false), true),
         Query::Invariantly(p) => return Question::State(goal(p, true), false),
         Query::PotentiallyAlways(p) => return Question::Run(None, goal(p, false), true),
@@ -110,10 +111,14 @@ fn compile(compiler: &mut Compiler<'_>, query: &Query) -> Question {
         Query::Bounds(p, quantities) => (Sense::Every, goal(p, false), quantities),
     };
     let gauge = |quantity: &Quantity| match quantity {
-        Quantity::Integer(expr) => Gauge::Integer(compiler.expression(expr)),
+        Quantity::Integer(expr) => {
+            when.integers.push(expr.clone());
+            Gauge::Integer(compiler.expression(expr))
+        }
         Quantity::Clock(clock) => Gauge::Clock((*clock).into()),
     };
-    Question::Values(when, sense, quantities.iter().map(gauge).collect())
+    let gauges = quantities.iter().map(gauge).collect();
+    Question::Values(when, sense, gauges)
 }
 
 /// What a target adds to the abstraction. Only targets that add much the same share a search, so

@@ -25,7 +25,7 @@ pub(crate) struct Diagonal {
     /// Holds the number of thresholds that the difference breaks; or 0 while it does not matter.
     pub cell: Cell,
     /// The spots at which it matters, in order; or `None` if it always does.
-    active: Option<Vec<u32>>,
+    pub active: Option<Vec<u32>>,
     processes: Vec<u32>,
 }
 

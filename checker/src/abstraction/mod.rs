@@ -6,6 +6,8 @@ mod diagonals;
 mod packing;
 mod uses;
 
+use std::sync::Arc;
+
 pub(crate) use assumptions::{Assumptions, oriented};
 pub(crate) use bounds::{Bounds, Need};
 pub(crate) use diagonals::Diagonal;
@@ -14,6 +16,7 @@ pub(crate) use uses::UNUSED;
 use crate::Undecided;
 use crate::compile::{Cell, Condition, System, UNWRITTEN};
 use crate::network::Storage;
+use crate::symmetry::{Quotient, Symmetry};
 use crate::zone::{Axis, Keying};
 use packing::Packing;
 use uses::{Predecessors, Uses};
@@ -28,6 +31,8 @@ pub(crate) struct Demand<'s> {
     /// is bisimulation, which preserves deadlocks.
     pub maximal: bool,
     pub keying: Keying,
+    /// States that differ only by one of its renamings need not be told apart.
+    pub symmetry: Option<Arc<Symmetry>>,
 }
 
 /// A clock whose value must be known up to these constants, wherever a condition holds.
@@ -50,6 +55,8 @@ pub(crate) struct Abstraction<'s> {
     /// The memory at the start, with each process in its first initial location.
     pub memory: Vec<i32>,
     pub keying: Keying,
+    /// With one, each successor is [sorted](crate::symmetry::Sorter) before it is stored.
+    pub symmetry: Option<Quotient>,
 }
 
 impl<'s> Abstraction<'s> {
@@ -98,7 +105,7 @@ impl<'s> Abstraction<'s> {
                 .map(|diagonal| (diagonal.cell, 0, diagonal.thresholds.len() as i32)),
         );
         let packing = Packing::new(memory.len(), stored.into_iter());
-        Ok(Self {
+        let mut abstraction = Self {
             system,
             assumptions,
             bounds,
@@ -106,7 +113,11 @@ impl<'s> Abstraction<'s> {
             packing,
             memory,
             keying: demand.keying,
-        })
+            symmetry: None,
+        };
+        let symmetry = demand.symmetry.clone();
+        abstraction.symmetry = symmetry.and_then(|it| Quotient::new(it, &abstraction));
+        Ok(abstraction)
     }
 
     /// Whether one choice of edges can split a zone into pieces.

@@ -64,7 +64,7 @@ pub struct Variable {
 }
 
 /// How long the value of a [`Variable`] lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
     /// Part of the state.
     State,

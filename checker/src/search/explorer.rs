@@ -16,6 +16,7 @@ use crate::abstraction::Abstraction;
 use crate::compile::{Flow, Halt};
 use crate::store::{Candidate, Delivery, NodeId, Outbox, Store, Waiting};
 use crate::successor::{Cursor, Position, Zones};
+use crate::symmetry::Sorter;
 use crate::zone::Lane;
 
 /// The successors of a round should stay in the cache, and yet be work enough to share.
@@ -74,6 +75,7 @@ impl<N> Default for Findings<N> {
 struct Worker<'s, T> {
     cursor: Cursor<'s, T>,
     group: Vec<Waiting>,
+    sorter: Option<Sorter<'s, T>>,
 }
 
 pub(super) struct Explorer<'s, T> {
@@ -270,10 +272,15 @@ impl<'s, T: Lane> Explorer<'s, T> {
         let mut worker = self.workers[thread]
             .lock()
             .expect("a worker that panics ends the search");
-        let Worker { cursor, group } = &mut **worker.get_or_insert_with(|| {
+        let Worker {
+            cursor,
+            group,
+            sorter,
+        } = &mut **worker.get_or_insert_with(|| {
             Box::new(Worker {
                 cursor: Cursor::new(self.abstraction),
                 group: Vec::new(),
+                sorter: Sorter::new(self.abstraction),
             })
         });
         let largest_group = if self.abstraction.splits_zones() {
@@ -315,7 +322,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
                         self.context.limits.check()?;
                     }
                     if position.step.fault.is_none() {
-                        self.send(position, zones, group, outbox);
+                        self.send(position, zones, sorter, group, outbox);
                     } else if let Some(zone) =
                         (0..group.len()).find(|&zone| zones.meets(zone, &position.step.guard))
                     {
@@ -347,10 +354,12 @@ impl<'s, T: Lane> Explorer<'s, T> {
         &self,
         position: &Position<'s>,
         zones: &mut Zones<'s, T>,
+        sorter: &mut Option<Sorter<'s, T>>,
         group: &[Waiting],
         outbox: &mut Outbox<T>,
     ) {
         zones.plan(position);
+        sorter.iter_mut().for_each(Sorter::reset);
         let tag = position.tag();
         let actions = position
             .step
@@ -377,6 +386,10 @@ impl<'s, T: Lane> Explorer<'s, T> {
                     tag,
                     rank,
                 });
+                if let Some(sorter) = sorter {
+                    let state = sorter.sort(position, zones, outbox.keys.from_mut(key));
+                    outbox.seal(state);
+                }
             }
         }
         outbox.seal(&position.step.target);

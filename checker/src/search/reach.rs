@@ -10,6 +10,7 @@ use super::{Context, Effort, Job};
 use crate::abstraction::{Abstraction, Demand};
 use crate::compile::Flow;
 use crate::store::NodeId;
+use crate::symmetry::Scout;
 use crate::trace::path::Claim;
 use crate::trace::{Trace, Unrealised};
 use crate::zone::{Bound, Keying, Lane};
@@ -47,6 +48,7 @@ struct Reach<'a, 'q> {
     effort: Effort,
     /// Of several records of one reduction, the last counts.
     reductions: Vec<ReductionUse>,
+    scout: Scout,
 }
 
 /// Explores until every target has its answer.
@@ -70,7 +72,9 @@ pub(crate) fn reach(
         maximal: deadlocks().any(|target| !optimistic || target.aim != Aim::Witness),
         effort: Effort::default(),
         reductions: Vec::new(),
+        scout: Scout::new(system, context.options.reductions),
     };
+    reach.finds_symmetry(context, &reach.open());
     while reach.answers.iter().any(Option::is_none) {
         if let Err(why) = context.run(&mut reach) {
             reach.fail_all(&Verdict::Unknown(why), None);
@@ -85,6 +89,7 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
     fn demand(&self) -> Demand<'q> {
         let mut demand = Demand {
             maximal: self.maximal,
+            symmetry: self.scout.symmetry(),
             ..Demand::default()
         };
         for target in self.open().into_iter().map(|index| &self.targets[index]) {
@@ -101,6 +106,9 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
     }
 
     fn run<T: Lane>(&mut self, context: &Context<'_>, abstraction: &Abstraction<'_>) -> Flow {
+        let symmetry = abstraction.symmetry.as_ref();
+        self.reductions
+            .push(self.scout.record(context.system, symmetry));
         let mut explorer = match Explorer::<T>::new(context, abstraction, self.strategy)? {
             Ok(explorer) => explorer,
             Err(initial) => {
@@ -118,6 +126,18 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
         };
         let (mut open, before) = (run.reach.open(), run.reach.effort.explored);
         while !open.is_empty() && !explorer.is_done() && !run.is_overtaken(&explorer) {
+            if run
+                .reach
+                .scout
+                .is_due(run.reach.effort.explored, open.len())
+            {
+                if run.reach.finds_symmetry(context, &open) {
+                    return Ok(());
+                }
+                run.reach
+                    .reductions
+                    .push(run.reach.scout.record(context.system, symmetry));
+            }
             let findings = explorer.round(&Lookout {
                 targets: run.reach.targets,
                 tallies: &run.tallies,
@@ -156,6 +176,13 @@ impl Reach<'_, '_> {
         (0..self.answers.len())
             .filter(|&target| self.answers[target].is_none())
             .collect()
+    }
+
+    /// Whether it is time to look for symmetry, and there is more than was known.
+    fn finds_symmetry(&mut self, context: &Context<'_>, open: &[usize]) -> bool {
+        let subjects: Vec<_> = open.iter().map(|&it| self.targets[it].subject()).collect();
+        self.scout
+            .review(context.system, self.effort.explored, &subjects)
     }
 
     fn settle(&mut self, target: usize, end: End, tally: Tally, trace: Option<Trace>) {
@@ -227,7 +254,10 @@ impl<'r> Run<'r, '_, '_> {
         let (aim, tally) = (self.reach.targets[target].aim, &mut self.tallies[target]);
         match sighting {
             Sighting::Fault(fault) => {
-                let (verdict, trace) = self.route(explorer, node)?.blame(self.context, fault);
+                let mut route = self.route(explorer, node)?;
+                // With symmetry, the fault was seen in a renaming of the route's last state.
+                let own = self.reach.targets[target].fault(&mut route.cursor.position);
+                let (verdict, trace) = route.blame(self.context, own.unwrap_or(fault));
                 self.settle(target, End::Failed(verdict), trace);
             }
             Sighting::Score(_) if aim == Aim::Witness => {

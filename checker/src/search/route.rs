@@ -4,6 +4,7 @@ use super::Context;
 use crate::abstraction::Abstraction;
 use crate::compile::{Flow, Halt};
 use crate::successor::{Cursor, Keys, Position, Zones};
+use crate::symmetry::Unfolding;
 use crate::trace::path::{Claim, Path};
 use crate::trace::{Trace, Unrealised, realise};
 use crate::zone::{Constraint, Lane};
@@ -44,6 +45,7 @@ impl<'s, T: Lane> Route<'s, T> {
         zones.advance(0, &mut keys).then_some(()).ok_or_else(lost)?;
         zones.clear();
         zones.push(keys.from(0));
+        let mut unfolding = Unfolding::new(abstraction);
         for &tag in &tags[1..] {
             keys.truncate(0);
             let mut target = Vec::new();
@@ -53,14 +55,35 @@ impl<'s, T: Lane> Route<'s, T> {
                     zones.advance(0, &mut keys)
                 };
                 target.clone_from(&position.step.target);
+                if let Some(unfolding) = unfolding.as_mut().filter(|_| found) {
+                    target = unfolding.sort(position, zones, keys.from_mut(0)).to_vec();
+                }
                 found
             })?;
-            route.cursor.load(&target);
-            route.cursor.zones.push(keys.from(0));
-            route.cursor.position.stay()?;
-            route.path.stages.push(route.cursor.position.stage());
+            if let Some((unfolding, stage)) = unfolding.as_mut().zip(route.path.stages.last_mut()) {
+                unfolding.follow(stage).ok_or_else(lost)?;
+            }
+            route.enter(&target, &keys)?;
+        }
+        if let Some(unfolding) = &mut unfolding {
+            let Cursor {
+                position, zones, ..
+            } = &mut route.cursor;
+            zones.plan(position);
+            let real = unfolding.arrive(position, zones, keys.from_mut(0));
+            route.path.stages.pop();
+            route.enter(&real.ok_or_else(lost)?, &keys)?;
         }
         Ok(route)
+    }
+
+    /// Starts a stay in a state, whose zone is the first of the keys.
+    fn enter(&mut self, state: &[u64], keys: &Keys<T>) -> Flow {
+        self.cursor.load(state);
+        self.cursor.zones.push(keys.from(0));
+        self.cursor.position.stay()?;
+        self.path.stages.push(self.cursor.position.stage());
+        Ok(())
     }
 
     /// Ends the last stage with the first step that is wanted.

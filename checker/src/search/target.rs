@@ -6,9 +6,10 @@ use super::explorer::Inspector;
 use crate::Fault;
 use crate::abstraction::{Demand, Measured, UNUSED};
 use crate::compile::{Condition, Flow, Halt, Operand};
-use crate::network::Formula;
+use crate::network::{Expr, Formula};
 use crate::store::{NodeId, Waiting};
-use crate::successor::{Cursor, Live, Residual, Space, Stay};
+use crate::successor::{Cursor, Live, Position, Residual, Space, Stay};
+use crate::symmetry::Subject;
 use crate::zone::{Axis, Bound, Constraint, Dbm, Lane};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,8 @@ pub(crate) enum Aim {
 pub(crate) struct Goal {
     pub formula: Formula,
     pub condition: Condition,
+    /// The integers that are measured where it holds.
+    pub integers: Vec<Expr>,
 }
 
 #[derive(Clone, Copy)]
@@ -89,6 +92,31 @@ pub(super) struct Note {
 }
 
 impl<'q> Target<'q> {
+    /// What is invalid about its own expressions in a position, if anything is.
+    pub fn fault(&self, position: &mut Position<'_>) -> Option<Fault> {
+        let evaluated = position
+            .residual(&self.goal.condition)
+            .and_then(|_| match self.aim {
+                Aim::Integer(operand, _) => position.machine.evaluate(operand).map(drop),
+                _ => Ok(()),
+            });
+        match *evaluated.err()? {
+            Halt::Fault(fault) => Some(fault),
+            _ => None,
+        }
+    }
+
+    pub fn subject(&self) -> Subject<'q> {
+        Subject {
+            formula: &self.goal.formula,
+            integers: &self.goal.integers,
+            clock: match self.aim {
+                Aim::Clock(axis, ..) => Some(axis),
+                _ => None,
+            },
+        }
+    }
+
     pub fn add_to(&self, demand: &mut Demand<'q>) {
         let condition = &self.goal.condition;
         demand.conditions.push((condition, false));

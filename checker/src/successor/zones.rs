@@ -47,6 +47,11 @@ impl<T: Lane> Keys<T> {
     }
 
     #[inline(always)]
+    pub fn from_mut(&mut self, start: usize) -> &mut [Block<T>] {
+        &mut self.blocks[start..]
+    }
+
+    #[inline(always)]
     fn reserve(&mut self, blocks: usize) -> &mut [Block<T>] {
         let end = self.used + blocks + 1;
         if self.blocks.len() < end {
@@ -269,6 +274,16 @@ impl<'s, T: Lane> Zones<'s, T> {
         words
             .flat_map(|(word, pair)| members(word, pair.0 | pair.1))
             .map(|axis| Axis(axis as u32))
+    }
+
+    /// Lists the axes of the rows, and of the columns, of the keys that the plan gives.
+    pub fn target_axes(&self, rows: &mut Vec<Axis>, columns: &mut Vec<Axis>) {
+        rows.clear();
+        columns.clear();
+        for (word, &(has_row, has_column)) in self.target.iter().enumerate() {
+            rows.extend(members(word, has_row).map(|axis| Axis(axis as u32)));
+            columns.extend(members(word, has_column).map(|axis| Axis(axis as u32)));
+        }
     }
 
     /// A zone's bound on `left - right`, if its matrix has that entry.

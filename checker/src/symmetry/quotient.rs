@@ -1,0 +1,185 @@
+//! A symmetry, as it acts on the states of one abstraction.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::group::{Family, Shuffle};
+use super::terms::Atom;
+use super::{Symmetry, explain};
+use crate::abstraction::{Abstraction, Diagonal, Need};
+use crate::compile::{Cell, System};
+use crate::network::Network;
+use crate::zone::{Axis, Constraint};
+
+/// A location or a variable that a renaming may move or change.
+pub(super) struct Item {
+    pub atom: Atom,
+    pub cell: Cell,
+    /// The atoms of its values, unless every renaming leaves its integer as it is.
+    pub values: Option<Range<Atom>>,
+}
+
+pub(crate) struct Quotient {
+    pub(super) symmetry: Arc<Symmetry>,
+    /// The families whose members the abstraction treats alike.
+    families: Vec<usize>,
+    pub(super) items: Vec<Item>,
+    /// For each atom, a number that no renaming changes.
+    pub(super) leaders: Vec<Atom>,
+}
+
+/// Where the image of a tracked difference is tracked, and whether with its clocks exchanged.
+fn image_of<'a>(
+    diagonal: &Diagonal,
+    diagonals: &'a [Diagonal],
+    axis: impl Fn(Axis) -> Axis,
+) -> Option<(&'a Diagonal, bool)> {
+    let (x, y) = (axis(diagonal.x), axis(diagonal.y));
+    let index = diagonals.binary_search_by_key(&(x.min(y), x.max(y)), |it| (it.x, it.y));
+    Some((&diagonals[index.ok()?], x > y))
+}
+
+/// Whether what the abstraction forgets of a renamed state is the renaming of what it forgets.
+/// It is computed from the compiled network, by rules that need not be symmetric.
+fn commutes(symmetry: &Symmetry, abstraction: &Abstraction<'_>, shuffle: &Shuffle) -> bool {
+    let (system, bounds) = (abstraction.system, &abstraction.bounds);
+    let (description, layout) = (&symmetry.description, symmetry.description.layout);
+    let image = |atom| symmetry.group.image(atom, shuffle);
+    let axis = |axis| layout.axis(axis, image);
+    let need = |need: &Need| Need {
+        axis: axis(need.axis),
+        ..*need
+    };
+    let mut spots = Vec::new();
+    for process in layout.processes() {
+        spots.extend(system.spots_of(image(process) - layout.process(0)));
+    }
+    let same_needs = |(needs, &spot): (&Vec<Need>, &usize)| {
+        needs
+            .iter()
+            .map(need)
+            .all(|need| bounds.at(spot, need.axis) == need)
+            && needs.len() == bounds.spots[spot].len()
+    };
+    let same_diagonal = |diagonal: &Diagonal| {
+        image_of(diagonal, &abstraction.diagonals, axis).is_some_and(|(other, flipped)| {
+            let mut thresholds = diagonal.thresholds.clone();
+            if flipped {
+                let negated = |&bound| {
+                    Constraint::new(diagonal.x, diagonal.y, bound)
+                        .negated()
+                        .bound
+                };
+                thresholds = thresholds.iter().rev().map(negated).collect();
+            }
+            let active = diagonal.active.as_ref().map(|active| {
+                let mut active: Vec<_> =
+                    active.iter().map(|&it| spots[it as usize] as u32).collect();
+                active.sort_unstable();
+                active
+            });
+            thresholds == other.thresholds && active == other.active
+        })
+    };
+    let dropped = |cell: Atom| abstraction.assumptions.dropped[cell as usize];
+    (description.varying.iter()).all(|&cell| dropped(cell) == dropped(image(cell)))
+        && (bounds.base.iter().map(need)).all(|need| bounds.base[need.axis.index()] == need)
+        && bounds.spots.iter().zip(&spots).all(same_needs)
+        && abstraction.diagonals.iter().all(same_diagonal)
+}
+
+impl Quotient {
+    /// Unless no family suits the abstraction.
+    pub fn new(symmetry: Arc<Symmetry>, abstraction: &Abstraction<'_>) -> Option<Self> {
+        let Symmetry { description, group } = &*symmetry;
+        let suits = |&family: &usize| {
+            let shuffles = group.generators(&group.families[family]);
+            shuffles
+                .iter()
+                .all(|it| commutes(&symmetry, abstraction, it))
+        };
+        let families: Vec<_> = (0..group.families.len()).filter(suits).collect();
+        let leaders = group.leaders();
+        let mut renumbered = vec![false; leaders.len()];
+        for (&leader, &numeral) in leaders.iter().zip(&description.numerals) {
+            renumbered[leader as usize] |= numeral != description.numerals[leader as usize];
+        }
+        // How many of the atoms before each may get another integer.
+        let mut before = vec![0_u32];
+        for &leader in &leaders {
+            before.push(before[before.len() - 1] + u32::from(renumbered[leader as usize]));
+        }
+        let kept = |&&cell: &&Atom| !abstraction.assumptions.dropped[cell as usize];
+        let atoms = description.layout.processes();
+        let atoms = atoms.chain(description.varying.iter().filter(kept).copied());
+        let item = |atom: Atom| Item {
+            atom,
+            cell: cell_of(&symmetry, abstraction.system, atom),
+            values: (description.sorts.get(atom as usize).cloned())
+                .filter(|values| before[values.start as usize] != before[values.end as usize]),
+        };
+        let matters = |item: &Item| item.values.is_some() || !group.seats(item.atom).is_empty();
+        let items = atoms.map(item).filter(matters).collect();
+        (!families.is_empty()).then_some(Self {
+            symmetry,
+            families,
+            items,
+            leaders,
+        })
+    }
+
+    pub(super) fn families(&self) -> impl Iterator<Item = &Family> {
+        let families = &self.symmetry.group.families;
+        self.families.iter().map(|&family| &families[family])
+    }
+
+    pub(super) fn summary(&self, network: &Network) -> String {
+        let family = |it: &Family| explain::family(network, &self.symmetry.description, &it.seeds);
+        let families: Vec<_> = self.families().map(family).collect();
+        format!("{} are interchangeable", families.join(" and "))
+    }
+
+    /// Turns the packed form of a memory into that of its renaming. Fails if a value leaves the
+    /// range that its cell was compiled for, which takes an initial state that is not symmetric.
+    #[inline]
+    pub(super) fn rename(
+        &self,
+        abstraction: &Abstraction<'_>,
+        image: impl Fn(Atom) -> Atom + Copy,
+        memory: &[i32],
+        state: &mut [u64],
+    ) -> Option<()> {
+        let (system, description) = (abstraction.system, &self.symmetry.description);
+        for item in &self.items {
+            let (atom, mut value) = (image(item.atom), memory[item.cell as usize]);
+            if let Some(values) = &item.values {
+                value = description.numerals[image(description.value(values, value)?) as usize];
+            } else if atom == item.atom {
+                continue;
+            }
+            let limits = system.program.limits.get(atom as usize);
+            if limits.is_some_and(|limits| value < limits.min || value > limits.max) {
+                return None;
+            }
+            let cell = cell_of(&self.symmetry, system, atom);
+            abstraction.packing.write(state, cell, value);
+        }
+        for diagonal in &abstraction.diagonals {
+            let axis = |axis| description.layout.axis(axis, image);
+            let (other, flipped) = image_of(diagonal, &abstraction.diagonals, axis)?;
+            let mut class = memory[diagonal.cell as usize];
+            if flipped && diagonal.is_active(system, memory) {
+                class = diagonal.thresholds.len() as i32 - class;
+            }
+            abstraction.packing.write(state, other.cell, class);
+        }
+        Some(())
+    }
+}
+
+/// Where a memory holds a variable, or the location of a process.
+#[inline(always)]
+fn cell_of(symmetry: &Symmetry, system: &System<'_>, atom: Atom) -> Cell {
+    let process = atom.checked_sub(symmetry.description.layout.process(0));
+    process.map_or(atom, |process| system.location_cell(process))
+}

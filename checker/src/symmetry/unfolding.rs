@@ -1,0 +1,114 @@
+//! Turns a path through sorted states into a path of the network.
+
+use hashbrown::HashMap;
+
+use super::terms::{Atom, Term};
+use super::{Sorter, Symmetry};
+use crate::abstraction::Abstraction;
+use crate::network::{EdgeId, Network, ProcessId, Synchronisation};
+use crate::successor::{Position, Zones};
+use crate::trace::Move;
+use crate::trace::path::Stage;
+use crate::zone::{Axis, Block, Lane};
+
+pub(crate) struct Unfolding<'s, T> {
+    network: &'s Network,
+    symmetry: &'s Symmetry,
+    sorter: Sorter<'s, T>,
+    /// For each atom of the current sorted state, the one that it stands for in the real state.
+    real: Vec<Atom>,
+}
+
+impl<'s, T: Lane> Unfolding<'s, T> {
+    /// Starts in an initial state, which is never sorted. Gives nothing if there is no symmetry.
+    pub fn new(abstraction: &'s Abstraction<'s>) -> Option<Self> {
+        let symmetry = &*abstraction.symmetry.as_ref()?.symmetry;
+        Some(Self {
+            network: abstraction.system.network,
+            symmetry,
+            sorter: Sorter::new(abstraction)?,
+            real: (0..symmetry.description.terms.atoms as Atom).collect(),
+        })
+    }
+
+    /// Sorts the target of the position's step, as the search did.
+    pub fn sort(
+        &mut self,
+        position: &Position<'_>,
+        zones: &Zones<'_, T>,
+        key: &mut [Block<T>],
+    ) -> &[u64] {
+        self.sorter.reset();
+        self.sorter.sort(position, zones, key)
+    }
+
+    /// Makes the stage that ends with that step a real one, and moves on to its sorted target.
+    pub fn follow(&mut self, stage: &mut Stage) -> Option<()> {
+        self.rename_stage(stage)?;
+        for (atom, real) in (0..).zip(self.real.clone()) {
+            self.real[self.symmetry.group.image(atom, self.sorter.shuffle()) as usize] = real;
+        }
+        Some(())
+    }
+
+    /// Gives the real state behind the target of the position's step, and changes its key to match.
+    pub fn arrive(
+        &mut self,
+        position: &Position<'_>,
+        zones: &Zones<'_, T>,
+        key: &mut [Block<T>],
+    ) -> Option<Vec<u64>> {
+        let image = |atom: Atom| self.real[atom as usize];
+        self.sorter
+            .rename(image, position, zones, key)
+            .map(Vec::from)
+    }
+
+    fn rename_stage(&self, stage: &mut Stage) -> Option<()> {
+        let layout = self.symmetry.description.layout;
+        let axis = |axis: Axis| layout.axis(axis, |atom| self.real[atom as usize]);
+        for constraint in stage.invariant.iter_mut().chain(&mut stage.guard) {
+            (constraint.left, constraint.right) = (axis(constraint.left), axis(constraint.right));
+        }
+        for clock in &mut stage.stopped {
+            *clock = axis((*clock).into()).clock()?;
+        }
+        for update in &mut stage.updates {
+            (update.clock, update.from) = (axis(update.clock), axis(update.from));
+        }
+        let mut known = HashMap::new();
+        for step in &mut stage.moves {
+            *step = self.rename_move(step, &mut known)?;
+        }
+        // A sender updates first, and all others in the order of their processes.
+        stage.moves.sort_by_key(|step| {
+            let edge = &self.network.processes[step.process.index()].edges[step.edge.index()];
+            (
+                !matches!(edge.synchronisation, Synchronisation::Send(_)),
+                step.process,
+            )
+        });
+        Some(())
+    }
+
+    fn rename_move(&self, step: &Move, known: &mut HashMap<Term, Term>) -> Option<Move> {
+        let description = &self.symmetry.description;
+        let (layout, edges) = (description.layout, &description.edges);
+        let process = self.real[layout.process(step.process.0) as usize] - layout.process(0);
+        let term = edges[step.process.index()][step.edge.index()];
+        let term = description.terms.image(term, &self.real, known)?;
+        let edge = edges[process as usize].iter().position(|&it| it == term)?;
+        let select = &self.network.processes[step.process.index()].edges[step.edge.index()].select;
+        let selection = select.iter().zip(&step.selection).map(|(cell, &value)| {
+            let name = description.value(&description.sorts[cell.index()], value);
+            name.map_or(value, |name| {
+                description.numerals[self.real[name as usize] as usize]
+            })
+        });
+        Some(Move {
+            process: ProcessId(process),
+            edge: EdgeId(edge as u32),
+            selection: selection.collect(),
+        })
+    }
+}
