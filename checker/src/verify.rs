@@ -295,13 +295,13 @@ fn answer(context: &Context<'_>, questions: &[Question]) -> Vec<Outcome> {
             )
         }
         Question::Run(from, always, wanted) => {
-            let (found, trace, effort) = liveness(context, from.as_ref(), always);
+            let (found, trace, effort, record) = liveness(context, from.as_ref(), always);
             let verdict = match found {
                 Found::Yes => satisfied_if(*wanted),
                 Found::No => satisfied_if(!wanted),
                 Found::Failed(verdict) => verdict,
             };
-            outcome(context, verdict, trace, effort, &[])
+            outcome(context, verdict, trace, effort, record.as_slice())
         }
         Question::Values(_, _, gauges) => {
             values(context, gauges.iter().map(|_| targets.next()).collect())

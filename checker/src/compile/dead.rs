@@ -28,7 +28,23 @@ enum Readers {
     Several,
 }
 
+/// The variables that only one process reads, and where each is live.
+#[derive(Clone, Default)]
+pub(crate) struct Private {
+    pub cells: Vec<Cell>,
+    live: Sets,
+}
+
+impl Private {
+    /// Whether the cell with this index is dead at a location of the process.
+    #[inline]
+    pub fn is_dead(&self, location: usize, index: usize) -> bool {
+        self.live.bits[location * self.live.words + index / 64] & (1 << (index % 64)) == 0
+    }
+}
+
 /// A set of one process's private cells for each of its spots or actions.
+#[derive(Clone, Default)]
 struct Sets {
     words: usize,
     bits: Vec<u64>,
@@ -52,7 +68,7 @@ impl Sets {
     }
 }
 
-/// Fills in [`System::unread`] and each [`Action::dying`](super::Action::dying).
+/// Fills in [`System::unread`], [`System::privates`] and each [`Action::dying`](super::Action::dying).
 pub(super) fn mark(system: &mut System<'_>, usage: &Usage) {
     let variables = &system.network.variables;
     let size = variables.len();
@@ -143,4 +159,6 @@ fn mark_process(system: &mut System<'_>, usage: &Usage, process: u32, private: &
     for (action, dying) in actions.iter_mut().zip(dying) {
         action.dying = dying.into();
     }
+    let cells = private.to_vec();
+    system.privates[process as usize] = Private { cells, live };
 }

@@ -103,6 +103,7 @@ impl<'a> Compiler<'a> {
             urgent_senders: Vec::new(),
             has_priorities,
             unread: vec![false; network.variables.len()],
+            privates: vec![Default::default(); network.processes.len()],
             slots: self.slots.len() + 1,
         };
         let having = |wanted: fn(&Spot) -> bool| -> Vec<u32> {

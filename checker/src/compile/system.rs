@@ -114,6 +114,8 @@ pub(crate) struct System<'a> {
     pub splits_zones: bool,
     /// For each variable, whether every step and query that reads it has written it before.
     pub unread: Vec<bool>,
+    /// For each process.
+    pub privates: Vec<super::dead::Private>,
     /// The number of limits that bounds which vary are assumed to keep to.
     pub slots: usize,
 }

@@ -25,7 +25,7 @@ const ROUND_SUCCESSORS: usize = 1 << 14;
 /// A task has about this many successors, or fewer if they are large; a round has this many tasks.
 const TASK_SUCCESSORS: usize = 256;
 const MAX_TASKS: usize = 32;
-/// The most zones of one discrete state that are decoded together.
+/// The most zones of one discrete state that are decoded together. They fit a mask.
 const GROUP: usize = 64;
 const LOOKAHEAD: usize = 6;
 /// The limits are checked once in this many steps, in case one state has very many.
@@ -314,6 +314,10 @@ impl<'s, T: Lane> Explorer<'s, T> {
                 cursor.zones.push(store.key(waiting));
             }
             findings.explored += group.len() as u64;
+            if let Some(sorter) = sorter {
+                let keys = group.iter().map(|waiting| store.key(waiting));
+                sorter.enter(&cursor.position, &cursor.zones, keys);
+            }
             inspector.inspect(cursor, group, &mut findings.notes)?;
             cursor
                 .expand(|position, zones| {
@@ -358,8 +362,11 @@ impl<'s, T: Lane> Explorer<'s, T> {
         group: &[Waiting],
         outbox: &mut Outbox<T>,
     ) {
+        let needless = sorter.as_mut().map_or(0, |sorter| sorter.begin(position));
+        if needless != 0 && needless.count_ones() as usize == group.len() {
+            return;
+        }
         zones.plan(position);
-        sorter.iter_mut().for_each(Sorter::reset);
         let tag = position.tag();
         let actions = position
             .step
@@ -373,7 +380,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
         };
         for (zone, source) in group.iter().enumerate() {
             let key = outbox.keys.len();
-            if zones.advance(zone, &mut outbox.keys) {
+            if needless >> zone & 1 == 0 && zones.advance(zone, &mut outbox.keys) {
                 let rank = match self.strategy {
                     Strategy::Earliest => zones
                         .earliest(outbox.keys.from(key))

@@ -17,6 +17,7 @@ use crate::Fault;
 use crate::abstraction::Abstraction;
 use crate::compile::{Flow, Halt};
 use crate::successor::{Cursor, Keys, Position, Zones, trimmed};
+use crate::symmetry::Sorter;
 use crate::zone::{Block, Lane};
 
 /// A state that has been computed and not yet finished.
@@ -56,6 +57,8 @@ pub(super) enum Lead {
     StepFault(usize),
     /// The formula is one.
     Fault(Fault),
+    /// No run: the search has explored as many states as [`Hunt::pause`] says.
+    Pause,
 }
 
 pub(super) struct Hunt<'s, T> {
@@ -75,6 +78,9 @@ pub(super) struct Hunt<'s, T> {
     /// The pending state last taken up.
     current: usize,
     finished: u64,
+    /// With one, the states on the stack are each a renaming of a successor of the one before.
+    sorter: Option<Sorter<'s, T>>,
+    pub pause: u64,
 }
 
 /// Applies the position's step to the end of a leg, and appends the key of the result, if any.
@@ -122,6 +128,8 @@ impl<'s, T: Lane> Hunt<'s, T> {
             stack: Vec::new(),
             current: 0,
             finished: 0,
+            sorter: Sorter::new(abstraction),
+            pause: u64::MAX,
         }
     }
 
@@ -153,6 +161,10 @@ impl<'s, T: Lane> Hunt<'s, T> {
 
     pub fn resume(&mut self, effort: &mut Effort) -> Flow<Option<Lead>> {
         while let Some(visit) = self.stack.last_mut() {
+            if effort.explored >= self.pause {
+                self.pause = u64::MAX;
+                return Ok(Some(Lead::Pause));
+            }
             if visit.next == self.pending.len() {
                 self.finish();
                 continue;
@@ -279,7 +291,10 @@ impl<'s, T: Lane> Hunt<'s, T> {
                         leg,
                         tag: position.tag(),
                     });
-                    self.pending_states.extend(&position.step.target);
+                    self.pending_states.extend(match &mut self.sorter {
+                        Some(sorter) => sorter.sort_one(position, zones, self.keys.from_mut(key)),
+                        None => &position.step.target,
+                    });
                 }
             }
             Ok(())

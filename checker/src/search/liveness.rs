@@ -3,6 +3,9 @@
 //! LU-simulation preserves infinite runs and endless delays. It does not preserve runs that end in
 //! a deadlock, so the search starts with zones that cover all reachable valuations, and turns to
 //! maximal bounds only if a deadlock that it finds in them is not real.
+//!
+//! Symmetry preserves all three kinds of run. But a cycle of sorted states is no cycle of the
+//! network, so a run that must be shown or confirmed is sought again without it.
 
 use super::explorer::Explorer;
 use super::hunt::{Hunt, Lead};
@@ -14,10 +17,11 @@ use crate::abstraction::{Abstraction, Demand};
 use crate::compile::{Flow, Halt};
 use crate::store::Mark;
 use crate::successor::Cursor;
+use crate::symmetry::Scout;
 use crate::trace::Trace;
 use crate::trace::path::Claim;
 use crate::zone::{Constraint, Keying, Lane};
-use crate::{Undecided, Verdict};
+use crate::{Reduction, ReductionUse, Undecided, Verdict};
 
 /// For `-->`, runs are sought from the states found so far whenever their number has grown so much.
 const GROWTH_BETWEEN_HUNTS: u64 = 8;
@@ -38,35 +42,46 @@ struct Liveness<'q> {
     effort: Effort,
     /// Why a run that stopwatch zones gave could not be confirmed.
     doubt: Option<Undecided>,
+    scout: Scout,
+    /// Symmetry is set aside, to find a real run.
+    unsorted: bool,
+    record: Option<ReductionUse>,
 }
 
-/// An answer; or `None` to start again with maximal bounds.
+/// An answer; or `None` to start again, with the settings that the search has changed.
 type Conclusion = Option<(Found, Option<Trace>)>;
 
 pub(crate) fn liveness(
     context: &Context<'_>,
     from: Option<&Goal>,
     always: &Goal,
-) -> (Found, Option<Trace>, Effort) {
+) -> (Found, Option<Trace>, Effort, Option<ReductionUse>) {
     let mut search = Liveness {
         from,
         always,
         maximal: false,
         effort: Effort::default(),
         doubt: None,
+        scout: Scout::new(context.system, context.options.reductions),
+        unsorted: false,
+        record: None,
     };
     search.maximal = context.system.has_priorities
         || context.system.has_stopwatches
         || search.mentions_deadlock();
+    search.finds_symmetry(context);
     loop {
         match context.run(&mut search) {
-            Ok(None) => search.maximal = true,
-            Ok(Some((found, trace))) => return (found, trace, search.effort.stopped()),
+            Ok(None) => {}
+            Ok(Some((found, trace))) => {
+                return (found, trace, search.effort.stopped(), search.record);
+            }
             Err(why) => {
                 return (
                     Found::Failed(Verdict::Unknown(why)),
                     None,
                     search.effort.stopped(),
+                    search.record,
                 );
             }
         }
@@ -88,6 +103,7 @@ impl<'q> Job<'q> for Liveness<'q> {
                 .chain([(&self.always.condition, true)])
                 .collect(),
             maximal: self.maximal,
+            symmetry: self.scout.symmetry().filter(|_| !self.unsorted),
             keying: if self.maximal {
                 Keying::Simulation
             } else {
@@ -113,6 +129,15 @@ impl<'q> Job<'q> for Liveness<'q> {
     ) -> Flow<Conclusion> {
         self.doubt = None;
         let mut hunt = Hunt::<T>::new(context, abstraction, self.always);
+        hunt.pause = self.scout.first_due();
+        self.record = Some(match self.unsorted {
+            true => {
+                Reduction::Symmetry.unused("the run that it found had to be found again without it")
+            }
+            false => self
+                .scout
+                .record(context.system, abstraction.symmetry.as_ref()),
+        });
         let concluded = match self.from {
             None => self.from_initial_states(context, abstraction, &mut hunt)?,
             Some(from) => self.from_reachable_states(from, context, abstraction, &mut hunt)?,
@@ -126,6 +151,20 @@ impl<'q> Job<'q> for Liveness<'q> {
 }
 
 impl Liveness<'_> {
+    /// Whether it is time to look for symmetry, and there is some.
+    fn finds_symmetry(&mut self, context: &Context<'_>) -> bool {
+        if self.effort.explored < self.scout.first_due() {
+            return false;
+        }
+        let goals = self.from.into_iter().chain([self.always]);
+        let subjects: Vec<_> = goals.map(Goal::subject).collect();
+        let found = self
+            .scout
+            .review(context.system, self.effort.explored, &subjects);
+        self.record = Some(self.scout.record(context.system, None));
+        found
+    }
+
     fn mentions_deadlock(&self) -> bool {
         self.from
             .into_iter()
@@ -186,6 +225,9 @@ impl Liveness<'_> {
         };
         let (mut cursor, mut mark, mut hunted) = (Cursor::new(abstraction), Mark::default(), 0);
         while !explorer.is_done() {
+            if self.finds_symmetry(context) {
+                return Ok(Some(None));
+            }
             let before = explorer.explored;
             let findings = explorer.round(&())?;
             self.effort.update(
@@ -205,6 +247,10 @@ impl Liveness<'_> {
                 let starts = match pieces(&mut cursor, &from.condition).map_err(|halt| *halt) {
                     Ok(starts) if starts.is_empty() => continue,
                     Ok(starts) => starts,
+                    Err(Halt::Fault(_)) if abstraction.symmetry.is_some() => {
+                        self.unsorted = true;
+                        return Ok(Some(None));
+                    }
                     Err(Halt::Fault(fault)) => {
                         return Ok(Some(failed(route(state.node)?.blame(context, fault))));
                     }
@@ -255,6 +301,7 @@ impl Liveness<'_> {
     ) -> Flow<Option<Conclusion>> {
         let stopwatches = context.system.has_stopwatches;
         let (certain, candidate) = match &lead {
+            Lead::Pause => return Ok(self.finds_symmetry(context).then_some(None)),
             Lead::Cycle(_) => (!stopwatches, false),
             Lead::Finales(finales) => {
                 let candidate = finales[0].deadlock && !self.maximal;
@@ -264,6 +311,10 @@ impl Liveness<'_> {
         };
         if certain && context.options.trace.is_none() {
             return Ok(Some(Some((Found::Yes, None))));
+        }
+        if hunt.cursor.position.abstraction.symmetry.is_some() {
+            self.unsorted = true;
+            return Ok(Some(None));
         }
         let mut route = prefix()?;
         let from = self
@@ -311,6 +362,7 @@ impl Liveness<'_> {
                     legs.piece(leg),
                 )?)));
             }
+            Lead::Pause => unreachable!("a pause leads nowhere"),
             Lead::Fault(fault) => {
                 hunt.arrive(None, &mut route)?;
                 return Ok(Some(failed(route.blame(context, fault))));
@@ -318,7 +370,10 @@ impl Liveness<'_> {
         };
         Ok(match realised {
             Ok(trace) => Some(Some((Found::Yes, Some(trace)))),
-            Err(_) if candidate => Some(None),
+            Err(_) if candidate => {
+                (self.maximal, self.unsorted) = (true, false);
+                Some(None)
+            }
             Err(why) if stopwatches => {
                 self.doubt = Some(context.excuse(why, "the run that they give"));
                 None

@@ -91,6 +91,16 @@ pub(super) struct Note {
     pub sighting: Sighting,
 }
 
+impl Goal {
+    pub fn subject(&self) -> Subject<'_> {
+        Subject {
+            formula: &self.formula,
+            integers: &self.integers,
+            clock: None,
+        }
+    }
+}
+
 impl<'q> Target<'q> {
     /// What is invalid about its own expressions in a position, if anything is.
     pub fn fault(&self, position: &mut Position<'_>) -> Option<Fault> {
@@ -108,12 +118,11 @@ impl<'q> Target<'q> {
 
     pub fn subject(&self) -> Subject<'q> {
         Subject {
-            formula: &self.goal.formula,
-            integers: &self.goal.integers,
             clock: match self.aim {
                 Aim::Clock(axis, ..) => Some(axis),
                 _ => None,
             },
+            ..self.goal.subject()
         }
     }
 

@@ -118,6 +118,15 @@ impl<T: Lane> Slot<T> {
     }
 }
 
+fn list(active: &Active, rows: &mut Vec<Axis>, columns: &mut Vec<Axis>) {
+    rows.clear();
+    columns.clear();
+    for (word, &(has_row, has_column)) in active.iter().enumerate() {
+        rows.extend(members(word, has_row).map(|axis| Axis(axis as u32)));
+        columns.extend(members(word, has_column).map(|axis| Axis(axis as u32)));
+    }
+}
+
 /// The position of an axis among those that are set.
 fn rank(active: &Active, axis: Axis, side: impl Fn(&(u64, u64)) -> u64) -> Option<u16> {
     let (word, bit) = bit(axis);
@@ -278,12 +287,12 @@ impl<'s, T: Lane> Zones<'s, T> {
 
     /// Lists the axes of the rows, and of the columns, of the keys that the plan gives.
     pub fn target_axes(&self, rows: &mut Vec<Axis>, columns: &mut Vec<Axis>) {
-        rows.clear();
-        columns.clear();
-        for (word, &(has_row, has_column)) in self.target.iter().enumerate() {
-            rows.extend(members(word, has_row).map(|axis| Axis(axis as u32)));
-            columns.extend(members(word, has_column).map(|axis| Axis(axis as u32)));
-        }
+        list(&self.target, rows, columns);
+    }
+
+    /// The same for the keys of the source.
+    pub fn source_axes(&self, rows: &mut Vec<Axis>, columns: &mut Vec<Axis>) {
+        list(&self.active, rows, columns);
     }
 
     /// A zone's bound on `left - right`, if its matrix has that entry.

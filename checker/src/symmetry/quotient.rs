@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+
 use super::group::{Family, Shuffle};
 use super::terms::Atom;
 use super::{Symmetry, explain};
@@ -17,6 +19,19 @@ pub(super) struct Item {
     pub cell: Cell,
     /// The atoms of its values, unless every renaming leaves its integer as it is.
     pub values: Option<Range<Atom>>,
+    /// If it may be dead: its process, and its place among that one's private cells.
+    private: Option<(u32, usize)>,
+}
+
+impl Item {
+    /// A dead variable holds its initial value, which stands for no member.
+    #[inline(always)]
+    pub fn is_dead(&self, system: &System<'_>, memory: &[i32]) -> bool {
+        self.private.is_some_and(|(process, index)| {
+            let location = memory[system.location_cell(process) as usize];
+            system.privates[process as usize].is_dead(location as usize, index)
+        })
+    }
 }
 
 pub(crate) struct Quotient {
@@ -112,8 +127,15 @@ impl Quotient {
         let kept = |&&cell: &&Atom| !abstraction.assumptions.dropped[cell as usize];
         let atoms = description.layout.processes();
         let atoms = atoms.chain(description.varying.iter().filter(kept).copied());
+        let mut private = HashMap::new();
+        for (process, cells) in (0..).zip(&abstraction.system.privates) {
+            private.extend(
+                (cells.cells.iter().enumerate()).map(|(index, &cell)| (cell, (process, index))),
+            );
+        }
         let item = |atom: Atom| Item {
             atom,
+            private: private.get(&atom).copied(),
             cell: cell_of(&symmetry, abstraction.system, atom),
             values: (description.sorts.get(atom as usize).cloned())
                 .filter(|values| before[values.start as usize] != before[values.end as usize]),
@@ -152,7 +174,9 @@ impl Quotient {
         let (system, description) = (abstraction.system, &self.symmetry.description);
         for item in &self.items {
             let (atom, mut value) = (image(item.atom), memory[item.cell as usize]);
-            if let Some(values) = &item.values {
+            if item.is_dead(system, memory) {
+                value = system.program.memory[atom as usize];
+            } else if let Some(values) = &item.values {
                 value = description.numerals[image(description.value(values, value)?) as usize];
             } else if atom == item.atom {
                 continue;

@@ -58,6 +58,11 @@ impl Scout {
         explored >= self.due && self.analysed != Some(open)
     }
 
+    /// The number of states at which the first analysis is due, if it is yet to come.
+    pub fn first_due(&self) -> u64 {
+        self.analysed.map_or(self.due, |_| u64::MAX)
+    }
+
     /// Analyses them if it is. Gives whether the search should start again.
     pub fn review(&mut self, system: &System<'_>, explored: u64, open: &[Subject<'_>]) -> bool {
         if !self.is_due(explored, open.len()) {

@@ -38,8 +38,7 @@ impl<'s, T: Lane> Unfolding<'s, T> {
         zones: &Zones<'_, T>,
         key: &mut [Block<T>],
     ) -> &[u64] {
-        self.sorter.reset();
-        self.sorter.sort(position, zones, key)
+        self.sorter.sort_one(position, zones, key)
     }
 
     /// Makes the stage that ends with that step a real one, and moves on to its sorted target.

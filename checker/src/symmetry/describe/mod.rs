@@ -252,7 +252,7 @@ impl Describer<'_> {
         let cells = 0..self.layout.processes;
         let varies = |&cell: &Atom| {
             let (low, high) = self.interval(cell);
-            low < high && !self.is_local(cell)
+            low < high && !self.is_local(cell) && !self.system.unread[cell as usize]
         };
         let mut description = Description {
             layout: self.layout,

@@ -3,6 +3,8 @@
 //! Members are sorted by a digest of their locations and variables, and then by the age of their
 //! clocks. No renaming changes either, so states that differ by a renaming mostly end up the same.
 
+mod twins;
+
 use smallvec::SmallVec;
 
 use super::colours::mix;
@@ -12,6 +14,7 @@ use super::{Quotient, Symmetry};
 use crate::abstraction::Abstraction;
 use crate::successor::{Position, Zones};
 use crate::zone::{Axis, Block, Lane};
+use twins::Twins;
 
 /// How often digests pass between members that refer to each other.
 const LINK_ROUNDS: usize = 2;
@@ -66,6 +69,7 @@ pub(crate) struct Sorter<'s, T> {
     state: Vec<u64>,
     moves_entries: bool,
     entries: Vec<T>,
+    twins: Twins<T>,
 }
 
 impl<'s, T: Lane> Sorter<'s, T> {
@@ -93,17 +97,12 @@ impl<'s, T: Lane> Sorter<'s, T> {
             state: Vec::new(),
             moves_entries: false,
             entries: Vec::new(),
+            twins: Twins::new(quotient),
         })
     }
 
-    /// Starts on another step.
-    #[inline]
-    pub fn reset(&mut self) {
-        self.prepared = false;
-    }
-
     /// Sorts the target of the position's step, with a key that the zones' plan gave. Changes the
-    /// key in place, and gives the packed state.
+    /// key in place, and gives the packed state. Call [`Self::begin`] first for each step.
     pub fn sort(
         &mut self,
         position: &Position<'_>,
@@ -132,6 +131,17 @@ impl<'s, T: Lane> Sorter<'s, T> {
         &self.state
     }
 
+    /// As [`Self::sort`], for a step of its own.
+    pub fn sort_one(
+        &mut self,
+        position: &Position<'_>,
+        zones: &Zones<'_, T>,
+        key: &mut [Block<T>],
+    ) -> &[u64] {
+        self.prepared = false;
+        self.sort(position, zones, key)
+    }
+
     /// The shuffle that the last sorting applied.
     pub(super) fn shuffle(&self) -> &Shuffle {
         &self.shuffle
@@ -146,7 +156,7 @@ impl<'s, T: Lane> Sorter<'s, T> {
         key: &mut [Block<T>],
     ) -> Option<&[u64]> {
         (self.prepared, self.has_axes) = (false, false);
-        self.plan(image, position, zones)?;
+        self.plan(image, position, &position.step.target, zones)?;
         self.permute(key.as_flattened_mut());
         Some(&self.state)
     }
@@ -169,7 +179,8 @@ impl<'s, T: Lane> Sorter<'s, T> {
                 self.links.push((digest, owners));
             }
         };
-        for item in &self.quotient.items {
+        let items = self.quotient.items.iter();
+        for item in items.filter(|item| !item.is_dead(self.abstraction.system, memory)) {
             let value = memory[item.cell as usize];
             match item
                 .values
@@ -271,7 +282,12 @@ impl<'s, T: Lane> Sorter<'s, T> {
         let moves = !self.by_age.is_sorted();
         if !moves
             || self
-                .plan(|atom| group.image(atom, &shuffle), position, zones)
+                .plan(
+                    |atom| group.image(atom, &shuffle),
+                    position,
+                    &position.step.target,
+                    zones,
+                )
                 .is_none()
         {
             self.state.clone_from(&position.step.target);
@@ -283,19 +299,20 @@ impl<'s, T: Lane> Sorter<'s, T> {
         self.shuffle = shuffle;
     }
 
-    /// Renames the discrete state, and prepares to do the same to keys.
+    /// Renames the packed form of the position's memory, and prepares to do the same to keys.
     #[inline]
     fn plan(
         &mut self,
         image: impl Fn(Atom) -> Atom + Copy,
         position: &Position<'_>,
+        state: &[u64],
         zones: &Zones<'_, T>,
     ) -> Option<()> {
         let (memory, layout) = (
             &position.machine.memory,
             self.quotient.symmetry.description.layout,
         );
-        self.state.clone_from(&position.step.target);
+        state.clone_into(&mut self.state);
         self.quotient
             .rename(self.abstraction, image, memory, &mut self.state)?;
         self.read_axes(zones);

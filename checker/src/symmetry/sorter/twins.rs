@@ -1,0 +1,152 @@
+//! Members that are alike in the state that is being explored. Only one of them needs to move.
+//!
+//! Say that exchanging a member with the one before it leaves a symbolic state as it is. A step
+//! that moves the member and not the one before is then the renaming of a step with lower members,
+//! and the two lead to renamings of one state. So the first is left out.
+
+use super::Sorter;
+use crate::successor::{Position, Zones, trimmed};
+use crate::symmetry::group::{Member, generators};
+use crate::zone::{Block, Lane};
+
+/// Finding twins costs about as much as two successors.
+const LEAST_FAMILY: usize = 4;
+const LEAST_RUN: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Twins<T> {
+    /// The member that each process belongs to; or empty if twins are not sought.
+    members: Vec<Option<Member>>,
+    /// For each member, the zones in which it is a twin of the one before, one to a bit.
+    zones: Vec<u64>,
+    any: bool,
+    key: Vec<T>,
+}
+
+impl<T: Lane> Twins<T> {
+    pub fn new(quotient: &crate::symmetry::Quotient) -> Self {
+        let (group, layout) = (
+            &quotient.symmetry.group,
+            quotient.symmetry.description.layout,
+        );
+        let member = |process| match group.seats(process) {
+            [] => Some(None),
+            [seat] if !seat.is_shared() => Some(Some(seat.first)),
+            _ => None,
+        };
+        let members: Option<Vec<_>> = layout.processes().map(member).collect();
+        let worthwhile = quotient
+            .families()
+            .any(|it| it.members.len() >= LEAST_FAMILY);
+        Self {
+            members: members.filter(|_| worthwhile).unwrap_or_default(),
+            zones: vec![0; group.members()],
+            ..Self::default()
+        }
+    }
+}
+
+impl<T: Lane> Sorter<'_, T> {
+    /// Finds the twins in the position's source, for each of at most 64 of its zones.
+    pub fn enter<'k>(
+        &mut self,
+        position: &Position<'_>,
+        zones: &Zones<'_, T>,
+        keys: impl Iterator<Item = &'k [Block<T>]>,
+    ) {
+        if self.twins.members.is_empty() {
+            return;
+        }
+        self.twins.any = false;
+        self.twins.zones.fill(0);
+        self.digest(&position.machine.memory);
+        zones.source_axes(&mut self.rows.axes, &mut self.columns.axes);
+        (self.has_axes, self.prepared) = (true, false);
+        if !self
+            .digests
+            .windows(LEAST_RUN)
+            .any(|run| run[0] == run[LEAST_RUN - 1])
+        {
+            return;
+        }
+        let (quotient, mut shuffle) = (self.quotient, self.quotient.symmetry.group.identity());
+        for (zone, key) in (0..u64::BITS).zip(keys) {
+            let key = trimmed(key).as_flattened();
+            self.measure_ages(key);
+            for family in quotient.families() {
+                let (mut start, end) = (family.members.start as usize, family.members.end as usize);
+                while start < end {
+                    let looks = |member: usize| (self.digests[member], self.ages[member]);
+                    let run = start
+                        ..(start..end)
+                            .find(|&it| looks(it) != looks(start))
+                            .unwrap_or(end);
+                    start = run.end;
+                    if run.len() >= LEAST_RUN
+                        && self.are_twins(&run, &mut shuffle, position, zones, key)
+                    {
+                        self.twins.any = true;
+                        for zones in &mut self.twins.zones[run.start + 1..run.end] {
+                            *zones |= 1 << zone;
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether every permutation of some members leaves the source as it is. Leaves the shuffle as
+    /// it found it, which moves nothing.
+    fn are_twins(
+        &mut self,
+        run: &std::ops::Range<usize>,
+        shuffle: &mut [u32],
+        position: &Position<'_>,
+        zones: &Zones<'_, T>,
+        key: &[T],
+    ) -> bool {
+        let (group, first) = (&self.quotient.symmetry.group, shuffle[run.start]);
+        let mut renamed = std::mem::take(&mut self.twins.key);
+        let alike = generators(run.len() as u32).iter().all(|places| {
+            for (to, place) in shuffle[run.clone()].iter_mut().zip(places) {
+                *to = first + place;
+            }
+            let image = |atom| group.image(atom, shuffle);
+            self.plan(image, position, &position.source, zones)
+                .is_some()
+                && self.state == position.source
+                && {
+                    key.clone_into(&mut renamed);
+                    self.permute(&mut renamed);
+                    renamed == key
+                }
+        });
+        shuffle[run.clone()]
+            .iter_mut()
+            .zip(first..)
+            .for_each(|(to, place)| *to = place);
+        self.twins.key = renamed;
+        alike
+    }
+
+    /// Starts on the position's step. Gives the zones, one to a bit, for which it can be left out.
+    #[inline]
+    pub fn begin(&mut self, position: &Position<'_>) -> u64 {
+        self.prepared = false;
+        if !self.twins.any {
+            return 0;
+        }
+        let actions = position.step.actions.iter();
+        let processes = actions.map(|&action| position.system.actions[action as usize].process);
+        let movers = processes.filter_map(|process| self.twins.members[process as usize]);
+        let needless = |member: Member| match self.twins.zones[member as usize] {
+            0 => 0,
+            _ if movers.clone().any(|other| other + 1 == member) => 0,
+            zones => zones,
+        };
+        movers
+            .clone()
+            .map(needless)
+            .fold(0, |all, zones| all | zones)
+    }
+}
