@@ -394,7 +394,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
                     rank,
                 });
                 if let Some(sorter) = sorter {
-                    let state = sorter.sort(position, zones, outbox.keys.from_mut(key));
+                    let state = sorter.sort(position, zones, outbox.keys.edit(key));
                     outbox.seal(state);
                 }
             }

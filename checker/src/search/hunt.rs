@@ -292,7 +292,7 @@ impl<'s, T: Lane> Hunt<'s, T> {
                         tag: position.tag(),
                     });
                     self.pending_states.extend(match &mut self.sorter {
-                        Some(sorter) => sorter.sort_one(position, zones, self.keys.from_mut(key)),
+                        Some(sorter) => sorter.sort_one(position, zones, self.keys.edit(key)),
                         None => &position.step.target,
                     });
                 }

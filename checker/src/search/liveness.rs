@@ -139,8 +139,8 @@ impl<'q> Job<'q> for Liveness<'q> {
                 .record(context.system, abstraction.symmetry.as_ref()),
         });
         let concluded = match self.from {
-            None => self.from_initial_states(context, abstraction, &mut hunt)?,
-            Some(from) => self.from_reachable_states(from, context, abstraction, &mut hunt)?,
+            None => self.hunt_from_start(context, abstraction, &mut hunt)?,
+            Some(from) => self.hunt_from_reachable(from, context, abstraction, &mut hunt)?,
         };
         let nothing = self
             .doubt
@@ -172,7 +172,7 @@ impl Liveness<'_> {
             .any(|goal| goal.condition.mentions_deadlock())
     }
 
-    fn from_initial_states<'s, T: Lane>(
+    fn hunt_from_start<'s, T: Lane>(
         &mut self,
         context: &Context<'_>,
         abstraction: &'s Abstraction<'s>,
@@ -205,7 +205,7 @@ impl Liveness<'_> {
         Ok(None)
     }
 
-    fn from_reachable_states<'s, T: Lane>(
+    fn hunt_from_reachable<'s, T: Lane>(
         &mut self,
         from: &Goal,
         context: &Context<'_>,

@@ -301,7 +301,9 @@ impl<'r> Run<'r, '_, '_> {
         if stopwatches || candidate || self.context.options.trace.is_some() {
             let attempts = self.doubts[target].0;
             self.doubts[target].0 += 1;
-            if attempts >= EAGER_ATTEMPTS && attempts % (attempts.next_power_of_two() / 16) != 0 {
+            if attempts >= EAGER_ATTEMPTS
+                && !attempts.is_multiple_of(attempts.next_power_of_two() / 16)
+            {
                 return Ok(true);
             }
             match self.confirm(target, node, None, explorer)? {

@@ -56,7 +56,7 @@ impl<'s, T: Lane> Route<'s, T> {
                 };
                 target.clone_from(&position.step.target);
                 if let Some(unfolding) = unfolding.as_mut().filter(|_| found) {
-                    target = unfolding.sort(position, zones, keys.from_mut(0)).to_vec();
+                    target = unfolding.sort(position, zones, keys.edit(0)).to_vec();
                 }
                 found
             })?;
@@ -70,7 +70,7 @@ impl<'s, T: Lane> Route<'s, T> {
                 position, zones, ..
             } = &mut route.cursor;
             zones.plan(position);
-            let real = unfolding.arrive(position, zones, keys.from_mut(0));
+            let real = unfolding.arrive(position, zones, keys.edit(0));
             route.path.stages.pop();
             route.enter(&real.ok_or_else(lost)?, &keys)?;
         }

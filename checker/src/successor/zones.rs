@@ -47,7 +47,7 @@ impl<T: Lane> Keys<T> {
     }
 
     #[inline(always)]
-    pub fn from_mut(&mut self, start: usize) -> &mut [Block<T>] {
+    pub fn edit(&mut self, start: usize) -> &mut [Block<T>] {
         &mut self.blocks[start..]
     }
 

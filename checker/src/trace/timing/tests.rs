@@ -70,11 +70,12 @@ fn random_stages(rng: &mut Rng, len: usize, stopwatches: bool) -> Vec<Stage> {
         moves: Vec::new(),
         updates: (1..4)
             .filter_map(|clock| {
-                rng.bool().then(|| ClockUpdate {
+                let update = ClockUpdate {
                     clock: Axis(clock),
                     from: Axis(rng.u32(0..12).saturating_sub(8)),
                     offset: rng.i64(0..5) / 4,
-                })
+                };
+                rng.bool().then_some(update)
             })
             .collect(),
     };
