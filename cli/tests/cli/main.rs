@@ -2,8 +2,12 @@
 
 mod batch;
 mod batch_files;
+mod browser;
+mod limits;
+mod names;
 mod pyuppaal;
 mod reference;
+mod report;
 mod resume;
 mod slurm;
 mod traces;

@@ -1,0 +1,90 @@
+//! The pages in headless Chromium. Each test writes some, and `../browser/scenarios.js` uses them.
+#![cfg(unix)]
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::batch::manifest;
+use crate::report::page;
+use crate::{Folder, Ran, TAZO, example, names};
+
+fn play(scenario: &str, folder: &Folder, pages: &[impl AsRef<str>]) {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser/run.js");
+    let mut node = Command::new("node");
+    node.arg(script)
+        .arg(which::which("chromium").unwrap())
+        .arg(scenario);
+    node.args(pages.iter().map(|name| folder.path(name.as_ref())));
+    Ran::from(node.output().unwrap()).exits(0);
+}
+
+#[test]
+#[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
+fn a_trace_is_stepped_through() {
+    let model = "chan go; clock x; int n;
+        process Client() {
+            state idle, asked, done; init idle;
+            trans idle -> asked { guard x == 3; sync go!; }, asked -> done { guard x == 5; };
+        }
+        process Server() {
+            state ready, served; init ready; trans ready -> served { sync go?; assign n = 7; };
+        }
+        system Client, Server;";
+    let folder = Folder::with(&[("m.xta", model)]);
+    page(
+        &folder,
+        "verify m.xta -q 'A[] n <= 7' -q 'A[] not Client.done'",
+    );
+    play("trace", &folder, &["page.html"]);
+}
+
+#[test]
+#[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
+fn a_batch_is_sorted_and_plotted() {
+    let rows = [
+        ["m1499.xta", "E<> false", "not-satisfied"],
+        ["m9.xta", "E<> false", "not-satisfied"],
+        ["m199.xta", "E<> false", "satisfied"],
+    ];
+    let folder = Folder::with(&[("list.tsv", &manifest(&rows))]);
+    for last in [9, 199, 1499] {
+        let edge = format!("s -> s {{ guard n < {last}; assign n++; }}");
+        let model = format!("int n; process P() {{ state s; init s; trans {edge}; }} system P;");
+        folder.write(&format!("m{last}.xta"), model);
+    }
+    std::os::unix::fs::symlink(TAZO, folder.path("verifyta")).unwrap();
+    page(
+        &folder,
+        "batch list.tsv --reduce none --reference ./verifyta",
+    );
+    play("table", &folder, &["page.html"]);
+    play("legible", &folder, &["page.html"]);
+}
+
+#[test]
+#[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
+fn no_label_of_an_example_overlaps_another() {
+    let folder = Folder::with(&[]);
+    let examples = [
+        "train-gate.xml",
+        "fischer.xml",
+        "fischer.tck",
+        "fischer-faulty.xta",
+        "csma-cd.xta",
+        "fddi.xta",
+    ];
+    let pages = examples.map(|name| {
+        folder.write(name, example(name));
+        let html = page(&folder, &format!("verify {name} -q 'E<> true'"));
+        folder.write(&format!("{name}.html"), html);
+        format!("{name}.html")
+    });
+    play("legible", &folder, &pages);
+}
+
+#[test]
+#[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
+fn names_are_shown_as_text() {
+    let (folder, pages) = names::pages();
+    play("names", &folder, &pages);
+}
