@@ -32,6 +32,13 @@ pub(crate) const UNZIPPED_BYTES: Limit = Limit::new(64 << 20, "bytes unzipped fr
 pub(crate) const XMI_REREADS: Limit =
     Limit::new(8, "times an XMI file's size read through its references");
 pub(crate) const PLANTUML_LINES: Limit = Limit::new(500_000, "lines of PlantUML");
+pub(crate) const TIMED_NODES: Limit = Limit::new(
+    20_000,
+    "nodes in timed activities, counting each once for every token that can pass it",
+);
+pub(crate) const TIMED_MOVES: Limit =
+    Limit::new(50_000, "edges in the translation of timed activities");
+pub(crate) const TIMED_CASES: Limit = Limit::new(256, "cases in the conditions at one node");
 
 impl Limit {
     pub const fn new(max: usize, unit: &'static str) -> Self {

@@ -14,6 +14,7 @@ mod finding;
 mod load;
 mod model;
 mod plantuml;
+pub mod timed;
 mod words;
 mod xmi;
 

@@ -1,0 +1,348 @@
+//! Turns the answers to a translation's own queries into findings.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tazo_checker::network::Network;
+use tazo_checker::trace::{State, Trace};
+use tazo_checker::{Outcome, Query, TraceKind, Verdict};
+
+use super::Translation;
+use super::automaton::{Event, Phase, Stay};
+use super::flow::Flow;
+use super::marks::{Marks, Spot, any};
+use crate::uml::{Activity, Finding, FindingKind, NodeId, NodeKind, Visit};
+use crate::uppaal::document;
+use crate::{Diagnostic, DiagnosticKind};
+
+/// What one of a translation's own queries looks for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Probe {
+    Defect(FindingKind, Spot),
+    Deadlock,
+    Crowding(Spot),
+    Entry(Spot),
+}
+
+/// What [`Translation::check`] has found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// In the order of the diagrams.
+    pub findings: Vec<Finding>,
+    /// Why there may be more: a limit, or a branch with too many tokens.
+    pub undecided: Option<String>,
+    /// Whether a run was cut short for want of room for a token, so that no query about all runs
+    /// is decided.
+    pub crowded: bool,
+    /// An invalid evaluation, such as a variable out of its range, with the run that leads to it.
+    pub fault: Option<(Diagnostic, Vec<Visit>)>,
+    /// The most states that one of the searches stored.
+    pub stored: u64,
+}
+
+/// The queries that find every defect and every unreachable node.
+pub(super) fn probes(marks: &Marks, activities: &[Activity]) -> Vec<(Probe, document::Query)> {
+    let mut probes = Vec::new();
+    let place = |&(activity, node): &Spot| {
+        let (activity, node) = (&activities[activity], &activities[activity][node]);
+        format!("`{}` in {} ({})", node.title(), activity.name, node.origin)
+    };
+    let mut never = |probe, formula: String, comment| {
+        probes.push((
+            probe,
+            document::Query {
+                formula: format!("A[] not {formula}"),
+                comment,
+            },
+        ))
+    };
+    for (spot, formulas) in &marks.stuck {
+        never(
+            Probe::Defect(FindingKind::Stuck, *spot),
+            any(formulas),
+            format!("No token is stuck at {}.", place(spot)),
+        );
+    }
+    for (spot, formulas) in &marks.spinning {
+        never(
+            Probe::Defect(FindingKind::Timelock, *spot),
+            any(formulas),
+            format!("No token enters the endless loop at {}.", place(spot)),
+        );
+    }
+    for (spot, formulas) in &marks.crowded {
+        never(
+            Probe::Crowding(*spot),
+            any(formulas),
+            format!("There is room for every token at {}.", place(spot)),
+        );
+    }
+    if let Some(deadlock) = marks.deadlock(|_| true) {
+        never(
+            Probe::Deadlock,
+            deadlock,
+            "The tokens never all wait for each other.".to_owned(),
+        );
+    }
+    for (spot, formulas) in &marks.present {
+        let node = &activities[spot.0][spot.1];
+        if !node.implicit || node.kind == NodeKind::Initial {
+            let query = document::Query {
+                formula: format!("E<> {}", any(formulas)),
+                comment: format!("A run enters {}.", place(spot)),
+            };
+            probes.push((Probe::Entry(*spot), query));
+        }
+    }
+    probes
+}
+
+impl Translation {
+    /// Looks for stuck tokens, deadlocks, endless loops and unreachable nodes.
+    ///
+    /// `search` answers queries about the network, with traces of the given kind. It is called a few
+    /// times.
+    pub fn check<E>(
+        &mut self,
+        mut search: impl FnMut(&Network, &[Query], Option<TraceKind>) -> Result<Vec<Outcome>, E>,
+    ) -> Result<Report, E> {
+        let mut report = Report::default();
+        let (entries, mut defects): (Vec<_>, Vec<_>) = self
+            .probes
+            .iter()
+            .cloned()
+            .partition(|it| matches!(it.0, Probe::Entry(_)));
+        let mut deadlocked = BTreeSet::new();
+        // Each round finds a shortest deadlock with a token at a node that is not yet reported.
+        while !defects.is_empty() {
+            let (probes, queries): (Vec<_>, Vec<_>) =
+                std::mem::take(&mut defects).into_iter().unzip();
+            let outcomes = search(self.model.network(), &queries, Some(TraceKind::Shortest))?;
+            for (probe, outcome) in probes.into_iter().zip(&outcomes) {
+                let trace = match (self.decided(outcome, &mut report), &outcome.trace) {
+                    (Some(false), Some(trace)) => trace,
+                    _ => continue,
+                };
+                match probe {
+                    Probe::Defect(kind, spot) => {
+                        report.findings.push(self.defect(kind, spot, trace))
+                    }
+                    Probe::Crowding((activity, node)) => {
+                        let origin = &self.diagrams.activities[activity][node].origin;
+                        report.crowded = true;
+                        report.undecided = Some(format!(
+                            "{origin}: more than {} tokens can be in one branch here at a time",
+                            self.room
+                        ));
+                    }
+                    Probe::Deadlock | Probe::Entry(_) => {
+                        report
+                            .findings
+                            .extend(self.deadlocks(trace, &mut deadlocked));
+                        let rest = self.marks.deadlock(|spot| !deadlocked.contains(spot));
+                        let rest =
+                            rest.and_then(|rest| self.model.query(&format!("A[] not {rest}")));
+                        defects.extend(rest.map(|rest| {
+                            (probe, rest.query.expect("a part of a query that compiled"))
+                        }));
+                    }
+                }
+            }
+        }
+        if report.undecided.is_none() && report.fault.is_none() {
+            let (probes, queries): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
+            let mut entered = BTreeSet::new();
+            for (probe, outcome) in probes
+                .iter()
+                .zip(search(self.model.network(), &queries, None)?)
+            {
+                if let (Probe::Entry(spot), Some(true)) =
+                    (probe, self.decided(&outcome, &mut report))
+                {
+                    entered.insert(*spot);
+                }
+            }
+            if report.undecided.is_none() && report.fault.is_none() {
+                report.findings.extend(
+                    (0..self.diagrams.activities.len())
+                        .flat_map(|it| self.unreachable(it, &entered)),
+                );
+            }
+        }
+        report.findings.sort_by_key(|it| {
+            (
+                it.activity,
+                self.diagrams.activities[it.activity][it.node].origin.line,
+                it.node,
+                it.kind,
+            )
+        });
+        Ok(report)
+    }
+
+    /// Whether the query holds. If that is not known, the report learns why.
+    fn decided(&self, outcome: &Outcome, report: &mut Report) -> Option<bool> {
+        report.stored = report.stored.max(outcome.stored);
+        match &outcome.verdict {
+            Verdict::Satisfied => return Some(true),
+            Verdict::NotSatisfied => return Some(false),
+            Verdict::Unknown(why) => _ = report.undecided.get_or_insert_with(|| why.to_string()),
+            Verdict::Error(fault) if report.fault.is_none() => {
+                let trace = outcome.trace.as_ref();
+                let origin = trace.and_then(|trace| self.culprit(trace));
+                let origin = origin.unwrap_or(&self.diagrams.activities[0].origin);
+                let visits = trace.map(|trace| self.visits(trace)).unwrap_or_default();
+                report.fault = Some((
+                    origin.diagnostic(DiagnosticKind::Invalid, &fault.message),
+                    visits,
+                ));
+            }
+            Verdict::Error(_) => {}
+        }
+        None
+    }
+
+    fn finding(
+        &self,
+        kind: FindingKind,
+        (activity, node): Spot,
+        trace: Vec<Visit>,
+        tell: impl FnOnce(&str) -> String,
+    ) -> Finding {
+        let diagram = &self.diagrams.activities[activity];
+        let message = tell(&format!("`{}` in {}", diagram[node].title(), diagram.name));
+        Finding {
+            kind,
+            message,
+            activity,
+            node,
+            trace,
+        }
+    }
+
+    fn defect(&self, kind: FindingKind, spot: Spot, trace: &Trace) -> Finding {
+        let visits = self.visits(trace);
+        let last = visits
+            .iter()
+            .rfind(|visit| (visit.activity, visit.node) == spot);
+        let values = last.iter().flat_map(|visit| &visit.values);
+        let values =
+            Vec::from_iter(values.map(|(name, value)| format!("{name} = {value}"))).join(", ");
+        self.finding(kind, spot, visits, |place| match kind {
+            FindingKind::Stuck if values.is_empty() => format!("no enabled edge out of {place}"),
+            FindingKind::Stuck => format!("no enabled edge out of {place}, at {values}"),
+            _ => format!("the loop at {place} takes no time and has no way out, so time stops"),
+        })
+    }
+
+    /// A finding for each node that has a token at the end of the trace, and is not yet `known`.
+    fn deadlocks(&self, trace: &Trace, known: &mut BTreeSet<Spot>) -> Vec<Finding> {
+        let waits = self.waits(
+            trace
+                .steps
+                .last()
+                .map_or(&trace.initial, |step| &step.state),
+        );
+        let mut visits = self.visits(trace);
+        let time = Some(self.unscaled(trace.steps.iter().map(|step| step.delay).sum()));
+        visits.extend(waits.iter().map(|(&(activity, node), event)| Visit {
+            activity,
+            node,
+            edge: None,
+            time,
+            event: event.clone(),
+            values: Vec::new(),
+        }));
+        let tell = |what: &str, place: &str| format!("{place} {what}, and no other token can move");
+        let new = waits.iter().filter(|(spot, _)| known.insert(**spot));
+        new.map(|(&spot, what)| {
+            self.finding(FindingKind::Deadlock, spot, visits.clone(), |place| {
+                tell(what, place)
+            })
+        })
+        .collect()
+    }
+
+    /// What the tokens of a deadlock wait for.
+    fn waits(&self, state: &State) -> BTreeMap<Spot, String> {
+        let at_join = || "waits for its other branches".to_owned();
+        let counters = self.net.counters.iter().zip(&self.counter_cells);
+        let counted = counters.filter(|&(_, &cell)| state.variables[cell] > 0);
+        let mut waits: BTreeMap<_, _> = counted
+            .map(|(it, _)| ((it.activity, it.join), at_join()))
+            .collect();
+        for (automaton, at) in self.net.automata.iter().zip(&state.locations) {
+            let location = &automaton.locations[at.index()];
+            let Some(node) = location.node.filter(|_| location.stay == Stay::Blocked) else {
+                continue;
+            };
+            let exits = automaton
+                .moves
+                .iter()
+                .filter(|step| step.source == at.index());
+            let (mut verb, mut names) = ("", Vec::new());
+            for event in exits.flat_map(|step| &step.way.events) {
+                if let Event::Signal(_, exchange) = event {
+                    verb = if exchange.sends { "send" } else { "accept" };
+                    names.push(self.signals[exchange.signal].name.as_str());
+                }
+            }
+            let what = match location.phase {
+                Phase::Gathering(_) => at_join(),
+                _ => format!("waits to {verb} {}", names.join(" or ")),
+            };
+            waits.insert((automaton.activity, node), what);
+        }
+        waits
+    }
+
+    /// The first node of each stretch that no run enters.
+    fn unreachable(&self, index: usize, entered: &BTreeSet<Spot>) -> Vec<Finding> {
+        let activity = &self.diagrams.activities[index];
+        let flow = Flow::new(activity);
+        let is_entered = |node: NodeId| entered.contains(&(index, node));
+        // An activity that is never called lies behind its calls.
+        if !flow.starts.is_empty() && !flow.starts.iter().any(|&node| is_entered(node)) {
+            return Vec::new();
+        }
+        let is_unseen = |node: NodeId| {
+            activity[node].implicit || matches!(activity[node].kind, NodeKind::Object { .. })
+        };
+        let is_dead = |&node: &NodeId| !is_entered(node) && !is_unseen(node);
+        let live = activity
+            .node_ids()
+            .filter(|&node| is_entered(node))
+            .collect();
+        let bordering = flow.spread(live, |node| {
+            flow.successors(node).filter(move |_| !is_dead(&node))
+        });
+        let mut firsts: Vec<_> = (activity.node_ids().filter(is_dead))
+            .filter(|&node| bordering[node.index()] || flow.incoming(node).is_empty())
+            .collect();
+        let mut covered = vec![false; activity.nodes.len()];
+        let mut ahead = firsts.clone();
+        // What is left over is a loop that nothing leads into.
+        let mut rest = activity.node_ids().filter(is_dead);
+        loop {
+            while let Some(node) = ahead.pop() {
+                if !is_entered(node) && !std::mem::replace(&mut covered[node.index()], true) {
+                    ahead.extend(flow.successors(node));
+                }
+            }
+            let Some(next) = rest.find(|node| !covered[node.index()]) else {
+                break;
+            };
+            firsts.push(next);
+            ahead.push(next);
+        }
+        let finding = |node| {
+            self.finding(
+                FindingKind::Unreachable,
+                (index, node),
+                Vec::new(),
+                |place| format!("no run enters {place}"),
+            )
+        };
+        firsts.into_iter().map(finding).collect()
+    }
+}

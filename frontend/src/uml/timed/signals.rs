@@ -1,0 +1,98 @@
+//! Which signals there are, and which of them have both a sender and a receiver.
+
+use hashbrown::HashMap;
+use tazo_checker::network::ChannelId;
+
+use super::automaton::{Channel, ChannelKind, Net};
+use super::cast::Cast;
+use super::names::Names;
+use crate::uml::NodeKind;
+
+/// A signal that some activity sends or accepts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Signal {
+    /// As it is first written. Names match in any case.
+    pub name: String,
+    /// Whether an activity accepts it.
+    pub accepted: bool,
+    /// Whether an activity sends it.
+    pub sent: bool,
+    /// Whether it has no counterpart among the activities.
+    pub open: bool,
+    /// Whether it is marked «ObservableIO», or no signal is.
+    pub observable: bool,
+    /// Its urgent channel, unless it is open and not [external](super::Options::external).
+    pub channel: Option<ChannelId>,
+}
+
+pub(super) struct Signals {
+    pub list: Vec<Signal>,
+    numbers: HashMap<String, usize>,
+}
+
+impl Signals {
+    /// Gives the network its first channels.
+    pub fn new(cast: &Cast, external: &[String], net: &mut Net, names: &mut Names) -> Self {
+        let mut signals = Self {
+            list: Vec::new(),
+            numbers: HashMap::new(),
+        };
+        // The activities that send each signal, and those that accept it.
+        let mut parties: Vec<[Vec<usize>; 2]> = Vec::new();
+        for (activity, flow) in cast.flows.iter().enumerate() {
+            for node in &flow.activity.nodes {
+                let (own, side) = match &node.kind {
+                    NodeKind::Send { signal } => (std::slice::from_ref(signal), 0),
+                    NodeKind::Accept { signals } => (&signals[..], 1),
+                    _ => continue,
+                };
+                for name in own {
+                    let number = signals.add(name);
+                    signals.list[number].observable |= node.stereotypes.has("ObservableIO");
+                    parties.resize(signals.list.len(), Default::default());
+                    parties[number][side].push(activity);
+                }
+            }
+        }
+        let is_any_marked = signals.list.iter().any(|signal| signal.observable);
+        let external: Vec<_> = external.iter().map(|name| name.to_lowercase()).collect();
+        for (signal, [senders, receivers]) in signals.list.iter_mut().zip(&parties) {
+            (signal.sent, signal.accepted) = (!senders.is_empty(), !receivers.is_empty());
+            // One token cannot be its own counterpart.
+            let is_alone = |&activity: &usize| {
+                activity == senders[0] && cast.strands[activity].list.len() == 1
+            };
+            signal.open =
+                !signal.sent || !signal.accepted || senders.iter().chain(receivers).all(is_alone);
+            signal.observable |= !is_any_marked;
+            if !signal.open || external.contains(&signal.name.to_lowercase()) {
+                signal.channel = Some(ChannelId(net.channels.len() as u32));
+                let name = names.fresh_for_labels(&format!("{}_signal", signal.name));
+                net.channels.push(Channel {
+                    name,
+                    kind: ChannelKind::Signal,
+                });
+            }
+        }
+        signals
+    }
+
+    pub fn number(&self, name: &str) -> usize {
+        self.numbers[&name.to_lowercase()]
+    }
+
+    fn add(&mut self, name: &str) -> usize {
+        *self.numbers.entry(name.to_lowercase()).or_insert_with(|| {
+            self.list.push(Signal {
+                name: name.to_owned(),
+                accepted: false,
+                sent: false,
+                open: true,
+                observable: false,
+                channel: None,
+            });
+            self.list.len() - 1
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! Splits an activity into strands, each of which one token runs through at a time.
+//!
+//! At a fork the token goes on along one edge, and each other edge starts a strand. At a join one
+//! edge is the carrier: its token waits there and goes on afterwards. A token that comes by another
+//! edge is counted, and its strand is free again.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::flow::Flow;
+use crate::limits::TIMED_NODES;
+use crate::uml::{EdgeId, NodeId, NodeKind};
+use crate::{Diagnostic, DiagnosticKind};
+
+/// Where a strand begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Entry {
+    /// The activity has nowhere to start.
+    Nowhere,
+    Start(NodeId),
+    /// An edge out of a fork.
+    Branch(EdgeId),
+}
+
+pub(super) struct Strand {
+    pub entry: Entry,
+    pub nodes: Vec<NodeId>,
+    /// Whether it is certain never to be started while it runs.
+    pub single: bool,
+    /// The counted edges at which it may end.
+    ends: Vec<EdgeId>,
+}
+
+/// The strands of one activity. The first is its main one.
+pub(super) struct Strands {
+    pub list: Vec<Strand>,
+    /// Whether a final node may be reached while there are other tokens.
+    pub aborts: bool,
+    /// The strand that each edge out of a fork starts, but for the edge that the token keeps to.
+    pub branches: HashMap<EdgeId, usize>,
+    carriers: HashMap<NodeId, EdgeId>,
+    /// For each counted edge, the strands that may end at it.
+    pub counted: HashMap<EdgeId, Vec<usize>>,
+}
+
+impl Strands {
+    pub fn new(flow: &Flow) -> Result<Self, Diagnostic> {
+        let mut entries: Vec<_> = flow.starts.iter().map(|&node| Entry::Start(node)).collect();
+        if entries.is_empty() {
+            entries.push(Entry::Nowhere);
+        }
+        let mut strands = Self {
+            list: Vec::new(),
+            aborts: false,
+            branches: HashMap::new(),
+            carriers: HashMap::new(),
+            counted: HashMap::new(),
+        };
+        let kept = kept_edges(flow);
+        let mut size = 0;
+        while let Some(&entry) = entries.get(strands.list.len()) {
+            let strand = strands.follow(flow, entry, &kept, &mut entries);
+            size += strand.nodes.len() + 1;
+            if size > TIMED_NODES.max {
+                return Err(flow
+                    .activity
+                    .origin
+                    .diagnostic(DiagnosticKind::Limit, TIMED_NODES.exceeded()));
+            }
+            strands.list.push(strand);
+        }
+        strands.find_overlaps(flow);
+        Ok(strands)
+    }
+
+    /// Whether at most one token is ever counted on the edge.
+    pub fn counts_one(&self, edge: EdgeId) -> bool {
+        matches!(self.counted[&edge][..], [strand] if self.list[strand].single)
+    }
+
+    fn follow(
+        &mut self,
+        flow: &Flow,
+        entry: Entry,
+        kept: &HashMap<NodeId, EdgeId>,
+        entries: &mut Vec<Entry>,
+    ) -> Strand {
+        let mut strand = Strand {
+            entry,
+            nodes: Vec::new(),
+            single: true,
+            ends: Vec::new(),
+        };
+        let mut ahead = match entry {
+            Entry::Nowhere => Vec::new(),
+            Entry::Start(node) => vec![(None, node)],
+            Entry::Branch(edge) => vec![(Some(edge), flow.activity[edge].target)],
+        };
+        let mut seen = HashSet::new();
+        while let Some((edge, node)) = ahead.pop() {
+            if let Some(edge) = edge.filter(|_| flow.is_join(node))
+                && *self.carriers.entry(node).or_insert(edge) != edge
+            {
+                self.counted.entry(edge).or_default().push(self.list.len());
+                strand.ends.push(edge);
+                continue;
+            }
+            if !seen.insert(node) {
+                continue;
+            }
+            strand.nodes.push(node);
+            if matches!(
+                flow.activity[node].kind,
+                NodeKind::Final | NodeKind::FlowFinal
+            ) {
+                continue;
+            }
+            for &edge in flow.outgoing(node) {
+                if kept.get(&node).is_none_or(|&kept| kept == edge) {
+                    ahead.push((Some(edge), flow.activity[edge].target));
+                } else if self.branches.try_insert(edge, entries.len()).is_ok() {
+                    entries.push(Entry::Branch(edge));
+                }
+            }
+        }
+        strand
+    }
+
+    /// A strand has ended once a join has fired that needs its token. So it is single if one token
+    /// at a time passes its fork, and every way back to the fork leads through such a join.
+    fn find_overlaps(&mut self, flow: &Flow) {
+        let activity = flow.activity;
+        let mut hosts: HashMap<NodeId, Vec<usize>> = HashMap::new();
+        for (index, strand) in self.list.iter().enumerate() {
+            strand
+                .nodes
+                .iter()
+                .for_each(|&node| hosts.entry(node).or_default().push(index));
+        }
+        for index in 1..self.list.len() {
+            let strand = &self.list[index];
+            let ends = strand
+                .ends
+                .iter()
+                .filter(|edge| self.counted[*edge].len() == 1);
+            let mut seen: HashSet<_> = ends.map(|&edge| activity[edge].target).collect();
+            let (fork, mut ahead) = match strand.entry {
+                Entry::Branch(edge) => (
+                    Some(activity[edge].source),
+                    flow.successors(activity[edge].source).collect(),
+                ),
+                _ => (None, flow.starts.clone()),
+            };
+            let mut single = fork
+                .is_none_or(|fork| matches!(hosts[&fork][..], [host] if self.list[host].single));
+            while let Some(node) = ahead.pop() {
+                if seen.insert(node) {
+                    single &= Some(node) != fork;
+                    self.aborts |= activity[node].kind == NodeKind::Final;
+                    ahead.extend(flow.successors(node));
+                }
+            }
+            self.list[index].single = single;
+            self.aborts |= !single
+                && activity
+                    .nodes
+                    .iter()
+                    .any(|node| node.kind == NodeKind::Final);
+        }
+    }
+}
+
+/// The edge that a token keeps to at each fork: the first that leads to a join, or failing that to
+/// a final node.
+fn kept_edges(flow: &Flow) -> HashMap<NodeId, EdgeId> {
+    let activity = flow.activity;
+    let leading_to = |kind| {
+        let goals = activity
+            .node_ids()
+            .filter(|&node| activity[node].kind == kind);
+        flow.spread(goals.collect(), |node| flow.predecessors(node))
+    };
+    let (to_join, to_final) = (leading_to(NodeKind::Join), leading_to(NodeKind::Final));
+    let rank = |edge: &EdgeId| {
+        let target = activity[*edge].target.index();
+        (!to_join[target], !to_final[target])
+    };
+    let forks = activity.node_ids().filter(|&node| flow.is_fork(node));
+    let kept = |node| Some((node, flow.outgoing(node).iter().copied().min_by_key(rank)?));
+    forks.filter_map(kept).collect()
+}
