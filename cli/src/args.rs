@@ -53,6 +53,36 @@ pub struct SearchArgs {
     pub seed: u64,
 }
 
+/// The part of [`SearchArgs`] that is left to users where a command chooses its own searches.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Search")]
+pub struct LimitArgs {
+    /// Workers for one search [default: every core]
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    threads: Option<NonZeroUsize>,
+    /// Answer `unknown` after this long
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    time_limit: Option<Duration>,
+    /// Answer `unknown` above this much memory, such as 512M or 4G
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory_limit: Option<u64>,
+}
+
+impl LimitArgs {
+    /// With the defaults for all else.
+    pub fn search(&self) -> SearchArgs {
+        SearchArgs {
+            threads: self.threads,
+            order: OrderArg::default(),
+            reduce: Reductions::default(),
+            trace: None,
+            time_limit: self.time_limit,
+            memory_limit: self.memory_limit,
+            seed: 0,
+        }
+    }
+}
+
 /// The spellings of [`Order`].
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
 pub enum OrderArg {

@@ -8,6 +8,8 @@ mod answer;
 mod args;
 mod batch;
 mod commands;
+mod coverage;
+mod diagrams;
 mod error;
 #[allow(dead_code)]
 mod finding;

@@ -4,6 +4,8 @@ pub mod batch;
 pub mod check;
 mod compare;
 mod completions;
+mod crud;
+mod translate;
 mod verify;
 mod verifyta;
 
@@ -38,6 +40,8 @@ struct Cli {
 enum Command {
     Verify(verify::Args),
     Check(check::Args),
+    Crud(crud::Args),
+    Translate(translate::Args),
     Batch(Box<batch::Args>),
     Compare(compare::Args),
     Verifyta(verifyta::Args),
@@ -55,6 +59,8 @@ impl Command {
         match self {
             Self::Verify(args) => verify::run(args),
             Self::Check(args) => check::run(args),
+            Self::Crud(args) => crud::run(args),
+            Self::Translate(args) => translate::run(args),
             Self::Batch(args) => batch::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Verifyta(args) => verifyta::run(args),

@@ -10,6 +10,7 @@
 //! # Ok::<(), tazo_frontend::Diagnostic>(())
 //! ```
 
+pub mod crud;
 mod finding;
 mod load;
 mod model;

@@ -1,0 +1,72 @@
+//! `tazo translate`: UML diagrams as a UPPAAL model.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use tazo_frontend::uml::crud::{Reading, UseCases};
+
+use crate::diagrams::{self, UseCaseArgs};
+use crate::error::Result;
+use crate::output;
+use crate::status::Status;
+
+/// Write the network and the queries of a UML check as a UPPAAL model
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tazo translate crud models/library/library.puml -o library.xml
+  tazo verify library.xml")]
+pub struct Args {
+    #[command(subcommand)]
+    method: Method,
+}
+
+#[derive(Subcommand)]
+enum Method {
+    /// Use cases and the lifecycles of their objects, as in `tazo crud`
+    Crud {
+        #[command(flatten)]
+        input: UseCaseArgs,
+        #[command(flatten)]
+        target: Target,
+    },
+}
+
+#[derive(clap::Args)]
+struct Target {
+    /// The model to write
+    #[arg(short, long, value_name = "OUT.xml")]
+    output: PathBuf,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    match &args.method {
+        Method::Crud { input, target } => crud(input, target),
+    }
+}
+
+fn crud(input: &UseCaseArgs, target: &Target) -> Result<Status> {
+    let (diagrams, settings) = input.load()?;
+    let use_cases = UseCases::new(&diagrams, &settings)?;
+    diagrams::warn(use_cases.warnings());
+    diagrams::warn(use_cases.doubts());
+    target.write(&input.files, &use_cases.to_xml())?;
+    let mut actions = use_cases.actions().into_iter();
+    if !actions.any(|action| matches!(action.reading, Reading::Crud { .. })) {
+        output::warn("no action starts with a CRUD verb, so the model has nothing to check");
+        return Ok(Status::Undecided);
+    }
+    Ok(Status::Success)
+}
+
+impl Target {
+    /// XMI files end in `.xml` too, so a slip could replace a diagram.
+    fn write(&self, inputs: &[PathBuf], xml: &str) -> Result<()> {
+        let target = self.output.canonicalize().ok();
+        if target.is_some() && inputs.iter().any(|it| it.canonicalize().ok() == target) {
+            let message = format!("{} is one of the inputs", self.output.display());
+            return Err(crate::error::Error::Usage(message));
+        }
+        output::write_file(&self.output, xml)
+    }
+}

@@ -1,0 +1,55 @@
+//! Puts the queries of a generated model to the checker.
+
+use std::time::Instant;
+
+use tazo_checker::trace::Trace;
+use tazo_checker::{Options, Order, Reductions, TraceKind, Verdict, verify};
+
+use crate::uppaal::document::Document;
+
+/// A model with fewer processes is done before more workers could start.
+const SHARED_FROM: usize = 12;
+
+/// The searches of one check, which share its time limit.
+pub(super) struct Engine<'o> {
+    options: &'o Options,
+    started: Instant,
+}
+
+/// A run to the state that a query asks for, if there is one; or why that is not known.
+pub(super) type Reply = Result<Option<Trace>, String>;
+
+impl<'o> Engine<'o> {
+    pub fn new(options: &'o Options) -> Self {
+        let started = Instant::now();
+        Self { options, started }
+    }
+
+    /// A reply to each query, all of which are `E<>`.
+    pub fn ask(&self, document: &Document, kind: TraceKind) -> Vec<Reply> {
+        (self.replies(document, kind)).unwrap_or_else(|why| vec![Err(why); document.queries.len()])
+    }
+
+    fn replies(&self, document: &Document, kind: TraceKind) -> Result<Vec<Reply>, String> {
+        let mut model = document.load("generated").map_err(|it| it.message)?;
+        let queries = model.own_queries().into_iter().map(|query| query.query);
+        let queries: Vec<_> = queries.collect::<Result<_, _>>().map_err(|it| it.message)?;
+        let (mut options, spent) = (self.options.clone(), self.started.elapsed());
+        options.time_limit = options.time_limit.map(|limit| limit.saturating_sub(spent));
+        (options.trace, options.reductions) = (Some(kind), Reductions::NONE);
+        options.order = match kind {
+            TraceKind::Some => Order::DepthFirst,
+            _ => Order::Auto,
+        };
+        if model.network().processes.len() < SHARED_FROM {
+            options.threads = 1;
+        }
+        let outcomes = verify(model.network(), &queries, &options).map_err(|it| it.to_string())?;
+        let replies = outcomes.into_iter().map(|outcome| match outcome.verdict {
+            Verdict::Satisfied | Verdict::NotSatisfied => Ok(outcome.trace),
+            Verdict::Unknown(why) => Err(why.to_string()),
+            Verdict::Error(fault) => Err(fault.to_string()),
+        });
+        Ok(replies.collect())
+    }
+}

@@ -1,0 +1,208 @@
+//! From the words and arrows of diagrams to [`UseCase`]s.
+
+mod control;
+mod expand;
+mod guards;
+mod machines;
+mod notes;
+mod objects;
+mod phrase;
+mod settings;
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+
+pub(super) use control::Control;
+pub(super) use phrase::key_of;
+pub use settings::Settings;
+
+use super::lifecycle::Lifecycle;
+use super::use_case::{Literal, UseCase, closure};
+use crate::uml::{Diagrams, Node, NodeKind, Origin, StateMachine};
+use crate::{Diagnostic, DiagnosticKind};
+use objects::Objects;
+
+/// What was read but not understood. Each is noted once, however often its activity is called.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Remarks {
+    pub warnings: Vec<Diagnostic>,
+    /// What keeps a check from passing.
+    pub doubts: Vec<Diagnostic>,
+    seen: HashSet<(String, String)>,
+}
+
+pub(super) struct Reader<'a> {
+    diagrams: &'a Diagrams,
+    settings: &'a Settings,
+    /// For each activity.
+    pub controls: Vec<Arc<Control>>,
+    /// The labels of the navigation model, as first written.
+    pub labels: Vec<String>,
+    label_keys: HashMap<String, usize>,
+    /// The activities that have a start, by name.
+    callees: HashMap<&'a str, usize>,
+    /// By the key of a class, as are the lifecycles.
+    machines: HashMap<String, Vec<&'a StateMachine>>,
+    lifecycles: HashMap<String, Arc<Lifecycle>>,
+    default: Arc<Lifecycle>,
+    /// The nodes and edges of all use cases so far.
+    expanded: usize,
+}
+
+impl Remarks {
+    fn fresh(&mut self, kind: DiagnosticKind, at: &Origin, text: String) -> Option<Diagnostic> {
+        let is_new = self.seen.insert((at.to_string(), text.clone()));
+        is_new.then(|| at.diagnostic(kind, text))
+    }
+
+    pub fn warn(&mut self, origin: &Origin, message: impl Into<String>) {
+        let warning = self.fresh(DiagnosticKind::Warning, origin, message.into());
+        self.warnings.extend(warning);
+    }
+
+    pub fn doubt(&mut self, origin: &Origin, message: String) {
+        let doubt = self.fresh(DiagnosticKind::Unsupported, origin, message);
+        self.doubts.extend(doubt);
+    }
+
+    fn unsupported(&mut self, origin: &Origin, what: &str) {
+        self.doubt(origin, format!("this {what} is not supported"));
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(diagrams: &'a Diagrams, settings: &'a Settings) -> Self {
+        let activities = diagrams.activities.iter();
+        let controls: Vec<_> = (activities.clone().map(Control::new).map(Arc::new)).collect();
+        let callees = activities.enumerate().rev();
+        let callees = callees.filter(|&(index, _)| !controls[index].starts.is_empty());
+        let mut machines = HashMap::<_, Vec<_>>::new();
+        for machine in &diagrams.state_machines {
+            for class in machines::subjects(machine) {
+                machines.entry(class).or_default().push(machine);
+            }
+        }
+        Self {
+            machines,
+            diagrams,
+            settings,
+            callees: callees.map(|(at, it)| (it.name.as_str(), at)).collect(),
+            controls,
+            labels: Vec::new(),
+            label_keys: HashMap::new(),
+            lifecycles: HashMap::new(),
+            default: Arc::default(),
+            expanded: 0,
+        }
+    }
+
+    /// A use case for each activity that nothing calls or that takes part in navigation.
+    pub fn use_cases(&mut self, remarks: &mut Remarks) -> Result<Vec<UseCase>, Diagnostic> {
+        let (activities, settings) = (&self.diagrams.activities, self.settings);
+        let mut calls = Vec::new();
+        for activity in activities {
+            notes::report_misplaced(activity, remarks);
+            for node in &activity.nodes {
+                match &node.kind {
+                    NodeKind::Unsupported { what } => remarks.unsupported(&node.origin, what),
+                    NodeKind::Call { activity } if self.callee(node).is_none() => remarks.warn(
+                        &node.origin,
+                        format!("`{activity}` is not drawn, so this is read as a plain action"),
+                    ),
+                    _ => {}
+                }
+            }
+            let callees = activity.nodes.iter().filter_map(|node| self.callee(node));
+            calls.push(callees.collect::<Vec<_>>());
+        }
+        let pre = Vec::from_iter(activities.iter().map(|it| notes::pre(it, settings)));
+        let needed: HashSet<_> = pre.iter().flatten().map(|item| &item.key).collect();
+        let called: HashSet<_> = calls.iter().flatten().collect();
+        let stands_alone = |index: &usize| {
+            let nodes = activities[*index].nodes.iter();
+            let mut post = nodes.flat_map(|node| notes::post(node, settings));
+            !called.contains(index)
+                || !pre[*index].is_empty()
+                || post.any(|item| needed.contains(&item.key))
+        };
+        let drawn = (0..activities.len()).filter(|&index| !activities[index].nodes.is_empty());
+        let (alone, others): (Vec<_>, Vec<_>) = drawn.partition(stands_alone);
+        let (mut use_cases, mut is_covered) = (Vec::new(), vec![false; activities.len()]);
+        // Of activities that only call each other, the first counts.
+        for (rank, &activity) in alone.iter().chain(&others).enumerate() {
+            if rank >= alone.len() && is_covered[activity] {
+                continue;
+            }
+            let mut involved = Vec::new();
+            closure(activities.len(), [activity], |it, stack| {
+                involved.push(it);
+                is_covered[it] = true;
+                stack.extend(calls[it].iter().rev());
+            });
+            if self.controls[activity].starts.is_empty() {
+                let activity = &activities[activity];
+                let message = format!("`{}` has no initial node", activity.name);
+                remarks.doubt(&activity.origin, message);
+            }
+            let objects = Objects::read(self, &involved, remarks)?;
+            use_cases.push(expand::expand(self, activity, objects, remarks)?);
+        }
+        use_cases.sort_by_key(|use_case| use_case.activity);
+        let classes = &self.lifecycles;
+        for machine in &self.diagrams.state_machines {
+            if !machines::subjects(machine).any(|class| classes.contains_key(&class)) {
+                let message = format!("no object is of the class `{}`", machine.name);
+                remarks.warn(&machine.origin, message + ", so this diagram is not used");
+            }
+        }
+        Ok(use_cases)
+    }
+
+    /// The activity that a node calls, if it is drawn.
+    pub fn callee(&self, node: &Node) -> Option<usize> {
+        match &node.kind {
+            NodeKind::Call { activity } => self.callees.get(activity.as_str()).copied(),
+            _ => None,
+        }
+    }
+
+    /// Whether only its name says what a node does.
+    fn is_plain_action(&self, node: &Node) -> bool {
+        matches!(node.kind, NodeKind::Action | NodeKind::Call { .. }) && self.callee(node).is_none()
+    }
+
+    fn literal(&mut self, item: &notes::Item) -> Literal {
+        let label = *self.label_keys.entry_ref(&item.key).or_insert_with(|| {
+            self.labels.push(item.text.clone());
+            self.labels.len() - 1
+        });
+        let held = item.held;
+        Literal { label, held }
+    }
+
+    fn lifecycle(
+        &mut self,
+        class: &str,
+        remarks: &mut Remarks,
+    ) -> Result<Arc<Lifecycle>, Diagnostic> {
+        let key = key_of(class);
+        if let Some(known) = self.lifecycles.get(&key) {
+            return Ok(known.clone());
+        }
+        let mut drawn = None;
+        for machine in self.machines.get(&key).into_iter().flatten() {
+            match machines::read(machine, self.settings, remarks)? {
+                Some(_) if drawn.is_some() => {
+                    let message = format!("`{class}` has a lifecycle already");
+                    return Err(machine.origin.diagnostic(DiagnosticKind::Invalid, message));
+                }
+                Some(lifecycle) => drawn = Some(Arc::new(lifecycle)),
+                None => {}
+            }
+        }
+        let lifecycle = drawn.unwrap_or_else(|| self.default.clone());
+        self.lifecycles.insert(key, lifecycle.clone());
+        Ok(lifecycle)
+    }
+}
