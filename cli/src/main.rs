@@ -21,6 +21,7 @@ mod search;
 mod status;
 mod sweep;
 mod text;
+mod timed;
 mod trace;
 mod usage;
 mod verifyta;

@@ -6,6 +6,7 @@ mod compare;
 mod completions;
 mod crud;
 mod translate;
+mod timed;
 mod verify;
 mod verifyta;
 
@@ -42,6 +43,7 @@ enum Command {
     Check(check::Args),
     Crud(crud::Args),
     Translate(translate::Args),
+    Timed(timed::Args),
     Batch(Box<batch::Args>),
     Compare(compare::Args),
     Verifyta(verifyta::Args),
@@ -61,6 +63,7 @@ impl Command {
             Self::Check(args) => check::run(args),
             Self::Crud(args) => crud::run(args),
             Self::Translate(args) => translate::run(args),
+            Self::Timed(args) => timed::run(args),
             Self::Batch(args) => batch::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Verifyta(args) => verifyta::run(args),

@@ -31,7 +31,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Why there may be more: a limit, or a branch with too many tokens.
     pub undecided: Option<String>,
-    /// Whether a run was cut short for want of room for a token, so that no query about all runs
+    /// Whether a run may be cut short for want of room for a token, so that no query about all runs
     /// is decided.
     pub crowded: bool,
     /// An invalid evaluation, such as a variable out of its range, with the run that leads to it.
@@ -119,7 +119,9 @@ impl Translation {
                 std::mem::take(&mut defects).into_iter().unzip();
             let outcomes = search(self.model.network(), &queries, Some(TraceKind::Shortest))?;
             for (probe, outcome) in probes.into_iter().zip(&outcomes) {
-                let trace = match (self.decided(outcome, &mut report), &outcome.trace) {
+                let holds = self.decided(outcome, &mut report);
+                report.crowded |= matches!(probe, Probe::Crowding(_)) && holds != Some(true);
+                let trace = match (holds, &outcome.trace) {
                     (Some(false), Some(trace)) => trace,
                     _ => continue,
                 };
@@ -129,9 +131,8 @@ impl Translation {
                     }
                     Probe::Crowding((activity, node)) => {
                         let origin = &self.diagrams.activities[activity][node].origin;
-                        report.crowded = true;
                         report.undecided = Some(format!(
-                            "{origin}: more than {} tokens can be in one branch here at a time",
+                            "{origin}: more than {} tokens can be in one branch here at a time; --tokens makes more room",
                             self.room
                         ));
                     }

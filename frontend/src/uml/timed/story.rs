@@ -42,6 +42,13 @@ impl Translation {
         ))
     }
 
+    /// Where that node is written, or else the process's activity.
+    pub fn origin(&self, process: ProcessId, location: LocationId) -> &Origin {
+        let activity = &self.diagrams.activities[self.activity(process)];
+        let node = self.location(process.index(), location).node;
+        node.map_or(&activity.origin, |node| &activity[node].origin)
+    }
+
     /// The nodes that an edge of the network enters, each with its activity.
     pub fn entered(&self, process: ProcessId, edge: EdgeId) -> Vec<(usize, NodeId)> {
         self.way(process, edge)
