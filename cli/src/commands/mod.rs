@@ -5,8 +5,8 @@ pub mod check;
 mod compare;
 mod completions;
 mod crud;
-mod translate;
 mod timed;
+mod translate;
 mod verify;
 mod verifyta;
 

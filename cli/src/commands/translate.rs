@@ -9,12 +9,14 @@ use crate::diagrams::{self, UseCaseArgs};
 use crate::error::Result;
 use crate::output;
 use crate::status::Status;
+use crate::timed::{ActivityArgs, Translated};
 
 /// Write the network and the queries of a UML check as a UPPAAL model
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   tazo translate crud models/library/library.puml -o library.xml
+  tazo translate timed models/coffee/machine.puml -o coffee.xml
   tazo verify library.xml")]
 pub struct Args {
     #[command(subcommand)]
@@ -30,6 +32,13 @@ enum Method {
         #[command(flatten)]
         target: Target,
     },
+    /// Timed activities, as in `tazo timed`
+    Timed {
+        #[command(flatten)]
+        input: ActivityArgs,
+        #[command(flatten)]
+        target: Target,
+    },
 }
 
 #[derive(clap::Args)]
@@ -42,6 +51,7 @@ struct Target {
 pub fn run(args: &Args) -> Result<Status> {
     match &args.method {
         Method::Crud { input, target } => crud(input, target),
+        Method::Timed { input, target } => timed(input, target),
     }
 }
 
@@ -56,6 +66,18 @@ fn crud(input: &UseCaseArgs, target: &Target) -> Result<Status> {
         output::warn("no action starts with a CRUD verb, so the model has nothing to check");
         return Ok(Status::Undecided);
     }
+    Ok(Status::Success)
+}
+
+fn timed(input: &ActivityArgs, target: &Target) -> Result<Status> {
+    let Some(Translated { translation, .. }) = input.translate()? else {
+        return Ok(Status::Undecided);
+    };
+    for query in translation.queries() {
+        query.as_ref().map_err(Clone::clone)?;
+    }
+    diagrams::warn(&translation.doubts());
+    target.write(&input.files, &translation.to_xml())?;
     Ok(Status::Success)
 }
 

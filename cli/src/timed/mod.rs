@@ -5,13 +5,12 @@ mod times;
 
 use std::path::PathBuf;
 
-use tazo_frontend::uml::Diagrams;
 use tazo_frontend::uml::timed::{Interleaving, Options, Translation};
 
 pub use self::answer::TimedAnswer;
 pub use self::times::{Times, TimesTable};
 use crate::error::{Error, Result};
-use crate::output;
+use crate::{diagrams, output};
 
 /// The files of timed activities, and what is asked of them.
 #[derive(clap::Args)]
@@ -48,8 +47,7 @@ impl ActivityArgs {
         if let Some(empty) = self.formulas.iter().find(|it| it.trim().is_empty()) {
             return Err(Error::Usage(format!("the query `{empty}` is empty")));
         }
-        let diagrams = Diagrams::load(&self.files)?;
-        diagrams.warnings.iter().for_each(output::note);
+        let diagrams = diagrams::load(&self.files)?;
         if !Translation::is_possible(&diagrams) {
             output::note("nothing to check: the files hold no activity");
             return Ok(None);
