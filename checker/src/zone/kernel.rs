@@ -118,14 +118,16 @@ fn run_some<V: Vector>(
     plan: &Plan<V::Lane>,
     running: &mut [Block<V::Lane>],
 ) -> bool {
-    for (column, &bound) in (0..plan.target.columns as u16).zip(&plan.ceilings).skip(1) {
-        let cut = Cut {
-            column,
-            row: 0,
-            bound,
-        };
-        if bound != V::Lane::INFINITY && !constrain::<V>(matrix, height, cut) {
-            return false;
+    // Each upper bound is an edge into the reference, so a new shortest path uses at most one.
+    let tops = &mut *running;
+    if !cap::<V>(matrix, height, &plan.ceilings, false, tops) {
+        return false;
+    }
+    for column in matrix.chunks_exact_mut(height) {
+        let onward = column[0][0];
+        for (block, top) in column.iter_mut().zip(&*tops) {
+            let through = V::load(top).add_bound(onward);
+            V::load(block).min(through).store(block);
         }
     }
     running.fill([V::Lane::INFINITY; LANES]);
