@@ -4,6 +4,7 @@ mod abstraction;
 mod compile;
 mod concrete;
 mod fault;
+mod local_time;
 pub mod network;
 mod options;
 mod outcome;

@@ -33,6 +33,10 @@ pub struct Options {
     /// Shares even the smallest round between the workers. For tests.
     #[doc(hidden)]
     pub always_share: bool,
+    /// The rounds that are in local time wherever it is sound, whether or not it pays: a bit for
+    /// each, from the lowest, over and over. For tests.
+    #[doc(hidden)]
+    pub local_time_rounds: Option<u64>,
 }
 
 /// The order in which states are explored.

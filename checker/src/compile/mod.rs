@@ -20,6 +20,7 @@ pub(crate) use condition::{ClockPlace, Condition, Varying, Within, decided};
 pub(crate) use costly::Costly;
 pub(crate) use effects::Effects;
 pub(crate) use machine::{Cell, Flow, Halt, Machine, Operand, Refinement, UNWRITTEN};
+pub(crate) use ranges::Ranges;
 pub(crate) use system::{Action, ActionId, Listener, Part, Role, Spot, System};
 
 use crate::network::{Expr, Formula, FunctionId, Network, Place, Site, Storage};
@@ -29,7 +30,6 @@ use emit::Emitter;
 use fold::Folder;
 use instances::Instance;
 use machine::{Limits, Program};
-use ranges::Ranges;
 
 /// Compiles the conditions and expressions of queries, and then the [`System`].
 pub(crate) struct Compiler<'a> {

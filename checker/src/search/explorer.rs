@@ -14,6 +14,7 @@ use super::frontier::{Frontier, Strategy};
 use crate::Undecided;
 use crate::abstraction::Abstraction;
 use crate::compile::{Flow, Halt};
+use crate::local_time::{LocalTime, Stepper};
 use crate::store::{Candidate, Delivery, NodeId, Outbox, Store, Waiting};
 use crate::successor::{Cursor, Position, Zones};
 use crate::symmetry::Sorter;
@@ -76,6 +77,7 @@ struct Worker<'s, T> {
     cursor: Cursor<'s, T>,
     group: Vec<Waiting>,
     sorter: Option<Sorter<'s, T>>,
+    stepper: Option<Stepper<T>>,
 }
 
 pub(super) struct Explorer<'s, T> {
@@ -83,6 +85,7 @@ pub(super) struct Explorer<'s, T> {
     abstraction: &'s Abstraction<'s>,
     strategy: Strategy,
     pub store: Store<T>,
+    pub local: LocalTime<T>,
     frontier: Frontier,
     /// One for each thread, made on first use. No other thread ever takes its lock.
     workers: Vec<Mutex<Option<Box<Worker<'s, T>>>>>,
@@ -129,6 +132,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
             abstraction,
             strategy,
             store: Store::new(words),
+            local: LocalTime::default(),
             frontier: Frontier::new(strategy),
             workers: std::iter::repeat_with(Mutex::default)
                 .take(context.threads)
@@ -224,7 +228,8 @@ impl<'s, T: Lane> Explorer<'s, T> {
                 .sum::<usize>();
         let words = self.abstraction.packing.words();
         let bytes = |outbox: &Outbox<T>| {
-            outbox.keys.len() * 16 * size_of::<T>() + outbox.parcels() * words * 8
+            (outbox.keys.len() + outbox.satchel.len()) * 16 * size_of::<T>()
+                + outbox.parcels() * words * 8
         };
         let bytes = 1 + outboxes.iter().map(bytes).sum::<usize>();
         let fitting =
@@ -234,6 +239,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
     }
 
     fn deliver(&mut self, tasks: usize, delivery: Delivery) -> Flow {
+        (self.local).issue_tickets(&self.batch, &mut self.outboxes[..tasks]);
         let (outboxes, limits) = (&self.outboxes[..tasks], &self.context.limits);
         match self.store.cost(outboxes) {
             None => {
@@ -245,6 +251,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
             Some(bytes) => limits.afford(bytes)?,
         }
         self.store.add(outboxes, delivery, |waiting, corrects| {
+            let waiting = self.local.redeem(waiting, outboxes);
             self.frontier.push(waiting, corrects)
         });
         if self
@@ -276,11 +283,13 @@ impl<'s, T: Lane> Explorer<'s, T> {
             cursor,
             group,
             sorter,
+            stepper,
         } = &mut **worker.get_or_insert_with(|| {
             Box::new(Worker {
                 cursor: Cursor::new(self.abstraction),
                 group: Vec::new(),
                 sorter: Sorter::new(self.abstraction),
+                stepper: None,
             })
         });
         let largest_group = if self.abstraction.splits_zones() {
@@ -319,6 +328,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
                 sorter.enter(&cursor.position, &cursor.zones, keys);
             }
             inspector.inspect(cursor, group, &mut findings.notes)?;
+            let mut stepper = self.local.enter(stepper, cursor, group)?;
             cursor
                 .expand(|position, zones| {
                     steps += 1;
@@ -326,7 +336,14 @@ impl<'s, T: Lane> Explorer<'s, T> {
                         self.context.limits.check()?;
                     }
                     if position.step.fault.is_none() {
-                        self.send(position, zones, sorter, group, outbox);
+                        self.send(
+                            position,
+                            zones,
+                            sorter,
+                            stepper.as_deref_mut(),
+                            group,
+                            outbox,
+                        );
                     } else if let Some(zone) =
                         (0..group.len()).find(|&zone| zones.meets(zone, &position.step.guard))
                     {
@@ -359,6 +376,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
         position: &Position<'s>,
         zones: &mut Zones<'s, T>,
         sorter: &mut Option<Sorter<'s, T>>,
+        stepper: Option<&mut Stepper<T>>,
         group: &[Waiting],
         outbox: &mut Outbox<T>,
     ) {
@@ -378,6 +396,9 @@ impl<'s, T: Lane> Explorer<'s, T> {
         } else {
             1
         };
+        if let Some(stepper) = stepper {
+            return stepper.send(position, zones, group, (tag, weight), outbox);
+        }
         for (zone, source) in group.iter().enumerate() {
             let key = outbox.keys.len();
             if needless >> zone & 1 == 0 && zones.advance(zone, &mut outbox.keys) {

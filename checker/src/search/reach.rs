@@ -9,6 +9,7 @@ use super::target::{
 use super::{Context, Effort, Job};
 use crate::abstraction::{Abstraction, Demand};
 use crate::compile::Flow;
+use crate::local_time::Pace;
 use crate::store::NodeId;
 use crate::symmetry::Scout;
 use crate::trace::path::Claim;
@@ -45,6 +46,7 @@ struct Reach<'a, 'q> {
     answers: Vec<Option<Answer>>,
     /// Whether the abstraction preserves deadlocks. Otherwise each that is found must be confirmed.
     maximal: bool,
+    pace: Pace,
     effort: Effort,
     /// Of several records of one reduction, the last counts.
     reductions: Vec<ReductionUse>,
@@ -70,6 +72,7 @@ pub(crate) fn reach(
         strategy,
         answers: vec![None; targets.len()],
         maximal: deadlocks().any(|target| !optimistic || target.aim != Aim::Witness),
+        pace: Pace::new(context.options, strategy == Strategy::Earliest),
         effort: Effort::default(),
         reductions: Vec::new(),
         scout: Scout::new(system, context.options.reductions),
@@ -138,6 +141,10 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
                     .reductions
                     .push(run.reach.scout.record(context.system, symmetry));
             }
+            let (explored, census) = (explorer.explored, explorer.store.census());
+            if !(run.reach.pace).steer(&mut explorer.local, abstraction, explored, census) {
+                return Ok(());
+            }
             let findings = explorer.round(&Lookout {
                 targets: run.reach.targets,
                 tallies: &run.tallies,
@@ -191,7 +198,7 @@ impl Reach<'_, '_> {
             tally,
             trace,
             effort: self.effort.stopped(),
-            reductions: self.reductions.clone(),
+            reductions: [&self.reductions[..], &[self.pace.record()]].concat(),
         });
     }
 
@@ -219,7 +226,7 @@ struct Run<'r, 'a, 'q> {
 
 impl<'r> Run<'r, '_, '_> {
     fn route<T: Lane>(&self, explorer: &Explorer<'_, T>, node: NodeId) -> Flow<Route<'r, T>> {
-        Route::follow(self.abstraction, &explorer.store.route(node))
+        Route::to(self.abstraction, explorer, node)
     }
 
     fn settle(&mut self, target: usize, end: End, trace: Option<Trace>) {

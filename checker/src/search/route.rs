@@ -1,8 +1,10 @@
 //! Rebuilds the path to a state from the tags of its steps.
 
 use super::Context;
+use super::explorer::Explorer;
 use crate::abstraction::Abstraction;
 use crate::compile::{Flow, Halt};
+use crate::store::NodeId;
 use crate::successor::{Cursor, Keys, Position, Zones};
 use crate::symmetry::Unfolding;
 use crate::trace::path::{Claim, Path};
@@ -75,6 +77,22 @@ impl<'s, T: Lane> Route<'s, T> {
             route.enter(&real.ok_or_else(lost)?, &keys)?;
         }
         Ok(route)
+    }
+
+    /// As [`Self::follow`], to a node of an exploration that may have used local time.
+    pub fn to(
+        abstraction: &'s Abstraction<'s>,
+        explorer: &Explorer<'_, T>,
+        node: NodeId,
+    ) -> Flow<Self> {
+        let tags = explorer.store.route(node);
+        if !explorer.local.has_begun() {
+            return Self::follow(abstraction, &tags);
+        }
+        let mut route = Self::follow(abstraction, &tags[..1])?;
+        route.path.stages.clear();
+        let found = (explorer.local).follow(&tags[1..], &mut route.cursor, &mut route.path)?;
+        found.then_some(route).ok_or_else(lost)
     }
 
     /// Starts a stay in a state, whose zone is the first of the keys.

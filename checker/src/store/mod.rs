@@ -26,7 +26,7 @@ const SHARDS: usize = 64;
 const SMALL_POOL_BYTES: usize = 1 << 22;
 
 /// A symbolic state that is or was stored: its index in its shard, then the shard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct NodeId(u32);
 
 impl NodeId {

@@ -1,6 +1,7 @@
 //! The successors that one task has computed, on their way to the shards.
 
 use super::{NodeId, SHARDS, hash_words};
+use crate::local_time::Satchel;
 use crate::successor::Keys;
 use crate::zone::{Block, Lane};
 
@@ -41,6 +42,7 @@ pub(crate) struct Outbox<T> {
     states: Vec<u64>,
     pub candidates: Vec<Candidate>,
     pub keys: Keys<T>,
+    pub satchel: Satchel<T>,
     /// The records, by shard, and where each shard's start.
     sorted: Vec<Record>,
     starts: [u32; SHARDS + 1],
@@ -61,6 +63,7 @@ impl<T: Lane> Outbox<T> {
             states: Vec::new(),
             candidates: Vec::new(),
             keys: Keys::default(),
+            satchel: Satchel::default(),
             sorted: Vec::new(),
             starts: [0; SHARDS + 1],
         }
@@ -72,6 +75,7 @@ impl<T: Lane> Outbox<T> {
         self.states.clear();
         self.candidates.clear();
         self.keys.truncate(0);
+        self.satchel.clear();
     }
 
     pub fn parcels(&self) -> usize {

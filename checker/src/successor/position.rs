@@ -383,7 +383,7 @@ impl<'s> Position<'s> {
     }
 
     /// Restates a constraint on the clocks after the step as one on the clocks before it.
-    pub(super) fn pull_back(&self, constraint: Constraint) -> Constraint {
+    pub fn pull_back(&self, constraint: Constraint) -> Constraint {
         let (left, added) = self.machine.origin(constraint.left);
         let (right, subtracted) = self.machine.origin(constraint.right);
         Constraint::new(

@@ -3,7 +3,8 @@
 use super::position::Position;
 use crate::abstraction::{Abstraction, Need, UNUSED};
 use crate::zone::{
-    Axis, Block, Bound, Constraint, Cut, Delay, Frame, Kernels, Keying, LANES, Lane, Plan,
+    Advanced, Axis, Block, Bound, Constraint, Cut, Delay, Frame, Kernels, Keying, LANES, Lane,
+    LocalPlan, Plan,
 };
 
 /// The row or column of a clock that has none.
@@ -273,7 +274,7 @@ impl<'s, T: Lane> Zones<'s, T> {
     }
 
     #[inline(always)]
-    fn matrix(&self, zone: usize) -> &[Block<T>] {
+    pub fn matrix(&self, zone: usize) -> &[Block<T>] {
         &self.matrices[zone * self.plan.source_size..][..self.plan.source_size]
     }
 
@@ -526,6 +527,46 @@ impl<'s, T: Lane> Zones<'s, T> {
         );
         keys.used += if advanced { key_size } else { 0 };
         advanced
+    }
+
+    /// As [`Self::advance`], from a local zone, whose successor goes to `target`.
+    #[inline]
+    pub fn advance_locally(
+        &mut self,
+        source: &[Block<T>],
+        local: &LocalPlan<T>,
+        target: &mut [Block<T>],
+        keys: &mut Keys<T>,
+    ) -> Advanced {
+        let (columns, key_size) = (self.plan.target.columns, self.plan.target.key_size());
+        let (sources, end) = (&mut self.plan.column_sources, columns + local.stops.len());
+        sources.resize(sources.len().max(end), 0);
+        sources[columns..end].copy_from_slice(&local.stops);
+        let size = self.scratch.len().max(local.scratch_size(&self.plan));
+        self.scratch.resize(size, [T::default(); LANES]);
+        let out = [&mut self.scratch, target, keys.reserve(key_size)];
+        let advanced = (self.kernels.advance_locally)(source, &self.plan, local, out);
+        if advanced != Advanced::Empty {
+            keys.used += key_size;
+        }
+        advanced
+    }
+
+    /// The source's frame.
+    #[inline(always)]
+    pub fn frame(&self) -> &Frame<T> {
+        &self.frame
+    }
+
+    #[inline(always)]
+    pub fn planned(&self) -> &Plan<T> {
+        &self.plan
+    }
+
+    /// A constraint in the source's frame.
+    #[inline(always)]
+    pub fn locate(&self, constraint: Constraint) -> Cut<T> {
+        Self::cut(&self.slots, constraint)
     }
 
     /// The least value of the last clock with a column, in a key that the plan just gave, as an

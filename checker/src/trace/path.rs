@@ -30,6 +30,9 @@ pub(crate) struct Stage {
     pub moves: Vec<Move>,
     /// The action's effect on the clocks. They are simultaneous: each reads the old values.
     pub updates: Vec<ClockUpdate>,
+    /// The stay may end before the last one does. Only its constraints, which all hold at its end,
+    /// say when; the run takes the stages in the order of their ends.
+    pub unordered: bool,
 }
 
 /// What a replay must confirm about a run, besides that it is one.

@@ -43,12 +43,26 @@ pub(crate) fn realise(
         false => Preference::Round,
     };
     let delays = exact_delays(&stages, preference)?;
+    let (stages, delays) = chronological(stages, delays);
     let replayed = Run::start(network, &path.initial).and_then(|mut run| {
         let rest = follow(&mut run, &stages, &delays, claim)?;
         let ending = finish(&mut run, rest, claim)?;
         Ok(run.into_trace(ending))
     });
     replayed.map_err(Unrealised::Rejected)
+}
+
+/// Sorts stages, stably, by when they end. That removes the negative delays of unordered ones.
+fn chronological(stages: Vec<&Stage>, delays: Vec<Time>) -> (Vec<&Stage>, Vec<Time>) {
+    let ends = delays.iter().scan(Time::zero(), |now, delay| {
+        *now += delay;
+        Some(*now)
+    });
+    let mut timed: Vec<_> = stages.into_iter().zip(ends).collect();
+    timed.sort_by_key(|&(_, end)| end);
+    let mut now = Time::zero();
+    let since = |(stage, end)| (stage, end - std::mem::replace(&mut now, end));
+    timed.into_iter().map(since).unzip()
 }
 
 pub(super) fn exact_delays(stages: &[&Stage], wish: Preference) -> Result<Vec<Time>, Unrealised> {

@@ -3,10 +3,12 @@
 
 use super::frame::{Cut, Frame, Plan};
 use super::key::{Order, Signature};
+use super::local::{self, Advanced, LocalPlan};
 use super::vector::{Block, Lane, Portable};
 use super::{kernel, key};
 
 type Advance<T> = fn(&[Block<T>], &Plan<T>, &mut [Block<T>], &mut [Block<T>]) -> bool;
+type AdvanceLocally<T> = fn(&[Block<T>], &Plan<T>, &LocalPlan<T>, [&mut [Block<T>]; 3]) -> Advanced;
 type Decode<T> = fn(&[Block<T>], &Frame<T>, &mut [Block<T>]);
 type Pairwise<T, R> = fn(&[Block<T>], &[Block<T>]) -> R;
 
@@ -16,6 +18,7 @@ pub(crate) struct Kernels<T> {
     pub name: &'static str,
     pub constrain: fn(&mut [Block<T>], usize, Cut<T>) -> bool,
     pub advance: Advance<T>,
+    pub advance_locally: AdvanceLocally<T>,
     pub decode: Decode<T>,
     pub compare: Pairwise<T, Order>,
     pub signature: Pairwise<T, Signature>,
@@ -35,6 +38,7 @@ impl<T: Lane> Kernels<T> {
             },
             constrain: kernel::constrain::<Portable<T>>,
             advance: kernel::advance::<Portable<T>>,
+            advance_locally: local::advance::<Portable<T>>,
             decode: key::decode::<Portable<T>>,
             compare: key::compare::<Portable<T>>,
             signature: key::signature::<Portable<T>>,
@@ -66,6 +70,7 @@ macro_rules! instruction_set {
                     name: $name,
                     constrain: |matrix, height, cut| kernel::constrain::<V>(matrix, height, cut),
                     advance: |from, plan, scratch, key| kernel::advance::<V>(from, plan, scratch, key),
+                    advance_locally: |from, plan, own, out| local::advance::<V>(from, plan, own, out),
                     decode: |key, frame, matrix| key::decode::<V>(key, frame, matrix),
                     compare: |a, b| key::compare::<V>(a, b),
                     signature: |key, pivot| key::signature::<V>(key, pivot),

@@ -47,7 +47,7 @@ pub(super) fn constrain<V: Vector>(
 
 /// Resets, copies, drops and adds clocks, all as one choice of rows and columns.
 #[inline(always)]
-fn gather<V: Vector>(
+pub(super) fn gather<V: Vector>(
     source: &[Block<V::Lane>],
     source_height: usize,
     plan: &Plan<V::Lane>,
@@ -88,7 +88,7 @@ fn gather<V: Vector>(
 /// Computes the first column under the invariant's upper bounds, into `tops`. Returns false if
 /// they leave nothing. The other columns are closed again by [`key::encode`].
 #[inline(always)]
-fn cap<V: Vector>(
+pub(super) fn cap<V: Vector>(
     matrix: &[Block<V::Lane>],
     height: usize,
     ceilings: &[V::Lane],

@@ -10,6 +10,7 @@ mod dispatch;
 mod frame;
 mod kernel;
 mod key;
+mod local;
 #[cfg(test)]
 mod tests;
 mod vector;
@@ -22,4 +23,5 @@ pub use dispatch::vector_kernel;
 pub(crate) use dispatch::{Kernels, prefetch};
 pub(crate) use frame::{Cut, Delay, Frame, Keying, Plan};
 pub(crate) use key::Signature;
+pub(crate) use local::{Advanced, LocalPlan};
 pub(crate) use vector::{Block, LANES, Lane};

@@ -12,6 +12,8 @@ pub struct Setting {
     pub threads: usize,
     pub width: u32,
     pub reductions: bool,
+    /// With reductions, the rounds that are in local time, as bits.
+    pub local_rounds: u64,
     pub trace: Option<TraceKind>,
     /// All queries go into one call, so that they may share an exploration.
     pub together: bool,
@@ -27,6 +29,7 @@ impl Setting {
         threads: 1,
         width: 16,
         reductions: false,
+        local_rounds: u64::MAX,
         trace: None,
         together: false,
         magnitude: 0,
@@ -61,6 +64,11 @@ impl Setting {
             threads: threads[i],
             width: widths[i],
             reductions: reductions[i],
+            local_rounds: if rng.u8(0..3) == 0 {
+                rng.u64(..)
+            } else {
+                u64::MAX
+            },
             trace: traces[i],
             together: together[i],
             magnitude: magnitudes[i],
@@ -80,6 +88,7 @@ impl Setting {
         options.least_width = self.width;
         options.trace = self.trace;
         options.time_limit = Some(self.patience);
+        options.local_time_rounds = Some(self.local_rounds);
         if !self.reductions {
             options.reductions = Reductions::NONE;
         }

@@ -83,9 +83,12 @@ impl System {
                 limit: 0,
                 strict: false,
             };
-            let mut here = vec![not_after(start, end)];
-            here.extend((!stage.can_delay).then(|| not_after(end, start)));
-            here.extend(stage.invariant.iter().map(|it| at(it, start)));
+            let mut here = Vec::new();
+            if !stage.unordered {
+                here.push(not_after(start, end));
+                here.extend((!stage.can_delay).then(|| not_after(end, start)));
+                here.extend(stage.invariant.iter().map(|it| at(it, start)));
+            }
             here.extend((stage.invariant.iter().chain(&stage.guard)).map(|it| at(it, end)));
             arising.push(here);
             let sources: Vec<_> = (stage.updates.iter())

@@ -60,6 +60,7 @@ fn random_stages(rng: &mut Rng, len: usize, stopwatches: bool) -> Vec<Stage> {
         }
     };
     let stage = |_| Stage {
+        unordered: false,
         invariant: (0..rng.u8(0..5) / 4).map(|_| constraint(rng)).collect(),
         can_delay: rng.u8(0..6) > 0,
         stopped: (0..3)

@@ -1,3 +1,4 @@
 //! The kinds of random network, each with the test that runs it.
 
 mod general;
+mod loosely_coupled;

@@ -1,0 +1,167 @@
+//! When a search uses local time.
+//!
+//! A step costs more in local time, which can only merge the zones of one discrete state. So a
+//! search tries it once discrete states have several zones, and compares a sample of the successors
+//! with the ordinary ones. If few are larger, it drops local time for a long while. If many are, a
+//! young search starts again in local time, as the small zones that it has would breed more. All of
+//! that goes by counts, so it is the same on any number of threads.
+
+use std::sync::Arc;
+
+use super::LocalTime;
+use super::timelines::Timelines;
+use crate::abstraction::Abstraction;
+use crate::store::Census;
+use crate::{Options, Reduction, ReductionUse};
+
+/// The states explored before the first trial.
+const FIRST_TRIAL: u64 = 32;
+/// After local time is dropped, the search must grow by this factor before the next trial.
+const PATIENCE: u64 = 16;
+/// A search that has explored more states than this does not start again.
+const YOUNG: u64 = 1 << 15;
+
+/// Of at least `samples` successors, one in `one_in` must be larger.
+struct Standard {
+    samples: u32,
+    one_in: u32,
+}
+
+const TO_PASS: Standard = Standard {
+    samples: 64,
+    one_in: 4,
+};
+const TO_GO_ON: Standard = Standard {
+    samples: 1024,
+    one_in: 12,
+};
+
+/// Local successors that were compared with the ordinary ones.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Samples {
+    pub taken: u32,
+    pub larger: u32,
+}
+
+impl std::ops::AddAssign for Samples {
+    fn add_assign(&mut self, other: Self) {
+        self.taken += other.taken;
+        self.larger += other.larger;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    /// Until this many states are explored.
+    Off(u64),
+    Trial,
+    On,
+    /// See [`Options::local_time_rounds`].
+    Forced(u64),
+}
+
+/// Decides, round by round, whether a search is in local time. It outlives the search's restarts.
+pub(crate) struct Pace {
+    phase: Phase,
+    /// The phase in which each exploration begins.
+    opening: Phase,
+    has_paid: bool,
+    record: ReductionUse,
+}
+
+impl Pace {
+    /// For a search that may go by the time at which states are reached.
+    pub fn new(options: &Options, by_time: bool) -> Self {
+        let phase = match options.local_time_rounds {
+            _ if by_time || !options.reductions.local_time => Phase::Off(u64::MAX),
+            Some(rounds) => Phase::Forced(rounds),
+            None => Phase::Off(FIRST_TRIAL),
+        };
+        let why = match by_time {
+            true => "the search for a fastest trace goes by global time",
+            false => "the search met too few zones that it could merge",
+        };
+        Self {
+            phase,
+            opening: phase,
+            has_paid: false,
+            record: Reduction::LocalTime.unused(why),
+        }
+    }
+
+    /// What has become of local time so far.
+    pub fn record(&self) -> ReductionUse {
+        self.record.clone()
+    }
+
+    /// Sets whether the next round is in local time. Returns false if the search should start again.
+    pub fn steer<T>(
+        &mut self,
+        local: &mut LocalTime<T>,
+        abstraction: &Abstraction<'_>,
+        explored: u64,
+        census: Census,
+    ) -> bool {
+        if explored == 0 {
+            self.phase = self.opening;
+        }
+        match self.phase {
+            Phase::Off(until) if explored >= until && 8 * census.stored >= 9 * census.discrete => {
+                self.phase = Phase::Trial;
+            }
+            Phase::Off(_) => {}
+            Phase::Trial => {
+                self.judge(local, TO_PASS, explored);
+                if self.phase == Phase::On && self.opening != Phase::On && explored <= YOUNG {
+                    self.opening = Phase::On;
+                    return false;
+                }
+            }
+            Phase::On => self.judge(local, TO_GO_ON, explored),
+            Phase::Forced(rounds) => self.phase = Phase::Forced(rounds.rotate_right(1)),
+        }
+        if local.timelines.is_none() && !matches!(self.phase, Phase::Off(_)) {
+            self.analyse(local, abstraction);
+        }
+        local.active = match self.phase {
+            Phase::Off(_) => false,
+            Phase::Trial | Phase::On => true,
+            Phase::Forced(rounds) => rounds >> 63 == 1,
+        };
+        true
+    }
+
+    fn analyse<T>(&mut self, local: &mut LocalTime<T>, abstraction: &Abstraction<'_>) {
+        match Timelines::new(abstraction) {
+            Ok(timelines) => {
+                self.record = used(&timelines);
+                local.timelines = Some(Arc::new(timelines));
+            }
+            Err(obstacle) => {
+                self.record = Reduction::LocalTime.unused(obstacle.to_string());
+                self.phase = Phase::Off(u64::MAX);
+            }
+        }
+    }
+
+    fn judge<T>(&mut self, local: &mut LocalTime<T>, standard: Standard, explored: u64) {
+        if local.samples.taken < standard.samples {
+            return;
+        }
+        let Samples { taken, larger } = std::mem::take(&mut local.samples);
+        if larger * standard.one_in >= taken {
+            (self.phase, self.has_paid) = (Phase::On, true);
+            self.record = used(local.timelines.as_ref().expect("samples were taken"));
+            return;
+        }
+        self.phase = Phase::Off(explored.saturating_mul(PATIENCE));
+        if !self.has_paid {
+            let why = format!("in a trial it enlarged only {larger} of {taken} zones");
+            self.record = Reduction::LocalTime.unused(why);
+        }
+    }
+}
+
+fn used(timelines: &Timelines) -> ReductionUse {
+    Reduction::LocalTime.used(format!("{} timelines", timelines.count))
+}

@@ -1,0 +1,214 @@
+//! Applies steps to local zones.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::pace::Samples;
+use super::timelines::{Timeline, Timelines};
+use super::timing::{Timing, stopped};
+use crate::abstraction::Abstraction;
+use crate::compile::Flow;
+use crate::store::{Candidate, Outbox, Waiting};
+use crate::successor::{Cursor, Keys, Position, Zones, trimmed};
+use crate::zone::{Advanced, Axis, Block, Bound, Keying, LANES, Lane, LocalPlan};
+
+/// Tells the tag of a step in local time from that of the same step in global time.
+pub(super) const LOCAL_TAG: u32 = 0x2545_f491;
+/// How many of a task's successors are compared with the ordinary ones.
+const SAMPLES_PER_TASK: u32 = 16;
+
+/// The local zones of the successors in an outbox.
+#[derive(Default)]
+pub(crate) struct Satchel<T> {
+    pub(super) blocks: Vec<Block<T>>,
+    /// The blocks of each candidate's; none if it has none.
+    pub(super) places: Vec<Range<usize>>,
+    pub(super) samples: Samples,
+}
+
+impl<T> Satchel<T> {
+    pub fn clear(&mut self) {
+        self.places.clear();
+        self.samples = Samples::default();
+    }
+
+    /// The number of blocks in use.
+    pub fn len(&self) -> usize {
+        self.places.last().map_or(0, |place| place.end)
+    }
+}
+
+/// One worker's local zones, which go with the zones in its cursor.
+pub(crate) struct Stepper<T> {
+    pub(super) timing: Timing,
+    plan: LocalPlan<T>,
+    /// Whether the step may have a successor.
+    possible: bool,
+    keying: Keying,
+    /// Each with whether it is more than its synchronised valuations.
+    sources: Vec<(Vec<Block<T>>, bool)>,
+    stopped: Vec<Timeline>,
+}
+
+impl<T: Lane> Stepper<T> {
+    pub(super) fn new(timelines: Arc<Timelines>, abstraction: &Abstraction<'_>) -> Self {
+        Self {
+            plan: LocalPlan {
+                timelines: timelines.count,
+                reach: 2 * abstraction.bounds.largest + 3,
+                ..LocalPlan::default()
+            },
+            timing: Timing::new(timelines),
+            possible: false,
+            keying: abstraction.keying,
+            sources: Vec::new(),
+            stopped: Vec::new(),
+        }
+    }
+
+    /// Starts on the cursor's zones, given the local zone of each that has one.
+    pub(super) fn enter<'z>(
+        &mut self,
+        cursor: &mut Cursor<'_, T>,
+        locals: impl Iterator<Item = Option<&'z [Block<T>]>>,
+    ) -> Flow {
+        self.timing.enter(&mut cursor.position)?;
+        let frame = cursor.zones.frame();
+        self.plan.source_columns = frame.columns + self.timing.stopped.len();
+        if self.sources.len() < cursor.zones.len() {
+            self.sources
+                .resize_with(cursor.zones.len(), Default::default);
+        }
+        for (zone, (local, (source, is_local))) in locals.zip(&mut self.sources).enumerate() {
+            *is_local = local.is_some();
+            match local {
+                Some(local) => local.clone_into(source),
+                None => (self.plan).synchronised(cursor.zones.matrix(zone), frame.height(), source),
+            }
+        }
+        Ok(())
+    }
+
+    /// Prepares for the position's step, which the zones have planned.
+    pub(super) fn plan(&mut self, position: &Position<'_>, zones: &Zones<'_, T>) {
+        self.possible = self.timing.step(position);
+        let (timing, plan) = (&self.timing, &mut self.plan);
+        plan.touched.clone_from(&timing.touched);
+        plan.lower.clear();
+        plan.upper.clear();
+        for &constraint in position.step.guard.iter().chain(&timing.bounds) {
+            let cut = zones.locate(constraint);
+            match constraint.left {
+                Axis::ZERO => plan.lower.push((cut.row.into(), cut.bound)),
+                _ => plan.upper.push((cut.column.into(), cut.bound)),
+            }
+        }
+        let first = plan.source_columns - timing.stopped.len();
+        for (column, &timeline) in (first..).zip(&timing.stopped) {
+            if timing.is_touched(timeline) {
+                plan.upper.push((column, T::from_bound(Bound::ZERO)));
+            }
+        }
+        stopped(&timing.timelines, position, &mut self.stopped);
+        plan.stops.clear();
+        for &timeline in &self.stopped {
+            plan.stops.push(match timing.is_touched(timeline) {
+                true => 0,
+                false => {
+                    let index = timing.stopped.binary_search(&timeline);
+                    (first + index.expect("only a step on a timeline stops it")) as u16
+                }
+            });
+        }
+    }
+
+    /// Appends the key of a zone's successor, and its local zone, unless it is empty.
+    pub(super) fn advance(
+        &self,
+        zone: usize,
+        position: &Position<'_>,
+        zones: &mut Zones<'_, T>,
+        keys: &mut Keys<T>,
+        satchel: &mut Satchel<T>,
+    ) -> bool {
+        // What the synchronised valuations cannot do now, another order of the actions does.
+        if !self.possible || !(position.step.guard.iter()).all(|&it| zones.may_meet(zone, it)) {
+            return false;
+        }
+        let start = satchel.len();
+        let place = start..start + self.plan.target_size(zones.planned());
+        if satchel.blocks.len() < place.end {
+            (satchel.blocks).resize(place.end + place.end / 4, [T::default(); LANES]);
+        }
+        let (source, target) = (&self.sources[zone].0, &mut satchel.blocks[place.clone()]);
+        match zones.advance_locally(source, &self.plan, target, keys) {
+            Advanced::Empty => return false,
+            Advanced::Drifted => satchel.places.push(start..start),
+            Advanced::Whole => satchel.places.push(place),
+        }
+        true
+    }
+
+    /// Applies the position's step, which has this tag and weight, to each zone of a group.
+    pub fn send(
+        &mut self,
+        position: &Position<'_>,
+        zones: &mut Zones<'_, T>,
+        group: &[Waiting],
+        (tag, weight): (u32, u32),
+        outbox: &mut Outbox<T>,
+    ) {
+        self.plan(position, zones);
+        for (zone, source) in group.iter().enumerate() {
+            let candidate = Candidate {
+                parent: source.node,
+                tag,
+                rank: source.rank.saturating_add(weight),
+            };
+            self.send_one(zone, position, zones, candidate, outbox);
+        }
+        outbox.seal(&position.step.target);
+    }
+
+    /// Under [`Keying::Inclusion`] the stored zones must also cover what extrapolation added to
+    /// the source, so the ordinary successor follows unless the local one includes it.
+    fn send_one(
+        &self,
+        zone: usize,
+        position: &Position<'_>,
+        zones: &mut Zones<'_, T>,
+        candidate: Candidate,
+        outbox: &mut Outbox<T>,
+    ) {
+        let (keys, satchel) = (&mut outbox.keys, &mut outbox.satchel);
+        let local = keys.len();
+        let advanced = self.advance(zone, position, zones, keys, satchel);
+        let (ordinary, covers) = (keys.len(), self.keying == Keying::Inclusion);
+        if advanced {
+            let tag = candidate.tag ^ LOCAL_TAG;
+            outbox.candidates.push(Candidate { tag, ..candidate });
+        }
+        let sampled = advanced && self.sources[zone].1 && satchel.samples.taken < SAMPLES_PER_TASK;
+        if !sampled && !covers {
+            return;
+        }
+        let (larger, included) = match (advanced, zones.advance(zone, keys)) {
+            (_, false) => (true, true),
+            (false, true) => (false, false),
+            (true, true) => {
+                let [local, ordinary] = [local, ordinary].map(|key| trimmed(keys.from(key)));
+                let order = (zones.kernels.compare)(ordinary, local);
+                (order.below && !order.above, order.below)
+            }
+        };
+        satchel.samples.taken += u32::from(sampled);
+        satchel.samples.larger += u32::from(sampled && larger);
+        debug_assert!(included || covers, "a local successor misses valuations");
+        if included {
+            keys.truncate(ordinary);
+        } else {
+            outbox.candidates.push(candidate);
+            satchel.places.push(satchel.len()..satchel.len());
+        }
+    }
+}
