@@ -2,3 +2,4 @@
 
 mod general;
 mod loosely_coupled;
+mod symmetric;
