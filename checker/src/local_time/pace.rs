@@ -5,11 +5,15 @@
 //! with the ordinary ones. If few are larger, it drops local time for a long while. If many are, a
 //! young search starts again in local time, as the small zones that it has would breed more. All of
 //! that goes by counts, so it is the same on any number of threads.
+//!
+//! A search uses either symmetry or local time. Symmetry goes first, unless it is
+//! [slight](crate::symmetry::Quotient::is_slight): then it is set aside for one trial, and for good
+//! if that is passed.
 
 use std::sync::Arc;
 
 use super::LocalTime;
-use super::timelines::Timelines;
+use super::timelines::{Obstacle, Timelines};
 use crate::abstraction::Abstraction;
 use crate::store::Census;
 use crate::{Options, Reduction, ReductionUse};
@@ -60,12 +64,21 @@ enum Phase {
     Forced(u64),
 }
 
+/// What local time has done about a slight symmetry.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rivalry {
+    NotYet,
+    SetAside,
+    GivenBack,
+}
+
 /// Decides, round by round, whether a search is in local time. It outlives the search's restarts.
 pub(crate) struct Pace {
     phase: Phase,
     /// The phase in which each exploration begins.
     opening: Phase,
     has_paid: bool,
+    rivalry: Rivalry,
     record: ReductionUse,
 }
 
@@ -85,13 +98,21 @@ impl Pace {
             phase,
             opening: phase,
             has_paid: false,
+            rivalry: Rivalry::NotYet,
             record: Reduction::LocalTime.unused(why),
         }
     }
 
-    /// What has become of local time so far.
-    pub fn record(&self) -> ReductionUse {
-        self.record.clone()
+    /// Whether the next exploration may use symmetry.
+    pub fn allows_symmetry(&self) -> bool {
+        self.rivalry != Rivalry::SetAside
+    }
+
+    /// What has become of local time so far, and of symmetry if that is set aside.
+    pub fn records(&self) -> Vec<ReductionUse> {
+        let aside = Reduction::Symmetry.unused("it is slight, and was set aside for local time");
+        let aside = (!self.allows_symmetry()).then_some(aside);
+        aside.into_iter().chain([self.record.clone()]).collect()
     }
 
     /// Sets whether the next round is in local time. Returns false if the search should start again.
@@ -105,6 +126,7 @@ impl Pace {
         if explored == 0 {
             self.phase = self.opening;
         }
+        let was_active = local.active;
         match self.phase {
             Phase::Off(until) if explored >= until && 8 * census.stored >= 9 * census.discrete => {
                 self.phase = Phase::Trial;
@@ -120,8 +142,14 @@ impl Pace {
             Phase::On => self.judge(local, TO_GO_ON, explored),
             Phase::Forced(rounds) => self.phase = Phase::Forced(rounds.rotate_right(1)),
         }
-        if local.timelines.is_none() && !matches!(self.phase, Phase::Off(_)) {
-            self.analyse(local, abstraction);
+        let is_off = matches!(self.phase, Phase::Off(_));
+        if is_off && was_active && self.rivalry == Rivalry::SetAside && explored <= YOUNG {
+            (self.rivalry, self.opening) = (Rivalry::GivenBack, Phase::Off(u64::MAX));
+            self.record = Reduction::LocalTime.unused(Obstacle::Symmetry.to_string());
+            return false;
+        }
+        if !is_off && local.timelines.is_none() && !self.analyse(local, abstraction, explored) {
+            return false;
         }
         local.active = match self.phase {
             Phase::Off(_) => false,
@@ -131,8 +159,27 @@ impl Pace {
         true
     }
 
-    fn analyse<T>(&mut self, local: &mut LocalTime<T>, abstraction: &Abstraction<'_>) {
-        match Timelines::new(abstraction) {
+    /// Returns false if the search should start again without symmetry.
+    fn analyse<T>(
+        &mut self,
+        local: &mut LocalTime<T>,
+        abstraction: &Abstraction<'_>,
+        explored: u64,
+    ) -> bool {
+        let may_try = self.rivalry == Rivalry::NotYet && explored <= YOUNG;
+        let timelines = match &abstraction.symmetry {
+            None => Timelines::new(abstraction),
+            Some(symmetry) if may_try && symmetry.is_slight() => {
+                let timelines = Timelines::new(abstraction);
+                if timelines.is_ok() {
+                    self.rivalry = Rivalry::SetAside;
+                    return false;
+                }
+                timelines
+            }
+            Some(_) => Err(Obstacle::Symmetry),
+        };
+        match timelines {
             Ok(timelines) => {
                 self.record = used(&timelines);
                 local.timelines = Some(Arc::new(timelines));
@@ -142,6 +189,7 @@ impl Pace {
                 self.phase = Phase::Off(u64::MAX);
             }
         }
+        true
     }
 
     fn judge<T>(&mut self, local: &mut LocalTime<T>, standard: Standard, explored: u64) {

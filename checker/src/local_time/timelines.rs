@@ -25,7 +25,7 @@ pub(super) enum Obstacle {
     Stopwatches,
     #[error("with priorities, each action depends on all the processes")]
     Priorities,
-    #[error("symmetry is in use, which saves more")]
+    #[error("it does not combine with symmetry, which promises more")]
     Symmetry,
     #[error("the processes share too many variables to analyse")]
     TooLarge,
@@ -92,9 +92,6 @@ impl Timelines {
         }
         if system.has_priorities {
             return Err(Obstacle::Priorities);
-        }
-        if abstraction.symmetry.is_some() {
-            return Err(Obstacle::Symmetry);
         }
         let mut analysis = Analysis {
             system,

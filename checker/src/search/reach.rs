@@ -92,7 +92,7 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
     fn demand(&self) -> Demand<'q> {
         let mut demand = Demand {
             maximal: self.maximal,
-            symmetry: self.scout.symmetry(),
+            symmetry: (self.scout.symmetry()).filter(|_| self.pace.allows_symmetry()),
             ..Demand::default()
         };
         for target in self.open().into_iter().map(|index| &self.targets[index]) {
@@ -198,7 +198,7 @@ impl Reach<'_, '_> {
             tally,
             trace,
             effort: self.effort.stopped(),
-            reductions: [&self.reductions[..], &[self.pace.record()]].concat(),
+            reductions: [&self.reductions[..], &self.pace.records()].concat(),
         });
     }
 

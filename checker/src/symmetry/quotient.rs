@@ -13,6 +13,9 @@ use crate::compile::{Cell, System};
 use crate::network::Network;
 use crate::zone::{Axis, Constraint};
 
+/// Just under the renamings of four members.
+const SLIGHT_BITS: f64 = 4.5;
+
 /// A location or a variable that a renaming may move or change.
 pub(super) struct Item {
     pub atom: Atom,
@@ -153,6 +156,14 @@ impl Quotient {
     pub(super) fn families(&self) -> impl Iterator<Item = &Family> {
         let families = &self.symmetry.group.families;
         self.families.iter().map(|&family| &families[family])
+    }
+
+    /// Whether it has few renamings, and leaves most of the processes alone.
+    pub fn is_slight(&self) -> bool {
+        let Symmetry { description, group } = &*self.symmetry;
+        let processes = description.layout.processes();
+        let moved = processes.clone().filter(|&it| !group.seats(it).is_empty());
+        self.symmetry.bits() < SLIGHT_BITS && 2 * moved.count() < processes.len()
     }
 
     pub(super) fn summary(&self, network: &Network) -> String {
