@@ -7,6 +7,7 @@ mod limits;
 mod mutations;
 mod networks;
 mod queries;
+mod reductions;
 mod regressions;
 mod support;
 mod tchecker;
