@@ -1,13 +1,15 @@
 //! Dead variables and remembered tests must change no answer.
 
-use tazo_checker::{Options, Outcome, Verdict, verify};
+use tazo_checker::{Options, Outcome, Reductions, Verdict, verify};
 
 use crate::support::{compiled, xta};
 
 fn outcome(model: &str, formula: &str) -> Outcome {
     let mut model = xta(model);
     let query = compiled(&mut model, formula).unwrap();
-    let outcomes = verify(model.network(), &[query], &Options::default());
+    let mut options = Options::default();
+    options.reductions = Reductions::NONE;
+    let outcomes = verify(model.network(), &[query], &options);
     outcomes.unwrap().remove(0)
 }
 
