@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use tazo_checker::network::{EdgeId, LocationId, ProcessId};
-use tazo_frontend::uml::Diagrams;
+use tazo_frontend::uml::{Diagrams, crud, timed};
 use tazo_frontend::{Diagnostic, DiagnosticKind, Format, Loader, Model, ModelQuery};
 
 /// What queries are asked about.
@@ -53,6 +53,44 @@ pub fn queries(bytes: &[u8]) {
 pub fn diagrams(name: &str, bytes: &[u8]) {
     if let Err(error) = Diagrams::parse(name, bytes) {
         show(&error);
+    }
+}
+
+/// Reads use cases, and translates them. The text above the diagram is their settings.
+pub fn crud(bytes: &[u8]) {
+    let start = bytes.iter().position(|&byte| byte == b'@');
+    let (settings, diagrams) = bytes.split_at(start.unwrap_or(0));
+    let settings = crud::Settings::parse("input.toml", settings).unwrap_or_default();
+    let Ok(diagrams) = Diagrams::parse("input.puml", diagrams) else {
+        return;
+    };
+    match crud::UseCases::new(&diagrams, &settings) {
+        Ok(use_cases) => {
+            let xml = use_cases.to_xml();
+            if let Err(error) = Loader::new().parse("export", Format::UppaalXml, xml) {
+                assert_eq!(error.kind, DiagnosticKind::Limit, "{error}");
+            }
+        }
+        Err(error) => show(&error),
+    }
+}
+
+/// Translates timed activities. The lines above the diagram are queries.
+pub fn timed(bytes: &[u8]) {
+    let Ok(diagrams) = Diagrams::parse("input.puml", bytes) else {
+        return;
+    };
+    let text = String::from_utf8_lossy(bytes);
+    let queries = text.lines().take_while(|line| !line.starts_with('@'));
+    let mut options = timed::Options::default();
+    options.queries = queries.take(3).map(String::from).collect();
+    match timed::Translation::new(diagrams, &options) {
+        Ok(translation) => translation.model().network().validate().unwrap(),
+        Err(error) => {
+            let is_generated = error.to_string().starts_with("<translation>");
+            let is_own_fault = is_generated && error.kind == DiagnosticKind::Syntax;
+            assert!(!is_own_fault, "{error}");
+        }
     }
 }
 
