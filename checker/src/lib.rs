@@ -1,4 +1,49 @@
 //! A model checker for networks of timed automata.
+//!
+//! [`verify`] answers each [`Query`] about a [`Network`](network::Network) with an [`Outcome`],
+//! which may hold a [`trace`] with exact times. `tazo-frontend` reads networks and queries from
+//! files. Here one is built by hand: a lamp that stays on for at most 5 units of time.
+//!
+//! ```
+//! use tazo_checker::network::*;
+//! use tazo_checker::{Options, Query, Verdict, verify};
+//!
+//! let x = |relation, bound| {
+//!     Formula::Clock(Box::new(ClockConstraint {
+//!         clock: Place::fixed(0, Site(0)),
+//!         minus: None,
+//!         relation,
+//!         bound: Expr::Constant(bound),
+//!         site: Site(0),
+//!     }))
+//! };
+//! let (on, off) = (LocationId(0), LocationId(1));
+//! let lamp = Process {
+//!     name: "Lamp".into(),
+//!     locations: vec![
+//!         Location { name: "on".into(), invariant: x(Relation::LessEqual, 5), ..Default::default() },
+//!         Location { name: "off".into(), ..Default::default() },
+//!     ],
+//!     initial: vec![on],
+//!     edges: vec![Edge { source: on, target: off, ..Default::default() }],
+//!     priority: 0,
+//! };
+//! let network = Network {
+//!     clocks: vec![Clock { name: "x".into() }],
+//!     processes: vec![lamp],
+//!     ..Default::default()
+//! };
+//!
+//! let at = |location| Formula::Test(Expr::At(ProcessId(0), location));
+//! let queries = [
+//!     Query::Eventually(at(off)),
+//!     Query::Possibly(Formula::And(vec![at(on), x(Relation::Greater, 5)])),
+//! ];
+//! let outcomes = verify(&network, &queries, &Options::default())?;
+//! assert_eq!(outcomes[0].verdict, Verdict::Satisfied);
+//! assert_eq!(outcomes[1].verdict, Verdict::NotSatisfied);
+//! # Ok::<(), tazo_checker::InvalidNetwork>(())
+//! ```
 
 mod abstraction;
 mod compile;
