@@ -39,7 +39,8 @@ pub(super) fn parse(log: &str) -> Vec<Entry> {
     let (mut preamble, mut in_values) = (Vec::new(), false);
     // The progress indicator clears its line with this, and then goes on without a line break.
     for line in log.split(['\n', '\r']).flat_map(|line| line.split("[2K")) {
-        let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{1b}' || c == '←');
+        let line = plain(line);
+        let line = line.trim_matches(|c: char| c.is_whitespace() || c == '←');
         if let Some((number, position)) = heading(line) {
             in_values = false;
             entries.push(Entry {
@@ -66,6 +67,17 @@ pub(super) fn parse(log: &str) -> Vec<Entry> {
         }
     }
     entries
+}
+
+/// Without the colours of a terminal or the no-break spaces of a web page.
+fn plain(line: &str) -> String {
+    fn after_colour(piece: &str) -> Option<&str> {
+        let code = piece.strip_prefix('[')?;
+        (code.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';')).strip_prefix('m')
+    }
+    let pieces = line.split('\u{1b}');
+    let text: String = pieces.map(|it| after_colour(it).unwrap_or(it)).collect();
+    text.replace('\u{a0}', " ")
 }
 
 /// `Verifying formula 2 at model.q:4`; before UPPAAL 4.1, `Verifying property 2 at line 4`.
@@ -118,6 +130,19 @@ impl Entry {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn colours_and_no_break_spaces_hide_nothing() {
+        let entries = parse(
+            "Verifying\u{a0}formula 1\n -- Formula is \u{1b}[1;31mNOT\u{1b}[0m\u{a0}satisfied.\n\
+             \u{1b}[32m -- States\u{a0}stored : 9 states\u{1b}[m\n",
+        );
+        let found = &entries[0].reference;
+        assert_eq!(
+            (found.verdict, found.stored),
+            (Verdict::NotSatisfied, Some(9))
+        );
+    }
 
     #[test]
     fn verdicts_values_and_figures_are_read_through_the_progress_indicator() {
