@@ -11,7 +11,6 @@ mod commands;
 mod coverage;
 mod diagrams;
 mod error;
-#[allow(dead_code)]
 mod finding;
 mod input;
 mod interrupt;

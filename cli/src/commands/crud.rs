@@ -10,6 +10,7 @@ use crate::coverage::Coverage;
 use crate::diagrams::{self, UseCaseArgs};
 use crate::error::{Message, Result};
 use crate::finding::{self, FindingView};
+use crate::report::{ReportArgs, diagrams::Report as Page};
 use crate::search::{Resources, Search};
 use crate::status::Status;
 use crate::{output, text};
@@ -27,6 +28,8 @@ pub struct Args {
     limits: LimitArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 #[derive(Serialize)]
@@ -52,6 +55,7 @@ enum Verdict {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    args.report.wanted()?;
     let search = Search::new(&args.limits.search());
     let (diagrams, settings) = args.input.load()?;
     let use_cases = UseCases::new(&diagrams, &settings)?;
@@ -74,6 +78,11 @@ pub fn run(args: &Args) -> Result<Status> {
         coverage,
         resources: search.resources(),
     };
+    args.report.write(|| {
+        let mut page = Page::new("crud", &diagrams, &findings);
+        page.add_remarks(&report.doubts, &report.warnings);
+        page.html(&args.input.files, report.summary())
+    })?;
     match args.output.format {
         Format::Text => output::print(report)?,
         Format::Json => output::print(output::json(&report))?,
@@ -97,16 +106,22 @@ impl fmt::Display for Report {
         for doubt in &self.doubts {
             writeln!(f, "{}", text::one_line(&doubt.message))?;
         }
+        writeln!(f, "{}", self.summary())
+    }
+}
+
+impl Report {
+    fn summary(&self) -> String {
         let tally = finding::tally(&self.findings);
         let use_cases = text::count(self.coverage.use_cases.len(), "use case");
         match self.verdict {
-            Verdict::Pass => writeln!(f, "pass: {tally} in {use_cases}"),
-            Verdict::Fail => writeln!(f, "fail: {tally} in {use_cases}"),
-            Verdict::Unknown => writeln!(f, "unknown: {tally}, but not all could be checked"),
-            Verdict::NothingToCheck => writeln!(
-                f,
+            Verdict::Pass => format!("pass: {tally} in {use_cases}"),
+            Verdict::Fail => format!("fail: {tally} in {use_cases}"),
+            Verdict::Unknown => format!("unknown: {tally}, but not all could be checked"),
+            Verdict::NothingToCheck => {
                 "nothing to check: no action starts with a CRUD verb; --settings adds verbs"
-            ),
+                    .to_owned()
+            }
         }
     }
 }

@@ -4,12 +4,14 @@ use std::fmt;
 
 use serde::Serialize;
 use tazo_checker::{Query, verify};
+use tazo_frontend::uml::Diagrams;
 use tazo_frontend::uml::timed::{self, Translation};
 
 use crate::answer::{self, Verdict};
 use crate::args::{Format, OutputArgs, SearchArgs};
 use crate::error::{Error, Message, Result};
 use crate::finding::{self, FindingView, RunView};
+use crate::report::{ReportArgs, diagrams::Report as Page};
 use crate::search::{Resources, Search};
 use crate::status::Status;
 use crate::timed::{ActivityArgs, TimedAnswer, Times, TimesTable, Translated};
@@ -28,6 +30,8 @@ pub struct Args {
     search: SearchArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 #[derive(Default, Serialize)]
@@ -62,11 +66,14 @@ struct Document {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let search = Search::new(&args.search);
+    let search = Search::new(&args.report.with_traces(&args.search)?);
+    let mut checked = None;
     let results = match args.input.translate()? {
         Some(mut translated) => {
             let report = findings(&mut translated.translation, &search)?;
-            Results::new(&translated, &report, &args.input.formulas, &search)?
+            let results = Results::new(&translated, &report, &args.input.formulas, &search)?;
+            checked = Some((translated.translation, report));
+            results
         }
         None => Results::default(),
     };
@@ -84,6 +91,14 @@ pub fn run(args: &Args) -> Result<Status> {
         results,
         resources,
     };
+    args.report.write(|| {
+        let none = Diagrams::default();
+        let page = match &checked {
+            Some((translation, report)) => document.results.page(translation.diagrams(), report),
+            None => Page::new("timed", &none, &[]),
+        };
+        page.html(&args.input.files, document.summary())
+    })?;
     match args.output.format {
         Format::Text if document.results.activities == 0 => {}
         Format::Text => output::print(document)?,
@@ -189,6 +204,17 @@ impl Results {
         })
     }
 
+    fn page<'a>(&self, diagrams: &'a Diagrams, report: &timed::Report) -> Page<'a> {
+        let mut page = Page::new("timed", diagrams, &report.findings);
+        if let Some((fault, trace)) = &report.fault {
+            page.add_fault(fault, trace);
+        }
+        self.queries.iter().for_each(|it| page.add_query(it));
+        self.times.iter().for_each(|it| page.add_times(it));
+        page.add_remarks(&self.doubts, &self.warnings);
+        page
+    }
+
     fn status(&self) -> Status {
         let own = match &self.fault {
             Some(_) => Status::Invalid,
@@ -204,11 +230,7 @@ impl Results {
 
 impl fmt::Display for Document {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            verdict,
-            results,
-            resources,
-        } = self;
+        let results = &self.results;
         let mut parts: Vec<_> = results.findings.iter().map(ToString::to_string).collect();
         parts.extend(results.fault.iter().map(|Fault { message, trace }| {
             format!(
@@ -224,16 +246,19 @@ impl fmt::Display for Document {
         for part in parts.iter().filter(|part| !part.is_empty()) {
             writeln!(f, "{}\n", part.trim_end())?;
         }
+        writeln!(f, "{}", self.summary())
+    }
+}
+
+impl Document {
+    fn summary(&self) -> String {
+        let results = &self.results;
         let activities = text::count(results.activities, "activity");
-        write!(
-            f,
-            "{verdict}: {} in {activities}",
-            finding::tally(&results.findings)
-        )?;
+        let mut tally = format!("{} in {activities}", finding::tally(&results.findings));
         if !results.queries.is_empty() {
             let verdicts: Vec<_> = results.queries.iter().map(|it| it.answer.verdict).collect();
-            write!(f, "; {}", answer::tally(&verdicts))?;
+            tally += &format!("; {}", answer::tally(&verdicts));
         }
-        writeln!(f, " ({resources})")
+        format!("{}: {tally} ({})", self.verdict, self.resources)
     }
 }

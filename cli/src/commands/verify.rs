@@ -6,7 +6,7 @@ use serde::Serialize;
 use tazo_frontend::{Model, ModelQuery};
 
 use crate::answer::{self, Answer, Stop, Verdict};
-use crate::args::{Format, OutputArgs, SearchArgs, TraceArg};
+use crate::args::{Format, OutputArgs, SearchArgs};
 use crate::error::{Message, Result};
 use crate::report::{ReportArgs, automata::Report};
 use crate::search::{Resources, Search};
@@ -64,10 +64,7 @@ struct Entry {
 pub fn run(args: &Args) -> Result<Status> {
     let points = sweep::points(&args.sweep.settings)?;
     let mut report = args.report.wanted()?.then(Report::default);
-    let search = Search::new(&SearchArgs {
-        trace: (args.search.trace).or(report.as_ref().map(|_| TraceArg::Some)),
-        ..args.search.clone()
-    });
+    let search = Search::new(&args.report.with_traces(&args.search)?);
     let is_text = args.output.format == Format::Text;
     let mut entries = Vec::new();
     for (index, constants) in points.iter().enumerate() {

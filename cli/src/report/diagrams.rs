@@ -5,12 +5,14 @@ use std::path::PathBuf;
 
 use indexmap::IndexSet;
 use tazo_checker::trace::Time;
-use tazo_frontend::uml::{Diagrams, Finding, Visit};
+use tazo_frontend::Diagnostic;
+use tazo_frontend::uml::{Diagrams, Finding, NodeId, Visit};
 
 use super::activity::{self, edge_id, node_id};
-use super::page::{Drawing, Item, Page, Scene};
+use super::page::{self, Drawing, Item, Page, Scene};
 use super::run::{self, Cell, Run, Step};
-use crate::answer::Answer;
+use crate::error::Message;
+use crate::timed::{TimedAnswer, Times};
 
 /// Collects what a command found in some diagrams.
 pub struct Report<'a> {
@@ -27,17 +29,8 @@ impl<'a> Report<'a> {
         for finding in &findings {
             (tones.entry((finding.activity, finding.node))).or_insert(tone(finding));
         }
-        let activities = diagrams.activities.iter().enumerate();
-        let activities = activities.map(|(index, activity)| Drawing {
-            title: activity.name.clone(),
-            figure: activity::draw(index, activity, |node| tones.get(&(index, node)).copied()),
-        });
-        let machines = diagrams.state_machines.iter().map(|machine| Drawing {
-            title: format!("States of {}", machine.name),
-            figure: activity::draw_machine(machine),
-        });
         let scene = Scene {
-            drawings: activities.chain(machines).collect(),
+            drawings: drawings(diagrams, &tones),
             ..Scene::default()
         };
         let page = Page {
@@ -50,11 +43,51 @@ impl<'a> Report<'a> {
     }
 
     /// Lists a query, with the run that shows its verdict.
-    pub fn add_query(&mut self, answer: &Answer, trace: &[Visit]) {
+    pub fn add_query(&mut self, TimedAnswer { answer, run }: &TimedAnswer) {
+        let run = run.as_ref().and_then(|run| {
+            let mut chart = chart(self.diagrams, answer.trace_title(), &run.visits)?;
+            chart.ending += &run.ending;
+            Some(chart)
+        });
         self.page.items.push(Item {
-            run: chart(self.diagrams, answer.trace_title(), trace),
+            run,
             ..Item::query(answer)
         });
+    }
+
+    /// Lists an invalid evaluation, with the run that leads to it.
+    pub fn add_fault(&mut self, fault: &Diagnostic, trace: &[Visit]) {
+        self.page.items.push(Item {
+            tone: "bad",
+            badge: "error".to_owned(),
+            text: Message::from(fault).message,
+            run: chart(self.diagrams, "Path", trace),
+            ..Item::default()
+        });
+    }
+
+    /// Lists when an activity ends.
+    pub fn add_times(&mut self, times: &Times) {
+        let (earliest, latest) = (&times.earliest, &times.latest);
+        self.page.items.push(Item {
+            tone: page::tone(times.status),
+            badge: "end time".to_owned(),
+            text: format!("{}: earliest {earliest}, latest {latest}", times.activity),
+            details: times.reason.iter().cloned().collect(),
+            ..Item::default()
+        });
+    }
+
+    /// Lists what was not understood or decided, and what may not say what its author meant.
+    pub fn add_remarks(&mut self, doubts: &[Message], warnings: &[Message]) {
+        for (badge, messages) in [("unknown", doubts), ("warning", warnings)] {
+            self.page.items.extend(messages.iter().map(|it| Item {
+                tone: "warning",
+                badge: badge.to_owned(),
+                text: it.message.clone(),
+                ..Item::default()
+            }));
+        }
     }
 
     pub fn html(self, files: &[PathBuf], summary: String) -> String {
@@ -65,6 +98,23 @@ impl<'a> Report<'a> {
         };
         page.html()
     }
+}
+
+/// `tones` has the CSS class of each defective node.
+pub(super) fn drawings(
+    diagrams: &Diagrams,
+    tones: &HashMap<(usize, NodeId), &'static str>,
+) -> Vec<Drawing> {
+    let activities = diagrams.activities.iter().enumerate();
+    let activities = activities.map(|(index, activity)| Drawing {
+        title: activity.name.clone(),
+        figure: activity::draw(index, activity, |node| tones.get(&(index, node)).copied()),
+    });
+    let machines = diagrams.state_machines.iter().map(|machine| Drawing {
+        title: format!("States of {}", machine.name),
+        figure: activity::draw_machine(machine),
+    });
+    activities.chain(machines).collect()
 }
 
 fn tone(finding: &Finding) -> &'static str {

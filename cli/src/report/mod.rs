@@ -4,13 +4,11 @@
 //! choose what is lit and sort rows. A [`page`] of drawings, results and [`run`]s serves
 //! [`automata`] and [`diagrams`] alike; a [`batch`] has a page of its own.
 
-#[allow(dead_code)]
 mod activity;
 pub mod automata;
 mod automaton;
 pub mod batch;
 mod caption;
-#[allow(dead_code)]
 pub mod diagrams;
 mod figure;
 mod layout;
@@ -27,6 +25,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value};
 use serde::Serialize;
 
+use crate::args::{SearchArgs, TraceArg};
 use crate::error::Result;
 use crate::{input, output, text};
 
@@ -69,6 +68,14 @@ impl ReportArgs {
     pub fn wanted(&self) -> Result<bool> {
         let checked = self.report.as_deref().map(output::check_writable);
         Ok(checked.transpose()?.is_some())
+    }
+
+    /// A page needs a trace for each verdict that has one.
+    pub fn with_traces(&self, search: &SearchArgs) -> Result<SearchArgs> {
+        Ok(SearchArgs {
+            trace: (search.trace).or(self.wanted()?.then_some(TraceArg::Some)),
+            ..search.clone()
+        })
     }
 
     /// Writes the page, if one is wanted.

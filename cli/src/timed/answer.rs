@@ -6,6 +6,7 @@ use serde::Serialize;
 use tazo_checker::trace::{Ending, Trace};
 use tazo_checker::{Outcome, Quantity, Query};
 use tazo_frontend::Diagnostic;
+use tazo_frontend::uml::Visit;
 use tazo_frontend::uml::timed::Translation;
 
 use crate::answer::{Answer, Verdict};
@@ -20,11 +21,11 @@ pub struct TimedAnswer {
     #[serde(flatten)]
     pub answer: Answer,
     #[serde(skip_serializing_if = "Option::is_none")]
-    run: Option<Run>,
+    pub run: Option<Run>,
 }
 
 #[derive(Serialize)]
-struct Run {
+pub struct Run {
     #[serde(flatten)]
     view: RunView,
     /// The first of the steps that repeat for ever.
@@ -32,7 +33,10 @@ struct Run {
     loop_start: Option<usize>,
     /// How it ends, in words.
     #[serde(skip)]
-    ending: String,
+    pub ending: String,
+    /// With those that the view leaves out.
+    #[serde(skip)]
+    pub visits: Vec<Visit>,
 }
 
 impl TimedAnswer {
@@ -75,6 +79,7 @@ impl TimedAnswer {
                 view,
                 loop_start,
                 ending,
+                visits,
             }),
         }
     }

@@ -13,11 +13,11 @@ use crate::text::Table;
 /// When an activity ends. Each time is a bound as queries give it, `never` or `unknown`.
 #[derive(Serialize)]
 pub struct Times {
-    activity: String,
-    earliest: String,
-    latest: String,
+    pub activity: String,
+    pub earliest: String,
+    pub latest: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
+    pub reason: Option<String>,
     #[serde(skip)]
     pub status: Status,
 }

@@ -35,6 +35,29 @@ export const scenarios = {
     assert.equal(await page.locator(".now, .path, .run:visible").count(), 0);
   },
 
+  async finding(page) {
+    assert.deepEqual(await texts(page, ".lane text"), ["User", "System"]);
+    assert.deepEqual(await texts(page, ".node.bad text"), ["update member", "delete book"]);
+    const common = ["choose", "create book", "lent?"];
+    await page.locator(".item", { hasText: "u.puml:13" }).click();
+    assert.deepEqual(await texts(page, ".node.path text"), [...common, "delete book", "delete book"]);
+    assert.deepEqual(await texts(page, ".culprit text"), ["delete book"]);
+    await page.locator(".node.bad", { hasText: "update member" }).click();
+    assert.deepEqual(await texts(page, ".node.path text"), [...common, "get member", "update member"]);
+    await press(page, "Back");
+    assert.deepEqual(await texts(page, ".node.now text"), ["get member"]);
+  },
+
+  async activities(page) {
+    await page.getByText("E<> CoffeeMachine.final").click();
+    assert.deepEqual(await texts(page, ".run:visible .lifeline"), ["CoffeeMachine", "Environment"]);
+    const path = await texts(page, ".node.path text");
+    assert.ok(path.includes("WeakCoffee") && !path.includes("StrongCoffee"), String(path));
+    assert.match((await texts(page, ".run:visible [aria-current] th"))[1], /50$/);
+    await press(page, "First");
+    assert.deepEqual(await texts(page, ".run:visible [aria-current] th"), ["1", "0"]);
+  },
+
   async table(page) {
     const column = (/** @type {number} */ index) => texts(page, `.rows td:nth-child(${index})`);
     assert.deepEqual(await column(1), ["mismatch", "match", "match"]);

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::batch::manifest;
 use crate::report::page;
-use crate::{Folder, Ran, TAZO, example, names};
+use crate::{Folder, Ran, TAZO, USE_CASE, example, names};
 
 fn play(scenario: &str, folder: &Folder, pages: &[impl AsRef<str>]) {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser/run.js");
@@ -36,6 +36,29 @@ fn a_trace_is_stepped_through() {
         "verify m.xta -q 'A[] n <= 7' -q 'A[] not Client.done'",
     );
     play("trace", &folder, &["page.html"]);
+}
+
+#[test]
+#[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
+fn a_finding_is_chosen() {
+    let folder = Folder::with(&[("u.puml", USE_CASE)]);
+    page(&folder, "crud u.puml");
+    play("finding", &folder, &["page.html"]);
+    play("legible", &folder, &["page.html"]);
+}
+
+#[test]
+#[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
+fn a_run_of_activities_is_stepped_through() {
+    let files = ["machine.puml", "environment.puml"];
+    let folder = Folder::with(&[]);
+    for name in files {
+        folder.write(name, example(&format!("coffee/{name}")));
+    }
+    let query = "E<> CoffeeMachine.final";
+    page(&folder, &format!("timed {} -q '{query}'", files.join(" ")));
+    play("activities", &folder, &["page.html"]);
+    play("legible", &folder, &["page.html"]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod batch_files;
 mod browser;
 mod limits;
 mod names;
+mod outputs;
 mod pyuppaal;
 mod reference;
 mod report;
@@ -35,6 +36,25 @@ process P() {
     trans a -> b { guard x > 1 && x < 2; assign n = N; };
 }
 system P;
+";
+
+/// The second `delete book` is a violation, and so is `update member` after a failed search.
+const USE_CASE: &str = "@startuml
+title Withdraw
+|User|
+start
+:choose;
+|System|
+:create book;
+if (lent?) then (yes)
+  :get member;
+  :update member;
+else (no)
+  :delete book;
+  :delete book;
+endif
+stop
+@enduml
 ";
 
 /// No machine explores all of this, and it fills memory fast.

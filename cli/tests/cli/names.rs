@@ -8,14 +8,27 @@ use crate::{Folder, SMALL};
 /// Also a path, of a folder and a file.
 const NAME: &str = r#"=1+1<script>alert(1)</script>"; rm '><img src=x onerror=alert(2)>"#;
 
+/// The name as a title, a lane, a signal, an object, a guard and a note.
+fn diagram() -> String {
+    format!(
+        "@startuml\ntitle {NAME}\n|{NAME}|\nstart\n:{NAME}; <<output>>\nnote right: {NAME}
+        if ({NAME}) then ({NAME})\n:delete {NAME};\n:delete {NAME};\nendif\nstop\n@enduml\n"
+    )
+}
+
 /// A page of each kind with the name wherever a user can put one.
 pub fn pages() -> (Folder, Vec<String>) {
     let file = format!("{NAME}.xta");
     let model = SMALL.replace("x > 1 &&", &format!("x > 1 /* {NAME} */ &&"));
-    let folder = Folder::with(&[(&file, &model)]);
+    let folder = Folder::with(&[(&file, &model), ("u.puml", &diagram())]);
     let query = format!("E<> P.b /* {NAME} */ && true");
     let arguments = shlex::try_join([&file, "-q", &query]).unwrap();
-    let commands = [format!("verify {arguments}"), format!("batch {arguments}")];
+    let commands = [
+        format!("verify {arguments}"),
+        format!("batch {arguments}"),
+        "crud u.puml".to_owned(),
+        "timed u.puml --times".to_owned(),
+    ];
     let pages = commands.iter().enumerate().map(|(index, command)| {
         folder.write(&format!("{index}.html"), page(&folder, command));
         format!("{index}.html")
@@ -33,5 +46,18 @@ fn names_stay_text_in_every_page() {
         for markup in ["<script>alert", "<img", "\"; rm", "rm '>"] {
             assert!(!html.contains(markup), "{markup} in {name}");
         }
+    }
+}
+
+#[test]
+fn names_stay_text_in_every_export() {
+    let folder = Folder::with(&[("u.puml", &diagram())]);
+    for method in ["crud", "timed"] {
+        (folder.run(&format!("translate {method} u.puml -o out.xml"))).exits(0);
+        let xml = folder.read("out.xml");
+        assert!(xml.contains("=1+1&lt;script&gt;alert(1)"), "{xml}");
+        assert!(!xml.contains("<script") && !xml.contains("<img"), "{xml}");
+        let ran = folder.run("check out.xml").exits(0);
+        assert_eq!(ran.stderr, "");
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Folder, HUGE, Ran, SMALL, example};
+use crate::{Folder, HUGE, SMALL, example};
 
 fn small() -> Folder {
     Folder::with(&[("m.xta", SMALL)])
@@ -134,20 +134,6 @@ fn check_counts_and_goes_on_after_a_bad_file() {
     let ran = folder.run("check x.xta m.xta --format json").exits(2);
     assert_eq!(ran.column("files", "locations"), json!([null, 3]));
     folder.run("check m.q").exits(2).complains("model before");
-}
-
-#[test]
-fn a_closed_stdout_changes_no_exit_status() {
-    for (arguments, code) in [
-        ("verify m.xta -q 'E<> P.c'", 1),
-        ("batch m.xta -q 'E<> P.b'", 0),
-        ("completions bash", 0),
-        ("--help", 0),
-    ] {
-        let (folder, (_, writer)) = (small(), std::io::pipe().unwrap());
-        let output = folder.command(arguments).stdout(writer).output().unwrap();
-        assert_eq!(Ran::from(output).exits(code).stderr, "");
-    }
 }
 
 #[test]
