@@ -1,4 +1,4 @@
-//! Runs tazo and TChecker in turn on a suite of models, or tazo on one thread and on several.
+//! Runs tazo and TChecker in turn on a suite of models, or tazo with two settings.
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -38,6 +38,9 @@ struct Args {
     /// Take tazo on one thread as the baseline, instead of tck-reach
     #[arg(long)]
     scaling: bool,
+    /// Take tazo without reductions as the baseline, instead of tck-reach
+    #[arg(long, conflicts_with = "scaling", requires = "reduce")]
+    gain: bool,
     /// The binary to measure [default: build this workspace's]
     #[arg(long)]
     tazo: Option<PathBuf>,
@@ -60,12 +63,18 @@ fn figures(run: &Run, stored: Option<f64>, program: &str) -> Result<Figures> {
     Ok([run.seconds, mebibytes, stored])
 }
 
-fn measure_tazo(args: &Args, tazo: &Path, model: &Path, threads: usize) -> Result<Figures> {
+fn measure_tazo(
+    args: &Args,
+    tazo: &Path,
+    model: &Path,
+    threads: usize,
+    reduce: &str,
+) -> Result<Figures> {
     let run = run(Command::new(tazo)
         .arg("verify")
         .arg(model)
         .args(["-q", &args.query, "--format=json"])
-        .args(["--reduce", &args.reduce, "--order", &args.order])
+        .args(["--reduce", reduce, "--order", &args.order])
         .arg(format!("--threads={threads}")))?;
     let document: serde_json::Value = serde_json::from_str(&run.stdout).unwrap_or_default();
     let decided = matches!(run.code, Some(0 | 1));
@@ -109,6 +118,7 @@ fn compare(args: &Args) -> Result<()> {
     };
     let baseline = match args.scaling {
         true => "tazo --threads 1",
+        false if args.gain => "tazo --reduce none",
         false => "tck-reach",
     };
     println!(
@@ -131,10 +141,11 @@ fn compare(args: &Args) -> Result<()> {
         // In turn, so that a machine whose speed drifts treats both alike.
         for _ in 0..args.repetitions.get() {
             base.push(match args.scaling {
-                true => measure_tazo(args, &tazo, &model, 1)?,
+                true => measure_tazo(args, &tazo, &model, 1, &args.reduce)?,
+                false if args.gain => measure_tazo(args, &tazo, &model, threads, "none")?,
                 false => measure_peer(row, &model)?,
             });
-            ours.push(measure_tazo(args, &tazo, &model, threads)?);
+            ours.push(measure_tazo(args, &tazo, &model, threads, &args.reduce)?);
         }
         let (base, ours) = (median(base), median(ours));
         let cells = [(0, 3), (1, 1), (2, 0)].map(|(i, digits): (usize, usize)| {
