@@ -48,6 +48,7 @@
 mod abstraction;
 mod compile;
 mod concrete;
+pub mod conformance;
 mod fault;
 mod local_time;
 pub mod network;
@@ -56,11 +57,14 @@ mod outcome;
 mod query;
 mod reduction;
 mod search;
+pub mod simulation;
 mod store;
 mod successor;
 mod symmetry;
 pub mod trace;
+mod unfolding;
 mod verify;
+mod window;
 mod zone;
 
 pub use network::validate::InvalidNetwork;
@@ -69,4 +73,5 @@ pub use outcome::{Endpoint, Fault, Outcome, Undecided, Value, Verdict};
 pub use query::{Quantity, Query};
 pub use reduction::{Reduction, ReductionUse};
 pub use verify::verify;
+pub use window::{Limit, Window};
 pub use zone::vector_kernel;

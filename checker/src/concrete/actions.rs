@@ -206,7 +206,7 @@ impl<'a> Stay<'a> {
     }
 
     /// The delays after which the effect leaves every invariant true.
-    fn arrives(&self, effect: &Effect) -> Result<Delays, Fault> {
+    pub(super) fn arrives(&self, effect: &Effect) -> Result<Delays, Fault> {
         let invariants = locations(self.network, &effect.state).map(|it| &it.invariant);
         let mut interpreter = Interpreter::new(self.network, &[], &effect.state.variables);
         let invariant = interpreter.junction(invariants, false, &mut Vec::new())?;
@@ -221,7 +221,7 @@ impl<'a> Stay<'a> {
     }
 
     /// Of the channel, then of the processes.
-    fn priority(&self, offers: &[&Offer]) -> (i32, Option<i32>) {
+    pub(super) fn priority(&self, offers: &[&Offer]) -> (i32, Option<i32>) {
         let network = self.network;
         let channel = match offers.first().map(|offer| offer.label) {
             Some(Label::Send(channel)) => network.channels[channel.index()].priority,

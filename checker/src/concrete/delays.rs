@@ -4,6 +4,7 @@ use num_traits::Zero;
 
 use crate::network::Relation;
 use crate::trace::Time;
+use crate::{Limit, Window};
 
 /// A cut of the time line, just before or just after a point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,6 +100,16 @@ impl Delays {
             Some(end) if !self.contains(next_integer) => (first.at + end.at) / 2,
             _ => next_integer,
         })
+    }
+
+    /// Its intervals, in order.
+    pub fn windows(&self) -> Vec<Window> {
+        let limit = |time, strict| Limit { time, strict };
+        let window = |cuts: &[Cut]| Window {
+            from: limit(cuts[0].at, cuts[0].after),
+            to: cuts.get(1).map(|end| limit(end.at, !end.after)),
+        };
+        self.0.chunks(2).map(window).collect()
     }
 
     fn is_inside_past(&self, cut: Cut) -> bool {

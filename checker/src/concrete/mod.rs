@@ -4,6 +4,7 @@
 //! question about a state is answered with the set of [`Delays`] after which the answer is yes.
 
 mod actions;
+mod choices;
 mod condition;
 mod delays;
 mod explain;

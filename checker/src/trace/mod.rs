@@ -7,8 +7,9 @@ mod repetition;
 mod replay;
 mod timing;
 
-pub(crate) use realise::{Unrealised, realise};
+pub(crate) use realise::{Unrealised, realise, round_delays};
 pub use replay::InvalidTrace;
+pub(crate) use replay::is_exactly_computable;
 
 use crate::network::{EdgeId, LocationId, ProcessId};
 

@@ -65,6 +65,11 @@ fn chronological(stages: Vec<&Stage>, delays: Vec<Time>) -> (Vec<&Stage>, Vec<Ti
     timed.into_iter().map(since).unzip()
 }
 
+/// How long each stage lasts, in a timing that is early and has small denominators.
+pub(crate) fn round_delays(stages: &[Stage]) -> Result<Vec<Time>, Unrealised> {
+    exact_delays(&stages.iter().collect::<Vec<_>>(), Preference::Round)
+}
+
 pub(super) fn exact_delays(stages: &[&Stage], wish: Preference) -> Result<Vec<Time>, Unrealised> {
     let delays = timing::delays(stages, wish)?;
     let computable = is_exactly_computable(delays.iter().copied());

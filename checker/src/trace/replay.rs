@@ -63,7 +63,7 @@ impl Trace {
 }
 
 /// Whether no clock value or difference, over the delays' common denominator, can overflow.
-pub(super) fn is_exactly_computable(mut delays: impl Iterator<Item = Time>) -> bool {
+pub(crate) fn is_exactly_computable(mut delays: impl Iterator<Item = Time>) -> bool {
     const LIMIT: i128 = 1 << 58;
     let summary = delays.try_fold((1, 0), |(denominator, total): (i128, i128), delay| {
         let missing = *Time::new(denominator, *delay.denom()).denom();

@@ -1,5 +1,7 @@
 //! The textbook difference-bound matrix, and subtraction.
 
+mod motion;
+
 use super::{Axis, Bound, Constraint};
 
 /// A non-empty zone over the axes `0..dimension`, as a closed matrix.

@@ -1,0 +1,30 @@
+//! Relativised timed input/output conformance (rtioco).
+//!
+//! After every timed trace that the environment allows, each output and each delay of the
+//! implementation must be one that the specification allows. [`check`] decides that for an
+//! implementation that is a model, and [`test`] tries it on a running [`Program`].
+//!
+//! The three are separate networks, which meet only at their [`Port`]s:
+//!
+//! - An input is given only when the specification may be ready for it. An environment that sends
+//!   on an urgent channel waits for that, and sends by the time that it is sure to be ready.
+//! - An output waits for nobody.
+//! - Whoever is not ready for a signal, and is not about to move on, ignores it.
+
+mod estimate;
+mod inclusion;
+mod knowledge;
+mod monitor;
+mod outcome;
+mod parties;
+mod planner;
+mod tester;
+mod times;
+mod witness;
+
+pub use inclusion::check;
+pub use outcome::{Allowed, Event, Failure, Observation, Outcome, Verdict};
+pub use parties::{Direction, InvalidParty, Party, Port, Role};
+pub use tester::{Breach, Program, Testing, test};
+
+use parties::Signals;

@@ -1,0 +1,88 @@
+//! What a conformance check finds.
+
+use super::Role;
+use crate::network::{EdgeId, ProcessId};
+use crate::trace::Time;
+use crate::unfolding::Stop;
+use crate::{Fault, Limit, Undecided, Window};
+
+/// The result of [`check`](super::check) or [`test`](super::test).
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Whether the implementation conforms.
+    pub verdict: Verdict,
+    /// The trace that fails. Otherwise that of the last test, if there was one.
+    pub trace: Vec<Event>,
+    /// The tests begun.
+    pub tests: u64,
+    /// The symbolic states explored, or the tester's decisions.
+    pub steps: u64,
+    /// The inputs and outputs that occurred, by name.
+    pub exchanged: Vec<String>,
+    /// The edges on runs of the specification that explain the tests.
+    pub covered: Vec<(ProcessId, EdgeId)>,
+}
+
+/// Whether an implementation conforms.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Verdict {
+    /// It does, or no test showed otherwise.
+    #[default]
+    Pass,
+    /// It does not.
+    Fail(Failure),
+    /// It could not be decided.
+    Inconclusive(Undecided),
+    /// An evaluation in one of the networks is invalid.
+    Error(Role, Fault),
+}
+
+/// What is wrong with the end of a trace.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Failure {
+    /// The specification does not allow the last event, an output or a silence.
+    Unspecified(Allowed),
+    /// The program broke the protocol, as this clause says.
+    Protocol(String),
+}
+
+/// What the specification allows after a trace. Times count from the trace's start.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Allowed {
+    /// Each output that may come next, and when.
+    pub outputs: Vec<(String, Vec<Window>)>,
+    /// When silence must end, if it must.
+    pub deadline: Option<Limit>,
+}
+
+/// One entry of an observable trace.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// The time since the start.
+    pub time: Time,
+    /// What is seen.
+    pub observation: Observation,
+}
+
+/// What an observer sees.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Observation {
+    /// The implementation is given a signal.
+    Input(String),
+    /// It sends one.
+    Output(String),
+    /// Nothing has happened since the event before. Only ever the last of a trace.
+    Quiet,
+}
+
+impl From<Stop> for Verdict {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Undecided(why) => Self::Inconclusive(why),
+            Stop::Fault(index, fault) => Self::Error(Role::ALL[index], fault),
+            Stop::Refine(..) => unreachable!("a refinement restarts the work"),
+        }
+    }
+}

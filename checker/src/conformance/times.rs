@@ -1,0 +1,125 @@
+//! Sets of instants.
+
+use crate::trace::Time;
+use crate::zone::{Axis, Bound, Constraint, Dbm};
+use crate::{Limit, Window};
+
+/// Cell `2t` of the time line is tick `t`, and cell `2t + 1` all that lies between it and the next.
+pub(super) type Cell = i64;
+
+/// Ascending runs of cells, each from its first to its last, with gaps between them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Times(Vec<(Cell, Cell)>);
+
+/// The values of `left - right` in a zone that bounds them.
+pub(super) fn span(zone: &Dbm, left: Axis, right: Axis) -> (Cell, Cell) {
+    (1 - zone.bound(right, left).0, zone.bound(left, right).0 - 1)
+}
+
+/// What keeps a clock within a run of cells.
+pub(super) fn confine(clock: Axis, (first, last): (Cell, Cell)) -> [Constraint; 2] {
+    [
+        Constraint::new(Axis::ZERO, clock, Bound::new(-(first >> 1), first & 1 == 1)),
+        Constraint::new(
+            clock,
+            Axis::ZERO,
+            Bound::new((last + 1) >> 1, last & 1 == 1),
+        ),
+    ]
+}
+
+impl FromIterator<(Cell, Cell)> for Times {
+    fn from_iter<I: IntoIterator<Item = (Cell, Cell)>>(runs: I) -> Self {
+        let mut runs: Vec<_> = runs.into_iter().filter(|run| run.0 <= run.1).collect();
+        runs.sort_unstable();
+        runs.dedup_by(|next, run| {
+            let touches = next.0 <= run.1.saturating_add(1);
+            if touches {
+                run.1 = run.1.max(next.1);
+            }
+            touches
+        });
+        Self(runs)
+    }
+}
+
+impl Times {
+    pub fn runs(&self) -> &[(Cell, Cell)] {
+        &self.0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Its first and its last cell.
+    pub fn ends(&self) -> Option<(Cell, Cell)> {
+        Some((self.0.first()?.0, self.0.last()?.1))
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        let overlaps = |&(first, last): &(Cell, Cell)| {
+            let later = &other.0[other.0.partition_point(|run| run.1 < first)..];
+            let met = later.iter().take_while(move |run| run.0 <= last);
+            met.map(move |run| (run.0.max(first), run.1.min(last)))
+        };
+        self.0.iter().flat_map(overlaps).collect()
+    }
+
+    pub fn without(&self, other: &Self) -> Self {
+        let starts = [Cell::MIN]
+            .into_iter()
+            .chain(other.0.iter().map(|it| it.1 + 1));
+        let ends = other.0.iter().map(|it| it.0 - 1).chain([Cell::MAX]);
+        self.and(&starts.zip(ends).collect())
+    }
+
+    /// The member closest to a cell, and a whole tick if its run has one.
+    pub fn nearest(&self, wish: Cell) -> Option<Cell> {
+        let closest = |&(first, last): &(Cell, Cell)| match (first + (first & 1), last & !1) {
+            (first, last) if first <= last => (wish & !1).clamp(first, last),
+            _ => first,
+        };
+        let cells = self.0.iter().map(closest);
+        cells.min_by_key(|cell| cell.abs_diff(wish))
+    }
+
+    /// A run that reaches the horizon has no end.
+    pub fn windows(&self, grain: i64, horizon: Cell) -> Vec<Window> {
+        let limit = |cell: Cell, rounding: i64| Limit {
+            time: Time::new(((cell + rounding) >> 1).into(), grain.into()),
+            strict: cell & 1 == 1,
+        };
+        let window = |&(first, last): &(Cell, Cell)| Window {
+            from: limit(first, 0),
+            to: (last < horizon).then(|| limit(last, 1)),
+        };
+        self.0.iter().map(window).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn operations_agree_with_sets_of_cells() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let has = |times: &Times, cell| times.0.iter().any(|it| (it.0..=it.1).contains(&cell));
+        for _ in 0..300 {
+            let [a, b] = [(); 2].map(|()| {
+                let runs = (0..4).map(|_| (random.i64(0..20), random.i64(0..20)));
+                runs.collect::<Times>()
+            });
+            for cell in 0..20 {
+                assert_eq!(has(&a.and(&b), cell), has(&a, cell) && has(&b, cell));
+                assert_eq!(has(&a.without(&b), cell), has(&a, cell) && !has(&b, cell));
+                assert!(a.nearest(cell).map_or(a.is_empty(), |it| has(&a, it)));
+            }
+            for &run in a.runs() {
+                let zone = Dbm::from_constraints(2, confine(Axis(1), run)).unwrap();
+                assert_eq!(span(&zone, Axis(1), Axis::ZERO), run);
+            }
+        }
+    }
+}

@@ -1,0 +1,335 @@
+//! The discrete states met so far, each with its steps.
+
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+
+use super::{Door, Opened, SignalId, Stop};
+use crate::Fault;
+use crate::abstraction::{Abstraction, UNUSED};
+use crate::compile::{Flow, Halt};
+use crate::network::LocationId;
+use crate::successor::{Cursor, Position, Steps, Visitor};
+use crate::trace::Move;
+use crate::trace::path::Stage;
+use crate::zone::{Axis, Bound, ClockUpdate, Constraint, Dbm};
+
+/// A discrete state of one [`Automaton`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct StateId(u32);
+
+/// All that a discrete state allows.
+pub(crate) struct Mode {
+    pub invariant: Vec<Constraint>,
+    pub can_delay: bool,
+    /// The greatest constant that each clock can still be compared with; negative if none.
+    pub limits: Vec<(Axis, i64)>,
+    pub steps: Vec<Step>,
+}
+
+/// A transition.
+pub(crate) struct Step {
+    /// None for an internal step.
+    pub door: Option<Door>,
+    /// It includes the target's invariant.
+    pub guard: Vec<Constraint>,
+    pub updates: Vec<ClockUpdate>,
+    /// Without that of the outside.
+    pub moves: Vec<Move>,
+    target: Result<StateId, (usize, Fault)>,
+}
+
+impl Step {
+    pub fn signal(&self) -> Option<SignalId> {
+        self.door.map(|door| door.signal)
+    }
+
+    /// Where it leads, unless it is an invalid evaluation.
+    pub fn target(&self) -> Result<StateId, Stop> {
+        (self.target.clone()).map_err(|(index, fault)| Stop::Fault(index, fault))
+    }
+
+    /// Adds its updates to a map for [`Dbm::mapped`].
+    pub fn assign(&self, axes: &mut [(Axis, i64)]) {
+        for update in &self.updates {
+            axes[update.clock.index()] = (update.from, update.offset);
+        }
+    }
+
+    /// Its result, for valuations that meet the guard.
+    pub fn apply(&self, zone: Dbm) -> Dbm {
+        if self.updates.is_empty() {
+            return zone;
+        }
+        let mut axes = zone.identity();
+        self.assign(&mut axes);
+        zone.mapped(&axes)
+    }
+}
+
+impl Mode {
+    /// The steps with this signal, or the internal ones.
+    pub fn steps_on(&self, signal: Option<SignalId>) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(move |it| it.signal() == signal)
+    }
+
+    /// Where some time can still pass, if anywhere.
+    pub fn leisure(&self) -> Option<Vec<Constraint>> {
+        let strict = |it: &Constraint| match it.right {
+            Axis::ZERO => Constraint::new(it.left, it.right, Bound::new(it.bound.value(), true)),
+            _ => *it,
+        };
+        (self.can_delay).then(|| self.invariant.iter().map(strict).collect())
+    }
+
+    /// Forgets the clocks whose values can no longer make a difference.
+    pub fn forget(&self, zone: &mut Dbm) {
+        for &(clock, limit) in &self.limits {
+            let floor = match limit {
+                ..0 => Bound::ZERO,
+                _ => Bound::new(-limit, true),
+            };
+            if zone.bound(Axis::ZERO, clock) <= floor {
+                zone.release(clock, floor);
+            }
+        }
+    }
+}
+
+/// A network, seen as a single automaton.
+pub(crate) struct Automaton<'s> {
+    index: usize,
+    doors: &'s [Door],
+    position: Position<'s>,
+    steps: Steps,
+    table: Table,
+    placement: Placement,
+    /// In the network's unit.
+    largest: i64,
+}
+
+/// A discrete state, as the successor function packs it.
+type Packed = Rc<[u64]>;
+
+#[derive(Default)]
+struct Table {
+    ids: HashMap<Packed, StateId>,
+    states: Vec<(Packed, Option<Rc<Mode>>)>,
+}
+
+/// How the network's clocks lie in a zone.
+#[derive(Clone, Copy, PartialEq)]
+struct Placement {
+    /// The number of other clocks before them.
+    offset: u32,
+    /// The number of ticks in the network's unit.
+    grain: i64,
+}
+
+impl Placement {
+    fn axis(self, axis: Axis) -> Axis {
+        match axis {
+            Axis::ZERO => axis,
+            _ => Axis(axis.0 + self.offset),
+        }
+    }
+
+    fn constraints(self, constraints: &[Constraint]) -> Vec<Constraint> {
+        let placed = |it: &Constraint| {
+            let bound = Bound::new(it.bound.value() * self.grain, it.bound.is_strict());
+            Constraint::new(self.axis(it.left), self.axis(it.right), bound)
+        };
+        constraints.iter().map(placed).collect()
+    }
+
+    fn update(self, update: &ClockUpdate) -> ClockUpdate {
+        ClockUpdate {
+            clock: self.axis(update.clock),
+            from: self.axis(update.from),
+            offset: update.offset * self.grain,
+        }
+    }
+}
+
+impl Table {
+    fn intern(&mut self, packed: &[u64]) -> StateId {
+        if let Some(&id) = self.ids.get(packed) {
+            return id;
+        }
+        let (id, packed) = (StateId(self.states.len() as u32), Packed::from(packed));
+        self.ids.insert(Rc::clone(&packed), id);
+        self.states.push((packed, None));
+        id
+    }
+}
+
+struct Collect<F>(F);
+
+impl<'s, F: FnMut(&Position<'s>)> Visitor<'s> for Collect<F> {
+    fn admits(&mut self, _: &[Constraint]) -> bool {
+        true
+    }
+
+    fn visit(&mut self, position: &mut Position<'s>) -> Flow {
+        self.0(position);
+        Ok(())
+    }
+}
+
+impl<'s> Automaton<'s> {
+    pub(super) fn new(
+        index: usize,
+        abstraction: &'s Abstraction<'s>,
+        opened: &'s Opened,
+        largest: i64,
+    ) -> Self {
+        Self {
+            index,
+            doors: &opened.doors,
+            position: Position::new(abstraction),
+            steps: Steps::default(),
+            table: Table::default(),
+            placement: Placement {
+                offset: 0,
+                grain: 1,
+            },
+            largest,
+        }
+    }
+
+    pub fn clocks(&self) -> usize {
+        self.position.system.network.clocks.len()
+    }
+
+    pub fn doors(&self) -> &'s [Door] {
+        self.doors
+    }
+
+    /// The ticks in a unit of the network's time.
+    pub fn grain(&self) -> i64 {
+        self.placement.grain
+    }
+
+    /// The largest constant known so far, in ticks.
+    pub fn largest(&self) -> i64 {
+        self.largest * self.placement.grain
+    }
+
+    /// From now on its clocks come after `offset` others, and count `grain` ticks to the unit.
+    pub fn place(&mut self, offset: usize, grain: i64) {
+        let offset = offset as u32;
+        let placement = Placement { offset, grain };
+        if std::mem::replace(&mut self.placement, placement) != placement {
+            self.table.states.iter_mut().for_each(|it| it.1 = None);
+        }
+    }
+
+    /// The initial states whose invariants hold, each with its locations.
+    pub fn initial(&mut self) -> Result<Vec<(StateId, Vec<LocationId>)>, Stop> {
+        let mut cursor = Cursor::<i64>::new(self.position.abstraction);
+        let origin = Dbm::origin(1 + self.placement.offset as usize + self.clocks());
+        let (mut states, mut number) = (Vec::new(), 0);
+        while cursor.load_initial(number) {
+            number += 1;
+            if cursor.position.stay().map_err(|it| self.stop(*it))? {
+                let id = self.table.intern(&cursor.position.source);
+                if origin.within(&self.mode(id)?.invariant).is_some() {
+                    states.push((id, cursor.position.locations()));
+                }
+            }
+        }
+        match states.is_empty() {
+            true => Err(Stop::beyond("an invariant is false in the initial state")),
+            false => Ok(states),
+        }
+    }
+
+    pub fn mode(&mut self, id: StateId) -> Result<Rc<Mode>, Stop> {
+        let (packed, known) = &self.table.states[id.0 as usize];
+        if let Some(mode) = known {
+            return Ok(Rc::clone(mode));
+        }
+        self.position.load(packed);
+        let mode = Rc::new(self.describe().map_err(|it| self.stop(*it))?);
+        self.table.states[id.0 as usize].1 = Some(Rc::clone(&mode));
+        let guards = mode.steps.iter().flat_map(|step| &step.guard);
+        for constraint in guards.chain(&mode.invariant) {
+            let constant = constraint.bound.value().abs() / self.placement.grain;
+            self.largest = self.largest.max(constant);
+        }
+        Ok(mode)
+    }
+
+    fn stop(&self, halt: Halt) -> Stop {
+        Stop::of(self.index, halt)
+    }
+
+    fn describe(&mut self) -> Flow<Mode> {
+        self.position.stay()?;
+        let stay = self.position.stage();
+        let mut mode = Mode {
+            invariant: self.placement.constraints(&stay.invariant),
+            can_delay: stay.can_delay,
+            limits: self.limits(),
+            steps: Vec::new(),
+        };
+        // What comes from outside is not for the network's priorities to hold back.
+        let is_inward = |step: &Step| step.door.is_some_and(|door| door.inward);
+        mode.steps = self.collect(true)?;
+        if self.position.system.has_priorities {
+            mode.steps.retain(|step| !is_inward(step));
+            (mode.steps).extend(self.collect(false)?.into_iter().filter(is_inward));
+        }
+        Ok(mode)
+    }
+
+    fn limits(&self) -> Vec<(Axis, i64)> {
+        let Position {
+            system,
+            abstraction,
+            machine,
+            ..
+        } = &self.position;
+        let bounds = &abstraction.bounds;
+        let spots = (0..system.processes()).map(|it| system.spot_of(it, &machine.memory));
+        let mut limits = vec![UNUSED; system.axes()];
+        for need in spots.flat_map(|it| &bounds.spots[it]).chain(&bounds.base) {
+            let limit = &mut limits[need.axis.index()];
+            *limit = need.lower.max(need.upper).max(*limit);
+        }
+        let placed = |clock: usize| {
+            let axis = self.placement.axis(Axis(clock as u32));
+            (axis, limits[clock] * self.placement.grain)
+        };
+        (1..=self.clocks()).map(placed).collect()
+    }
+
+    fn collect(&mut self, by_priority: bool) -> Flow<Vec<Step>> {
+        let (mut steps, outside) = (Vec::new(), self.position.system.processes() - 1);
+        let mut visitor = Collect(|position: &Position<'s>| {
+            let (mut guard, mut stage) = (Vec::new(), Stage::default());
+            if !position.enabling(&mut guard) {
+                return;
+            }
+            position.finish_stage(&mut stage);
+            let mut moves = stage.moves;
+            let door = moves.iter().position(|it| it.process.0 == outside);
+            let updates = stage.updates.iter().map(|it| self.placement.update(it));
+            steps.push(Step {
+                door: door.map(|door| self.doors[moves.remove(door).edge.index()]),
+                guard: self.placement.constraints(&guard),
+                updates: updates.collect(),
+                moves,
+                target: match &position.step.fault {
+                    Some(fault) => Err((self.index, fault.clone())),
+                    None => Ok(self.table.intern(&position.step.target)),
+                },
+            });
+        });
+        match by_priority {
+            true => self.steps.each(&mut self.position, &mut visitor)?,
+            false => (self.steps).each_ignoring_priority(&mut self.position, &mut visitor)?,
+        }
+        Ok(steps)
+    }
+}

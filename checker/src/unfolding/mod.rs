@@ -1,0 +1,119 @@
+//! A network as one automaton, unfolded on demand by the successor function.
+//!
+//! Conformance and the search in a simulation need exact zones over more clocks than one network
+//! has. So they take only the discrete half of the successor function, and keep its steps, with
+//! their constraints on the clocks, for each discrete state that they meet.
+
+mod automaton;
+mod opening;
+
+pub(crate) use automaton::{Automaton, Mode, StateId, Step};
+pub(crate) use opening::{Door, Opened, SignalId};
+
+use crate::abstraction::{Abstraction, Assumptions, Demand};
+use crate::compile::{Compiler, Halt, Refinement, System};
+use crate::network::{MAX_CLOCK_CONSTANT, Network};
+use crate::{Fault, Undecided};
+
+/// A time or a constant, in ticks, stays below this, so that sums of bounds cannot overflow.
+pub(crate) const MAX_TICKS: i64 = 1 << 58;
+
+/// The most ticks in one unit of a network's time.
+pub(crate) const MAX_GRAIN: i64 = MAX_TICKS >> 30;
+
+/// Why work on automata ends early. An index says which of them is the cause.
+pub(crate) enum Stop {
+    Undecided(Undecided),
+    Fault(usize, Fault),
+    /// Never leaves [`unfold`].
+    Refine(usize, Refinement),
+}
+
+impl Stop {
+    pub fn beyond(why: &str) -> Self {
+        Self::Undecided(Undecided::Beyond(why.to_owned()))
+    }
+
+    pub fn too_fine() -> Self {
+        Self::beyond("the times are too large or too fine to be exact")
+    }
+
+    fn of(index: usize, halt: Halt) -> Self {
+        match halt {
+            Halt::Fault(fault) => Self::Fault(index, fault),
+            Halt::Refine(refinement) => Self::Refine(index, refinement),
+            Halt::Undecided(why) => Self::Undecided(why),
+            Halt::Enough => unreachable!("every step is visited"),
+        }
+    }
+}
+
+impl From<Undecided> for Stop {
+    fn from(why: Undecided) -> Self {
+        Self::Undecided(why)
+    }
+}
+
+/// What is assumed of clock bounds that are expressions.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum VaryingBounds {
+    /// That they are small, until a state shows otherwise. The work then starts again.
+    Learnt,
+    /// Only that they keep to their ranges.
+    Declared,
+}
+
+fn abstraction<'s>(
+    system: &'s System<'s>,
+    assumptions: &Assumptions,
+) -> Result<Abstraction<'s>, Undecided> {
+    let demand = Demand {
+        maximal: true,
+        ..Demand::default()
+    };
+    Abstraction::new(system, assumptions.clone(), &demand)
+}
+
+fn largest_in(system: &System<'_>) -> i64 {
+    abstraction(system, &Assumptions::new(system)).map_or(0, |it| it.bounds.largest)
+}
+
+/// The largest constant that a valid network compares a clock with. Expressions count as small.
+pub(crate) fn largest_constant(network: &Network) -> i64 {
+    largest_in(&Compiler::new(network, &[], &[]).finish())
+}
+
+/// Does some work on the automata of valid networks, again whenever an assumption falls.
+pub(crate) fn unfold<T>(
+    networks: &[Opened],
+    bounds: VaryingBounds,
+    mut work: impl FnMut(&mut [Automaton<'_>]) -> Result<T, Stop>,
+) -> Result<T, Stop> {
+    let systems: Vec<_> = (networks.iter())
+        .map(|opened| Compiler::new(&opened.network, &[], &[]).finish())
+        .collect();
+    if systems.iter().any(|system| system.has_stopwatches) {
+        return Err(Stop::beyond("zones are not exact for stopwatches"));
+    }
+    let mut assumptions: Vec<_> = systems.iter().map(Assumptions::new).collect();
+    for assumed in &mut assumptions {
+        assumed.dropped.fill(false);
+        if bounds == VaryingBounds::Declared {
+            assumed.limits.fill(MAX_CLOCK_CONSTANT.into());
+        }
+    }
+    loop {
+        let abstractions = (systems.iter().zip(&assumptions))
+            .map(|(system, assumed)| abstraction(system, assumed))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut automata: Vec<_> = (abstractions.iter().zip(networks).enumerate())
+            .map(|(index, (it, opened))| Automaton::new(index, it, opened, largest_in(it.system)))
+            .collect();
+        match work(&mut automata) {
+            Err(Stop::Refine(index, refinement)) => {
+                assumptions[index].refine(&systems[index], refinement, 0)?;
+            }
+            result => return result,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! How a plain matrix moves: delays, assignments, projections and extrapolation.
+
+use super::Dbm;
+use crate::zone::{Axis, Bound, ClockUpdate, Constraint};
+
+impl Dbm {
+    /// The valuation with every clock at zero.
+    pub fn origin(dimension: usize) -> Self {
+        let bounds = vec![Bound::ZERO; dimension * dimension];
+        Self { dimension, bounds }
+    }
+
+    /// The number of axes, with the reference.
+    pub fn dimension(&self) -> usize {
+        self.dimension
+    }
+
+    /// The valuations that a delay leads to.
+    pub fn delayed(mut self) -> Self {
+        for i in 1..self.dimension {
+            self.bounds[i * self.dimension] = Bound::INFINITY;
+        }
+        self
+    }
+
+    /// The valuations that a delay greater than zero leads to.
+    pub fn strictly_delayed(mut self) -> Self {
+        for bound in &mut self.bounds[1..self.dimension] {
+            *bound = Bound::new(bound.value(), true);
+        }
+        self.delayed()
+    }
+
+    /// The zone whose axis `i` is `axes[i].0 + axes[i].1` of this one. This assigns, adds, drops
+    /// and reorders clocks. The first is the reference, and no clock may become negative.
+    pub fn mapped(&self, axes: &[(Axis, i64)]) -> Self {
+        let mut bounds = Vec::with_capacity(axes.len() * axes.len());
+        for &(left, added) in axes {
+            let bound = |&(right, taken): &(Axis, i64)| {
+                self.bound(left, right) + Bound::new(added - taken, false)
+            };
+            bounds.extend(axes.iter().map(bound));
+        }
+        let dimension = axes.len();
+        Self { dimension, bounds }
+    }
+
+    /// The map for [`Self::mapped`] that changes nothing.
+    pub fn identity(&self) -> Vec<(Axis, i64)> {
+        (0..self.dimension as u32).map(|i| (Axis(i), 0)).collect()
+    }
+
+    /// Forgets all about a clock but this bound on its negation.
+    pub fn release(&mut self, clock: Axis, floor: Bound) {
+        let (n, x) = (self.dimension, clock.index());
+        for i in (0..n).filter(|&i| i != x) {
+            self.bounds[x * n + i] = Bound::INFINITY;
+            self.bounds[i * n + x] = self.at(i, 0) + floor;
+        }
+    }
+
+    /// Forgets what no comparison up to each axis's limit can tell: `Extra_M` of Behrmann, Bouyer,
+    /// Larsen and Pelánek (2006). A negative limit counts as zero.
+    pub fn extrapolate(&mut self, limits: &[i64]) {
+        let (n, mut changed) = (self.dimension, false);
+        for (cell, bound) in self.bounds.iter_mut().enumerate() {
+            let ceiling = Bound::new(limits[cell / n].max(0), false);
+            let floor = Bound::new(-limits[cell % n].max(0), true);
+            let wider = match *bound > ceiling {
+                true => Bound::INFINITY,
+                false => floor.max(*bound),
+            };
+            changed |= std::mem::replace(bound, wider) != wider;
+        }
+        if changed {
+            self.close();
+        }
+    }
+
+    /// Measures time in a unit that is this many times shorter.
+    pub fn scale(&mut self, factor: i64) {
+        for bound in self.bounds.iter_mut().filter(|it| **it != Bound::INFINITY) {
+            *bound = Bound::new(bound.value() * factor, bound.is_strict());
+        }
+    }
+
+    /// The greatest magnitude of a finite bound.
+    pub fn largest_constant(&self) -> i64 {
+        let finite = self.bounds.iter().filter(|it| **it != Bound::INFINITY);
+        finite.map(|it| it.value().abs()).max().unwrap_or(0)
+    }
+
+    /// The valuations that also meet all the constraints, if there are any.
+    pub fn within(&self, constraints: &[Constraint]) -> Option<Self> {
+        let is_possible = constraints.iter().all(|&it| self.admits(it));
+        is_possible.then(|| self.clone().intersect(constraints.iter().copied()))?
+    }
+
+    /// Disjoint zones that hold the valuations outside all the holes.
+    pub fn outside<H: AsRef<[Constraint]>>(self, holes: impl IntoIterator<Item = H>) -> Vec<Self> {
+        let mut pieces = vec![self];
+        for hole in holes {
+            for piece in std::mem::take(&mut pieces) {
+                piece.subtract(hole.as_ref(), &mut pieces);
+            }
+        }
+        pieces
+    }
+}
+
+impl ClockUpdate {
+    /// What a map for [`Dbm::mapped`] changes.
+    pub fn all_of(axes: &[(Axis, i64)]) -> Vec<Self> {
+        let update = |(&(from, offset), clock)| Self {
+            clock: Axis(clock),
+            from,
+            offset,
+        };
+        let updates = axes.iter().zip(0..).map(update);
+        (updates.filter(|it| it.clock != it.from || it.offset != 0)).collect()
+    }
+}
