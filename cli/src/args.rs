@@ -197,6 +197,15 @@ pub fn parse_seconds(text: &str) -> Result<Duration, String> {
         .ok_or_else(|| "give a number of seconds up to 1e9, such as 60 or 0.5".to_owned())
 }
 
+/// A duration with its unit. A bare number is in seconds.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    let units = [("us", 1_000_000), ("ms", 1000), ("s", 1), ("", 1)];
+    let parsed = units.iter().find_map(|&(unit, parts)| {
+        Some(parse_seconds(text.strip_suffix(unit)?.trim_end()).ok()? / parts)
+    });
+    parsed.ok_or_else(|| "give a duration such as 500us, 10ms or 2s".to_owned())
+}
+
 fn parse_size(text: &str) -> Result<u64, String> {
     (parse_size::Config::new()
         .with_binary()

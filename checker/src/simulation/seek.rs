@@ -146,7 +146,7 @@ fn stages(values: &[(Axis, i64)], way: &[Leg]) -> Vec<Stage> {
         guard: mode.steps[*number].guard.clone(),
         moves: mode.steps[*number].moves.clone(),
         updates: mode.steps[*number].updates.clone(),
-        stopped: Vec::new(),
+        ..Stage::default()
     };
     [start].into_iter().chain(way.iter().map(stage)).collect()
 }

@@ -4,7 +4,9 @@ pub mod batch;
 pub mod check;
 mod compare;
 mod completions;
+mod conform;
 mod crud;
+mod simulate;
 mod timed;
 mod translate;
 mod verify;
@@ -44,6 +46,8 @@ enum Command {
     Crud(crud::Args),
     Translate(translate::Args),
     Timed(timed::Args),
+    Simulate(simulate::Args),
+    Conform(conform::Args),
     Batch(Box<batch::Args>),
     Compare(compare::Args),
     Verifyta(verifyta::Args),
@@ -64,6 +68,8 @@ impl Command {
             Self::Crud(args) => crud::run(args),
             Self::Translate(args) => translate::run(args),
             Self::Timed(args) => timed::run(args),
+            Self::Simulate(args) => simulate::run(args),
+            Self::Conform(args) => conform::run(args),
             Self::Batch(args) => batch::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Verifyta(args) => verifyta::run(args),

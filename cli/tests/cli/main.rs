@@ -3,6 +3,7 @@
 mod batch;
 mod batch_files;
 mod browser;
+mod conform;
 mod limits;
 mod names;
 mod outputs;
@@ -10,6 +11,7 @@ mod pyuppaal;
 mod reference;
 mod report;
 mod resume;
+mod simulate;
 mod slurm;
 mod traces;
 mod uml_files;

@@ -1,0 +1,96 @@
+//! `tazo simulate`.
+
+use std::path::PathBuf;
+
+use tazo_checker::trace::Time;
+
+use crate::args::{Format, LimitArgs, OutputArgs};
+use crate::error::{Error, Result};
+use crate::simulate::dialogue::{Dialogue, HELP};
+use crate::simulate::observable;
+use crate::simulate::run::Run;
+use crate::status::Status;
+use crate::subject::Subject;
+use crate::sweep::{self, Setting};
+use crate::timeline::parse_time;
+use crate::{output, text};
+
+/// The most steps of a random run, which is kept in memory with every state.
+const MAX_STEPS: u64 = 1_000_000;
+
+/// Run timed activities or automata, at random or step by step
+#[derive(clap::Args)]
+#[command(after_help = format!("\
+Examples:
+  tazo simulate models/train-gate.xml --seed 7 --steps 20
+  tazo simulate models/coffee/machine.puml models/coffee/environment.puml --observable
+  tazo simulate models/coffee/machine.puml --interactive
+
+Commands with --interactive:
+{}", text::indented(HELP)))]
+pub struct Args {
+    /// One .xml, .xta, .ta or .tck file, or UML files; FILE#ACTIVITY picks one activity
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Choose each step, by commands on stdin
+    #[arg(short, long)]
+    interactive: bool,
+    /// Seeds every random choice
+    #[arg(long, value_name = "N", default_value_t)]
+    seed: u64,
+    /// The most actions in a random run [default: 100; with --until, 100000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_STEPS))]
+    #[arg(conflicts_with = "interactive")]
+    steps: Option<u64>,
+    /// End a random run at this time
+    #[arg(long, value_name = "TIME", value_parser = parse_time, conflicts_with = "interactive")]
+    until: Option<Time>,
+    /// Print only signals, delays and quiescence; with names, only those signals or channels
+    #[arg(long, value_name = "NAMES", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
+    observable: Option<Vec<String>>,
+    /// Override a constant of the automata (N=5); may be repeated
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    settings: Vec<Setting>,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let [constants] = &sweep::points(&args.settings)?[..] else {
+        return Err(Error::Usage(
+            "a simulation takes one value for each constant".to_owned(),
+        ));
+    };
+    let subject = Subject::load(&args.files, constants)?;
+    if let Subject::Activities(translation) = &subject {
+        translation.doubts().iter().for_each(output::note);
+    }
+    observable::check_names(&subject, args.observable.as_deref().unwrap_or_default())?;
+    let (mut run, is_json) = (
+        Run::new(&subject, args.seed)?,
+        args.output.format == Format::Json,
+    );
+    let (mut status, options) = (Status::Success, args.limits.search().options());
+    if args.interactive {
+        if !Dialogue::new(&mut run, options, is_json).hold()? {
+            status = Status::Invalid;
+        }
+    } else {
+        let steps = args.steps.unwrap_or(args.until.map_or(100, |_| 100_000));
+        // The document says what cut the run short.
+        let _ = run.wander(
+            steps,
+            args.until.map(|it| run.ticks(it)),
+            options.time_limit,
+        );
+    }
+    let document = run.document(args.observable.as_deref());
+    if is_json {
+        output::print(output::json(&document))?;
+    } else if !args.interactive || args.observable.is_some() {
+        output::print(&document)?;
+    }
+    Ok(status.max(document.status()))
+}

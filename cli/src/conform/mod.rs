@@ -1,0 +1,9 @@
+//! What `tazo conform` needs around the checker: the parties' signals, the program under test, and
+//! the result in the user's words.
+
+mod coverage;
+mod dangling;
+pub mod outcome;
+pub mod process;
+pub mod protocol;
+pub mod wiring;

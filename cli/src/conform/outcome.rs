@@ -1,0 +1,307 @@
+//! The result of `tazo conform`. The fields are the JSON form; `Display` is the text.
+
+use std::fmt;
+
+use serde::Serialize;
+use tazo_checker::conformance::{self as checker, Allowed, Direction, Event, Failure, Observation};
+use tazo_checker::trace::Time;
+use tazo_checker::{Limit, Window};
+
+pub use super::coverage::Coverage;
+use super::wiring::{CROWDED, Wire, Wired, title};
+use crate::status::Status;
+use crate::text::{self, count, indented, one_line};
+use crate::timeline::{Kind, Timeline};
+use crate::trace::Exact;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    Inconclusive,
+    Error,
+}
+
+/// What is wrong with an implementation that fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Defect {
+    Wrong,
+    Early,
+    Late,
+    Missing,
+    Protocol,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// Why it is not a pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Defect>,
+    /// Where a failing trace ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Exact>,
+    /// The one that fails; otherwise the last test's.
+    pub trace: Timeline,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allowed: Option<AllowedView>,
+    pub inputs: Vec<String>,
+    pub outputs: Vec<String>,
+    /// Those of them that never occurred.
+    pub unused: Vec<String>,
+    #[serde(flatten)]
+    pub effort: Effort,
+    pub seconds: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Effort {
+    Exhaustive {
+        explored: u64,
+    },
+    Online {
+        seed: u64,
+        tests: u64,
+        steps: u64,
+        /// In units of the model's time; in real time only.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        tolerance: Option<Exact>,
+        coverage: Coverage,
+    },
+}
+
+/// What the specification allows in place of the last step of the trace.
+#[derive(Clone, Debug, Serialize)]
+pub struct AllowedView {
+    pub outputs: Vec<OutputView>,
+    /// How long silence may last: `<=40`, `<40` or `unbounded`.
+    pub quiet: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct OutputView {
+    pub signal: String,
+    /// Times since the start, such as `40` or `[2, 5)`.
+    pub times: Vec<String>,
+}
+
+impl Outcome {
+    /// The parties are in the order of their roles.
+    pub fn new(
+        outcome: &checker::Outcome,
+        parties: [Option<&Wired>; 3],
+        wires: &[Wire],
+        effort: Effort,
+        seconds: f64,
+    ) -> Self {
+        let names = |direction| {
+            let own = wires.iter().filter(move |wire| wire.1 == direction);
+            own.map(|wire| wire.0.clone())
+        };
+        let all = names(Direction::Input).chain(names(Direction::Output));
+        let mut view = Self {
+            verdict: Verdict::Pass,
+            reason: None,
+            failure: None,
+            time: None,
+            trace: timeline(&outcome.trace),
+            allowed: None,
+            inputs: names(Direction::Input).collect(),
+            outputs: names(Direction::Output).collect(),
+            unused: all.filter(|it| !outcome.exchanged.contains(it)).collect(),
+            effort,
+            seconds,
+        };
+        let doubt = parties.iter().flatten().find_map(|party| party.doubt());
+        let (verdict, reason) = match &outcome.verdict {
+            checker::Verdict::Error(role, fault) if fault.site == CROWDED => {
+                let why = "a branch holds more tokens at once than its translation has room for";
+                (
+                    Verdict::Inconclusive,
+                    format!("in the {}, {why}", title(*role)),
+                )
+            }
+            checker::Verdict::Error(role, fault) => {
+                let party = parties[*role as usize].expect("only a model that is given evaluates");
+                (
+                    Verdict::Error,
+                    format!("in the {}: {}", title(*role), party.subject.blame(fault)),
+                )
+            }
+            checker::Verdict::Inconclusive(why) => (Verdict::Inconclusive, why.to_string()),
+            _ if doubt.is_some() => (Verdict::Inconclusive, doubt.unwrap_or_default()),
+            checker::Verdict::Pass if outcome.exchanged.is_empty() => {
+                let why = "no input or output ever occurred, so there was nothing to check";
+                (Verdict::Inconclusive, why.to_owned())
+            }
+            checker::Verdict::Pass => return view,
+            checker::Verdict::Fail(failure) => (Verdict::Fail, view.blame(failure, &outcome.trace)),
+        };
+        (view.verdict, view.reason) = (verdict, Some(one_line(&reason)));
+        view
+    }
+
+    /// Records a failure, and gives its reason.
+    fn blame(&mut self, failure: &Failure, trace: &[Event]) -> String {
+        let time = self.trace.end();
+        self.time = Some(Exact(time));
+        let (defect, reason) = match failure {
+            Failure::Protocol(why) => (Defect::Protocol, why.clone()),
+            Failure::Unspecified(allowed) => {
+                self.allowed = Some(AllowedView::new(allowed));
+                diagnose(trace.last().map(|last| &last.observation), time, allowed)
+            }
+        };
+        self.failure = Some(defect);
+        reason
+    }
+
+    pub fn status(&self) -> Status {
+        match self.verdict {
+            Verdict::Pass => Status::Success,
+            Verdict::Fail => Status::Failed,
+            Verdict::Inconclusive => Status::Undecided,
+            Verdict::Error => Status::Invalid,
+        }
+    }
+}
+
+fn timeline(events: &[Event]) -> Timeline {
+    let mut timeline = Timeline::default();
+    for event in events {
+        let (kind, signal) = match &event.observation {
+            Observation::Input(name) => (Kind::Input, Some(name.as_str())),
+            Observation::Output(name) => (Kind::Output, Some(name.as_str())),
+            Observation::Quiet => (Kind::Quiet, None),
+        };
+        timeline.push(event.time, kind, signal, String::new());
+    }
+    timeline
+}
+
+fn diagnose(last: Option<&Observation>, time: Time, allowed: &Allowed) -> (Defect, String) {
+    let due = |limit: Limit| match limit.strict {
+        true => format!("before time {}", limit.time),
+        false => format!("by time {}", limit.time),
+    };
+    let Some(Observation::Output(name)) = last else {
+        let deadline = allowed.deadline.map_or("sooner".to_owned(), due);
+        return (
+            Defect::Missing,
+            match allowed.outputs.is_empty() {
+                true => format!("the specification stops time {deadline}, and allows no output"),
+                false => format!("an output is due {deadline}, but none has come at time {time}"),
+            },
+        );
+    };
+    let windows = allowed.outputs.iter().find(|it| it.0 == *name);
+    let windows: &[Window] = windows.map_or(&[], |it| &it.1);
+    let name = text::shortened(name, 60);
+    match windows.last() {
+        None => (
+            Defect::Wrong,
+            format!("the output {name} at time {time} is not allowed"),
+        ),
+        Some(last) if last.from.time >= time && !last.contains(time) => (
+            Defect::Early,
+            format!("the output {name} at time {time} is too early"),
+        ),
+        Some(_) => (
+            Defect::Late,
+            format!("the output {name} at time {time} is too late"),
+        ),
+    }
+}
+
+impl AllowedView {
+    fn new(allowed: &Allowed) -> Self {
+        let output = |(signal, windows): &(String, Vec<Window>)| OutputView {
+            signal: signal.clone(),
+            times: windows.iter().map(ToString::to_string).collect(),
+        };
+        let bound = |it: Limit| format!("<{}{}", if it.strict { "" } else { "=" }, it.time);
+        Self {
+            outputs: allowed.outputs.iter().map(output).collect(),
+            quiet: allowed.deadline.map_or("unbounded".to_owned(), bound),
+        }
+    }
+}
+
+impl fmt::Display for AllowedView {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for OutputView { signal, times } in &self.outputs {
+            let times = text::shortened(&times.join(" or "), 70);
+            writeln!(f, "output {} at time {times}", one_line(signal))?;
+        }
+        match self.quiet.as_str() {
+            "unbounded" => writeln!(f, "no output, for any length of time"),
+            bound => match bound.strip_prefix("<=") {
+                Some(time) => writeln!(f, "no output, up to time {time}"),
+                None => writeln!(f, "no output, until just before time {}", &bound[1..]),
+            },
+        }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verdict = match self.verdict {
+            Verdict::Pass => "pass",
+            Verdict::Fail => "fail",
+            Verdict::Inconclusive => "inconclusive",
+            Verdict::Error => "error",
+        };
+        let reason = self.reason.as_deref().unwrap_or(match self.effort {
+            Effort::Exhaustive { .. } => {
+                "the specification allows all that the implementation does"
+            }
+            Effort::Online { .. } => "the specification allows all that the program did",
+        });
+        writeln!(f, "{verdict}: {reason}\n")?;
+        if self.verdict != Verdict::Pass && !self.trace.steps.is_empty() {
+            writeln!(f, "{}", indented(&self.trace))?;
+        }
+        if let Some(allowed) = &self.allowed {
+            writeln!(f, "Allowed instead:\n{}", indented(allowed))?;
+        }
+        if self.verdict != Verdict::Fail && !self.unused.is_empty() {
+            let unused = text::shortened(&self.unused.join(", "), 200);
+            writeln!(f, "Never occurred: {unused}")?;
+        }
+        let seconds = text::seconds(self.seconds);
+        match &self.effort {
+            Effort::Exhaustive { explored } => {
+                writeln!(
+                    f,
+                    "{} explored in {seconds}",
+                    count(*explored as usize, "state")
+                )
+            }
+            Effort::Online {
+                seed,
+                tests,
+                steps,
+                tolerance,
+                coverage,
+            } => {
+                let (tests, steps) = (
+                    count(*tests as usize, "test"),
+                    count(*steps as usize, "step"),
+                );
+                let time = match tolerance {
+                    Some(it) => format!("in real time, with a tolerance of {it} time units"),
+                    None => "in virtual time".to_owned(),
+                };
+                writeln!(
+                    f,
+                    "{coverage}{tests} and {steps} {time}, seed {seed}, {seconds}"
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! A program that speaks lines. It never blocks the caller, and does not outlive this value.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::interrupt;
+
+/// A longer line is cut, and is the last that is read.
+pub const MAX_LINE: usize = 4096;
+
+/// How many lines are read ahead. A program that writes more has to wait.
+const BACKLOG: usize = 1024;
+
+/// How often a wait looks at Ctrl-C.
+const POLL: Duration = Duration::from_millis(20);
+
+pub struct Process {
+    child: Child,
+    /// None once its stdin is closed.
+    orders: Option<Sender<String>>,
+    lines: Receiver<(Vec<u8>, Instant)>,
+}
+
+/// What a wait for a line gives.
+pub enum Heard {
+    /// Without its end, and when it came.
+    Line(Vec<u8>, Instant),
+    Nothing,
+    /// Its stdout is closed.
+    End,
+    Interrupted,
+}
+
+impl Process {
+    /// Its stderr is ours.
+    pub fn spawn(words: &[OsString]) -> io::Result<Self> {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        // In a group of its own, it can be ended together with all that it starts.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut child = command.spawn()?;
+        let mut stdin = child.stdin.take().expect("it is piped");
+        let stdout = child.stdout.take().expect("it is piped");
+        let (orders, to_write) = mpsc::channel::<String>();
+        let (heard, lines) = mpsc::sync_channel(BACKLOG);
+        let process = Self {
+            child,
+            orders: Some(orders),
+            lines,
+        };
+        let write = move || {
+            to_write
+                .iter()
+                .try_for_each(|it| stdin.write_all(it.as_bytes()))
+        };
+        thread::Builder::new().spawn(write)?;
+        thread::Builder::new().spawn(move || read(stdout, &heard))?;
+        Ok(process)
+    }
+
+    /// A program that no longer reads shows that by its answers.
+    pub fn say(&self, line: &str) {
+        if let Some(orders) = &self.orders {
+            let _ = orders.send(format!("{line}\n"));
+        }
+    }
+
+    pub fn close(&mut self) {
+        self.orders = None;
+    }
+
+    pub fn hear(&self, deadline: Instant) -> Heard {
+        loop {
+            let left = deadline.saturating_duration_since(Instant::now());
+            match self.lines.recv_timeout(left.min(POLL)) {
+                _ if interrupt::requested() => return Heard::Interrupted,
+                Ok((line, at)) => return Heard::Line(line, at),
+                Err(RecvTimeoutError::Disconnected) => return Heard::End,
+                Err(RecvTimeoutError::Timeout) if left <= POLL => return Heard::Nothing,
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+    }
+
+    /// How it ended, if it does by the deadline.
+    pub fn status(&mut self, deadline: Instant) -> Option<ExitStatus> {
+        loop {
+            match self.child.try_wait() {
+                Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_micros(200)),
+                status => return status.ok().flatten(),
+            }
+        }
+    }
+}
+
+impl Drop for Process {
+    /// Either kill fails only if there is nothing left to kill.
+    fn drop(&mut self) {
+        #[cfg(unix)]
+        if let Ok(group) = i32::try_from(self.child.id()) {
+            use nix::sys::signal::{Signal, killpg};
+            let _ = killpg(nix::unistd::Pid::from_raw(group), Signal::SIGKILL);
+        }
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn read(stdout: ChildStdout, heard: &SyncSender<(Vec<u8>, Instant)>) -> Option<()> {
+    let mut stdout = BufReader::new(stdout);
+    loop {
+        let mut line = Vec::new();
+        let mut bounded = stdout.by_ref().take(MAX_LINE as u64 + 1);
+        bounded
+            .read_until(b'\n', &mut line)
+            .ok()
+            .filter(|&it| it > 0)?;
+        let is_whole = line.pop_if(|last| *last == b'\n').is_some();
+        heard.send((line, Instant::now())).ok()?;
+        is_whole.then_some(())?;
+    }
+}

@@ -1,0 +1,141 @@
+//! What an observer sees of a run: its signals, its delays, and when it falls quiescent.
+
+use tazo_checker::simulation::{Choice, Simulation};
+use tazo_checker::trace::Move;
+use tazo_frontend::uml::timed::Translation;
+
+use super::run::Run;
+use crate::error::{Error, Result};
+use crate::subject::{Subject, same};
+use crate::timeline::{Kind, Timeline};
+use crate::trace::EdgeView;
+
+/// A signal in an action.
+struct Sighting {
+    kind: Kind,
+    signal: String,
+    parties: String,
+    is_observable: bool,
+}
+
+/// An array's name means each of its channels.
+fn means(name: &str, signal: &str) -> bool {
+    same(name, signal) || signal.split('[').next() == Some(name)
+}
+
+/// Refuses a name that no signal or channel has.
+pub fn check_names(subject: &Subject, names: &[String]) -> Result<()> {
+    let network = subject.model().network();
+    let known: Vec<_> = match subject {
+        Subject::Activities(it) => it.signals().iter().map(|it| &it.name).collect(),
+        // TChecker's events are no channels.
+        Subject::Automata(_) if network.channels.is_empty() => return Ok(()),
+        Subject::Automata(_) => network.channels.iter().map(|it| &it.name).collect(),
+    };
+    match (names.iter()).find(|name| !known.iter().any(|it| means(name, it))) {
+        Some(name) => Err(Error::Usage(format!(
+            "no signal or channel is named {name}"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// With no names, every observable signal or channel is shown.
+pub fn timeline(run: &Run<'_>, seed: u64, names: &[String]) -> Timeline {
+    let (subject, mut timeline) = (run.subject, Timeline::default());
+    let is_shown = |it: &Sighting| match names {
+        [] => it.is_observable,
+        _ => names.iter().any(|name| means(name, &it.signal)),
+    };
+    let mut replay = Simulation::new(subject.model().network(), seed).expect("the run has started");
+    for step in run.simulation.steps().iter().map(Some).chain([None]) {
+        let choices = replay.choices();
+        let is_input = |it: &Choice| sighting(subject, it).is_some_and(|it| it.kind == Kind::Input);
+        let is_news = timeline
+            .steps
+            .last()
+            .is_none_or(|it| it.kind != Kind::Quiescent);
+        if is_news && choices.as_ref().is_ok_and(|all| all.iter().all(is_input)) {
+            timeline.push(
+                subject.shown(replay.now()),
+                Kind::Quiescent,
+                None,
+                String::new(),
+            );
+        }
+        let Some(step) = step else {
+            break;
+        };
+        replay
+            .step(step.delay, &step.moves)
+            .expect("the run took this step");
+        let taken = choices.iter().flatten().find(|it| it.moves == step.moves);
+        if let Some(seen) = taken.and_then(|it| sighting(subject, it)).filter(is_shown) {
+            let now = subject.shown(replay.now());
+            timeline.push(now, seen.kind, Some(&seen.signal), seen.parties);
+        }
+    }
+    let end = subject.shown(replay.now());
+    if end > timeline.end() {
+        timeline.push(end, Kind::Quiet, None, String::new());
+    }
+    timeline
+}
+
+fn sighting(subject: &Subject, choice: &Choice) -> Option<Sighting> {
+    let model = match subject {
+        Subject::Activities(translation) => return exchange(translation, &choice.moves),
+        Subject::Automata(model) => model,
+    };
+    let edges = EdgeView::all(model, &choice.moves);
+    let names: Vec<_> = edges.iter().map(|edge| edge.process.as_str()).collect();
+    let (signal, parties) = match choice.channel {
+        Some(channel) => {
+            let name = model.network().channels[channel.index()].name.clone();
+            (name, parties(names.first().copied(), &names[1..]))
+        }
+        None if edges.len() > 1 => (edges[0].sync.clone()?, names.join(", ")),
+        None => return None,
+    };
+    Some(Sighting {
+        kind: Kind::Signal,
+        signal,
+        parties,
+        is_observable: true,
+    })
+}
+
+fn exchange(translation: &Translation, moves: &[Move]) -> Option<Sighting> {
+    let (mut signal, mut sender, mut receivers) = (None, None, Vec::new());
+    for it in moves {
+        let Some(exchange) = translation.exchange(it.process, it.edge) else {
+            continue;
+        };
+        let process = &translation.model().network().processes[it.process.index()];
+        let at = translation.node(it.process, process.edges[it.edge.index()].source);
+        let activities = &translation.diagrams().activities;
+        let name = at.map_or(&process.name, |(activity, _)| &activities[activity].name);
+        signal = Some(&translation.signals()[exchange.signal]);
+        match exchange.sends {
+            true => sender = Some(name.as_str()),
+            false => receivers.push(name.as_str()),
+        }
+    }
+    signal.map(|signal| Sighting {
+        kind: match sender {
+            None => Kind::Input,
+            Some(_) if receivers.is_empty() => Kind::Output,
+            Some(_) => Kind::Signal,
+        },
+        signal: signal.name.clone(),
+        parties: parties(sender, &receivers),
+        is_observable: signal.observable,
+    })
+}
+
+/// `from A to B, C`, or either half.
+fn parties(sender: Option<&str>, receivers: &[&str]) -> String {
+    let from = sender.map(|name| format!("from {name}"));
+    let to = (!receivers.is_empty()).then(|| format!("to {}", receivers.join(", ")));
+    from.into_iter().chain(to).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,238 @@
+//! A simulation of a subject, and what is printed of it.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use tazo_checker::simulation::{Choice, Refusal, Simulation};
+use tazo_checker::trace::{Ending, Time};
+use tazo_checker::{Fault, Undecided};
+
+use super::{observable, wording};
+use crate::error::{Error, Result};
+use crate::finding::{NodeView, RunView};
+use crate::status::Status;
+use crate::subject::Subject;
+use crate::text::{indented, one_line};
+use crate::timeline::Timeline;
+use crate::trace::{Exact, TraceView};
+
+pub struct Run<'a> {
+    pub subject: &'a Subject,
+    pub simulation: Simulation<'a>,
+    seed: u64,
+    /// The action that was tried last, if it was an invalid evaluation.
+    failing: Option<(Choice, Fault)>,
+    /// Why random steps could not go on.
+    obstacle: Option<String>,
+}
+
+/// Why a run ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum End {
+    /// It could go on.
+    Stopped,
+    /// Every activity has ended.
+    Finished,
+    /// No action is possible.
+    Deadlock,
+    /// A token has no enabled edge.
+    Stuck,
+    Unknown,
+    Error,
+}
+
+/// The JSON form of a run; `Display` is the text.
+#[derive(Serialize)]
+pub struct Document {
+    seed: u64,
+    pub ending: End,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    time: Exact,
+    trace: Story,
+    /// The nodes that hold a token at the end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tokens: Option<Vec<TokenView>>,
+    /// The activities' clocks and variables at the end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<IndexMap<String, String>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Story {
+    Automata(Box<TraceView>),
+    Activities(RunView),
+    Observable(Timeline),
+}
+
+#[derive(Serialize)]
+pub struct TokenView {
+    #[serde(flatten)]
+    pub at: NodeView,
+    pub stuck: bool,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(subject: &'a Subject, seed: u64) -> Result<Self> {
+        let simulation = Simulation::new(subject.model().network(), seed).map_err(|refusal| {
+            Error::Usage(format!(
+                "the model cannot start: {}",
+                explain(subject, &refusal)
+            ))
+        })?;
+        Ok(Self {
+            subject,
+            simulation,
+            seed,
+            failing: None,
+            obstacle: None,
+        })
+    }
+
+    /// A time in the user's unit, in the network's.
+    pub fn ticks(&self, time: Time) -> Time {
+        time * i128::from(self.subject.scale())
+    }
+
+    /// Takes an action after a delay. At an invalid evaluation, the run ends just before it.
+    pub fn take(&mut self, choice: &Choice, delay: Time) -> Result<(), Refusal> {
+        self.failing = None;
+        let Some(fault) = &choice.fault else {
+            return self.simulation.step(delay, &choice.moves);
+        };
+        if delay != Time::ZERO {
+            self.simulation.step(delay, &[])?;
+        }
+        self.failing = Some((choice.clone(), fault.clone()));
+        Err(fault.clone().into())
+    }
+
+    pub fn truncate(&mut self, steps: usize) {
+        self.simulation.truncate(steps);
+        (self.failing, self.obstacle) = (None, None);
+    }
+
+    /// Takes random actions, but none after a time of the network.
+    pub fn wander(
+        &mut self,
+        actions: u64,
+        until: Option<Time>,
+        limit: Option<Duration>,
+    ) -> Result<(), Refusal> {
+        let started = Instant::now();
+        self.obstacle = None;
+        for _ in 0..actions {
+            let left = until.map(|until| until - self.simulation.now());
+            let result = match self.simulation.draw() {
+                Ok(None) => break,
+                _ if limit.is_some_and(|it| started.elapsed() > it) => {
+                    Err(Undecided::TimeLimit.into())
+                }
+                Ok(Some((_, delay))) if left.is_some_and(|left| delay > left) => {
+                    let left = left.filter(|&left| left > Time::ZERO);
+                    return left.map_or(Ok(()), |left| self.simulation.step(left, &[]));
+                }
+                Ok(Some((choice, delay))) => self.take(&choice, delay),
+                Err(refusal) => Err(refusal),
+            };
+            result.inspect_err(|refusal| self.obstacle = Some(refusal.to_string()))?;
+        }
+        Ok(())
+    }
+
+    /// The whole run; or with `observed`, its signals: those that are named, or else all.
+    pub fn document(&self, observed: Option<&[String]>) -> Document {
+        let trace = self.simulation.trace(self.failing.as_ref().map(|it| &it.0));
+        let (state, is_over) = (
+            self.simulation.state(),
+            matches!(trace.ending, Ending::Deadlock { .. }),
+        );
+        let mut document = Document {
+            seed: self.seed,
+            ending: if is_over { End::Deadlock } else { End::Stopped },
+            reason: None,
+            time: Exact(self.subject.shown(self.simulation.now())),
+            trace: match (observed, self.subject) {
+                (Some(names), _) => Story::Observable(observable::timeline(self, self.seed, names)),
+                (_, Subject::Automata(model)) => {
+                    Story::Automata(Box::new(TraceView::new(model, &trace)))
+                }
+                (_, Subject::Activities(it)) => {
+                    Story::Activities(RunView::new(it.diagrams(), &it.visits(&trace)))
+                }
+            },
+            tokens: None,
+            values: None,
+        };
+        let mut obstacle = self.obstacle.clone();
+        if let Subject::Activities(translation) = self.subject {
+            let tokens = wording::tokens(translation, state);
+            if tokens.iter().any(|token| token.stuck) {
+                document.ending = End::Stuck;
+            } else if is_over && tokens.is_empty() {
+                document.ending = End::Finished;
+            }
+            if translation.is_crowded(&state.locations) {
+                let why = "a branch holds more tokens at once than its translation has room for";
+                obstacle = Some(why.to_owned());
+            }
+            document.tokens = Some(tokens);
+            document.values = Some(translation.values(state).into_iter().collect());
+        }
+        if let Some((_, fault)) = &self.failing {
+            (document.ending, document.reason) = (End::Error, Some(self.subject.blame(fault)));
+        } else if obstacle.is_some() {
+            (document.ending, document.reason) = (End::Unknown, obstacle);
+        }
+        document
+    }
+}
+
+pub fn explain(subject: &Subject, refusal: &Refusal) -> String {
+    match refusal {
+        Refusal::Fault(fault) => subject.blame(fault),
+        other => other.to_string(),
+    }
+}
+
+impl Document {
+    /// Automata that can do no more may simply have finished, so only activities fail by that.
+    pub fn status(&self) -> Status {
+        match self.ending {
+            End::Stuck | End::Deadlock if self.tokens.is_some() => Status::Failed,
+            End::Unknown => Status::Undecided,
+            End::Error => Status::Invalid,
+            _ => Status::Success,
+        }
+    }
+}
+
+impl fmt::Display for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.trace {
+            Story::Automata(trace) => write!(f, "{}", trace.titled("Run"))?,
+            Story::Activities(run) => writeln!(f, "{run}")?,
+            Story::Observable(timeline) => writeln!(f, "{timeline}")?,
+        }
+        let (time, reason) = (self.time, self.reason.as_deref().unwrap_or_default());
+        match self.ending {
+            End::Stopped => writeln!(f, "Stopped at time {time}; the run could go on.")?,
+            End::Finished => writeln!(f, "Every activity has ended, at time {time}.")?,
+            End::Deadlock if matches!(self.trace, Story::Automata(_)) => {}
+            End::Deadlock => writeln!(f, "Deadlock at time {time}: no step is possible any more.")?,
+            End::Stuck => writeln!(f, "A token is stuck. The run ends at time {time}.")?,
+            End::Unknown => writeln!(f, "The run cannot go on: {reason}")?,
+            End::Error => writeln!(f, "error: {}", one_line(reason))?,
+        }
+        match (&self.tokens, &self.values) {
+            (Some(tokens), Some(values)) if !tokens.is_empty() => {
+                f.write_str(&indented(wording::marking(tokens, values)))
+            }
+            _ => Ok(()),
+        }
+    }
+}

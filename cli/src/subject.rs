@@ -1,0 +1,146 @@
+//! What is simulated or compared: timed automata, or timed activities translated into them.
+
+use std::path::{Path, PathBuf};
+
+use tazo_checker::Fault;
+use tazo_checker::trace::Time;
+use tazo_frontend::Model;
+use tazo_frontend::uml::timed::{Interleaving, Options, Translation};
+use tazo_frontend::uml::{Diagrams, NodeKind};
+
+use crate::error::{Error, Result};
+use crate::sweep::Constants;
+use crate::{input, output, text};
+
+pub enum Subject {
+    Automata(Box<Model>),
+    Activities(Box<Translation>),
+}
+
+impl Subject {
+    /// Reads one model, or any number of UML files. `FILE#NAME` picks an activity from a file.
+    pub fn load(arguments: &[PathBuf], constants: &Constants) -> Result<Self> {
+        let (paths, names): (Vec<_>, Vec<_>) = arguments.iter().map(|it| split(it)).unzip();
+        if paths.iter().all(Diagrams::recognises) {
+            if !constants.is_empty() {
+                return Err(Error::Usage(
+                    "--set is for automata, not for UML".to_owned(),
+                ));
+            }
+            let diagrams = activities(&paths, &names)?;
+            diagrams.warnings.iter().for_each(output::note);
+            let translation = Translation::new(diagrams, &Options::default())?;
+            translation.warnings().iter().for_each(output::note);
+            return Ok(Self::Activities(Box::new(translation)));
+        }
+        for path in &paths {
+            std::fs::metadata(path).map_err(Error::io("read", path))?;
+        }
+        let ([path], [None]) = (&paths[..], &names[..]) else {
+            let hint = "give one file of automata, or any number of UML files";
+            return Err(Error::Usage(hint.to_owned()));
+        };
+        let model = input::load(path, constants)?;
+        model.warnings().iter().for_each(output::note);
+        Ok(Self::Automata(Box::new(model)))
+    }
+
+    pub fn model(&self) -> &Model {
+        match self {
+            Self::Automata(model) => model,
+            Self::Activities(translation) => translation.model(),
+        }
+    }
+
+    /// How many of the network's units make one of the user's.
+    pub fn scale(&self) -> u32 {
+        match self {
+            Self::Automata(_) => 1,
+            Self::Activities(translation) => translation.scale(),
+        }
+    }
+
+    /// A time of the network, in the user's unit.
+    pub fn shown(&self, time: Time) -> Time {
+        time / i128::from(self.scale())
+    }
+
+    /// An invalid evaluation, with its place in the user's text if it has one.
+    pub fn blame(&self, fault: &Fault) -> String {
+        match (self, self.model().excerpt(fault.site)) {
+            (Self::Automata(_), Some(at)) => {
+                let expression = text::shortened(&at.text, 80);
+                format!("{}: {fault}, in `{expression}`", at.position)
+            }
+            _ => fault.to_string(),
+        }
+    }
+}
+
+/// Each `external` signal gets a channel.
+///
+/// A large translation takes independent steps in one order, which the outside cannot tell from any
+/// other. But it would take a signal that it both sends and accepts for such a step.
+pub fn opened(translation: &Translation, external: Vec<String>) -> Result<Translation> {
+    let mut options = Options::default();
+    let mut two_way = translation
+        .signals()
+        .iter()
+        .filter(|it| it.sent && it.accepted);
+    if two_way.any(|it| external.contains(&it.name)) {
+        options.interleaving = Interleaving::Every;
+    }
+    options.external = external;
+    Ok(Translation::new(translation.diagrams().clone(), &options)?)
+}
+
+/// A path, and the name after its `#` unless that is part of a file's name.
+fn split(argument: &Path) -> (PathBuf, Option<String>) {
+    match argument.to_str().and_then(|it| it.rsplit_once('#')) {
+        Some((path, name)) if !argument.exists() => (path.into(), Some(name.to_owned())),
+        _ => (argument.to_owned(), None),
+    }
+}
+
+/// The activities that are named, those of the files without a name, and all that they call.
+fn activities(paths: &[PathBuf], names: &[Option<String>]) -> Result<Diagrams> {
+    let is_first = |(index, path): &(usize, &PathBuf)| !paths[..*index].contains(path);
+    let mut diagrams = Diagrams::load(paths.iter().enumerate().filter(is_first).map(|it| it.1))?;
+    let all = &diagrams.activities;
+    let mut kept = Vec::new();
+    for (path, name) in paths.iter().zip(names) {
+        let file = path.display().to_string();
+        let own = || (0..all.len()).filter(|&it| *all[it].origin.file == file);
+        let is_meant = |it: &usize| name.as_ref().is_none_or(|name| same(name, &all[*it].name));
+        if let Some(name) = name.as_ref().filter(|_| !own().any(|it| is_meant(&it))) {
+            let known: Vec<_> = own().map(|it| all[it].name.as_str()).collect();
+            let message = format!("no activity is named {name}; it has: {}", known.join(", "));
+            return Err(Error::in_file(path, None, text::one_line(&message)));
+        }
+        kept.extend(own().filter(is_meant));
+    }
+    if all.is_empty() {
+        return Err(Error::in_file(&paths[0], None, "it holds no activity"));
+    }
+    if names.iter().all(Option::is_none) {
+        return Ok(diagrams);
+    }
+    let mut is_kept = vec![false; all.len()];
+    while let Some(index) = kept.pop() {
+        if !std::mem::replace(&mut is_kept[index], true) {
+            for node in &all[index].nodes {
+                if let NodeKind::Call { activity } = &node.kind {
+                    kept.extend(all.iter().position(|it| same(&it.name, activity)));
+                }
+            }
+        }
+    }
+    let mut is_kept = is_kept.into_iter();
+    diagrams.activities.retain(|_| is_kept.next() == Some(true));
+    Ok(diagrams)
+}
+
+/// Names in diagrams match in any case.
+pub fn same(a: &str, b: &str) -> bool {
+    a.to_lowercase() == b.to_lowercase()
+}
