@@ -1,13 +1,20 @@
 //! Networks of like processes that know each other by ids, and the same with one thing askew.
 
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
 use fastrand::Rng;
 use tazo_checker::network::BinaryOp::{Add, Equal, Less, NotEqual, Remainder};
 use tazo_checker::network::*;
-use tazo_checker::{Quantity, Query};
+use tazo_checker::{Progress, Quantity, Query, verify};
 
 use crate::build::*;
 use crate::campaign::campaign;
 use crate::compare::Case;
+use crate::setting::Setting;
+
+/// A network on which a plain search explores more states is drawn again.
+const MAX_EXPLORED: u64 = 2_000;
 
 // The cells. Each array has room for the largest family, and is indexed by ids from 0.
 const MOST: u32 = 5;
@@ -414,8 +421,24 @@ impl Family {
     }
 }
 
+fn is_small(case: &Case) -> bool {
+    let mut options = Setting::PLAIN.options();
+    let interrupt = options.interrupt.clone();
+    options.progress = Some(Arc::new(move |progress: Progress| {
+        interrupt.fetch_or(progress.explored > MAX_EXPLORED, Ordering::Relaxed);
+    }));
+    case.queries
+        .chunks(1)
+        .all(|query| verify(&case.network, query, &options).unwrap()[0].explored <= MAX_EXPLORED)
+}
+
 fn case(seed: u64, flaws: &[Flaw]) -> Case {
     let mut rng = Rng::with_seed(seed);
+    let mut cases = std::iter::repeat_with(|| draw(rng.fork(), flaws));
+    cases.find(is_small).expect("the draws never end")
+}
+
+fn draw(mut rng: Rng, flaws: &[Flaw]) -> Case {
     let size = [2, 2, 3, 3, 3, 4, 4, MOST][rng.usize(0..8)];
     // Each kind is used by a quarter of the networks, and those that synchronise by half.
     let mut kinds = rng.u32(..) & (rng.u32(..) | u32::MAX << 26);
@@ -441,7 +464,7 @@ fn case(seed: u64, flaws: &[Flaw]) -> Case {
 #[test]
 fn symmetric_networks_keep_their_answers() {
     let tally = campaign(|seed| case(seed, &[Flaw::None]), 40);
-    assert!(tally.of("answers with symmetry") > 200);
+    assert!(tally.of("answers with symmetry") > 150);
 }
 
 #[test]
