@@ -10,6 +10,9 @@ use crate::status::Status;
 use crate::text::{self, Table};
 use crate::trace::Exact;
 
+/// Of a longer run, text shows only the two ends.
+const ROWS: usize = 1_000;
+
 /// A defect at one node.
 #[derive(Clone, Debug, Serialize)]
 pub struct FindingView {
@@ -139,7 +142,23 @@ impl fmt::Display for RunView {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let untimed = usize::from(self.steps.iter().all(|step| step.time.is_none()));
         let mut table = Table::new(&[">time", "activity", ">line", "step", ""][untimed..]);
-        for step in &self.steps {
+        let skipped = ROWS / 2..self.steps.len().saturating_sub(ROWS / 2);
+        for (index, step) in self.steps.iter().enumerate() {
+            if skipped.contains(&index) {
+                if index == skipped.start {
+                    let gap = format!(
+                        "({} more, which --format json gives)",
+                        text::count(skipped.len(), "step")
+                    );
+                    table.push(
+                        ["", "", "", &gap, ""]
+                            .map(str::to_owned)
+                            .into_iter()
+                            .skip(untimed),
+                    );
+                }
+                continue;
+            }
             let mut story = step.at.node.clone();
             if !step.edge.is_empty() {
                 story = format!("{} -> {story}", step.edge);

@@ -67,6 +67,8 @@ pub struct Node {
     pub outgoing: Vec<EdgeId>,
     /// Its pins.
     pub pins: Vec<Pin>,
+    /// The attribute or variable that it sets, in XMI. The value is not read.
+    pub writes: Option<String>,
     /// The notes attached to it.
     pub notes: Vec<Note>,
     /// Its stereotypes, such as `ObservableIO`.
@@ -194,6 +196,7 @@ impl Node {
             incoming: Vec::new(),
             outgoing: Vec::new(),
             pins: Vec::new(),
+            writes: None,
             notes: Vec::new(),
             stereotypes: Stereotypes::default(),
             implicit: false,

@@ -2,6 +2,7 @@
 
 use super::condition::{Amount, ClockTest, Condition, Data};
 use super::flow::Flow;
+use super::remarks::Remarks;
 use super::resolve::{Resolver, Scale, Value};
 use super::symbols::{Census, Meaning, Sort, SymbolId, Symbols, TIME};
 use super::syntax::{Clause, Delay, Expr, Name, clauses, expression, loosely};
@@ -139,8 +140,7 @@ pub(super) struct Reader<'r> {
     pub flow: &'r Flow<'r>,
     pub symbols: &'r Symbols,
     pub scale: &'r mut Scale,
-    pub warnings: &'r mut Vec<Diagnostic>,
-    pub doubts: &'r mut Vec<Diagnostic>,
+    pub remarks: &'r mut Remarks,
 }
 
 impl Reader<'_> {
@@ -211,8 +211,7 @@ impl Reader<'_> {
                 && !is_asked
             {
                 let message = "`=` assigns, so this branch has no condition; `==` compares";
-                self.warnings
-                    .push(edge.origin.diagnostic(DiagnosticKind::Warning, message));
+                self.remarks.warn(&edge.origin, message);
             }
             if is_bare && is_binary && (has_words || !edge.otherwise) {
                 label.tests.push(asked(!edge.otherwise));
@@ -221,7 +220,14 @@ impl Reader<'_> {
             } else if is_choice && (has_words || is_bare && has_else) && !self.is_caption(id) {
                 label.tests.push(Condition::Unknown);
             }
-            self.add(label, other, &edge.origin, is_timed)?;
+            for clause in other.chunks(1) {
+                let doubts = self.remarks.doubts.len();
+                if self.add(label, clause, &edge.origin, is_timed)?
+                    && self.remarks.doubts.len() == doubts
+                {
+                    self.remarks.review_caption(&edge.origin, &clause[0].1);
+                }
+            }
         }
         let others = edges.iter().filter(|edge| !bare_elses.contains(edge));
         let others = Condition::Any(
@@ -247,7 +253,7 @@ impl Reader<'_> {
     fn add(
         &mut self,
         label: &mut Label,
-        clauses: &Clauses,
+        clauses: &[(Clause, String)],
         origin: &Origin,
         is_timed: bool,
     ) -> Result<bool, Diagnostic> {
@@ -279,8 +285,7 @@ impl Reader<'_> {
             has_words |= !is_understood;
             if !is_understood && (is_timed || self.looks_timed(text)) {
                 let message = format!("`{text}` seems to be about time, but is not understood");
-                self.doubts
-                    .push(origin.diagnostic(DiagnosticKind::Warning, message));
+                self.remarks.doubt(origin, message);
             }
         }
         Ok(has_words)

@@ -34,6 +34,7 @@ mod marks;
 mod names;
 mod ordering;
 mod query;
+mod remarks;
 mod resolve;
 mod signals;
 mod story;
@@ -60,10 +61,11 @@ use self::marks::Marks;
 use self::names::Names;
 use self::ordering::Visible;
 use self::query::Vocabulary;
+use self::remarks::Remarks;
 use self::resolve::Scale;
 use self::signals::Signals;
 use self::symbols::{Census, Sort, Symbols};
-use super::{Diagrams, NodeKind};
+use super::Diagrams;
 use crate::uppaal::document::{self, Document};
 use crate::{Diagnostic, DiagnosticKind, Model};
 
@@ -116,12 +118,6 @@ pub struct Translation {
     probes: Vec<(Probe, Query)>,
     queries: Vec<Result<Query, Diagnostic>>,
     remarks: Remarks,
-}
-
-#[derive(Default)]
-struct Remarks {
-    warnings: Vec<Diagnostic>,
-    doubts: Vec<Diagnostic>,
 }
 
 impl Default for Options {
@@ -331,38 +327,18 @@ fn read(
     let symbols = census.settle(&cast.sole_processes(), names, &mut remarks.warnings);
     let mut labels = Vec::new();
     for (texts, flow) in texts.iter().zip(&cast.flows) {
-        let Remarks { warnings, doubts } = remarks;
         labels.push(
             Reader {
                 texts,
                 flow,
                 symbols: &symbols,
                 scale,
-                warnings,
-                doubts,
+                remarks,
             }
             .read()?,
         );
     }
-    let known: hashbrown::HashSet<_> = diagrams.activities.iter().map(|it| &it.name).collect();
-    for node in diagrams
-        .activities
-        .iter()
-        .flat_map(|activity| &activity.nodes)
-    {
-        let message = match &node.kind {
-            NodeKind::Unsupported { what } => {
-                format!("{what} is not supported, and is read as a plain action")
-            }
-            NodeKind::Call { activity } if !known.contains(activity) => {
-                format!("`{activity}` is called, but is in none of the files")
-            }
-            _ => continue,
-        };
-        remarks
-            .doubts
-            .push(node.origin.diagnostic(DiagnosticKind::Warning, message));
-    }
+    remarks.review_nodes(diagrams, &symbols);
     Ok((symbols, labels))
 }
 

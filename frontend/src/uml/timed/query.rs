@@ -1,5 +1,7 @@
 //! Rewrites a query from the diagram's names and times into the network's.
 
+use hashbrown::HashSet;
+
 use super::automaton::Net;
 use super::condition::{Condition, Data};
 use super::marks::{Marks, any};
@@ -124,7 +126,7 @@ impl Vocabulary<'_> {
 
     fn value(&mut self, name: &Name) -> Result<Value> {
         let everyone = Vec::from_iter(0..self.activities.len());
-        let candidates = match (&name.owner, name.own.as_str()) {
+        let mut candidates = match (&name.owner, name.own.as_str()) {
             (None, "deadlock") => {
                 return Ok(test(
                     self.marks.deadlock(|_| true).unwrap_or_else(|| any([])),
@@ -144,6 +146,12 @@ impl Vocabulary<'_> {
                     .unwrap_or_else(|| loose.to_vec())
             }
         };
+        // Activities that share a variable mean the same by it.
+        let mut shared = HashSet::new();
+        candidates.retain(|&activity| match self.symbols.meaning(activity, name) {
+            Meaning::Symbol(id) if name.owner.is_none() => shared.insert(id),
+            _ => true,
+        });
         let mut found: Vec<_> = candidates
             .iter()
             .filter_map(|&activity| self.member(activity, &name.own))

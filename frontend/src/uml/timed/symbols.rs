@@ -95,6 +95,12 @@ impl Symbols {
         found.copied().unwrap_or(Meaning::Unknown)
     }
 
+    /// The names that are a clock, a variable or a constant in some activity.
+    pub fn meaningful(&self) -> HashSet<&str> {
+        let known = self.meanings.iter().filter(|it| *it.1 != Meaning::Unknown);
+        known.map(|((_, name), _)| name.as_str()).collect()
+    }
+
     fn key(&self, activity: usize, name: &Name) -> Option<Key> {
         let owner = match &name.owner {
             Some(owner) if owner != "self" && owner != "this" => *self.activities(owner).first()?,

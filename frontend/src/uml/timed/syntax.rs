@@ -107,11 +107,19 @@ pub(super) fn clauses(text: &str) -> Vec<(Clause, &str)> {
     let is = |at: usize, symbols: &[&str]| matches!(tokens.get(at), Some((Token::Symbol(symbol), _)) if symbols.contains(symbol));
     let starts_wait = |at| is(at, &["after", "when"]) || is(at + 1, &["after", "when"]);
     let starts_effect = |at| is(at + 1, &["=", "+=", "-=", "++", "--"]);
+    // `1,5` is not 1, and may be 1.5 or 1500.
+    let splits_number = |at: usize| {
+        let place = &tokens[at].1;
+        let is_digit = |c: char| c.is_ascii_digit();
+        is(at, &[","])
+            && text[..place.start].ends_with(is_digit)
+            && text[place.end..].starts_with(is_digit)
+    };
     let (mut found, mut start, mut waits) = (Vec::new(), 0, false);
     for at in 0..=tokens.len() {
         waits |= is(at, &["after", "when"]);
         let ends = at == tokens.len()
-            || is(at, &[",", ";", "[", "]"])
+            || is(at, &[",", ";", "[", "]"]) && !splits_number(at)
             || is(at, &["/"]) && starts_effect(at + 1)
             || is(at, &["&&"]) && (waits || starts_wait(at + 1) || starts_effect(at + 1));
         if !ends {

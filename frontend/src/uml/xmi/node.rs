@@ -117,6 +117,7 @@ pub(super) fn read<'d>(
     }
     Node {
         pins: pins(element),
+        writes: written(element),
         notes: annotations.notes(element),
         stereotypes,
         ..Node::new(kind, name, element.origin())
@@ -255,13 +256,22 @@ fn unsupported_part(element: Element) -> Option<&'static str> {
     }
 }
 
+fn is_write(kind: &str) -> bool {
+    ["Add", "Remove", "Clear"]
+        .iter()
+        .any(|verb| kind.starts_with(verb))
+        && (kind.contains("StructuralFeature") || kind.contains("Variable"))
+}
+
+fn written(element: Element) -> Option<String> {
+    let name = |feature| value::name_of(element, feature);
+    is_write(element.kind()).then(|| name("structuralFeature").or_else(|| name("variable")))?
+}
+
 /// What a plain action does besides taking its turn, which the model leaves out.
 pub(super) fn lost_effect(element: Element) -> Option<String> {
     let kind = element.kind();
-    let writes = ["Add", "Remove", "Clear"]
-        .iter()
-        .any(|verb| kind.starts_with(verb));
-    if writes && (kind.contains("StructuralFeature") || kind.contains("Variable")) {
+    if is_write(kind) {
         return Some(format!(
             "an action of the kind {kind} is read without the value that it writes"
         ));

@@ -1,0 +1,88 @@
+//! What a diagram seems to say that its translation leaves out.
+
+use hashbrown::HashSet;
+
+use super::symbols::Symbols;
+use super::syntax::{Clause, clauses};
+use super::tokens::{Token, tokens};
+use crate::uml::{Diagrams, Node, NodeKind, Origin};
+use crate::{Diagnostic, DiagnosticKind};
+
+#[derive(Default)]
+pub(super) struct Remarks {
+    /// These leave the results as they are.
+    pub warnings: Vec<Diagnostic>,
+    /// These make them uncertain.
+    pub doubts: Vec<Diagnostic>,
+}
+
+impl Remarks {
+    pub fn warn(&mut self, origin: &Origin, message: impl Into<String>) {
+        self.warnings
+            .push(origin.diagnostic(DiagnosticKind::Warning, message));
+    }
+
+    pub fn doubt(&mut self, origin: &Origin, message: String) {
+        self.doubts
+            .push(origin.diagnostic(DiagnosticKind::Warning, message));
+    }
+
+    /// Warns of a text on an edge that has no effect, if it may be meant as a delay.
+    pub fn review_caption(&mut self, origin: &Origin, text: &str) {
+        let is_telling =
+            |token: &Token| matches!(token, Token::Number(_) | Token::Symbol("after" | "when"));
+        if tokens(text).iter().any(|it| is_telling(&it.0)) {
+            self.warn(
+                origin,
+                format!("`{text}` is read as a caption; a delay is written `after 5`"),
+            );
+        }
+    }
+
+    pub fn review_nodes(&mut self, diagrams: &Diagrams, symbols: &Symbols) {
+        let known: HashSet<_> = diagrams.activities.iter().map(|it| &it.name).collect();
+        let meaningful = symbols.meaningful();
+        for node in diagrams
+            .activities
+            .iter()
+            .flat_map(|activity| &activity.nodes)
+        {
+            if let Some(name) = node
+                .writes
+                .as_deref()
+                .filter(|name| meaningful.contains(name))
+            {
+                self.doubt(
+                    &node.origin,
+                    format!("this sets `{name}` to a value that is not read; assign it on an edge"),
+                );
+            }
+            self.review_node(node, &known);
+        }
+    }
+
+    fn review_node(&mut self, node: &Node, activities: &HashSet<&String>) {
+        let is_delay = || matches!(&clauses(&node.name)[..], [(Clause::Wait(delay), _)] if delay.least.names().is_empty());
+        match &node.kind {
+            NodeKind::Unsupported { what } => {
+                self.doubt(
+                    &node.origin,
+                    format!("{what} is not supported, and is read as a plain action"),
+                );
+            }
+            NodeKind::Call { activity } if !activities.contains(activity) => {
+                self.doubt(
+                    &node.origin,
+                    format!("`{activity}` is called, but is in none of the files"),
+                );
+            }
+            NodeKind::Action if is_delay() => {
+                self.warn(
+                    &node.origin,
+                    "an action takes no time; put this on an edge, or make it a <<timeEvent>>",
+                );
+            }
+            _ => {}
+        }
+    }
+}
