@@ -13,6 +13,7 @@ mod report;
 mod resume;
 mod simulate;
 mod slurm;
+mod timed;
 mod traces;
 mod uml_files;
 mod verify;
