@@ -64,6 +64,7 @@ mod symmetry;
 pub mod trace;
 mod unfolding;
 mod verify;
+mod walks;
 mod window;
 mod zone;
 

@@ -37,6 +37,10 @@ pub struct Options {
     /// each, from the lowest, over and over. For tests.
     #[doc(hidden)]
     pub local_time_rounds: Option<u64>,
+    /// Random walks look at this many steps before a search, however short, and as many after it
+    /// if it is undecided. For tests.
+    #[doc(hidden)]
+    pub walk_work: Option<u64>,
 }
 
 /// The order in which states are explored.

@@ -32,7 +32,8 @@ enum Gauge {
 /// Answers each query about a network, in order.
 ///
 /// Queries that need the same abstraction share one exploration. The outcomes, with their traces
-/// and counts of states, are the same for any number of threads.
+/// and counts of states, are the same for any number of threads. Only in a long search may they
+/// vary, where random [walks](crate::Reductions::walks) race it for a witness.
 ///
 /// # Errors
 ///

@@ -11,6 +11,7 @@ mod measure;
 mod reach;
 mod route;
 mod target;
+mod walker;
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};

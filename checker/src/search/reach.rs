@@ -6,6 +6,7 @@ use super::route::Route;
 use super::target::{
     Aim, Lookout, Note, Probe, Sense, Sighting, Tally, Target, attaining, clock_score,
 };
+use super::walker::{Sighted, Walker};
 use super::{Context, Effort, Job};
 use crate::abstraction::{Abstraction, Demand};
 use crate::compile::Flow;
@@ -51,6 +52,7 @@ struct Reach<'a, 'q> {
     /// Of several records of one reduction, the last counts.
     reductions: Vec<ReductionUse>,
     scout: Scout,
+    walker: Walker<'a>,
 }
 
 /// Explores until every target has its answer.
@@ -76,6 +78,7 @@ pub(crate) fn reach(
         effort: Effort::default(),
         reductions: Vec::new(),
         scout: Scout::new(system, context.options.reductions),
+        walker: Walker::new(context, targets),
     };
     reach.finds_symmetry(context, &reach.open());
     while reach.answers.iter().any(Option::is_none) {
@@ -83,6 +86,15 @@ pub(crate) fn reach(
             reach.fail_all(&Verdict::Unknown(why), None);
         }
     }
+    let undecided = reach.undecided();
+    let sighted = reach.walker.last_resort(&undecided);
+    for target in undecided {
+        if let Some(answer) = &mut reach.answers[target] {
+            answer.effort = answer.effort.stopped();
+            answer.reductions.push(reach.walker.excuse(target));
+        }
+    }
+    reach.credit(sighted);
     reach.answers.into_iter().flatten().collect()
 }
 
@@ -141,6 +153,12 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
                     .reductions
                     .push(run.reach.scout.record(context.system, symmetry));
             }
+            let sighted = run.reach.walker.keep_pace(&open, &run.reach.effort);
+            if !sighted.is_empty() {
+                run.reach.credit(sighted);
+                open = run.reach.open();
+                continue;
+            }
             let (explored, census) = (explorer.explored, explorer.store.census());
             if !(run.reach.pace).steer(&mut explorer.local, abstraction, explored, census) {
                 return Ok(());
@@ -198,8 +216,41 @@ impl Reach<'_, '_> {
             tally,
             trace,
             effort: self.effort.stopped(),
-            reductions: [&self.reductions[..], &self.pace.records()].concat(),
+            reductions: [
+                &self.reductions[..],
+                &self.pace.records(),
+                &[self.walker.excuse(target)],
+            ]
+            .concat(),
         });
+    }
+
+    /// The targets that zones could not settle, but that a concrete run still might.
+    fn undecided(&self) -> Vec<usize> {
+        use Undecided::{Beyond, MemoryLimit, OverApproximation};
+        let is_undecided = |&target: &usize| {
+            matches!(
+                self.answers[target].as_ref().map(|answer| &answer.end),
+                Some(End::Failed(Verdict::Unknown(
+                    OverApproximation(_) | Beyond(_) | MemoryLimit
+                )))
+            )
+        };
+        (0..self.answers.len()).filter(is_undecided).collect()
+    }
+
+    /// Settles the targets that walks have reached.
+    fn credit(&mut self, sighted: Vec<Sighted>) {
+        for it in sighted {
+            let tally = Tally {
+                best: Some((0, NodeId::ROOT)),
+                ..Tally::default()
+            };
+            self.settle(it.target, End::Complete, tally, Some(it.trace));
+            if let Some(answer) = &mut self.answers[it.target] {
+                answer.reductions.push(it.record);
+            }
+        }
     }
 
     fn fail_all(&mut self, verdict: &Verdict, trace: Option<Trace>) {

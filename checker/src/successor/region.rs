@@ -138,7 +138,8 @@ impl<'s, T: Lane> Visitor<'s> for LiveSets<'_, 's, T> {
 
     fn visit(&mut self, position: &mut Position<'s>) -> Flow {
         self.guard.clear();
-        if position.enabling(&mut self.guard)
+        if position.step.fault.is_none()
+            && position.enabling(&mut self.guard)
             && let Some(set) = self.stay.leading_to(&self.guard)
         {
             if set.is_empty() {

@@ -7,7 +7,7 @@ mod repetition;
 mod replay;
 mod timing;
 
-pub(crate) use realise::{Unrealised, realise, round_delays};
+pub(crate) use realise::{Unrealised, confirm, realise, round_delays};
 pub use replay::InvalidTrace;
 pub(crate) use replay::is_exactly_computable;
 

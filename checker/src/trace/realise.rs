@@ -5,9 +5,9 @@ use num_traits::Zero;
 use super::path::{Claim, Path, Stage};
 use super::replay::{Run, is_exactly_computable, satisfying};
 use super::timing::{self, Preference};
-use super::{Ending, Time, Trace, lasso};
+use super::{Ending, Move, Time, Trace, lasso};
 use crate::concrete::{Delays, Stay};
-use crate::network::{Formula, Network};
+use crate::network::{Formula, LocationId, Network};
 
 /// Why a path gave no trace.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +68,29 @@ fn chronological(stages: Vec<&Stage>, delays: Vec<Time>) -> (Vec<&Stage>, Vec<Ti
 /// How long each stage lasts, in a timing that is early and has small denominators.
 pub(crate) fn round_delays(stages: &[Stage]) -> Result<Vec<Time>, Unrealised> {
     exact_delays(&stages.iter().collect::<Vec<_>>(), Preference::Round)
+}
+
+/// Replays a run whose delays are known, and confirms that it ends where the goal holds. Its last
+/// step has no moves.
+pub(crate) fn confirm(
+    network: &Network,
+    initial: &[LocationId],
+    mut steps: Vec<(Time, Vec<Move>)>,
+    goal: &Formula,
+) -> Result<Trace, String> {
+    if !is_exactly_computable(steps.iter().map(|step| step.0)) {
+        return Err("its delays are too large or too fine".into());
+    }
+    let rest = Rest {
+        delay: steps.pop().unwrap_or_default().0,
+        always: None,
+    };
+    let mut run = Run::start(network, initial)?;
+    for (delay, moves) in steps {
+        run.step(delay, &moves, None)?;
+    }
+    let ending = finish(&mut run, rest, Claim::Reaches(goal))?;
+    Ok(run.into_trace(ending))
 }
 
 pub(super) fn exact_delays(stages: &[&Stage], wish: Preference) -> Result<Vec<Time>, Unrealised> {

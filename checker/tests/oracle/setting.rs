@@ -14,6 +14,8 @@ pub struct Setting {
     pub reductions: bool,
     /// With reductions, the rounds that are in local time, as bits.
     pub local_rounds: u64,
+    /// With reductions: random walks come first, and so leave the others few witnesses to find.
+    pub walks: bool,
     pub trace: Option<TraceKind>,
     /// All queries go into one call, so that they may share an exploration.
     pub together: bool,
@@ -30,6 +32,7 @@ impl Setting {
         width: 16,
         reductions: false,
         local_rounds: u64::MAX,
+        walks: false,
         trace: None,
         together: false,
         magnitude: 0,
@@ -69,6 +72,7 @@ impl Setting {
             } else {
                 u64::MAX
             },
+            walks: rng.u8(0..3) == 0,
             trace: traces[i],
             together: together[i],
             magnitude: magnitudes[i],
@@ -89,6 +93,7 @@ impl Setting {
         options.trace = self.trace;
         options.time_limit = Some(self.patience);
         options.local_time_rounds = Some(self.local_rounds);
+        options.walk_work = Some(if self.walks { 150 } else { 0 });
         if !self.reductions {
             options.reductions = Reductions::NONE;
         }
@@ -97,11 +102,12 @@ impl Setting {
 
     /// This setting with one option made plain, for each that is not.
     pub fn plainer(self) -> impl Iterator<Item = Self> {
-        let edits: [fn(&mut Self); 7] = [
+        let edits: [fn(&mut Self); 8] = [
             |it| it.order = Self::PLAIN.order,
             |it| it.threads = Self::PLAIN.threads,
             |it| it.width = Self::PLAIN.width,
             |it| it.reductions = Self::PLAIN.reductions,
+            |it| it.walks = Self::PLAIN.walks,
             |it| it.trace = Self::PLAIN.trace,
             |it| it.together = Self::PLAIN.together,
             |it| it.magnitude = Self::PLAIN.magnitude,

@@ -13,3 +13,4 @@ mod support;
 mod tchecker;
 mod values;
 mod verdicts;
+mod walks;

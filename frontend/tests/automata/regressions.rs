@@ -49,6 +49,8 @@ fn an_invalid_step_is_no_way_out_of_a_deadlock() {
     let model = "clock x; int v;
         process P() { state a, b; init a; trans a -> b { assign x = v - 1; }; } system P;";
     check(model, "E<> not deadlock", "error");
+    check(model, "E<> deadlock", "error");
+    check(model, "E[] deadlock", "error");
 }
 
 #[test]
