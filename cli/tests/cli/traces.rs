@@ -69,3 +69,40 @@ fn an_infinite_run_shows_its_loop_or_its_wait() {
     let ran = folder.run(&format!("{arguments} --format json"));
     assert!(ran.json()["queries"][0]["trace"]["loop_start"].is_u64());
 }
+
+#[test]
+fn the_shortest_and_the_fastest_trace_take_different_ways() {
+    let model = "process P() { clock x; state a, b, c; init a;
+        trans a -> c { guard x >= 10; }, a -> b { guard x > 1; }, b -> c {}; } system P;";
+    let folder = Folder::with(&[("m.xta", model)]);
+    (folder.run("verify m.xta -q 'E<> P.c' --trace shortest"))
+        .prints("Witness (1 step, ending at time 10):");
+    (folder.run("verify m.xta -q 'E<> P.c' --trace fastest"))
+        .prints("Witness (2 steps, ending at time 11/10):");
+}
+
+#[test]
+fn a_trace_waits_until_no_step_has_priority_over_its_own() {
+    let model = "chan low, high; chan priority low < high; clock x;
+        process P() { state a, b, c; init a;
+          trans a -> b { sync low!; }, a -> c { guard x < 3; sync high!; }; }
+        process Q() { state q; init q; trans q -> q { sync low?; }, q -> q { sync high?; }; }
+        system P, Q;";
+    let folder = Folder::with(&[("m.xta", model)]);
+    for kind in ["some", "shortest", "fastest"] {
+        let ran = folder.run(&format!("verify m.xta -q 'E<> P.b' --trace {kind}"));
+        ran.exits(0).prints("Witness (1 step, ending at time 3):");
+    }
+}
+
+#[test]
+fn a_deadlock_says_when_time_is_locked_too() {
+    let model = "process P() { clock x; state a { x <= 2 }, b; init a;
+        trans a -> b { guard x > 5; }; } system P;";
+    let folder = Folder::with(&[("m.xta", model)]);
+    (folder
+        .run("verify m.xta -q 'A<> P.b' --trace some")
+        .exits(1))
+    .prints("this is a time lock")
+    .prints("is disabled: time cannot pass until its clock guard is true");
+}
