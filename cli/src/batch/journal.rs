@@ -121,8 +121,12 @@ pub fn read(path: &Path) -> Result<IndexMap<Identity, Record>> {
     let text = super::sheet::read_text(path)?;
     let records = match serde_json::from_str(&text) {
         Ok(Document { rows }) => rows,
+        Err(error) if text.contains("\"rows\":") => {
+            return Err(Error::in_file(path, None, error.to_string()));
+        }
         Err(_) => {
-            let (lines, _) = parse(path, text.as_bytes())?;
+            // An editor may have dropped the last line break.
+            let (lines, _) = parse(path, (text + "\n").as_bytes())?;
             lines.into_values().map(|line| line.record).collect()
         }
     };

@@ -85,6 +85,13 @@ fn two_runs_are_compared_for_verdicts_and_times() {
     let ran = folder.run("compare old.jsonl old.json").exits(0);
     ran.prints("2 rows in common, and no difference");
 
+    folder.write("cut.jsonl", folder.read("old.jsonl").trim_end());
+    let ran = folder.run("compare old.jsonl cut.jsonl").exits(0);
+    ran.prints("2 rows in common, and no difference");
+    folder.write("bad.json", r#"{"rows": [,]}"#);
+    let ran = folder.run("compare old.jsonl bad.json").exits(2);
+    ran.complains("line 1 column 11");
+
     let mut slow: Value = serde_json::from_str(&folder.read("old.json")).unwrap();
     slow["rows"][0]["seconds"] = json!(600);
     folder.write("slow.json", slow.to_string());
