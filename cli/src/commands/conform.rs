@@ -14,6 +14,7 @@ use crate::conform::protocol::{Runner, in_units};
 use crate::conform::wiring::{self, Wired};
 use crate::error::{Error, Result};
 use crate::output;
+use crate::report::{self, ReportArgs};
 use crate::search::Search;
 use crate::status::Status;
 use crate::subject::Subject;
@@ -59,6 +60,8 @@ pub struct Args {
     limits: LimitArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 #[derive(clap::Args)]
@@ -108,6 +111,7 @@ impl TestingArgs {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    args.report.wanted()?;
     let load = |files: &[PathBuf]| Subject::load(files, &Constants::default());
     let specification = load(&args.spec)?;
     let wires = wiring::interface(
@@ -149,6 +153,11 @@ pub fn run(args: &Args) -> Result<Status> {
         effort,
         started.elapsed().as_secs_f64(),
     );
+    let roles = [Role::Specification, Role::Environment, Role::Implementation];
+    let models = (roles.into_iter().zip(parties))
+        .filter_map(|(role, party)| Some((wiring::title(role), &party?.subject)));
+    let models: Vec<_> = models.collect();
+    (args.report).write(|| report::conform::html(&args.spec, &models, &outcome))?;
     match args.output.format {
         Format::Text => output::print(&outcome)?,
         Format::Json => output::print(output::json(&outcome))?,

@@ -248,21 +248,32 @@ impl fmt::Display for AllowedView {
     }
 }
 
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verdict = match self.verdict {
-            Verdict::Pass => "pass",
-            Verdict::Fail => "fail",
-            Verdict::Inconclusive => "inconclusive",
-            Verdict::Error => "error",
-        };
-        let reason = self.reason.as_deref().unwrap_or(match self.effort {
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Inconclusive => "inconclusive",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl Outcome {
+    /// The reason for any verdict, even a pass.
+    pub fn explanation(&self) -> &str {
+        self.reason.as_deref().unwrap_or(match self.effort {
             Effort::Exhaustive { .. } => {
                 "the specification allows all that the implementation does"
             }
             Effort::Online { .. } => "the specification allows all that the program did",
-        });
-        writeln!(f, "{verdict}: {reason}\n")?;
+        })
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}: {}\n", self.verdict.name(), self.explanation())?;
         if self.verdict != Verdict::Pass && !self.trace.steps.is_empty() {
             writeln!(f, "{}", indented(&self.trace))?;
         }

@@ -78,7 +78,7 @@ fn choose(count: usize, preferred: impl Iterator<Item = usize>) -> Vec<usize> {
 }
 
 /// Those that move towards the end of a trace matter most.
-fn shown_processes(model: &Model, traces: &[&TraceView]) -> Vec<usize> {
+pub(super) fn shown_processes(model: &Model, traces: &[&TraceView]) -> Vec<usize> {
     let moving = traces.iter().flat_map(|trace| {
         let edges = trace.steps.iter().rev().flat_map(|step| &step.edges);
         edges.filter_map(|edge| trace.initial.locations.get_index_of(&edge.process))
@@ -86,7 +86,7 @@ fn shown_processes(model: &Model, traces: &[&TraceView]) -> Vec<usize> {
     choose(model.network().processes.len(), moving)
 }
 
-fn scene(model: &Model, constants: &Constants, processes: &[usize]) -> Scene {
+pub(super) fn scene(model: &Model, constants: &Constants, processes: &[usize]) -> Scene {
     let all = &model.network().processes;
     let drawing = |&index: &usize| Drawing {
         title: constants.label(&all[index].name),

@@ -2,13 +2,14 @@
 //!
 //! Everything is drawn here, and the templates in `web/` escape every text. The scripts only
 //! choose what is lit and sort rows. A [`page`] of drawings, results and [`run`]s serves
-//! [`automata`] and [`diagrams`] alike; a [`batch`] has a page of its own.
+//! [`automata`], [`diagrams`] and [`conform`] alike; a [`batch`] has a page of its own.
 
 mod activity;
 pub mod automata;
 mod automaton;
 pub mod batch;
 mod caption;
+pub mod conform;
 pub mod diagrams;
 mod figure;
 mod layout;

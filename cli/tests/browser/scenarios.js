@@ -58,6 +58,28 @@ export const scenarios = {
     assert.deepEqual(await texts(page, ".run:visible [aria-current] th"), ["1", "0"]);
   },
 
+  async signals(page) {
+    assert.deepEqual(await texts(page, ".badge.bad"), ["fail"]);
+    assert.equal(await page.locator("figure").count(), 3);
+    assert.deepEqual(await texts(page, ".chart td:nth-child(3) .event:not(.from-right)"), ["Coin", "GetCoffee"]);
+    assert.deepEqual(await texts(page, "[aria-current] td:nth-child(4) .event"), ["StrongCoffee"]);
+    assert.match((await texts(page, ".ending"))[0], /output WeakCoffee at time 40/);
+  },
+
+  async prototype(page) {
+    const borrow = page.locator(".use-case", { hasText: "Borrow a book" });
+    assert.equal(await borrow.getAttribute("aria-disabled"), "true");
+    await page.locator(".use-case", { hasText: "Log in" }).click();
+    await page.getByLabel("password").fill("secret");
+    await page.locator(".choice", { hasText: /yes/i }).click();
+    await page.getByRole("heading", { name: "welcome the member" }).waitFor();
+    await page.locator(".choice").click();
+    await page.locator("[data-label]:visible", { hasText: "LoggedIn" }).waitFor();
+    await borrow.click();
+    await page.getByLabel("medium").selectOption("Audio");
+    assert.deepEqual(await texts(page, "h1"), ["enter a title"]);
+  },
+
   async table(page) {
     const column = (/** @type {number} */ index) => texts(page, `.rows td:nth-child(${index})`);
     assert.deepEqual(await column(1), ["mismatch", "match", "match"]);

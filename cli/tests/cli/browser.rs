@@ -63,6 +63,19 @@ fn a_run_of_activities_is_stepped_through() {
 
 #[test]
 #[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
+fn a_failure_to_conform_is_charted() {
+    let folder = Folder::with(&[
+        ("s.puml", &example("coffee/machine.puml")),
+        ("e.puml", &example("coffee/environment.puml")),
+        ("i.puml", &example("coffee/faulty-machine.puml")),
+    ]);
+    page(&folder, "conform --spec s.puml --env e.puml --impl i.puml");
+    play("signals", &folder, &["page.html"]);
+    play("legible", &folder, &["page.html"]);
+}
+
+#[test]
+#[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
 fn a_batch_is_sorted_and_plotted() {
     let rows = [
         ["m1499.xta", "E<> false", "not-satisfied"],

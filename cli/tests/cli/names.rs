@@ -28,6 +28,7 @@ pub fn pages() -> (Folder, Vec<String>) {
         format!("batch {arguments}"),
         "crud u.puml".to_owned(),
         "timed u.puml --times".to_owned(),
+        "conform --spec u.puml --impl u.puml".to_owned(),
     ];
     let pages = commands.iter().enumerate().map(|(index, command)| {
         folder.write(&format!("{index}.html"), page(&folder, command));

@@ -1,6 +1,6 @@
 //! Every command with a stdout that nobody reads, and with paths that cannot be written.
 
-use crate::{Folder, Ran, SMALL, USE_CASE};
+use crate::{Folder, Ran, SMALL, USE_CASE, example};
 
 /// Each with its exit status.
 const COMMANDS: &[(&str, i32)] = &[
@@ -12,6 +12,8 @@ const COMMANDS: &[(&str, i32)] = &[
     ("timed u.puml", 0),
     ("translate crud u.puml -o out.xml", 0),
     ("translate timed u.puml -o out.xml", 0),
+    ("simulate m.xta", 0),
+    ("conform --spec t.puml --impl t.puml", 0),
     ("batch m.xta -q 'E<> P.b' --results r.jsonl", 0),
     ("compare r.jsonl r.jsonl", 0),
     ("verifyta -squ m.xta m.q", 0),
@@ -25,6 +27,7 @@ const WRITERS: &[&str] = &[
     "timed u.puml --report",
     "translate crud u.puml -o",
     "translate timed u.puml -o",
+    "conform --spec t.puml --impl t.puml --report",
     "batch m.xta --report",
     "batch m.xta --results",
     "batch m.xta --json",
@@ -34,7 +37,12 @@ const WRITERS: &[&str] = &[
 ];
 
 fn inputs() -> Folder {
-    Folder::with(&[("m.xta", SMALL), ("m.q", "E<> P.b"), ("u.puml", USE_CASE)])
+    Folder::with(&[
+        ("m.xta", SMALL),
+        ("m.q", "E<> P.b"),
+        ("u.puml", USE_CASE),
+        ("t.puml", &example("coffee/machine.puml")),
+    ])
 }
 
 #[test]
