@@ -6,6 +6,8 @@
 //! what must be tried again. Records and expectations then make the [`row`]s to [`render`].
 
 mod expected;
+#[cfg(feature = "fuzzing")]
+pub mod fuzz;
 mod job;
 pub mod journal;
 mod ledger;

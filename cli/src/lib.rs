@@ -1,4 +1,4 @@
-//! The `tazo` command.
+//! The `tazo` command. The libraries to build on are `tazo-checker` and `tazo-frontend`.
 //!
 //! Each subcommand is a module of [`commands`]. They share the option groups in [`args`], the
 //! [`search`] that shows progress and obeys Ctrl-C, the [`answer`]s and [`trace`]s that it gives,
@@ -32,6 +32,8 @@ mod verifyta;
 use std::process::ExitCode;
 use std::thread;
 
+#[cfg(feature = "fuzzing")]
+pub use batch::fuzz::read_as_everything;
 use status::Status;
 
 /// Readers and the checker recurse over expressions, up to the stated limit on nesting. Only the
@@ -41,7 +43,8 @@ const STACK_BYTES: usize = 256 << 20;
 /// What Rust's runtime exits with after a panic.
 const PANIC_STATUS: u8 = 101;
 
-fn main() -> ExitCode {
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
     let work = thread::Builder::new()
         .name("tazo".to_owned())
         .stack_size(STACK_BYTES)

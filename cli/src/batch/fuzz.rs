@@ -1,0 +1,22 @@
+//! The way in for the fuzz target `batch_files`.
+
+use std::path::Path;
+
+use super::reference::Logs;
+use super::{journal, manifest};
+use crate::timeline::parse_time;
+
+/// Reads one file as each kind that a batch takes, and its words as times.
+pub fn read_as_everything(path: &Path) {
+    let models = ["m.xml", "d/m.xml", "n.xta"].map(|name| (Path::new(name), name.to_owned()));
+    let errors = [
+        manifest::read(path).err(),
+        manifest::read_exceptions(path).err(),
+        journal::read(path).err(),
+        Logs::find(Some(path), &models).err(),
+    ];
+    assert!(errors.iter().flatten().all(|it| !it.to_string().is_empty()));
+    let text = super::sheet::read_text(path).unwrap_or_default();
+    let mut times = text.split_whitespace().flat_map(parse_time);
+    assert!(times.all(|time| *time.numer() >= 0));
+}
