@@ -56,6 +56,7 @@ fn the_exhaustive_check_agrees_with_brute_force() {
         let implementation = specification.mutated(&mut random);
         let (allowed, judged) = (specification.model(), implementation.model());
         let mut options = options(0);
+        // A few specifications cannot be determinised, and take long to give up on.
         options.time_limit = Some(std::time::Duration::from_secs(1));
         let outcome =
             conformance::check(&party(&allowed), None, &party(&judged), &options).unwrap();
