@@ -16,6 +16,7 @@ mod finding;
 mod input;
 mod interrupt;
 mod output;
+mod prototype;
 mod report;
 mod search;
 mod simulate;

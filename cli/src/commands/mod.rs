@@ -6,6 +6,7 @@ mod compare;
 mod completions;
 mod conform;
 mod crud;
+mod prototype;
 mod simulate;
 mod timed;
 mod translate;
@@ -48,6 +49,7 @@ enum Command {
     Timed(timed::Args),
     Simulate(simulate::Args),
     Conform(conform::Args),
+    Prototype(prototype::Args),
     Batch(Box<batch::Args>),
     Compare(compare::Args),
     Verifyta(verifyta::Args),
@@ -70,6 +72,7 @@ impl Command {
             Self::Timed(args) => timed::run(args),
             Self::Simulate(args) => simulate::run(args),
             Self::Conform(args) => conform::run(args),
+            Self::Prototype(args) => prototype::run(args),
             Self::Batch(args) => batch::run(args),
             Self::Compare(args) => compare::run(args),
             Self::Verifyta(args) => verifyta::run(args),

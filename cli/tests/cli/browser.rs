@@ -76,6 +76,14 @@ fn a_failure_to_conform_is_charted() {
 
 #[test]
 #[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
+fn a_prototype_is_clicked_through() {
+    let folder = crate::crud::library();
+    folder.run("prototype library.puml -o pages").exits(0);
+    play("prototype", &folder, &["pages/index.html"]);
+}
+
+#[test]
+#[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
 fn a_batch_is_sorted_and_plotted() {
     let rows = [
         ["m1499.xta", "E<> false", "not-satisfied"],

@@ -19,6 +19,7 @@ mod condition;
 mod coverage;
 mod lifecycle;
 mod reading;
+mod storyboard;
 mod use_case;
 
 use std::sync::Arc;
@@ -29,6 +30,7 @@ use tazo_checker::Options;
 pub use coverage::{Action, Reading, Usage};
 pub use lifecycle::Event;
 pub use reading::Settings;
+pub use storyboard::{Choice, Destination, Entry, Form, Label, Screen, Storyboard};
 
 use super::{Diagrams, Finding};
 use crate::Diagnostic;

@@ -22,11 +22,23 @@ pub(crate) struct Controls<'c> {
     pub labels: &'c [String],
 }
 
+/// When a use case runs, and when its tokens move.
+#[derive(Clone, Copy)]
+pub(crate) enum Mode<'m> {
+    /// Whenever the navigation model starts it.
+    Navigated(&'m Controls<'m>),
+    /// Once, and each link takes as long as it is.
+    Paced,
+    /// Once, and tokens leave the marked spots before anything else happens.
+    Eager(&'m [bool]),
+}
+
 struct Writer<'w> {
     threads: &'w Threads<'w>,
     liveness: &'w Liveness,
-    /// Without them the use case runs once, and each link takes as long as it is.
-    controls: Option<&'w Controls<'w>>,
+    mode: Mode<'w>,
+    /// The channel of the thread's eager steps, if there are any.
+    hurry: Option<String>,
     /// For a scope that can end while it has other tokens, the channel that removes them.
     stops: &'w HashMap<ScopeId, String>,
     thread: &'w Thread,
@@ -46,7 +58,7 @@ struct Labels {
 
 impl Threads<'_> {
     /// Adds a template and a process for each thread.
-    pub fn write(&self, builder: &mut Builder, liveness: &Liveness, controls: Option<&Controls>) {
+    pub fn write(&self, builder: &mut Builder, liveness: &Liveness, mode: Mode) {
         let mut stops = HashMap::new();
         for spot in self.spots().filter(|_| self.is_concurrent) {
             if self.slice.roles[spot] == Role::Finish && !liveness.is_alone(spot) {
@@ -58,15 +70,23 @@ impl Threads<'_> {
                 });
             }
         }
+        let mut priorities = String::new();
         for thread in &self.list {
+            let hurry = matches!(mode, Mode::Eager(_)).then(|| {
+                let hurry = builder.names.fresh(&format!("hurry_{}", thread.name));
+                builder.declare(format_args!("broadcast chan {hurry};"));
+                priorities.extend([" < ", &hurry]);
+                hurry
+            });
             if self.is_concurrent {
-                let first = u8::from(thread.head == Head::Start && controls.is_none());
+                let first = u8::from(thread.head == Head::Start && mode.controls().is_none());
                 builder.declare(format_args!("int[0, 2] {} = {first};", thread.tokens));
             }
             let mut writer = Writer {
                 threads: self,
                 liveness,
-                controls,
+                mode,
+                hurry,
                 stops: &stops,
                 thread,
                 template: Template::default(),
@@ -76,6 +96,18 @@ impl Threads<'_> {
             writer.write();
             (builder.processes).push((thread.name.clone(), writer.meanings));
             builder.document.templates.push(writer.template);
+        }
+        if !priorities.is_empty() {
+            builder.declare(format_args!("chan priority default{priorities};"));
+        }
+    }
+}
+
+impl<'m> Mode<'m> {
+    fn controls(self) -> Option<&'m Controls<'m>> {
+        match self {
+            Self::Navigated(controls) => Some(controls),
+            Self::Paced | Self::Eager(_) => None,
         }
     }
 }
@@ -125,20 +157,21 @@ impl Writer<'_> {
 
     fn start(&mut self) {
         let (threads, tokens) = (self.threads, &self.thread.tokens);
-        let mut labels = Labels::default();
-        match (self.thread.head, self.controls) {
+        match (self.thread.head, self.mode.controls()) {
             (Head::Start, None) => self.template.initial = LocationId(self.locations[&ROOT]),
             (Head::Start, Some(controls)) => {
-                labels = Labels::on(&controls.start, '?');
+                let mut labels = Labels::on(&controls.start, '?');
                 (labels.update).extend(threads.is_concurrent.then(|| format!("{tokens}++")));
                 let root = LocationId(self.locations[&ROOT]);
                 self.edge(IDLE, root, labels, Meaning::None);
             }
             (Head::Branch(fork, link), _) => {
+                let mut labels = self.hurried();
                 labels.guard.push(format!("{tokens} > 0"));
                 self.follow(IDLE, fork, link, labels);
             }
             (Head::Join(join), _) if self.thread.first.is_some() => {
+                let mut labels = self.leaving(join);
                 labels.guard.push(threads.is_ready(join));
                 (labels.update).extend(threads.counters(join).map(|it| format!("{it}--")));
                 labels.update.push(format!("{tokens}++"));
@@ -158,11 +191,12 @@ impl Writer<'_> {
             self.edge(calling, done, Labels::on(back, '?'), Meaning::None);
             from = done;
         }
-        let mut labels = self.departure();
+        let mut labels = self.leaving(spot);
+        self.depart(&mut labels);
         match slice.roles[spot] {
             Role::Pass | Role::Access(..) | Role::Join { .. } => {
                 for link in 0..slice.links[spot].len() {
-                    self.follow(from, spot, link, Labels::default());
+                    self.follow(from, spot, link, self.leaving(spot));
                 }
                 return;
             }
@@ -183,7 +217,7 @@ impl Writer<'_> {
                     labels = Labels::on(stop, '!');
                     labels.update.extend(counters.map(|it| format!("{it} = 0")));
                 }
-                for (controls, post) in self.controls.iter().zip([&finish.post]) {
+                for (controls, post) in self.mode.controls().iter().zip([&finish.post]) {
                     let names = controls.labels;
                     let set = post.iter().map(|it| (&names[it.label], it.held));
                     (labels.update).extend(set.map(|(name, held)| format!("{name} = {held}")));
@@ -194,15 +228,25 @@ impl Writer<'_> {
         self.edge(from, IDLE, labels, Meaning::None);
     }
 
-    /// The labels of an edge on which the thread gives up its token.
-    fn departure(&self) -> Labels {
-        match self.controls {
-            _ if self.threads.is_concurrent => Labels {
-                update: vec![format!("{}--", self.thread.tokens)],
-                ..Labels::default()
-            },
-            Some(controls) => Labels::on(&controls.end, '!'),
-            None => Labels::default(),
+    /// The first labels of a step that nothing need wait for.
+    fn hurried(&self) -> Labels {
+        (self.hurry.as_ref()).map_or_else(Labels::default, |hurry| Labels::on(hurry, '!'))
+    }
+
+    /// The first labels of an edge out of a spot.
+    fn leaving(&self, spot: SpotId) -> Labels {
+        match self.mode {
+            Mode::Eager(spots) if spots[spot] => self.hurried(),
+            _ => Labels::default(),
+        }
+    }
+
+    /// Makes the thread give up its token.
+    fn depart(&self, labels: &mut Labels) {
+        if self.threads.is_concurrent {
+            labels.update.push(format!("{}--", self.thread.tokens));
+        } else if let Some(controls) = self.mode.controls() {
+            labels.synchronisation = format!("{}!", controls.end);
         }
     }
 
@@ -210,13 +254,13 @@ impl Writer<'_> {
         let threads = self.threads;
         let link = &threads.slice.links[spot][index];
         (labels.guard).extend(link.guard.iter().map(|guard| threads.condition(guard)));
-        if self.controls.is_none() && link.length > 0 {
+        if matches!(self.mode, Mode::Paced) && link.length > 0 {
             labels.guard.push(format!("{PACE} >= {}", link.length));
             labels.update.push(format!("{PACE} = 0"));
         }
         let meaning = Meaning::Link(spot, index);
         if threads.is_join(link.target) {
-            labels.update.append(&mut self.departure().update);
+            self.depart(&mut labels);
             labels.add(threads.counter(link), CROWD);
             return self.edge(from, IDLE, labels, meaning);
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tazo_checker::network::{LocationId, Urgency};
 
-use super::edges::Controls;
+use super::edges::{Controls, Mode};
 use super::threads::{Threads, any_of};
 use super::{Builder, Goal, Liveness, Slice};
 use crate::uml::crud::lifecycle::Event;
@@ -44,7 +44,11 @@ pub(crate) fn export(use_cases: &[UseCase], labels: &[String], diagrams: &Diagra
             end,
             labels: &variables,
         };
-        threads.write(&mut builder, &Liveness::new(use_case), Some(&controls));
+        threads.write(
+            &mut builder,
+            &Liveness::new(use_case),
+            Mode::Navigated(&controls),
+        );
         navigate(&mut navigation, &threads, &controls);
         ask_of_objects(&mut builder, &threads);
         ask_of_nodes(&mut questions, &threads);

@@ -31,6 +31,26 @@ impl Liveness {
         self.shares[spot] == Some(WHOLE)
     }
 
+    /// Whether guards may hold a token in a loop of CRUD actions while another token is about.
+    pub fn may_circle(&self, use_case: &UseCase) -> bool {
+        let (spots, arrows) = (&use_case.spots, &use_case.arrows);
+        let mut can_rest = vec![false; spots.len()];
+        let mut stack: Vec<_> = (0..spots.len()).collect();
+        while let Some(index) = stack.pop() {
+            let spot = &spots[index];
+            let mut ways = spot.outgoing.iter().map(|&it| &arrows[it]);
+            let rests = self.shares[index].is_none_or(|share| share == WHOLE)
+                || ways.clone().all(|it| can_rest[it.target])
+                || spot.role != Role::Fork
+                    && ways.any(|it| it.guard.is_none() && can_rest[it.target]);
+            if rests && !std::mem::replace(&mut can_rest[index], true) {
+                stack.extend(spot.incoming.iter().map(|&it| arrows[it].source));
+            }
+        }
+        let mut pairs = spots.iter().zip(can_rest);
+        pairs.any(|(spot, rests)| !rests && matches!(spot.role, Role::Access(..)))
+    }
+
     /// The most of some objects that are of use at one time, between their first action and their
     /// last use.
     pub fn width(&self, use_case: &UseCase, objects: &[ObjectId]) -> usize {

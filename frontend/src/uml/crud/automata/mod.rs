@@ -3,6 +3,7 @@
 //! One translation serves the export, which holds every use case whole, and the check, which asks
 //! the engine about one [`Slice`] at a time.
 
+mod eager;
 mod edges;
 mod export;
 mod goal;
@@ -24,6 +25,7 @@ use super::use_case::SpotId;
 use crate::uml::Diagrams;
 use crate::uppaal::document::{Document, Query};
 use crate::uppaal::identifiers::Identifiers;
+use edges::Mode;
 use threads::Threads;
 
 /// A clock that makes each step take as long as it is, so that the fastest run is the shortest.
@@ -39,6 +41,15 @@ pub(super) enum Meaning {
     Call(SpotId),
     /// The object that is called goes to a state.
     Change(usize),
+}
+
+/// What a model of a slice is best at. Both have the same edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Aim {
+    /// Its fastest runs are the shortest of the use case.
+    Length,
+    /// It leaves out most orders of parallel steps.
+    Size,
 }
 
 /// A model in the making.
@@ -74,14 +85,21 @@ impl Builder {
 pub(super) fn translate(
     slice: &Slice,
     goals: &[Goal],
+    aim: Aim,
     liveness: &Liveness,
     diagrams: &Diagrams,
 ) -> (Document, Vec<Vec<Meaning>>) {
     let mut builder = Builder::default();
-    let pace = builder.names.fresh(PACE);
-    builder.declare(format_args!("clock {pace};"));
+    let mode = match aim {
+        Aim::Length => {
+            let pace = builder.names.fresh(PACE);
+            builder.declare(format_args!("clock {pace};"));
+            Mode::Paced
+        }
+        Aim::Size => Mode::Eager(&eager::spots(slice, goals)),
+    };
     let threads = Threads::new(&mut builder, slice, diagrams);
-    threads.write(&mut builder, liveness, None);
+    threads.write(&mut builder, liveness, mode);
     for &goal in goals {
         builder.ask(format!("E<> {}", threads.formula(goal)), String::new());
     }

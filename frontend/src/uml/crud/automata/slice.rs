@@ -122,6 +122,13 @@ impl<'u> Slice<'u> {
         }
     }
 
+    /// The most tokens that it can hold, unless a loop makes more.
+    pub fn most_tokens(&self) -> usize {
+        let spots = self.roles.iter().zip(&self.links);
+        let forks = spots.filter(|(role, _)| **role == Role::Fork);
+        1 + (forks.map(|(_, links)| links.len().saturating_sub(1))).sum::<usize>()
+    }
+
     /// The arrows that a link stands for, in an order in which they can be taken.
     pub fn path(&self, link: &Link) -> Vec<ArrowId> {
         let (mut arrows, mut stack) = (Vec::new(), vec![link.path]);

@@ -12,7 +12,7 @@ pub(super) struct Explainer<'e> {
     pub liveness: &'e Liveness,
 }
 
-/// An action that an object's lifecycle allowed.
+/// An action that changed an object's state, or a read that found nothing.
 #[derive(Clone, Copy)]
 struct Change {
     spot: SpotId,
@@ -116,7 +116,7 @@ impl Explainer<'_> {
                         it.event,
                         self.line(it.spot, spot)
                     ),
-                    None => "nothing on this path acts on it".to_owned(),
+                    None => "nothing on this path changes it".to_owned(),
                 };
                 format!(
                     "{name} claims `{claim}`, but can end here while {states}: {cause}; \
@@ -137,12 +137,19 @@ impl Explainer<'_> {
 
     fn last_change(&self, id: ObjectId, run: &Run) -> Option<Change> {
         run.steps.iter().rev().find_map(|step| {
-            let &Step::Access { spot, before, .. } = step else {
+            let &Step::Access {
+                spot,
+                before,
+                after,
+            } = step
+            else {
                 return None;
             };
             let (object, own, event) = self.access(spot);
             let is_allowed = object.lifecycle.targets[before][event as usize] != 0;
-            (own == id && is_allowed).then_some(Change { spot, event })
+            let finds_nothing = event == Event::Read && object.lifecycle.absent >> after & 1 == 1;
+            (own == id && is_allowed && (before != after || finds_nothing))
+                .then_some(Change { spot, event })
         })
     }
 

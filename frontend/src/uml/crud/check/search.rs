@@ -9,15 +9,19 @@ use std::collections::BTreeMap;
 use tazo_checker::TraceKind;
 use tazo_checker::trace::Trace;
 
-use super::engine::Engine;
+use super::engine::{Engine, Reply};
 use super::replay::{Run, replay};
 use crate::uml::Diagrams;
-use crate::uml::crud::automata::{Goal, Liveness, Meaning, Slice, translate};
+use crate::uml::crud::automata::{Aim, Goal, Liveness, Meaning, Slice, translate};
 use crate::uml::crud::use_case::{ObjectId, Role, UseCase};
 
 /// Rather than track more objects than this at one time, a run takes detours around their guards.
 const WIDEST: usize = 6;
 
+/// Among more parallel tokens than this, a run need not be the shortest.
+const MOST_TOKENS: usize = 10;
+
+const CIRCLING: &str = "a token may wait at a decision while a parallel branch loops for ever";
 const CROWDED: &str = "several tokens can be on one stretch of it at once";
 
 /// A run to a goal, if there is one; or why that is not known.
@@ -73,6 +77,16 @@ impl<'s> Search<'s> {
             }
             search.reopen(refined);
         }
+        // The network finds a blocked token only once those that might free it have come to rest.
+        if search.liveness.may_circle(use_case) {
+            for (goal, answer) in &mut search.answers {
+                if let (&Goal::Blocked(spot), Ok(None)) = (goal, &answer)
+                    && !search.liveness.is_alone(spot)
+                {
+                    *answer = Err(CIRCLING.to_owned());
+                }
+            }
+        }
         search
     }
 
@@ -86,8 +100,7 @@ impl<'s> Search<'s> {
         let slice = Slice::new(self.use_case, tracked, &goals);
         let mut asked = goals.clone();
         asked.extend(self.use_case.is_concurrent().then_some(Goal::Crowded));
-        let (document, meanings) = translate(&slice, &asked, &self.liveness, self.diagrams);
-        let mut replies = engine.ask(&document, TraceKind::Fastest);
+        let (mut replies, meanings) = self.ask(&slice, &asked, engine);
         // A crowded slice leaves runs out, so what it does not reach may yet be reachable.
         let crowd = replies.split_off(goals.len()).pop().unwrap_or(Ok(None));
         let crowd = crowd.map(|it| it.map(|trace| self.follow(&slice, &meanings, &trace)));
@@ -105,6 +118,40 @@ impl<'s> Search<'s> {
                 Lead::Refine(objects) => refined.push((objects, goal)),
             }
         }
+    }
+
+    /// With parallel tokens, a small model decides, and the full one only shortens what is shown.
+    fn ask(
+        &self,
+        slice: &Slice,
+        goals: &[Goal],
+        engine: &Engine,
+    ) -> (Vec<Reply>, Vec<Vec<Meaning>>) {
+        let ask = |goals: &[Goal], aim, kind| {
+            let (document, meanings) = translate(slice, goals, aim, &self.liveness, self.diagrams);
+            (engine.ask(&document, kind), meanings)
+        };
+        let tokens = slice.most_tokens();
+        if tokens == 1 {
+            return ask(goals, Aim::Length, TraceKind::Fastest);
+        }
+        let (mut replies, meanings) = ask(goals, Aim::Size, TraceKind::Shortest);
+        let is_shown = |goal: Goal| {
+            let post = &self.use_case.spots[goal.spot(self.use_case)].post;
+            goal.kind().is_some() || !post.is_empty()
+        };
+        let found = (goals.iter().copied().zip(&mut replies))
+            .filter(|(goal, reply)| is_shown(*goal) && matches!(reply, Ok(Some(_))));
+        let (goals, found): (Vec<_>, Vec<_>) = found.unzip();
+        if tokens <= MOST_TOKENS && !goals.is_empty() {
+            let (shortest, _) = ask(&goals, Aim::Length, TraceKind::Fastest);
+            for (reply, shortest) in found.into_iter().zip(shortest) {
+                if matches!(shortest, Ok(Some(_))) {
+                    *reply = shortest;
+                }
+            }
+        }
+        (replies, meanings)
     }
 
     fn follow(&self, slice: &Slice, meanings: &[Vec<Meaning>], trace: &Trace) -> Lead {

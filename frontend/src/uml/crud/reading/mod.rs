@@ -14,7 +14,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 pub(super) use control::Control;
-pub(super) use phrase::key_of;
+pub(super) use phrase::{key_of, mentions, words};
 pub use settings::Settings;
 
 use super::lifecycle::Lifecycle;

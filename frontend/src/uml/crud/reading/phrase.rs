@@ -72,6 +72,18 @@ pub(crate) fn key_of(text: &str) -> String {
     key(&words(text))
 }
 
+/// Whether some words in a row of a text make up a name.
+pub(crate) fn mentions(text: &[Word], name: &str) -> bool {
+    let name = key_of(name);
+    (0..text.len()).any(|start| {
+        let mut rests = text[start..].iter().scan(name.as_str(), |rest, word| {
+            *rest = rest.strip_prefix(&word.key)?;
+            Some(*rest)
+        });
+        rests.any(str::is_empty)
+    })
+}
+
 /// The words as written.
 pub(crate) fn spelling(words: &[Word]) -> String {
     let mut text = String::new();

@@ -1,0 +1,43 @@
+//! `tazo prototype`: use cases as web pages to click through.
+
+use std::path::PathBuf;
+
+use tazo_frontend::uml::crud::UseCases;
+
+use crate::diagrams::{self, UseCaseArgs};
+use crate::error::Result;
+use crate::status::Status;
+use crate::{output, prototype, text};
+
+/// Write UML use cases as web pages to click through
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  tazo prototype models/library/library.puml -o library")]
+pub struct Args {
+    #[command(flatten)]
+    input: UseCaseArgs,
+    /// The folder for the pages
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let (diagrams, settings) = args.input.load()?;
+    let use_cases = UseCases::new(&diagrams, &settings)?;
+    diagrams::warn(use_cases.warnings());
+    diagrams::warn(use_cases.doubts());
+    let board = use_cases.storyboard();
+    if board.entries.is_empty() {
+        output::warn("there is no activity, and so nothing to show");
+        return Ok(Status::Undecided);
+    }
+    let start = prototype::write(&diagrams, &board, &args.output)?;
+    let pages = text::count(board.screens.len() + 1, "page");
+    let use_cases = text::count(board.entries.len(), "use case");
+    output::print(format_args!(
+        "{pages} for {use_cases}; open {}\n",
+        start.display()
+    ))?;
+    Ok(Status::Success)
+}

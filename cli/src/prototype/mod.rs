@@ -1,0 +1,228 @@
+//! A storyboard as a folder of web pages: `index.html`, and `step-N.html` for each screen.
+//!
+//! No file is named after a user's text, and the templates escape all of it. The labels that are
+//! held travel in each address, after its `#`.
+
+mod fields;
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, Value};
+use serde::Serialize;
+use tazo_frontend::uml::crud::{Choice, Destination, Label, Screen, Storyboard};
+use tazo_frontend::uml::{Diagrams, Node, NodeKind};
+
+use crate::error::{Error, Result};
+use crate::output;
+use fields::{Enumerations, FormView};
+
+const START: &str = "index.html";
+
+/// In every page, to tell it from a user's own.
+const MARK: &str = r#"<meta name="generator" content="tazo prototype">"#;
+
+const TEMPLATES: [(&str, &str); 3] = [
+    ("base.html", include_str!("base.html")),
+    ("start.html", include_str!("start.html")),
+    ("step.html", include_str!("step.html")),
+];
+
+/// What the templates include as it is.
+const ASSETS: [(&str, &str); 3] = [
+    ("mark", MARK),
+    ("style_css", include_str!("style.css")),
+    ("labels_js", include_str!("labels.js")),
+];
+
+#[derive(Serialize)]
+struct StartPage<'a> {
+    title: &'a str,
+    labels: &'a [String],
+    use_cases: Vec<UseCaseView<'a>>,
+}
+
+#[derive(Serialize)]
+struct UseCaseView<'a> {
+    name: &'a str,
+    page: String,
+    pre: LabelsView,
+    /// The file and title of each of its pages.
+    steps: Vec<(String, &'a str)>,
+}
+
+#[derive(Serialize)]
+struct StepPage<'a> {
+    title: &'a str,
+    use_case: &'a str,
+    lane: &'a str,
+    origin: String,
+    forms: Vec<FormView<'a>>,
+    actions: Vec<&'a str>,
+    question: &'a str,
+    choices: Vec<ChoiceView<'a>>,
+}
+
+#[derive(Serialize)]
+struct ChoiceView<'a> {
+    text: &'a str,
+    actions: Vec<&'a str>,
+    page: String,
+    post: LabelsView,
+}
+
+#[derive(Serialize)]
+struct LabelsView {
+    /// For the script: `0 !2`.
+    code: String,
+    /// For people: `LoggedIn, not Locked`.
+    text: String,
+}
+
+/// Replaces any earlier prototype in the folder, and gives the path of the start page.
+pub fn write(diagrams: &Diagrams, board: &Storyboard, folder: &Path) -> Result<PathBuf> {
+    fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+    clear(folder, board.screens.len())?;
+    let mut environment = Environment::new();
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    for (name, text) in ASSETS {
+        environment.add_global(name, Value::from_safe_string(text.to_owned()));
+    }
+    for (name, source) in TEMPLATES {
+        (environment.add_template(name, source)).expect("the templates are well formed");
+    }
+    let enumerations = Enumerations::new(diagrams);
+    for (number, screen) in board.screens.iter().enumerate() {
+        let page = step_page(board, screen, &enumerations);
+        let html = render(&environment, "step.html", &page);
+        output::write_file(&folder.join(file_name(number)), html)?;
+    }
+    let start = folder.join(START);
+    output::write_file(
+        &start,
+        render(&environment, "start.html", &start_page(board)),
+    )?;
+    Ok(start)
+}
+
+fn render(environment: &Environment, template: &str, page: &impl Serialize) -> String {
+    let html = (environment.get_template(template)).and_then(|it| it.render(Serde(page)));
+    html.expect("the templates fit their data")
+}
+
+fn file_name(screen: usize) -> String {
+    format!("step-{}.html", screen + 1)
+}
+
+/// Removes the pages of an earlier run, unless some other file stands in the way of the new ones.
+fn clear(folder: &Path, screens: usize) -> Result<()> {
+    let mut wanted: HashSet<_> = (0..screens).map(file_name).collect();
+    wanted.insert(START.to_owned());
+    let mut earlier = Vec::new();
+    for entry in fs::read_dir(folder).map_err(Error::io("read", folder))? {
+        let entry = entry.map_err(Error::io("read", folder))?;
+        let (path, name) = (
+            entry.path(),
+            entry.file_name().to_string_lossy().into_owned(),
+        );
+        let number = (name.strip_prefix("step-")).and_then(|it| it.strip_suffix(".html"));
+        let is_page = name == START || number.is_some_and(|it| it.parse::<usize>().is_ok());
+        if is_page && path.is_file() && fs::read_to_string(&path).is_ok_and(|it| it.contains(MARK))
+        {
+            earlier.push(path);
+        } else if wanted.contains(&name) {
+            let path = path.display();
+            return Err(Error::Usage(format!(
+                "{path} is no page of a prototype; give another folder"
+            )));
+        }
+    }
+    (earlier.iter()).try_for_each(|path| fs::remove_file(path).map_err(Error::io("remove", path)))
+}
+
+fn start_page<'a>(board: &'a Storyboard) -> StartPage<'a> {
+    let use_cases = board.entries.iter().map(|entry| UseCaseView {
+        name: &entry.name,
+        page: file_name(entry.screen),
+        pre: labels(board, &entry.pre),
+        steps: Vec::new(),
+    });
+    let mut use_cases: Vec<_> = use_cases.collect();
+    for (number, screen) in board.screens.iter().enumerate() {
+        (use_cases[screen.entry].steps).push((file_name(number), title(board, screen)));
+    }
+    StartPage {
+        title: "Use cases",
+        labels: &board.labels,
+        use_cases,
+    }
+}
+
+fn title<'a>(board: &'a Storyboard, screen: &'a Screen) -> &'a str {
+    match screen.node.kind {
+        NodeKind::Initial => &board.entries[screen.entry].name,
+        _ => screen.node.title(),
+    }
+}
+
+fn step_page<'a>(
+    board: &'a Storyboard,
+    screen: &'a Screen,
+    enumerations: &Enumerations<'a>,
+) -> StepPage<'a> {
+    let titles = |actions: &[&'a Node]| actions.iter().map(|it| it.title()).collect();
+    let choice = |choice: &Choice<'a>| {
+        let (page, next, post) = match &choice.destination {
+            Destination::Screen(number) => (file_name(*number), "Next", &[][..]),
+            Destination::End(post) => (START.to_owned(), "Finish", &post[..]),
+        };
+        // Of several branches, one without words is known by what it leads to.
+        let text = match (choice.text, choice.actions.first(), &choice.destination) {
+            ("", ..) if screen.choices.len() == 1 => next,
+            ("", Some(action), _) => action.title(),
+            ("", None, Destination::Screen(number)) => title(board, &board.screens[*number]),
+            ("", ..) => next,
+            (text, ..) => text,
+        };
+        ChoiceView {
+            text,
+            actions: titles(&choice.actions),
+            page,
+            post: labels(board, post),
+        }
+    };
+    let title = title(board, screen);
+    StepPage {
+        title,
+        use_case: &board.entries[screen.entry].name,
+        lane: screen.lane.unwrap_or_default(),
+        origin: screen.node.origin.to_string(),
+        forms: (screen
+            .forms
+            .iter()
+            .map(|it| FormView::new(it, enumerations)))
+        .collect(),
+        actions: titles(&screen.actions),
+        question: if screen.question == title {
+            ""
+        } else {
+            screen.question
+        },
+        choices: screen.choices.iter().map(choice).collect(),
+    }
+}
+
+fn labels(board: &Storyboard, labels: &[Label]) -> LabelsView {
+    let each = labels.iter().map(|label| {
+        let (sign, not) = if label.held { ("", "") } else { ("!", "not ") };
+        let text = &board.labels[label.index];
+        (format!("{sign}{}", label.index), format!("{not}{text}"))
+    });
+    let (codes, texts): (Vec<_>, Vec<_>) = each.unzip();
+    LabelsView {
+        code: codes.join(" "),
+        text: texts.join(", "),
+    }
+}
