@@ -30,6 +30,8 @@ struct Checked {
     entered: Vec<Place>,
     /// The final nodes with labels that it reaches: each with the length of a run, and the run.
     ends: Vec<(usize, u32, Vec<Visit>)>,
+    /// Whether it surely reaches no others.
+    has_all_ends: bool,
     /// Why some of this is not known.
     doubt: Option<String>,
 }
@@ -46,7 +48,7 @@ pub(super) fn check(all: &UseCases, options: &Options) -> Outcome {
         length: *length,
     });
     let navigation = Navigation::new(passages.collect());
-    let is_sure = checked.iter().all(|it| it.doubt.is_none());
+    let is_sure = checked.iter().all(|it| it.has_all_ends);
     let (mut remarks, mut findings) = (all.remarks.clone(), Findings::new());
     let (mut ways, mut entered) = (BTreeMap::new(), Vec::new());
     for (use_case, checked) in all.list.iter().zip(&checked) {
@@ -101,6 +103,8 @@ fn check_one(all: &UseCases, use_case: &UseCase, engine: &Engine) -> Checked {
         findings: Findings::new(),
         entered: unreachable::entered(use_case, &search.answers),
         ends: Vec::new(),
+        has_all_ends: (search.answers.iter())
+            .all(|(goal, answer)| answer.is_ok() || !matches!(goal, Goal::Reached(_))),
         doubt: (search.answers.values()).find_map(|answer| answer.as_ref().err().cloned()),
     };
     for (&goal, answer) in &search.answers {

@@ -1,7 +1,7 @@
 //! Texts as lists of words, compared without regard to case, spacing or quotes.
 
 /// A word, a number or one symbol.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub(crate) struct Word {
     pub text: String,
     /// In lower case and without underscores.
@@ -13,6 +13,12 @@ pub(crate) struct Word {
 pub(crate) struct Pattern {
     before: Vec<Word>,
     after: Vec<Word>,
+}
+
+impl PartialEq for Word {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
 }
 
 impl Word {
