@@ -84,6 +84,14 @@ fn a_prototype_is_clicked_through() {
 
 #[test]
 #[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
+fn a_prototype_is_clicked_through() {
+    let folder = Folder::with(&[("l.puml", &example("library/library.puml"))]);
+    folder.run("prototype l.puml -o out").exits(0);
+    play("prototype", &folder, &["out/index.html"]);
+}
+
+#[test]
+#[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
 fn a_batch_is_sorted_and_plotted() {
     let rows = [
         ["m1499.xta", "E<> false", "not-satisfied"],
@@ -121,6 +129,12 @@ fn no_label_of_an_example_overlaps_another() {
         folder.write(name, example(name));
         let html = page(&folder, &format!("verify {name} -q 'E<> true'"));
         folder.write(&format!("{name}.html"), html);
+        format!("{name}.html")
+    });
+    play("legible", &folder, &pages);
+    let pages = ["library", "faulty"].map(|name| {
+        folder.write("u.puml", example(&format!("library/{name}.puml")));
+        folder.write(&format!("{name}.html"), page(&folder, "crud u.puml"));
         format!("{name}.html")
     });
     play("legible", &folder, &pages);
