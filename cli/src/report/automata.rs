@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
 use tazo_checker::trace::Time;
 use tazo_frontend::Model;
 
@@ -12,7 +11,7 @@ use super::run::{self, Cell, Run, Step};
 use crate::answer::Answer;
 use crate::sweep::Constants;
 use crate::text;
-use crate::trace::{EdgeView, EndingView, StateView, TraceView};
+use crate::trace::{EdgeView, EndingView, Named, StateView, TraceView};
 
 /// A page shows at most this many processes, and as many variables and clocks.
 const MAX_SHOWN: usize = 48;
@@ -81,7 +80,7 @@ fn choose(count: usize, preferred: impl Iterator<Item = usize>) -> Vec<usize> {
 pub(super) fn shown_processes(model: &Model, traces: &[&TraceView]) -> Vec<usize> {
     let moving = traces.iter().flat_map(|trace| {
         let edges = trace.steps.iter().rev().flat_map(|step| &step.edges);
-        edges.filter_map(|edge| trace.initial.locations.get_index_of(&edge.process))
+        edges.filter_map(|edge| trace.initial.locations.index_of(&edge.process))
     });
     choose(model.network().processes.len(), moving)
 }
@@ -113,11 +112,15 @@ struct Chart<'a> {
 impl<'a> Chart<'a> {
     fn new(model: &'a Model, trace: &'a TraceView, processes: &'a [usize]) -> Self {
         let changed = trace.transitions().flat_map(|(before, step)| {
-            let pairs = before.variables.values().zip(step.state.variables.values());
+            let pairs = before
+                .variables
+                .values
+                .iter()
+                .zip(&step.state.variables.values);
             (pairs.enumerate()).filter_map(|(index, (old, new))| (old != new).then_some(index))
         });
         let set = trace.transitions().flat_map(|(before, step)| {
-            let pairs = before.clocks.values().zip(step.state.clocks.values());
+            let pairs = before.clocks.values.iter().zip(&step.state.clocks.values);
             let pairs = pairs.enumerate();
             pairs.filter_map(|(index, (old, new))| (old.0 + step.delay.0 != new.0).then_some(index))
         });
@@ -125,8 +128,8 @@ impl<'a> Chart<'a> {
             model,
             trace,
             processes,
-            variables: choose(trace.initial.variables.len(), changed),
-            clocks: choose(trace.initial.clocks.len(), set),
+            variables: choose(trace.initial.variables.values.len(), changed),
+            clocks: choose(trace.initial.clocks.values.len(), set),
         }
     }
 
@@ -138,7 +141,7 @@ impl<'a> Chart<'a> {
         let start = skipped.last().map_or(&trace.initial, |step| &step.state);
         let mut first = self.step(shown.start, now, start);
         for (cell, &process) in first.cells.iter_mut().zip(self.processes) {
-            cell.place.clone_from(&start.locations[process]);
+            cell.place = start.locations.values[process].to_string();
         }
         let mut steps = vec![first];
         for index in shown {
@@ -165,7 +168,7 @@ impl<'a> Chart<'a> {
     fn step(&self, number: usize, now: Time, state: &StateView) -> Step {
         let occupied = self.processes.iter().filter_map(|&process| {
             let mut all = self.model.network().processes[process].locations.iter();
-            let index = all.position(|it| it.name == state.locations[process])?;
+            let index = all.position(|it| it.name == *state.locations.values[process])?;
             Some(location_id(process, index))
         });
         Step {
@@ -186,7 +189,7 @@ impl<'a> Chart<'a> {
     fn add_edges(&self, step: &mut Step, edges: &[EdgeView]) {
         let mut columns = Vec::new();
         for edge in edges {
-            let process = self.trace.initial.locations.get_index_of(&edge.process);
+            let process = self.trace.initial.locations.index_of(&edge.process);
             let Some(column) = self.processes.iter().position(|&it| Some(it) == process) else {
                 continue;
             };
@@ -206,7 +209,7 @@ impl<'a> Chart<'a> {
     }
 }
 
-fn pick(values: &IndexMap<String, impl ToString>, indices: &[usize]) -> Vec<(String, String)> {
-    let entries = indices.iter().filter_map(|&index| values.get_index(index));
-    (entries.map(|(name, value)| (name.clone(), value.to_string()))).collect()
+fn pick(named: &Named<impl ToString>, indices: &[usize]) -> Vec<(String, String)> {
+    let entry = |&index: &usize| (named.name(index).into(), named.values[index].to_string());
+    indices.iter().map(entry).collect()
 }

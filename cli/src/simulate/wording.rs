@@ -53,9 +53,8 @@ pub fn tokens(translation: &Translation, state: &State) -> Vec<TokenView> {
     views.collect()
 }
 
-fn assignments(values: &IndexMap<String, impl Display>) -> String {
-    let lines = values.iter();
-    (lines.map(|(name, value)| format!("{} = {value}\n", one_line(name)))).collect()
+fn assignments<'a>(values: impl Iterator<Item = (&'a String, impl Display)>) -> String {
+    (values.map(|(name, value)| format!("{} = {value}\n", one_line(name)))).collect()
 }
 
 /// A line for each token, and for each clock and variable.
@@ -72,7 +71,7 @@ pub fn marking(tokens: &[TokenView], values: &IndexMap<String, String>) -> Strin
         );
         one_line(&line) + "\n"
     };
-    tokens.iter().map(line).collect::<String>() + &assignments(values)
+    tokens.iter().map(line).collect::<String>() + &assignments(values.iter())
 }
 
 /// A line for each process or token, and for each clock and variable.
@@ -86,8 +85,8 @@ pub fn state(subject: &Subject, state: &State) -> String {
             let locations = view.locations.iter();
             let locations = locations.map(|(process, location)| format!("{process}.{location}\n"));
             locations.collect::<String>()
-                + &assignments(&view.variables)
-                + &assignments(&view.clocks)
+                + &assignments(view.variables.iter())
+                + &assignments(view.clocks.iter())
         }
     }
 }

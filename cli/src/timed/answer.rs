@@ -108,7 +108,12 @@ impl From<Answer> for TimedAnswer {
 fn relocate(translation: &Translation, trace: &Trace, view: &mut TraceView) {
     let network = translation.model().network();
     for (step, shown) in trace.steps.iter().zip(&mut view.steps) {
-        let times = shown.state.clocks.values_mut().chain([&mut shown.delay]);
+        let times = shown
+            .state
+            .clocks
+            .values
+            .iter_mut()
+            .chain([&mut shown.delay]);
         times.for_each(|time| time.0 = translation.unscaled(time.0));
         for (step, shown) in step.moves.iter().zip(&mut shown.edges) {
             let edge = &network.processes[step.process.index()].edges[step.edge.index()];

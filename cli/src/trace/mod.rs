@@ -1,14 +1,18 @@
 //! A trace in the model's own names. Its fields are the JSON form; [`text`] is for people.
 
+mod named;
 mod text;
 
 use std::fmt;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use tazo_checker::network::{EdgeId, Network, ProcessId, Storage};
-use tazo_checker::trace::{Ending, Move, State, Step, Time, Trace};
+use tazo_checker::network::{EdgeId, Network, ProcessId, Storage, Variable};
+use tazo_checker::trace::{Ending, Move, State, Time, Trace};
 use tazo_frontend::{Label, Model};
+
+pub use named::Named;
 
 use crate::error::Place;
 
@@ -24,9 +28,9 @@ pub struct TraceView {
 /// A concrete state, in the order of declaration.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StateView {
-    pub locations: IndexMap<String, String>,
-    pub variables: IndexMap<String, i32>,
-    pub clocks: IndexMap<String, Exact>,
+    pub locations: Named<Arc<str>>,
+    pub variables: Named<i32>,
+    pub clocks: Named<Exact>,
 }
 
 /// A delay, then edges taken together, and the result.
@@ -113,12 +117,19 @@ impl TraceView {
             },
             _ => EndingView::Reached,
         };
-        let steps = trace.steps.iter().map(|step| StepView::new(model, step));
-        Self {
+        let mut view = Self {
             initial: StateView::new(model.network(), &trace.initial),
-            steps: steps.collect(),
+            steps: Vec::with_capacity(trace.steps.len()),
             ending,
+        };
+        for step in &trace.steps {
+            view.steps.push(StepView {
+                delay: Exact(step.delay),
+                edges: EdgeView::all(model, &step.moves),
+                state: view.last().followed_by(model.network(), &step.state),
+            });
         }
+        view
     }
 
     /// Each step with the state that it starts from.
@@ -133,33 +144,49 @@ impl TraceView {
     }
 }
 
+/// The variables that are part of a state, with their values.
+fn stored<'a>(network: &'a Network, state: &'a State) -> impl Iterator<Item = (&'a Variable, i32)> {
+    let variables = network
+        .variables
+        .iter()
+        .zip(state.variables.iter().copied());
+    variables.filter(|(variable, _)| matches!(variable.storage, Storage::State | Storage::Meta))
+}
+
+/// The name of each process's location.
+fn places<'a>(network: &'a Network, state: &'a State) -> impl Iterator<Item = &'a str> {
+    let locations = network.processes.iter().zip(&state.locations);
+    locations.map(|(process, at)| process.locations[at.index()].name.as_str())
+}
+
 impl StateView {
     pub fn new(network: &Network, state: &State) -> Self {
-        let locations = network.processes.iter().zip(&state.locations);
-        let variables = network.variables.iter().zip(&state.variables);
+        let locations = network.processes.iter().zip(places(network, state));
         let clocks = network.clocks.iter().zip(&state.clocks);
         Self {
             locations: locations
-                .map(|(process, at)| (&process.name, &process.locations[at.index()].name))
-                .map(|(process, location)| (process.clone(), location.clone()))
+                .map(|(process, location)| (process.name.clone(), location.into()))
                 .collect(),
-            variables: variables
-                .filter(|(variable, _)| matches!(variable.storage, Storage::State | Storage::Meta))
-                .map(|(variable, &value)| (variable.name.clone(), value))
+            variables: stored(network, state)
+                .map(|(variable, value)| (variable.name.clone(), value))
                 .collect(),
             clocks: clocks
                 .map(|(clock, &value)| (clock.name.clone(), Exact(value)))
                 .collect(),
         }
     }
-}
 
-impl StepView {
-    pub fn new(model: &Model, step: &Step) -> Self {
+    /// As [`Self::new`], but sharing this state's names.
+    fn followed_by(&self, network: &Network, state: &State) -> Self {
+        let locations = self.locations.values.iter().zip(places(network, state));
+        let locations = locations.map(|(old, new)| match **old == *new {
+            true => Arc::clone(old),
+            false => new.into(),
+        });
         Self {
-            delay: Exact(step.delay),
-            edges: EdgeView::all(model, &step.moves),
-            state: StateView::new(model.network(), &step.state),
+            locations: self.locations.with(locations),
+            variables: (self.variables).with(stored(network, state).map(|(_, value)| value)),
+            clocks: self.clocks.with(state.clocks.iter().copied().map(Exact)),
         }
     }
 }

@@ -66,14 +66,13 @@ fn write_action(
         }
     }
     let after = &step.state;
-    let variables = (after.variables.iter())
-        .filter(|(name, value)| before.variables.get(*name) != Some(value))
-        .map(assignment);
+    let variables = (after.variables.iter().zip(&before.variables.values))
+        .filter(|((_, value), old)| value != old)
+        .map(|(new, _)| assignment(new));
     // A clock that only ran on is no news; one that was set or stopped is.
-    let ran_on = |name| before.clocks.get(name).map(|old| old.0 + step.delay.0);
-    let clocks = (after.clocks.iter())
-        .filter(|(name, value)| ran_on(*name) != Some(value.0))
-        .map(assignment);
+    let clocks = (after.clocks.iter().zip(&before.clocks.values))
+        .filter(|((_, value), old)| value.0 != old.0 + step.delay.0)
+        .map(|(new, _)| assignment(new));
     write_list(f, &format!("{MARGIN}  now "), variables.chain(clocks))
 }
 
@@ -82,7 +81,13 @@ fn write_state(f: &mut Formatter<'_>, name: &str, state: &StateView, clocks: boo
     let locations = locations.map(|(process, location)| format!("{process}.{location}"));
     write_list(f, &format!("{name:>5}  "), locations)?;
     write_values(f, "variables", state.variables.iter(), |value| *value == 0)?;
-    if clocks || state.clocks.values().any(|value| value.0 != Time::ZERO) {
+    if clocks
+        || state
+            .clocks
+            .values
+            .iter()
+            .any(|value| value.0 != Time::ZERO)
+    {
         write_values(f, "clocks", state.clocks.iter(), |value| {
             value.0 == Time::ZERO
         })?;

@@ -79,14 +79,14 @@ pub fn xtr(network: &Network, trace: &TraceView) -> String {
     let all_clocks_run = !has_stopwatch(network);
     let stay = |step: usize| trace.steps.get(step).map_or(Time::ZERO, |s| s.delay.0);
     let state = |state: &StateView, now: Time, stay: Time| {
-        let locations = network.processes.iter().zip(state.locations.values());
+        let locations = network.processes.iter().zip(&state.locations.values);
         let locations = locations
-            .filter_map(|(process, name)| process.locations.iter().position(|l| l.name == *name));
+            .filter_map(|(process, name)| process.locations.iter().position(|l| l.name == **name));
         // UPPAAL's clock 0 is the constant zero, and its clock 1 is the time since the start.
-        let clocks = state.clocks.values().map(|value| value.0);
+        let clocks = state.clocks.values.iter().map(|value| value.0);
         let clocks: Vec<_> = [Time::ZERO, now].into_iter().chain(clocks).collect();
         let zone = zone(&clocks, stay, all_clocks_run);
-        let (locations, variables) = (spaced(locations), spaced(state.variables.values()));
+        let (locations, variables) = (spaced(locations), spaced(state.variables.values.iter()));
         format!("{locations}\n.\n{zone}.\n{variables}\n.\n")
     };
     let mut text = state(&trace.initial, Time::ZERO, stay(0));
@@ -98,7 +98,7 @@ pub fn xtr(network: &Network, trace: &TraceView) -> String {
         now += step.delay.0;
         text += &state(&step.state, now, stay(index + 1));
         for edge in &step.edges {
-            let process = step.state.locations.get_index_of(&edge.process);
+            let process = step.state.locations.index_of(&edge.process);
             let (process, select) = (process.unwrap_or(0), spaced(edge.select.values()));
             text += &format!("{process} {} {select}; ", edge.index);
         }
