@@ -85,13 +85,39 @@ pub(crate) enum Delivery {
     ByShard(bool),
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Census {
     pub discrete: usize,
     pub stored: usize,
     pub subsumed: usize,
     keys: usize,
     fullest: usize,
+}
+
+impl Census {
+    #[inline(always)]
+    fn include(&mut self, shard: &Shard) {
+        self.discrete += shard.states;
+        self.stored += shard.nodes.len() - shard.subsumed;
+        self.subsumed += shard.subsumed;
+        self.keys += shard.slab.keys;
+        self.fullest = self.fullest.max(shard.nodes.len());
+    }
+
+    /// Takes out a shard that is about to grow.
+    #[inline(always)]
+    fn exclude(&mut self, shard: &Shard) {
+        self.discrete -= shard.states;
+        self.stored -= shard.nodes.len() - shard.subsumed;
+        self.subsumed -= shard.subsumed;
+        self.keys -= shard.slab.keys;
+    }
+
+    fn of(shards: &[Shard]) -> Self {
+        let mut census = Self::default();
+        shards.iter().for_each(|shard| census.include(shard));
+        census
+    }
 }
 
 /// How many nodes each shard had at some time.
@@ -247,9 +273,14 @@ impl<T: Lane> Store<T> {
             Delivery::InOrder => {
                 for parcel in outboxes.iter().flat_map(Outbox::in_order) {
                     let shard = &mut self.shards[outbox::shard_of(parcel.hash)];
+                    self.census.exclude(shard);
                     shard.add(&parcel, &tools);
+                    self.census.include(shard);
                     report(shard);
                 }
+                // A narrow search has a round for every few states, and cannot visit each shard.
+                debug_assert_eq!(self.census, Census::of(&self.shards));
+                return;
             }
             Delivery::ByShard(true) => {
                 self.shards
@@ -266,15 +297,8 @@ impl<T: Lane> Store<T> {
                     .for_each(|shard| fill(&mut parcels, shard));
             }
         }
-        self.census = Census::default();
-        for shard in &mut self.shards {
-            report(shard);
-            self.census.discrete += shard.states;
-            self.census.stored += shard.nodes.len() - shard.subsumed;
-            self.census.subsumed += shard.subsumed;
-            self.census.keys += shard.slab.keys;
-            self.census.fullest = self.census.fullest.max(shard.nodes.len());
-        }
+        self.shards.iter_mut().for_each(report);
+        self.census = Census::of(&self.shards);
     }
 
     /// The most bytes that [`Self::collect`] allocates, if it is due: the pool is a large part of
