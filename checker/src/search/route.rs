@@ -8,9 +8,12 @@ use crate::store::NodeId;
 use crate::successor::{Cursor, Keys, Position, Zones};
 use crate::symmetry::Unfolding;
 use crate::trace::path::{Claim, Path};
-use crate::trace::{Trace, Unrealised, realise};
+use crate::trace::{Time, Trace, Unrealised, realise};
 use crate::zone::{Constraint, Lane};
 use crate::{Fault, TraceKind, Undecided, Verdict};
+
+/// About what a step of a trace takes, apart from its state.
+const STEP_BYTES: usize = 512;
 
 /// A path so far, and a cursor on the symbolic state at its end.
 pub(super) struct Route<'s, T> {
@@ -176,8 +179,14 @@ impl<'s, T: Lane> Route<'s, T> {
 impl Context<'_> {
     /// Gives a path its delays, and replays it.
     pub(super) fn realise(&self, path: &Path, claim: Claim<'_>) -> Result<Trace, Unrealised> {
+        let network = self.system.network;
+        let state = network.clocks.len() * size_of::<Time>()
+            + (network.variables.len() + 3 * network.processes.len()) * size_of::<i32>();
+        // Whoever shows the trace needs as much again.
+        let bytes = 2 * path.stages.len() * (STEP_BYTES + state);
+        (self.limits.afford(bytes)).map_err(|_| Unrealised::Unaffordable)?;
         realise(
-            self.system.network,
+            network,
             path,
             claim,
             self.options.trace == Some(TraceKind::Fastest),
@@ -187,6 +196,7 @@ impl Context<'_> {
     /// Why there is no verdict, when the path to something could not be realised.
     pub(super) fn excuse(&self, why: Unrealised, what: &str) -> Undecided {
         match why {
+            Unrealised::Unaffordable => Undecided::MemoryLimit,
             _ if self.system.has_stopwatches => Undecided::OverApproximation(what.into()),
             Unrealised::Infeasible => Undecided::Replay("no delays fit its constraints".into()),
             Unrealised::Rejected(why) => Undecided::Replay(why),

@@ -18,6 +18,8 @@ pub(crate) enum Unrealised {
     Rejected(String),
     /// A bound on the work or on the size of numbers was reached.
     GaveUp(String),
+    /// The trace would not fit within the memory limit.
+    Unaffordable,
 }
 
 impl Unrealised {

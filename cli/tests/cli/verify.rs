@@ -94,6 +94,17 @@ fn a_limit_gives_unknown_and_is_named() {
     }
 }
 
+#[test]
+fn a_trace_keeps_to_the_memory_limit() {
+    let model = "clock x[500]; int n;
+        process P() { state a; init a; trans a -> a { guard n < 9000; assign n++; }; } system P;";
+    let folder = Folder::with(&[("m.xta", model)]);
+    let verify = "verify m.xta -q 'E<> n == 9000' --reduce none --memory-limit 100M";
+    folder.run(verify).exits(0);
+    let traced = folder.run(&format!("{verify} --trace some"));
+    traced.exits(3).prints("the memory limit was reached");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn ctrl_c_prints_what_is_known() {
