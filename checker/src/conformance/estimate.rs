@@ -126,18 +126,19 @@ pub(super) fn close(
 ) -> Result<Option<Vec<Member>>, Stop> {
     let mut all = Antichain::default();
     let mut waiting: VecDeque<_> = members.iter().cloned().collect();
-    while let Some(member) = waiting.pop_front() {
-        let mode = automaton.mode(member.state)?;
-        for (_, zone) in elapse(&member.zone, mode.can_delay, &barriers(&mode, reach.ready)) {
+    while let Some(Member { state, zone, taken }) = waiting.pop_front() {
+        let mode = automaton.mode(state)?;
+        for (_, zone) in elapse(zone, mode.can_delay, &barriers(&mode, reach.ready)) {
             let bounds = mode.invariant.iter().chain(reach.horizon).copied();
             let Some(mut zone) = zone.intersect(bounds) else {
                 continue;
             };
             mode.forget(&mut zone);
-            let Some(slot) = all.insert(member.with(zone)) else {
+            let taken = Rc::clone(&taken);
+            let Some(slot) = all.insert(Member { state, zone, taken }) else {
                 continue;
             };
-            if slot >= MAX_MEMBERS || all.by_state[&member.state].len() > reach.budget {
+            if slot >= MAX_MEMBERS || all.by_state[&state].len() > reach.budget {
                 return Ok(None);
             }
             if slot % 256 == 255 {
@@ -165,20 +166,20 @@ pub(super) fn barriers<'r>(mode: &Mode, ready: &'r Readiness) -> Vec<&'r [Constr
 /// What delays lead to, if time stops at the barriers. One that has no first instant stops only
 /// what starts inside it. Where the zone is split, each result comes with the part it starts from.
 pub(super) fn elapse(
-    zone: &Dbm,
+    zone: Dbm,
     can_delay: bool,
     barriers: &[&[Constraint]],
 ) -> Vec<(Option<Dbm>, Dbm)> {
     if !can_delay {
-        return vec![(None, zone.clone())];
+        return vec![(None, zone)];
     }
     if barriers.is_empty() {
-        return vec![(None, zone.clone().delayed())];
+        return vec![(None, zone.delayed())];
     }
     let held = barriers.iter().filter_map(|it| zone.within(it));
     let mut results: Vec<_> = held.map(|it| (Some(it.clone()), it)).collect();
     let beyond = |zone: Dbm| zone.strictly_delayed().constraints().collect::<Vec<_>>();
-    for free in zone.clone().outside(barriers) {
+    for free in zone.outside(barriers) {
         let future = free.clone().delayed();
         let shadows: Vec<_> = (barriers.iter())
             .filter_map(|barrier| future.within(barrier))

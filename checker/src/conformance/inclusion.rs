@@ -179,7 +179,11 @@ impl Search<'_, '_> {
         limits.resize(zone.dimension(), knowledge.limit);
         let lifted = |(signal, timings): &(SignalId, Dbm)| (*signal, lift(timings, self.inner));
         let ready: Vec<_> = knowledge.ready.iter().map(lifted).collect();
-        for (start, zone) in elapse(zone, arrival.can_delay, &barriers(&modes[0], &ready)) {
+        for (start, zone) in elapse(
+            zone.clone(),
+            arrival.can_delay,
+            &barriers(&modes[0], &ready),
+        ) {
             let Some(mut zone) = zone.within(&bounds) else {
                 continue;
             };

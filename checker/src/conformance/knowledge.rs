@@ -207,7 +207,7 @@ impl<'a, 's> Library<'a, 's> {
             let (clock, known) = (Axis((inner + index) as u32), lift(&domain, inner));
             let is_idle = seeds.iter().all(|seed| {
                 let mut loose = seed.zone.clone();
-                loose.release(clock, Bound::ZERO);
+                loose.release(&[(clock, Bound::ZERO)]);
                 loose
                     .within(&known)
                     .is_some_and(|it| seed.zone.includes(&it))

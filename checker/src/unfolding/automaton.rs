@@ -84,15 +84,17 @@ impl Mode {
 
     /// Forgets the clocks whose values can no longer make a difference.
     pub fn forget(&self, zone: &mut Dbm) {
+        let mut floors = Vec::with_capacity(self.limits.len());
         for &(clock, limit) in &self.limits {
             let floor = match limit {
                 ..0 => Bound::ZERO,
                 _ => Bound::new(-limit, true),
             };
             if zone.bound(Axis::ZERO, clock) <= floor {
-                zone.release(clock, floor);
+                floors.push((clock, floor));
             }
         }
+        zone.release(&floors);
     }
 }
 

@@ -50,12 +50,20 @@ impl Dbm {
         (0..self.dimension as u32).map(|i| (Axis(i), 0)).collect()
     }
 
-    /// Forgets all about a clock but this bound on its negation.
-    pub fn release(&mut self, clock: Axis, floor: Bound) {
-        let (n, x) = (self.dimension, clock.index());
-        for i in (0..n).filter(|&i| i != x) {
-            self.bounds[x * n + i] = Bound::INFINITY;
-            self.bounds[i * n + x] = self.at(i, 0) + floor;
+    /// Forgets all about each of some clocks, in ascending order, but a bound on its negation.
+    pub fn release(&mut self, floors: &[(Axis, Bound)]) {
+        debug_assert!(floors.is_sorted_by_key(|it| it.0));
+        let mut released = floors.iter().map(|it| it.0.index()).peekable();
+        for (i, row) in self.bounds.chunks_exact_mut(self.dimension).enumerate() {
+            if released.next_if_eq(&i).is_some() {
+                row.fill(Bound::INFINITY);
+                row[i] = Bound::ZERO;
+            } else {
+                let ceiling = row[0];
+                for &(clock, floor) in floors {
+                    row[clock.index()] = ceiling + floor;
+                }
+            }
         }
     }
 
