@@ -84,14 +84,6 @@ fn a_prototype_is_clicked_through() {
 
 #[test]
 #[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
-fn a_prototype_is_clicked_through() {
-    let folder = Folder::with(&[("l.puml", &example("library/library.puml"))]);
-    folder.run("prototype l.puml -o out").exits(0);
-    play("prototype", &folder, &["out/index.html"]);
-}
-
-#[test]
-#[ignore = "needs Chromium and `npm install` in cli/tests/browser"]
 fn a_batch_is_sorted_and_plotted() {
     let rows = [
         ["m1499.xta", "E<> false", "not-satisfied"],
