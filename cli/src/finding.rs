@@ -182,8 +182,9 @@ impl fmt::Display for RunView {
 }
 
 /// Such as `1 finding, 2 warnings`.
-pub fn tally(findings: &[FindingView]) -> String {
-    let warnings = findings.iter().filter(|finding| finding.warning).count();
-    let defects = text::count(findings.len() - warnings, "finding");
+pub fn tally(are_warnings: impl ExactSizeIterator<Item = bool>) -> String {
+    let all = are_warnings.len();
+    let warnings = are_warnings.filter(|&warning| warning).count();
+    let defects = text::count(all - warnings, "finding");
     format!("{defects}, {}", text::count(warnings, "warning"))
 }

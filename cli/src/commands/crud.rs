@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use tazo_frontend::uml::crud::UseCases;
+use tazo_frontend::uml::{Diagrams, Finding};
 
 use crate::args::{Format, LimitArgs, OutputArgs};
 use crate::coverage::Coverage;
@@ -33,9 +34,9 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct Report<'a> {
     verdict: Verdict,
-    findings: Vec<FindingView>,
+    findings: Findings<'a>,
     /// What was not understood or decided.
     doubts: Vec<Message>,
     warnings: Vec<Message>,
@@ -43,6 +44,21 @@ struct Report {
     coverage: Coverage,
     #[serde(flatten)]
     resources: Resources,
+}
+
+/// Their paths may be many and long, so only one at a time is put into words.
+struct Findings<'a>(&'a Diagrams, &'a [Finding]);
+
+impl Findings<'_> {
+    fn views(&self) -> impl Iterator<Item = FindingView> {
+        self.1.iter().map(|it| FindingView::new(self.0, it))
+    }
+}
+
+impl Serialize for Findings<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.views())
+    }
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -72,7 +88,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let warnings = diagrams.warnings.iter().chain(use_cases.warnings());
     let report = Report {
         verdict,
-        findings: (findings.iter().map(|it| FindingView::new(&diagrams, it))).collect(),
+        findings: Findings(&diagrams, &findings),
         doubts: doubts.iter().map(Message::from).collect(),
         warnings: warnings.map(Message::from).collect(),
         coverage,
@@ -94,9 +110,9 @@ pub fn run(args: &Args) -> Result<Status> {
     })
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for finding in &self.findings {
+        for finding in self.findings.views() {
             write!(f, "{finding}")?;
             if finding.trace.is_none() {
                 writeln!(f)?;
@@ -110,9 +126,9 @@ impl fmt::Display for Report {
     }
 }
 
-impl Report {
+impl Report<'_> {
     fn summary(&self) -> String {
-        let tally = finding::tally(&self.findings);
+        let tally = finding::tally(self.findings.1.iter().map(|it| it.kind.is_warning()));
         let use_cases = text::count(self.coverage.use_cases.len(), "use case");
         match self.verdict {
             Verdict::Pass => format!("pass: {tally} in {use_cases}"),

@@ -254,7 +254,10 @@ impl Document {
     fn summary(&self) -> String {
         let results = &self.results;
         let activities = text::count(results.activities, "activity");
-        let mut tally = format!("{} in {activities}", finding::tally(&results.findings));
+        let mut tally = format!(
+            "{} in {activities}",
+            finding::tally(results.findings.iter().map(|it| it.warning))
+        );
         if !results.queries.is_empty() {
             let verdicts: Vec<_> = results.queries.iter().map(|it| it.answer.verdict).collect();
             tally += &format!("; {}", answer::tally(&verdicts));

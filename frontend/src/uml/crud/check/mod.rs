@@ -26,7 +26,6 @@ type Findings = BTreeMap<(Place, FindingKind), (u32, Finding)>;
 
 /// What a use case does once it has started.
 struct Checked {
-    findings: Findings,
     entered: Vec<Place>,
     /// The final nodes with labels that it reaches: each with the length of a run, and the run.
     ends: Vec<(usize, u32, Vec<Visit>)>,
@@ -38,7 +37,8 @@ struct Checked {
 
 pub(super) fn check(all: &UseCases, options: &Options) -> Outcome {
     let (diagrams, engine) = (all.diagrams, Engine::new(options));
-    let checked = Vec::from_iter(all.list.iter().map(|it| check_one(all, it, &engine)));
+    let each = all.list.iter().map(|it| check_one(all, it, &engine));
+    let (checked, found): (Vec<_>, Vec<_>) = each.unzip();
     let ends = (all.list.iter().zip(&checked))
         .flat_map(|(use_case, checked)| checked.ends.iter().map(move |end| (use_case, end)));
     let ends: Vec<_> = ends.collect();
@@ -51,7 +51,7 @@ pub(super) fn check(all: &UseCases, options: &Options) -> Outcome {
     let is_sure = checked.iter().all(|it| it.has_all_ends);
     let (mut remarks, mut findings) = (all.remarks.clone(), Findings::new());
     let (mut ways, mut entered) = (BTreeMap::new(), Vec::new());
-    for (use_case, checked) in all.list.iter().zip(&checked) {
+    for ((use_case, checked), found) in all.list.iter().zip(&checked).zip(found) {
         let pre = &use_case.pre;
         let way = ways
             .entry(pre)
@@ -63,8 +63,7 @@ pub(super) fn check(all: &UseCases, options: &Options) -> Outcome {
         match way {
             Ok(Some(way)) => {
                 let before: u32 = way.iter().map(|&end| ends[end].1.1).sum();
-                for (length, finding) in checked.findings.values() {
-                    let mut finding = finding.clone();
+                for (length, mut finding) in found.into_values() {
                     let runs = way.iter().flat_map(|&end| &ends[end].1.2);
                     finding.trace.splice(..0, runs.cloned());
                     keep_shorter(&mut findings, before + length, finding);
@@ -92,15 +91,15 @@ pub(super) fn check(all: &UseCases, options: &Options) -> Outcome {
     }
 }
 
-fn check_one(all: &UseCases, use_case: &UseCase, engine: &Engine) -> Checked {
+fn check_one(all: &UseCases, use_case: &UseCase, engine: &Engine) -> (Checked, Findings) {
     let search = Search::run(use_case, all.diagrams, engine);
     let explainer = Explainer {
         diagrams: all.diagrams,
         use_case,
         liveness: &search.liveness,
     };
+    let mut findings = Findings::new();
     let mut checked = Checked {
-        findings: Findings::new(),
         entered: unreachable::entered(use_case, &search.answers),
         ends: Vec::new(),
         has_all_ends: (search.answers.iter())
@@ -116,12 +115,12 @@ fn check_one(all: &UseCases, use_case: &UseCase, engine: &Engine) -> Checked {
             let place = use_case.spots[spot].place;
             let mut finding = finding(kind, place, explainer.message(goal, run));
             finding.trace = explainer.visits(run);
-            keep_shorter(&mut checked.findings, length, finding);
+            keep_shorter(&mut findings, length, finding);
         } else if goal == Goal::Reached(spot) && !use_case.spots[spot].post.is_empty() {
             checked.ends.push((spot, length, explainer.visits(run)));
         }
     }
-    checked
+    (checked, findings)
 }
 
 fn length(use_case: &UseCase, run: &Run) -> u32 {
