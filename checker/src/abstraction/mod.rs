@@ -31,6 +31,9 @@ pub(crate) struct Demand<'s> {
     /// is bisimulation, which preserves deadlocks.
     pub maximal: bool,
     pub keying: Keying,
+    /// A step may be taken again from valuations outside the zone that it was found for, as in a
+    /// loop. Its guard then cannot leave out what that zone implies.
+    pub repeats: bool,
     /// States that differ only by one of its renamings need not be told apart.
     pub symmetry: Option<Arc<Symmetry>>,
 }
@@ -55,6 +58,8 @@ pub(crate) struct Abstraction<'s> {
     /// The memory at the start, with each process in its first initial location.
     pub memory: Vec<i32>,
     pub keying: Keying,
+    /// See [`Demand::repeats`].
+    pub repeats: bool,
     /// With one, each successor is [sorted](crate::symmetry::Sorter) before it is stored.
     pub symmetry: Option<Quotient>,
 }
@@ -113,6 +118,7 @@ impl<'s> Abstraction<'s> {
             packing,
             memory,
             keying: demand.keying,
+            repeats: demand.repeats,
             symmetry: None,
         };
         let symmetry = demand.symmetry.clone();

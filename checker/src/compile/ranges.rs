@@ -89,6 +89,7 @@ impl Interval {
             }),
             BinaryOp::Divide if natural => Self::new(0, a.high / b.low.max(1)),
             BinaryOp::Divide => Self::new(-a.magnitude(), a.magnitude()),
+            BinaryOp::Remainder if b.magnitude() == 0 => Self::EMPTY,
             BinaryOp::Remainder => {
                 let largest = b.magnitude() - 1;
                 Self::new(a.low.clamp(-largest, 0), a.high.clamp(0, largest))

@@ -103,6 +103,7 @@ impl<'q> Job<'q> for Liveness<'q> {
                 .chain([(&self.always.condition, true)])
                 .collect(),
             maximal: self.maximal,
+            repeats: true,
             symmetry: self.scout.symmetry().filter(|_| !self.unsorted),
             keying: if self.maximal {
                 Keying::Simulation

@@ -51,18 +51,26 @@ pub(crate) struct Steps {
     blockers: Vec<(Priority, Vec<Constraint>)>,
 }
 
-/// Splits a guard into disjoint guards that each break all of the others.
+/// Splits the step's guard into disjoint guards that each break all of the others.
 fn excluding<'c, 's>(
-    guard: &[Constraint],
+    position: &Position<'s>,
     others: impl Iterator<Item = &'c [Constraint]>,
     visitor: &mut dyn Visitor<'s>,
 ) -> Vec<Vec<Constraint>> {
-    let mut pieces = vec![guard.to_vec()];
+    let mut pieces = vec![position.step.guard.clone()];
     for other in others {
         for mut piece in std::mem::take(&mut pieces) {
             if !visitor.admits(&[&piece, other].concat()) {
-                pieces.push(piece);
-                continue;
+                if !position.abstraction.repeats {
+                    pieces.push(piece);
+                    continue;
+                }
+                let is_broken = |&&it: &&Constraint| !visitor.admits(&[&piece[..], &[it]].concat());
+                if let Some(broken) = other.iter().find(is_broken) {
+                    piece.push(broken.negated());
+                    pieces.push(piece);
+                    continue;
+                }
             }
             for &constraint in other {
                 let outside = [&piece[..], &[constraint.negated()]].concat();
@@ -331,7 +339,7 @@ impl Steps {
             .iter()
             .map(|(_, range)| &self.constraints[range.clone()]);
         if seat.optional && guards.clone().all(|guard| !guard.is_empty()) {
-            for piece in excluding(&position.step.guard, guards, visitor) {
+            for piece in excluding(position, guards, visitor) {
                 position.step.guard = piece;
                 self.fill(index + 1, position, visitor)?;
                 position.step.actions.truncate(actions);
@@ -505,11 +513,7 @@ impl Steps {
             return Ok(());
         }
         let higher = self.blockers.iter().filter(|blocker| blocker.0 > priority);
-        for mut piece in excluding(
-            &position.step.guard,
-            higher.map(|blocker| &blocker.1[..]),
-            visitor,
-        ) {
+        for mut piece in excluding(position, higher.map(|blocker| &blocker.1[..]), visitor) {
             std::mem::swap(&mut position.step.guard, &mut piece);
             visitor.visit(position)?;
             position.step.guard = piece;

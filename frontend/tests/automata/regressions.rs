@@ -60,3 +60,26 @@ fn a_deadlock_as_a_premise_is_met_by_a_real_state() {
         system P;";
     check(model, "deadlock --> false", "false");
 }
+
+#[test]
+fn a_remainder_by_zero_is_an_error_only_if_it_is_evaluated() {
+    let model = "int v = 1, zero;
+        process P() { state a, b; init a; trans a -> a { assign v = 2; }, b -> b { assign v = v % zero; }; }
+        system P;";
+    check(model, "sup: v", "2");
+    check(&model.replace("b -> b", "a -> b"), "sup: v", "error");
+}
+
+#[test]
+fn a_loop_stays_clear_of_what_would_block_or_join_it() {
+    let model = "clock x, y; broadcast chan c;
+        process High() { state a { y < 1 }, b { y < 1 }; init a; trans a -> b { guard x >= 1; }; }
+        process Low() { state a; init a; trans a -> a { assign y = 0; }; }
+        system Low < High;";
+    check(model, "E[] High.a && y < 1", "true");
+    let model = model
+        .replace("x >= 1;", "x >= 1; sync c?;")
+        .replace("assign y", "sync c!; assign y")
+        .replace("Low < High", "Low, High");
+    check(&model, "E[] High.a && y < 1", "true");
+}
