@@ -72,7 +72,7 @@ pub enum Undecided {
 pub struct Fault {
     /// The expression.
     pub site: Site,
-    /// What went wrong, such as "4 is outside the range [0,3] of n".
+    /// What went wrong, such as `4 is outside the range [0,3] of n`.
     pub message: String,
 }
 

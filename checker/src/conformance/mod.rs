@@ -2,7 +2,7 @@
 //!
 //! After every timed trace that the environment allows, each output and each delay of the
 //! implementation must be one that the specification allows. [`check`] decides that for an
-//! implementation that is a model, and [`test`] tries it on a running [`Program`].
+//! implementation that is a model, and [`test()`] tries it on a running [`Program`].
 //!
 //! The three are separate networks, which meet only at their [`Port`]s:
 //!

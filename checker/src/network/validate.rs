@@ -209,6 +209,7 @@ impl<'a> Validator<'a> {
             | Query::Infimum(p, quantities)
             | Query::Bounds(p, quantities) => {
                 self.formula(p, 0)?;
+                require(!quantities.is_empty(), Problem::Misplaced("an empty list"))?;
                 quantities.iter().try_for_each(|quantity| match quantity {
                     Quantity::Integer(expr) => self.expr(expr, 0),
                     Quantity::Clock(clock) => {

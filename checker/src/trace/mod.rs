@@ -102,6 +102,6 @@ pub struct DisabledEdge {
     pub process: ProcessId,
     /// The edge.
     pub edge: EdgeId,
-    /// Why, as a clause such as "its guard is false" or "no process can receive on go[2]".
+    /// Why, as a clause such as `its guard is false` or `no process can receive on go[2]`.
     pub reason: String,
 }

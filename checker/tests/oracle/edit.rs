@@ -133,7 +133,9 @@ impl Editor {
         (network.vectors.iter_mut()).for_each(|it| self.drop_one(&mut it.members));
         (queries.iter_mut().flat_map(query_formulas)).for_each(|it| self.formula(it, false));
         for query in queries {
-            if let Query::Supremum(_, it) | Query::Infimum(_, it) | Query::Bounds(_, it) = query {
+            if let Query::Supremum(_, it) | Query::Infimum(_, it) | Query::Bounds(_, it) = query
+                && it.len() > 1
+            {
                 self.drop_one(it);
             }
         }
