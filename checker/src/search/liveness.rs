@@ -45,6 +45,8 @@ struct Liveness<'q> {
     scout: Scout,
     /// Symmetry is set aside, to find a real run.
     unsorted: bool,
+    /// Whether a cycle must be given its delays, and replayed.
+    replays: bool,
     record: Option<ReductionUse>,
 }
 
@@ -64,6 +66,7 @@ pub(crate) fn liveness(
         doubt: None,
         scout: Scout::new(context.system, context.options.reductions),
         unsorted: false,
+        replays: context.options.trace.is_some() || context.system.has_stopwatches,
         record: None,
     };
     search.maximal = context.system.has_priorities
@@ -103,7 +106,7 @@ impl<'q> Job<'q> for Liveness<'q> {
                 .chain([(&self.always.condition, true)])
                 .collect(),
             maximal: self.maximal,
-            repeats: true,
+            repeats: self.replays,
             symmetry: self.scout.symmetry().filter(|_| !self.unsorted),
             keying: if self.maximal {
                 Keying::Simulation

@@ -15,6 +15,19 @@ pub(crate) trait Visitor<'s> {
     fn visit(&mut self, position: &mut Position<'s>) -> Flow;
 }
 
+/// Lets a survey find the steps that block others outside the zones too.
+struct Everywhere;
+
+impl<'s> Visitor<'s> for Everywhere {
+    fn admits(&mut self, _: &[Constraint]) -> bool {
+        true
+    }
+
+    fn visit(&mut self, _: &mut Position<'s>) -> Flow {
+        unreachable!("a survey visits nothing")
+    }
+}
+
 /// The enabled actions by which one process can join a broadcast or a vector.
 #[derive(Clone)]
 struct Seat {
@@ -89,7 +102,10 @@ impl Steps {
     pub fn each<'s>(&mut self, position: &mut Position<'s>, visitor: &mut dyn Visitor<'s>) -> Flow {
         if position.system.has_priorities {
             self.blockers.clear();
-            self.run(Pass::Survey, position, visitor)?;
+            match position.abstraction.repeats {
+                true => self.run(Pass::Survey, position, &mut Everywhere)?,
+                false => self.run(Pass::Survey, position, visitor)?,
+            }
             return self.run(Pass::Unblocked, position, visitor);
         }
         self.run(Pass::Plain, position, visitor)
