@@ -21,6 +21,11 @@ pub struct UseCaseArgs {
 }
 
 impl UseCaseArgs {
+    /// All the files that [`load`](Self::load) reads.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().chain(&self.settings)
+    }
+
     pub fn load(&self) -> Result<(Diagrams, Settings)> {
         let settings = self.settings.as_ref().map(Settings::load).transpose()?;
         Ok((load(&self.files)?, settings.unwrap_or_default()))

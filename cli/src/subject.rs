@@ -95,7 +95,7 @@ pub fn opened(translation: &Translation, external: Vec<String>) -> Result<Transl
 }
 
 /// A path, and the name after its `#` unless that is part of a file's name.
-fn split(argument: &Path) -> (PathBuf, Option<String>) {
+pub fn split(argument: &Path) -> (PathBuf, Option<String>) {
     match argument.to_str().and_then(|it| it.rsplit_once('#')) {
         Some((path, name)) if !argument.exists() => (path.into(), Some(name.to_owned())),
         _ => (argument.to_owned(), None),

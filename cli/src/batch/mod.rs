@@ -23,13 +23,14 @@ mod supervise;
 pub mod worker;
 
 use std::num::NonZeroUsize;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use job::Settings;
 pub use job::{Identity, Record};
 use journal::Journal;
 use ledger::Ledger;
+pub use plan::Sources;
 use reference::Tool;
 pub use row::{Report, Row};
 use supervise::Limits;
@@ -37,18 +38,19 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::commands::batch::Args;
 use crate::error::{Error, Result};
+use crate::output::Outputs;
 use crate::{interrupt, output};
 
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(3600);
 
 /// Runs a batch to its end, or until Ctrl-C.
-pub fn run(args: &Args) -> Result<Report> {
+pub fn run(args: &Args, sources: &Sources, outputs: &mut Outputs) -> Result<Report> {
     let started = Instant::now();
     // Registers the handler before any row can finish.
     interrupt::flag();
     let settings = settings(args)?;
-    let wanted = plan::rows(args, settings.limits)?;
-    let journal = open_journal(args)?;
+    let journal = open_journal(args, outputs)?;
+    let wanted = plan::rows(args, sources, settings.limits)?;
     let results = journal.as_ref().map(|journal| journal.path().to_owned());
     let mut ledger = Ledger::new(&wanted, &settings, journal, args.fresh)?;
     // States and times compare with a reference's only if each query has its own search.
@@ -80,13 +82,14 @@ fn settings(args: &Args) -> Result<Settings> {
 }
 
 /// Without `--results`, a folder that cannot be written to costs only the ability to resume.
-fn open_journal(args: &Args) -> Result<Option<Journal>> {
+fn open_journal(args: &Args, outputs: &mut Outputs) -> Result<Option<Journal>> {
+    let mut open = |path: &Path| Journal::open(outputs.claim(path)?.path());
     if let Some(path) = &args.results {
-        return Journal::open(path).map(Some);
+        return open(path).map(Some);
     }
     let folder = PathBuf::from("tazo-results");
     let opened = (std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder)))
-        .and_then(|()| Journal::open(&folder.join(default_name(args))));
+        .and_then(|()| open(&folder.join(default_name(args))));
     match opened {
         Err(error) if !args.slurm => {
             let cause = crate::error::Message::from(&error).message;

@@ -1,16 +1,15 @@
 //! `tazo batch`.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
 
 use crate::args::{SearchArgs, parse_threads};
-use crate::batch::{self, Report, render};
-use crate::error::{Error, Result};
-use crate::output;
+use crate::batch::{self, Report, Sources, render};
+use crate::error::Result;
+use crate::output::{self, Outputs};
 use crate::report::{self, ReportArgs};
 use crate::status::Status;
 use crate::sweep::SweepArgs;
@@ -97,29 +96,30 @@ enum Format {
     Junit,
 }
 
-pub fn run(args: &Args) -> Result<Status> {
-    let files = [
-        (&args.json, Format::Json),
-        (&args.csv, Format::Csv),
-        (&args.junit, Format::Junit),
-    ];
-    let files = (files.iter()).filter_map(|(path, format)| Some((path.as_ref()?, *format)));
-    // A slip in a path should show now, and not after the night's work.
-    for (path, _) in files.clone() {
-        let opened = File::options().create(true).append(true).open(path);
-        opened.map_err(Error::io("write", path))?;
-        let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
-        let mut kept = args.inputs.iter().chain(&args.results).chain(&args.except);
-        if kept.any(|other| real(other) == real(path)) {
-            let message = "the batch reads this file, so it cannot be an output too";
-            return Err(Error::in_file(path, None, message));
-        }
+impl Args {
+    /// The files that get the results besides stdout.
+    fn files(&self) -> impl Iterator<Item = (&PathBuf, Format)> {
+        let files = [
+            (&self.json, Format::Json),
+            (&self.csv, Format::Csv),
+            (&self.junit, Format::Junit),
+        ];
+        (files.into_iter()).filter_map(|(path, format)| Some((path.as_ref()?, format)))
     }
-    args.report.wanted()?;
-    let report = batch::run(args)?;
-    (args.report).write(|| report::batch::html(&args.inputs, &report))?;
-    for (path, format) in files {
-        output::write_file(path, rendered(&report, format, args.brief))?;
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let sources = Sources::find(args)?;
+    let mut outputs = Outputs::sparing(sources.files());
+    let mut files = Vec::new();
+    for (path, format) in args.files() {
+        files.push((outputs.claim(path)?, format));
+    }
+    let report_file = args.report.claim(&mut outputs)?;
+    let report = batch::run(args, &sources, &mut outputs)?;
+    report_file.write(|| report::batch::html(&args.inputs, &report))?;
+    for (file, format) in files {
+        file.write(rendered(&report, format, args.brief))?;
     }
     output::print(rendered(&report, args.format, args.brief))?;
     Ok(report.status())

@@ -13,11 +13,11 @@ use crate::conform::outcome::{Coverage, Effort, Outcome};
 use crate::conform::protocol::{Runner, in_units};
 use crate::conform::wiring::{self, Wired};
 use crate::error::{Error, Result};
-use crate::output;
+use crate::output::{self, Outputs};
 use crate::report::{self, ReportArgs};
 use crate::search::Search;
 use crate::status::Status;
-use crate::subject::Subject;
+use crate::subject::{self, Subject};
 use crate::sweep::Constants;
 use crate::trace::Exact;
 
@@ -111,7 +111,10 @@ impl TestingArgs {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    args.report.wanted()?;
+    let models = [&args.spec, &args.env, &args.implementation].into_iter();
+    let models = models.flatten().map(|it| subject::split(it).0);
+    let inputs = models.chain(args.command.iter().map(PathBuf::from));
+    let report_file = args.report.claim(&mut Outputs::sparing(inputs))?;
     let load = |files: &[PathBuf]| Subject::load(files, &Constants::default());
     let specification = load(&args.spec)?;
     let wires = wiring::interface(
@@ -157,7 +160,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let models = (roles.into_iter().zip(parties))
         .filter_map(|(role, party)| Some((wiring::title(role), &party?.subject)));
     let models: Vec<_> = models.collect();
-    (args.report).write(|| report::conform::html(&args.spec, &models, &outcome))?;
+    report_file.write(|| report::conform::html(&args.spec, &models, &outcome))?;
     match args.output.format {
         Format::Text => output::print(&outcome)?,
         Format::Json => output::print(output::json(&outcome))?,

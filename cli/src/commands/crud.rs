@@ -11,6 +11,7 @@ use crate::coverage::Coverage;
 use crate::diagrams::{self, UseCaseArgs};
 use crate::error::{Message, Result};
 use crate::finding::{self, FindingView};
+use crate::output::Outputs;
 use crate::report::{ReportArgs, diagrams::Report as Page};
 use crate::search::{Resources, Search};
 use crate::status::Status;
@@ -71,7 +72,7 @@ enum Verdict {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    args.report.wanted()?;
+    let report_file = (args.report).claim(&mut Outputs::sparing(args.input.paths()))?;
     let search = Search::new(&args.limits.search());
     let (diagrams, settings) = args.input.load()?;
     let use_cases = UseCases::new(&diagrams, &settings)?;
@@ -94,7 +95,7 @@ pub fn run(args: &Args) -> Result<Status> {
         coverage,
         resources: search.resources(),
     };
-    args.report.write(|| {
+    report_file.write(|| {
         let mut page = Page::new("crud", &diagrams, &findings);
         page.add_remarks(&report.doubts, &report.warnings);
         page.html(&args.input.files, report.summary())

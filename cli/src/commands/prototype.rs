@@ -6,6 +6,7 @@ use tazo_frontend::uml::crud::UseCases;
 
 use crate::diagrams::{self, UseCaseArgs};
 use crate::error::Result;
+use crate::output::Outputs;
 use crate::status::Status;
 use crate::{output, prototype, text};
 
@@ -32,7 +33,8 @@ pub fn run(args: &Args) -> Result<Status> {
         output::warn("there is no activity, and so nothing to show");
         return Ok(Status::Undecided);
     }
-    let start = prototype::write(&diagrams, &board, &args.output)?;
+    let outputs = Outputs::sparing(args.input.paths());
+    let start = prototype::write(&diagrams, &board, &args.output, outputs)?;
     let pages = text::count(board.screens.len() + 1, "page");
     let use_cases = text::count(board.entries.len(), "use case");
     output::print(format_args!(

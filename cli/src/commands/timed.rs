@@ -11,6 +11,7 @@ use crate::answer::{self, Verdict};
 use crate::args::{Format, OutputArgs, SearchArgs};
 use crate::error::{Error, Message, Result};
 use crate::finding::{self, FindingView, RunView};
+use crate::output::Outputs;
 use crate::report::{ReportArgs, diagrams::Report as Page};
 use crate::search::{Resources, Search};
 use crate::status::Status;
@@ -66,7 +67,8 @@ struct Document {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let search = Search::new(&args.report.with_traces(&args.search)?);
+    let report_file = (args.report).claim(&mut Outputs::sparing(&args.input.files))?;
+    let search = Search::new(&report_file.with_traces(&args.search));
     let mut checked = None;
     let results = match args.input.translate()? {
         Some(mut translated) => {
@@ -91,7 +93,7 @@ pub fn run(args: &Args) -> Result<Status> {
         results,
         resources,
     };
-    args.report.write(|| {
+    report_file.write(|| {
         let none = Diagrams::default();
         let page = match &checked {
             Some((translation, report)) => document.results.page(translation.diagrams(), report),

@@ -7,7 +7,7 @@ use tazo_frontend::uml::crud::{Reading, UseCases};
 
 use crate::diagrams::{self, UseCaseArgs};
 use crate::error::Result;
-use crate::output;
+use crate::output::{self, Outputs};
 use crate::status::Status;
 use crate::timed::{ActivityArgs, Translated};
 
@@ -56,11 +56,12 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 fn crud(input: &UseCaseArgs, target: &Target) -> Result<Status> {
+    let export = Outputs::sparing(input.paths()).claim_for_export(&target.output)?;
     let (diagrams, settings) = input.load()?;
     let use_cases = UseCases::new(&diagrams, &settings)?;
     diagrams::warn(use_cases.warnings());
     diagrams::warn(use_cases.doubts());
-    target.write(&input.files, &use_cases.to_xml())?;
+    export.write(use_cases.to_xml())?;
     let mut actions = use_cases.actions().into_iter();
     if !actions.any(|action| matches!(action.reading, Reading::Crud { .. })) {
         output::warn("no action starts with a CRUD verb, so the model has nothing to check");
@@ -70,6 +71,7 @@ fn crud(input: &UseCaseArgs, target: &Target) -> Result<Status> {
 }
 
 fn timed(input: &ActivityArgs, target: &Target) -> Result<Status> {
+    let export = Outputs::sparing(&input.files).claim_for_export(&target.output)?;
     let Some(Translated { translation, .. }) = input.translate()? else {
         return Ok(Status::Undecided);
     };
@@ -77,18 +79,6 @@ fn timed(input: &ActivityArgs, target: &Target) -> Result<Status> {
         query.as_ref().map_err(Clone::clone)?;
     }
     diagrams::warn(&translation.doubts());
-    target.write(&input.files, &translation.to_xml())?;
+    export.write(translation.to_xml())?;
     Ok(Status::Success)
-}
-
-impl Target {
-    /// XMI files end in `.xml` too, so a slip could replace a diagram.
-    fn write(&self, inputs: &[PathBuf], xml: &str) -> Result<()> {
-        let target = self.output.canonicalize().ok();
-        if target.is_some() && inputs.iter().any(|it| it.canonicalize().ok() == target) {
-            let message = format!("{} is one of the inputs", self.output.display());
-            return Err(crate::error::Error::Usage(message));
-        }
-        output::write_file(&self.output, xml)
-    }
 }

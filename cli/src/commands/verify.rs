@@ -8,6 +8,7 @@ use tazo_frontend::{Model, ModelQuery};
 use crate::answer::{self, Answer, Stop, Verdict};
 use crate::args::{Format, OutputArgs, SearchArgs};
 use crate::error::{Message, Result};
+use crate::output::Outputs;
 use crate::report::{ReportArgs, automata::Report};
 use crate::search::{Resources, Search};
 use crate::status::Status;
@@ -63,8 +64,11 @@ struct Entry {
 
 pub fn run(args: &Args) -> Result<Status> {
     let points = sweep::points(&args.sweep.settings)?;
-    let mut report = args.report.wanted()?.then(Report::default);
-    let search = Search::new(&args.report.with_traces(&args.search)?);
+    let queries = (args.queries.clone()).or_else(|| input::paired_queries(&args.model));
+    let mut outputs = Outputs::sparing(queries.iter().chain([&args.model]));
+    let report_file = args.report.claim(&mut outputs)?;
+    let mut report = report_file.is_wanted().then(Report::default);
+    let search = Search::new(&report_file.with_traces(&args.search));
     let is_text = args.output.format == Format::Text;
     let mut entries = Vec::new();
     for (index, constants) in points.iter().enumerate() {
@@ -127,7 +131,7 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     if let Some(report) = report {
         let summary = format!("{} ({resources})", answer::tally(&verdicts));
-        args.report.write(|| report.html(&model, summary))?;
+        report_file.write(|| report.html(&model, summary))?;
     }
     if !is_text {
         output::print(output::json(&Document {

@@ -10,6 +10,7 @@ use tazo_frontend::{Model, ModelQuery};
 use crate::answer::{Answer, Verdict};
 use crate::args::{OrderArg, SearchArgs, TraceArg, parse_threads};
 use crate::error::{Error, Result};
+use crate::output::{OutputFile, Outputs};
 use crate::search::Search;
 use crate::status::Status;
 use crate::sweep::Constants;
@@ -102,6 +103,7 @@ fn verify(args: &Args) -> Result<Status> {
         Some(path) => model.load_queries(path)?,
         None => model.own_queries(),
     };
+    let trace_files = args.trace_files(queries.len())?;
     let options = args.search_args();
     if !args.quiet {
         output::print(verifyta::options(&options))?;
@@ -118,7 +120,8 @@ fn verify(args: &Args) -> Result<Status> {
         let answers = search.answers(&model, group)?;
         let spent = usage::user_time().saturating_sub(before);
         for ((query, answer), number) in group.iter().zip(&answers).zip(&mut numbers) {
-            report(args, &model, (number, query), answer, spent)?;
+            let trace_file = trace_files.get(number - 1);
+            report(args, &model, (number, query), answer, spent, trace_file)?;
             if answer.verdict == Verdict::Error {
                 status = Status::Invalid;
             }
@@ -145,17 +148,17 @@ fn report(
     (number, query): (usize, &ModelQuery),
     answer: &Answer,
     spent: Duration,
+    trace_file: Option<&OutputFile>,
 ) -> Result<()> {
     output::print(verifyta::result(number, query, answer))?;
     if answer.verdict == Verdict::Error {
         output::note(verifyta::failure(query, answer));
     }
-    match (&answer.trace, &args.xtr_prefix) {
+    match (&answer.trace, trace_file) {
         (Some(_), _) if args.trace().is_none() => {}
-        (Some(trace), Some(prefix)) => {
-            let path = PathBuf::from(format!("{prefix}-{number}"));
-            output::write_file(&path, verifyta::xtr(model.network(), trace))?;
-            let path = path.display();
+        (Some(trace), Some(file)) => {
+            file.write(verifyta::xtr(model.network(), trace))?;
+            let path = file.path().display();
             output::print(format_args!(" -- Writing witness trace to {path}\n"))?;
         }
         (Some(trace), None) => output::print(verifyta::trace(model.network(), trace))?,
@@ -171,6 +174,16 @@ impl Args {
     fn trace(&self) -> Option<TraceArg> {
         let kinds = [TraceArg::Some, TraceArg::Shortest, TraceArg::Fastest];
         kinds.get(usize::try_from(self.diagnostic?).ok()?).copied()
+    }
+
+    /// With `-f`, a file for each query.
+    fn trace_files(&self, queries: usize) -> Result<Vec<OutputFile>> {
+        let Some(prefix) = self.xtr_prefix.as_ref().filter(|_| self.trace().is_some()) else {
+            return Ok(Vec::new());
+        };
+        let mut outputs = Outputs::sparing(self.model.iter().chain(&self.queries));
+        let claim = |number| outputs.claim(format!("{prefix}-{number}").as_ref());
+        (1..=queries).map(claim).collect()
     }
 
     fn search_args(&self) -> SearchArgs {

@@ -16,7 +16,7 @@ use tazo_frontend::uml::crud::{Choice, Destination, Label, Screen, Storyboard};
 use tazo_frontend::uml::{Diagrams, Node, NodeKind};
 
 use crate::error::{Error, Result};
-use crate::output;
+use crate::output::Outputs;
 use fields::{Enumerations, FormView};
 
 const START: &str = "index.html";
@@ -82,9 +82,18 @@ struct LabelsView {
 }
 
 /// Replaces any earlier prototype in the folder, and gives the path of the start page.
-pub fn write(diagrams: &Diagrams, board: &Storyboard, folder: &Path) -> Result<PathBuf> {
+pub fn write(
+    diagrams: &Diagrams,
+    board: &Storyboard,
+    folder: &Path,
+    mut outputs: Outputs,
+) -> Result<PathBuf> {
     fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
-    clear(folder, board.screens.len())?;
+    let surplus = surplus_pages(folder, board.screens.len())?;
+    let start = outputs.claim(&folder.join(START))?;
+    let steps =
+        (0..board.screens.len()).map(|screen| outputs.claim(&folder.join(file_name(screen))));
+    let steps = steps.collect::<Result<Vec<_>>>()?;
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     for (name, text) in ASSETS {
@@ -94,17 +103,15 @@ pub fn write(diagrams: &Diagrams, board: &Storyboard, folder: &Path) -> Result<P
         (environment.add_template(name, source)).expect("the templates are well formed");
     }
     let enumerations = Enumerations::new(diagrams);
-    for (number, screen) in board.screens.iter().enumerate() {
+    for (file, screen) in steps.iter().zip(&board.screens) {
         let page = step_page(board, screen, &enumerations);
-        let html = render(&environment, "step.html", &page);
-        output::write_file(&folder.join(file_name(number)), html)?;
+        file.write(render(&environment, "step.html", &page))?;
     }
-    let start = folder.join(START);
-    output::write_file(
-        &start,
-        render(&environment, "start.html", &start_page(board)),
-    )?;
-    Ok(start)
+    start.write(render(&environment, "start.html", &start_page(board)))?;
+    for path in &surplus {
+        fs::remove_file(path).map_err(Error::io("remove", path))?;
+    }
+    Ok(start.path().to_owned())
 }
 
 fn render(environment: &Environment, template: &str, page: &impl Serialize) -> String {
@@ -116,11 +123,11 @@ fn file_name(screen: usize) -> String {
     format!("step-{}.html", screen + 1)
 }
 
-/// Removes the pages of an earlier run, unless some other file stands in the way of the new ones.
-fn clear(folder: &Path, screens: usize) -> Result<()> {
+/// The pages of an earlier run that no new one replaces. Fails if some other file is in the way.
+fn surplus_pages(folder: &Path, screens: usize) -> Result<Vec<PathBuf>> {
     let mut wanted: HashSet<_> = (0..screens).map(file_name).collect();
     wanted.insert(START.to_owned());
-    let mut earlier = Vec::new();
+    let mut surplus = Vec::new();
     for entry in fs::read_dir(folder).map_err(Error::io("read", folder))? {
         let entry = entry.map_err(Error::io("read", folder))?;
         let (path, name) = (
@@ -131,7 +138,7 @@ fn clear(folder: &Path, screens: usize) -> Result<()> {
         let is_page = name == START || number.is_some_and(|it| it.parse::<usize>().is_ok());
         if is_page && path.is_file() && fs::read_to_string(&path).is_ok_and(|it| it.contains(MARK))
         {
-            earlier.push(path);
+            surplus.extend((!wanted.contains(&name)).then_some(path));
         } else if wanted.contains(&name) {
             let path = path.display();
             return Err(Error::Usage(format!(
@@ -139,7 +146,7 @@ fn clear(folder: &Path, screens: usize) -> Result<()> {
             )));
         }
     }
-    (earlier.iter()).try_for_each(|path| fs::remove_file(path).map_err(Error::io("remove", path)))
+    Ok(surplus)
 }
 
 fn start_page<'a>(board: &'a Storyboard) -> StartPage<'a> {

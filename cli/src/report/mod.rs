@@ -28,7 +28,8 @@ use serde::Serialize;
 
 use crate::args::{SearchArgs, TraceArg};
 use crate::error::Result;
-use crate::{input, output, text};
+use crate::output::{OutputFile, Outputs};
+use crate::{input, text};
 
 /// Their names end in `.html`, so they escape what is put into them.
 const TEMPLATES: [(&str, &str); 4] = [
@@ -65,26 +66,32 @@ fn page_name(path: PathBuf) -> Result<PathBuf, &'static str> {
 }
 
 impl ReportArgs {
-    /// Whether a page is wanted. If it cannot be written, this says so before the work is done.
-    pub fn wanted(&self) -> Result<bool> {
-        let checked = self.report.as_deref().map(output::check_writable);
-        Ok(checked.transpose()?.is_some())
+    /// Claims the page's file, if a page is wanted.
+    pub fn claim(&self, outputs: &mut Outputs) -> Result<ReportFile> {
+        let claimed = self.report.as_deref().map(|path| outputs.claim(path));
+        claimed.transpose().map(ReportFile)
+    }
+}
+
+/// Where the page goes, if one is wanted.
+pub struct ReportFile(Option<OutputFile>);
+
+impl ReportFile {
+    pub fn is_wanted(&self) -> bool {
+        self.0.is_some()
     }
 
     /// A page needs a trace for each verdict that has one.
-    pub fn with_traces(&self, search: &SearchArgs) -> Result<SearchArgs> {
-        Ok(SearchArgs {
-            trace: (search.trace).or(self.wanted()?.then_some(TraceArg::Some)),
+    pub fn with_traces(&self, search: &SearchArgs) -> SearchArgs {
+        SearchArgs {
+            trace: (search.trace).or(self.is_wanted().then_some(TraceArg::Some)),
             ..search.clone()
-        })
+        }
     }
 
     /// Writes the page, if one is wanted.
     pub fn write(&self, html: impl FnOnce() -> String) -> Result<()> {
-        match &self.report {
-            Some(path) => output::write_file(path, html()),
-            None => Ok(()),
-        }
+        self.0.as_ref().map_or(Ok(()), |file| file.write(html()))
     }
 }
 

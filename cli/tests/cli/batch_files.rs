@@ -61,12 +61,13 @@ fn names_stay_text_in_csv_and_junit() {
 #[test]
 fn a_bad_output_path_is_refused_and_loses_nothing() {
     let rows = manifest(&[["m.xta", "E<> P.b", ""]]);
-    let folder = Folder::with(&[("m.xta", SMALL), ("list.tsv", &rows)]);
+    let folder = Folder::with(&[("m.xta", SMALL), ("list.tsv", &rows), ("notes.txt", "mine")]);
     for (option, message) in [
         ("--csv absent/out.csv", "cannot write absent/out.csv"),
         ("--results absent/r.jsonl", "cannot write absent/r.jsonl"),
         ("--csv ./list.tsv", "cannot be an output"),
-        ("--results list.tsv", "not a results file"),
+        ("--results list.tsv", "cannot be an output"),
+        ("--results notes.txt", "not a results file"),
     ] {
         let ran = folder.run(&format!("batch list.tsv {option}"));
         ran.exits(2).complains(message);

@@ -12,19 +12,53 @@ use crate::error::{Error, Result};
 /// A manifest of this name speaks for the folder that it is in.
 const MANIFEST: &str = "expected.tsv";
 
-/// The models and manifest rows under the inputs, in a fixed order.
-pub fn entries(inputs: &[PathBuf], outputs: &[&Path]) -> Result<Vec<Entry>> {
-    let mut entries = Vec::new();
+/// What the paths on the command line hold.
+#[derive(Default)]
+pub struct Found {
+    /// The models and the manifests' rows, in a fixed order.
+    pub entries: Vec<Entry>,
+    pub manifests: Vec<PathBuf>,
+}
+
+/// In a folder, the batch's own JUnit report is not taken for a model.
+pub fn find(inputs: &[PathBuf], junit: Option<&Path>) -> Result<Found> {
+    let mut found = Found::default();
     for input in inputs {
         if input.is_dir() {
-            entries.extend(folder(input, outputs)?);
+            found.add_folder(input, junit)?;
         } else if Format::of(input).is_some() {
-            entries.push(model(input.clone()));
+            found.entries.push(model(input.clone()));
         } else {
-            entries.extend(manifest::read(input)?);
+            found.add_manifest(input)?;
         }
     }
-    Ok(entries)
+    Ok(found)
+}
+
+impl Found {
+    fn add_manifest(&mut self, path: &Path) -> Result<()> {
+        self.entries.extend(manifest::read(path)?);
+        self.manifests.push(path.to_owned());
+        Ok(())
+    }
+
+    fn add_folder(&mut self, root: &Path, junit: Option<&Path>) -> Result<()> {
+        let (earlier, mut models) = (self.entries.len(), Vec::new());
+        for path in files_under(root)? {
+            if path.file_name().is_some_and(|name| name == MANIFEST) {
+                self.add_manifest(&path)?;
+            } else if Format::of(&path).is_some() {
+                models.push(path);
+            }
+        }
+        let listed = self.entries[earlier..]
+            .iter()
+            .map(|entry| entry.path.as_path());
+        let taken: HashSet<_> = listed.chain(junit).map(full).collect();
+        models.retain(|path| !taken.contains(&full(path)));
+        self.entries.extend(models.into_iter().map(model));
+        Ok(())
+    }
 }
 
 fn model(path: PathBuf) -> Entry {
@@ -34,36 +68,28 @@ fn model(path: PathBuf) -> Entry {
     }
 }
 
-fn folder(root: &Path, outputs: &[&Path]) -> Result<Vec<Entry>> {
+/// Those that are not hidden, in the order of their names.
+fn files_under(root: &Path) -> Result<Vec<PathBuf>> {
     let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
     let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();
     let walk = walk.into_iter();
-    let (mut entries, mut models) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
     for found in walk.filter_entry(|found| found.depth() == 0 || !is_hidden(found.file_name())) {
-        let path = match found {
-            Ok(found) if found.file_type().is_file() => found.into_path(),
-            Ok(_) => continue,
-            Err(error) if error.loop_ancestor().is_some() => continue,
+        match found {
+            Ok(found) if found.file_type().is_file() => files.push(found.into_path()),
+            Ok(_) => {}
+            Err(error) if error.loop_ancestor().is_some() => {}
             Err(error) => {
                 let path = error.path().unwrap_or(root).to_owned();
                 // A link to nowhere costs a row if it is named as a model, and nothing otherwise.
                 if !path.is_symlink() {
                     return Err(Error::io("read", path)(error.into()));
                 }
-                path
+                files.push(path);
             }
-        };
-        if path.file_name().is_some_and(|name| name == MANIFEST) {
-            entries.extend(manifest::read(&path)?);
-        } else if Format::of(&path).is_some() {
-            models.push(path);
         }
     }
-    let listed = entries.iter().map(|entry| entry.path.as_path());
-    let taken: HashSet<_> = listed.chain(outputs.iter().copied()).map(full).collect();
-    models.retain(|path| !taken.contains(&full(path)));
-    entries.extend(models.into_iter().map(model));
-    Ok(entries)
+    Ok(files)
 }
 
 /// Names models by their path from the deepest folder that holds all the inputs, so that a name

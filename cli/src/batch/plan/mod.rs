@@ -2,6 +2,7 @@
 
 mod inputs;
 mod listing;
+mod sources;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -9,12 +10,13 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 use inputs::Names;
 pub use listing::Listing;
+pub use sources::Sources;
 
 use super::expected::Expected;
 use super::job::{Identity, Subject};
 use super::local;
-use super::manifest::{self, Entry, Exception, same_formula};
-use super::reference::{Logs, Reference};
+use super::manifest::{Entry, Exception, same_formula};
+use super::reference::Reference;
 use super::supervise::Limits;
 use crate::answer::{Answer, Stop, Verdict};
 use crate::args::cores;
@@ -46,23 +48,21 @@ type Listings<'a> = HashMap<&'a Path, Result<Listing, Box<Answer>>>;
 /// A formula, what is expected of it, and on what evidence.
 type Question = (String, Option<Expected>, Option<String>);
 
-pub fn rows(args: &Args, limits: Limits) -> Result<Vec<Wanted>> {
-    let outputs: Vec<&Path> = args.junit.as_deref().into_iter().collect();
-    let entries = inputs::entries(&args.inputs, &outputs)?;
-    let exceptions = args.except.as_deref().map(manifest::read_exceptions);
-    let exceptions = exceptions.transpose()?.unwrap_or_default();
-    let names = Names::new(&args.inputs);
-    let models: IndexSet<&Path> = entries.iter().map(|entry| entry.path.as_path()).collect();
-    let named: Vec<_> = models.iter().map(|&path| (path, names.of(path))).collect();
-    let logs = Logs::find(args.reference_log.as_deref(), &named)?;
-
+pub fn rows(args: &Args, sources: &Sources, limits: Limits) -> Result<Vec<Wanted>> {
+    let Sources {
+        entries,
+        exceptions,
+        names,
+        logs,
+        ..
+    } = sources;
     let needs_own = |entry: &&Entry| entry.formula.is_none() && args.formulas.is_empty();
     let to_list = (entries.iter()).filter(|entry| needs_own(entry) || logs.cover(&entry.path));
     let to_list: IndexSet<&Path> = to_list.map(|entry| entry.path.as_path()).collect();
     let listings = list(Vec::from_iter(to_list), args, limits);
 
     let mut rows = Vec::new();
-    for entry in &entries {
+    for entry in entries {
         let listing = listings.get(entry.path.as_path());
         let overridden = |setting: &&sweep::Setting| !setting.is_among(&entry.settings);
         let settings = args.sweep.settings.iter().filter(overridden);
@@ -70,7 +70,7 @@ pub fn rows(args: &Args, limits: Limits) -> Result<Vec<Wanted>> {
         for constants in sweep::points(&settings)? {
             // What UPPAAL found holds for the model as it is written.
             let as_written = constants.is_empty();
-            let row = |question| wanted(entry, &names, &constants, question);
+            let row = |question| wanted(entry, names, &constants, question);
             match questions(entry, args, listing, as_written) {
                 Ok(questions) => rows.extend(questions.into_iter().map(row).map(|mut row| {
                     if let Some(Ok(listing)) = listing.filter(|_| as_written) {
@@ -90,7 +90,7 @@ pub fn rows(args: &Args, limits: Limits) -> Result<Vec<Wanted>> {
             "no result in --reference-log belongs to a query of this batch".to_owned(),
         ));
     }
-    for exception in &exceptions {
+    for exception in exceptions {
         apply(exception, &mut rows);
     }
     Ok(rows)

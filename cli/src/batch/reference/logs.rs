@@ -18,7 +18,10 @@ type Named<'a> = (&'a Path, String);
 
 /// The entries for each model.
 #[derive(Default)]
-pub struct Logs(HashMap<PathBuf, Vec<Entry>>);
+pub struct Logs {
+    entries: HashMap<PathBuf, Vec<Entry>>,
+    files: Vec<PathBuf>,
+}
 
 impl Logs {
     /// Reads one log of all the models, or a folder with a log for each.
@@ -32,7 +35,8 @@ impl Logs {
                     let both = both.map(|path| path.with_extension("log"));
                     if let Some(log) = both.iter().find(|path| path.is_file()) {
                         let entries = verifyta::parse(&read_text(log)?);
-                        logs.0.insert(model.into(), entries);
+                        logs.entries.insert(model.into(), entries);
+                        logs.files.push(log.clone());
                     }
                 }
             }
@@ -67,6 +71,7 @@ impl Logs {
             (fits.last().is_none_or(|(next, _)| *next < depth)).then_some(model)
         };
         let entries = verifyta::parse(&read_text(file)?);
+        self.files.push(file.to_owned());
         if entries.is_empty() {
             let message = "no line reads `Verifying formula`: this is no log of verifyta";
             return Err(Error::in_file(file, None, message));
@@ -85,7 +90,7 @@ impl Logs {
                 current = words.chain(queries).find_map(named).or(only);
             }
             match current {
-                Some(model) => self.0.entry(model.into()).or_default().push(entry),
+                Some(model) => self.entries.entry(model.into()).or_default().push(entry),
                 None => strays += 1,
             }
         }
@@ -98,14 +103,24 @@ impl Logs {
         Ok(())
     }
 
+    /// The logs that were read.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
     /// Whether there is a log of this model.
     pub fn cover(&self, model: &Path) -> bool {
-        self.0.contains_key(model)
+        self.entries.contains_key(model)
     }
 
     /// The last result that was logged for a formula.
     pub fn result(&self, model: &Path, listing: &Listing, formula: &str) -> Option<Reference> {
-        let mut entries = self.0.get(model)?.iter().rev().filter(|entry| entry.ended);
+        let mut entries = self
+            .entries
+            .get(model)?
+            .iter()
+            .rev()
+            .filter(|entry| entry.ended);
         let entry = entries.find(|entry| {
             query(entry, model, listing).is_some_and(|query| same_formula(&query.formula, formula))
         })?;

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::client;
 use crate::batch::job::{Job, Record, Settings};
 use crate::error::{Error, Result};
+use crate::output::OutputFile;
 use crate::status::Status;
 use crate::{interrupt, output, text};
 
@@ -50,9 +51,7 @@ pub fn serve(index: usize) -> Result<Status> {
     if records.iter().any(cut_short) {
         return Ok(Status::Undecided);
     }
-    let (partial, done) = (path.with_extension("part"), path.with_extension("done"));
-    output::write_file(&partial, output::json_line(&records))?;
-    fs::rename(&partial, &done).map_err(Error::io("write", &done))?;
+    OutputFile::new(&path.with_extension("done")).write(output::json_line(&records))?;
     Ok(Status::Success)
 }
 
@@ -95,9 +94,9 @@ impl Array {
                 job: job.clone(),
             };
             let path = scratch.path().join(format!("{index}.task"));
-            output::write_file(&path, output::json_line(&task))?;
+            OutputFile::new(&path).write(output::json_line(&task))?;
         }
-        output::write_file(&scratch.path().join(SCRIPT), script()?)?;
+        OutputFile::new(&scratch.path().join(SCRIPT)).write(script()?)?;
 
         let array = Self::new(scratch.path(), jobs.iter().cloned().enumerate(), false);
         let throttle = throttle.map(|most| format!("%{most}")).unwrap_or_default();

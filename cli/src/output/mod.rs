@@ -1,10 +1,11 @@
 //! Results go to stdout, and everything else to stderr. Nothing here panics on a closed pipe.
 
-use std::fmt::Display;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+mod file;
 
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+pub use file::{OutputFile, Outputs};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
@@ -52,23 +53,4 @@ pub fn note(text: impl Display) {
 /// Writes a warning to stderr.
 pub fn warn(text: impl Display) {
     note(format_args!("warning: {text}"));
-}
-
-/// Fails if a file could not be written, and leaves it as it is.
-pub fn check_writable(path: &Path) -> Result<()> {
-    let is_new = path.symlink_metadata().is_err();
-    let opened = File::options().create(true).append(true).open(path);
-    let removed = opened.and_then(|_| {
-        if is_new {
-            fs::remove_file(path)
-        } else {
-            Ok(())
-        }
-    });
-    removed.map_err(Error::io("write", path))
-}
-
-/// Creates or replaces a file.
-pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    fs::write(path, contents).map_err(Error::io("write", path))
 }
