@@ -16,6 +16,7 @@ mod finding;
 mod input;
 mod interrupt;
 mod output;
+mod process_group;
 mod prototype;
 mod report;
 mod search;

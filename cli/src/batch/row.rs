@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::expected::Expected;
 use super::job::Record;
 use super::plan::Wanted;
-use crate::answer::Verdict;
+use crate::answer::{Stop, Verdict};
 use crate::status::Status;
 
 /// How a row turned out.
@@ -19,7 +19,7 @@ pub enum Judgement {
     Mismatch,
     /// Bad input or an invalid evaluation, which was not expected.
     Error,
-    /// Unknown or unsupported, which was not expected.
+    /// Unknown or unsupported, which was not expected; or interrupted.
     Undecided,
     /// It is as expected.
     Match,
@@ -78,8 +78,12 @@ impl Row {
         let all: Vec<_> = wanted.expected.iter().chain(&referred).collect();
         let met = all.iter().all(|one| one.is_met_by(&record.answer));
         let matches = (!all.is_empty() && !wanted.skipped).then_some(met);
+        // A verdict that still awaits the reference's has not passed.
+        let is_open = record.met(Stop::Interrupted) && met;
+        let matches = matches.filter(|_| !is_open);
         let result = match (record.answer.verdict, matches) {
             _ if wanted.skipped => Judgement::Skipped,
+            _ if is_open => Judgement::Undecided,
             (_, Some(true)) => Judgement::Match,
             (Verdict::Error, _) => Judgement::Error,
             (Verdict::Unknown | Verdict::Unsupported, _) => Judgement::Undecided,
@@ -98,6 +102,11 @@ impl Row {
             resumed,
             record,
         }
+    }
+
+    /// Whether tazo or the reference was kept from finishing it.
+    pub fn is_interrupted(&self) -> bool {
+        self.record.met(Stop::Interrupted)
     }
 
     /// Whether someone should look at it.
@@ -133,6 +142,8 @@ pub struct Report {
     pub results: Option<String>,
     /// Wall time.
     pub seconds: f64,
+    /// No row was interrupted.
+    pub complete: bool,
     pub rows: Vec<Row>,
 }
 
@@ -141,6 +152,7 @@ impl Report {
         Self {
             results: results.map(|path| path.display().to_string()),
             seconds: elapsed.as_secs_f64(),
+            complete: !rows.iter().any(Row::is_interrupted),
             rows,
         }
     }

@@ -12,6 +12,7 @@ use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use wait4::Wait4;
 
 use crate::answer::{Answer, Stop};
+use crate::process_group::ProcessGroup;
 use crate::{interrupt, text};
 
 /// How often a running program is looked at.
@@ -41,8 +42,9 @@ impl Limits {
 /// Which processes count towards the limits, and are killed at one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
+    /// A worker alone. It ends by itself when this process has gone.
     Process,
-    /// Its descendants too, as a tool may be a wrapper script. Finding them costs more.
+    /// Another tool and its descendants, as it may be a wrapper script. Finding them costs more.
     Tree,
 }
 
@@ -91,11 +93,14 @@ pub fn run(
     // Files, as a full pipe would block it, and one that a stray descendant holds would block us.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     let started = Instant::now();
-    let mut child = command
+    command
         .stdin(input.map_or_else(Stdio::null, |_| Stdio::piped()))
         .stdout(stdout.try_clone()?)
-        .stderr(stderr.try_clone()?)
-        .spawn()?;
+        .stderr(stderr.try_clone()?);
+    let (mut child, _group) = match scope {
+        Scope::Process => (command.spawn()?, None),
+        Scope::Tree => ProcessGroup::spawn(command).map(|(child, group)| (child, Some(group)))?,
+    };
     let mut stdin = child.stdin.take();
     if let (Some(stdin), Some(input)) = (&mut stdin, input) {
         // If it has died already, its status will say so.

@@ -101,8 +101,11 @@ fn request<T: DeserializeOwned>(request: &Request, limits: Limits) -> Result<T, 
         return Ok(document);
     }
     Err(Box::new(match serde_json::from_str(&finished.stdout) {
-        Ok(Failure { error }) => Answer::without_search("", Verdict::Error, &error.message),
-        Err(_) => finished.failure(),
+        // After an interrupt, an error need not be the model's.
+        Ok(Failure { error }) if finished.stopped.is_none() => {
+            Answer::without_search("", Verdict::Error, &error.message)
+        }
+        _ => finished.failure(),
     }))
 }
 

@@ -8,6 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::interrupt;
+use crate::process_group::ProcessGroup;
 
 /// A longer line is cut, and is the last that is read.
 pub const MAX_LINE: usize = 4096;
@@ -20,6 +21,7 @@ const POLL: Duration = Duration::from_millis(20);
 
 pub struct Process {
     child: Child,
+    _group: ProcessGroup,
     /// None once its stdin is closed.
     orders: Option<Sender<String>>,
     lines: Receiver<(Vec<u8>, Instant)>,
@@ -41,16 +43,14 @@ impl Process {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]);
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        // In a group of its own, it can be ended together with all that it starts.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child = command.spawn()?;
+        let (mut child, group) = ProcessGroup::spawn(&mut command)?;
         let mut stdin = child.stdin.take().expect("it is piped");
         let stdout = child.stdout.take().expect("it is piped");
         let (orders, to_write) = mpsc::channel::<String>();
         let (heard, lines) = mpsc::sync_channel(BACKLOG);
         let process = Self {
             child,
+            _group: group,
             orders: Some(orders),
             lines,
         };
@@ -100,13 +100,8 @@ impl Process {
 }
 
 impl Drop for Process {
-    /// Either kill fails only if there is nothing left to kill.
+    /// The kill fails only if the program has ended.
     fn drop(&mut self) {
-        #[cfg(unix)]
-        if let Ok(group) = i32::try_from(self.child.id()) {
-            use nix::sys::signal::{Signal, killpg};
-            let _ = killpg(nix::unistd::Pid::from_raw(group), Signal::SIGKILL);
-        }
         let _ = self.child.kill();
         let _ = self.child.wait();
     }

@@ -13,6 +13,7 @@ mod pyuppaal;
 mod reference;
 mod report;
 mod resume;
+mod signals;
 mod simulate;
 mod slurm;
 mod timed;
@@ -106,6 +107,17 @@ impl Folder {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, contents).unwrap();
+    }
+
+    /// Writes a shell script that can be run.
+    #[cfg(unix)]
+    fn script(&self, name: &str, body: &str) {
+        // Through a process of its own: a file that another test's child still holds open for
+        // writing cannot be run.
+        self.write("script-text", format!("#!/bin/sh\n{body}\n"));
+        let mut install = Command::new("install");
+        install.args([self.path("script-text"), self.path(name)]);
+        assert!(install.status().unwrap().success());
     }
 
     /// Empty if there is no such file.

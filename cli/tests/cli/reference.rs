@@ -53,19 +53,9 @@ fn a_log_that_fits_no_model_is_refused() {
 
 #[cfg(unix)]
 mod programs {
-    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::os::unix::fs::symlink;
 
     use super::*;
-
-    fn script(folder: &Folder, name: &str, body: &str) {
-        // Through a process of its own: a file that another test's child still holds open for
-        // writing cannot be run.
-        folder.write("text", format!("#!/bin/sh\n{body}\n"));
-        let mut copy = std::process::Command::new("cp");
-        let copied = copy.args([folder.path("text"), folder.path(name)]).status();
-        assert!(copied.unwrap().success());
-        std::fs::set_permissions(folder.path(name), PermissionsExt::from_mode(0o755)).unwrap();
-    }
 
     #[test]
     fn a_verifyta_is_run_on_each_row() {
@@ -82,7 +72,7 @@ mod programs {
     fn a_tck_reach_is_asked_for_labels() {
         let folder = Folder::with(&[("f.tck", &crate::example("fischer.tck"))]);
         let body = "echo \"$1 $2 $3 $4\" > asked; echo REACHABLE true; echo STORED_STATES 71";
-        script(&folder, "tck-reach", body);
+        folder.script("tck-reach", body);
         let queries = "-q 'E<> critical1 && P2.critical' -q 'E<> owner == 1'";
         let ran = folder.run(&format!("batch f.tck {queries} --reference ./tck-reach"));
         (ran.exits(1).prints("expected satisfied (tck-reach)")).prints("1 mismatch, 1 unchecked");
@@ -93,8 +83,8 @@ mod programs {
     #[test]
     fn a_reference_that_hangs_or_fails_costs_only_its_own_cells() {
         let folder = models();
-        script(&folder, "hangs", "sleep 600 & wait");
-        script(&folder, "fails", "echo no licence >&2; exit 1");
+        folder.script("hangs", "sleep 600 & wait");
+        folder.script("fails", "echo no licence >&2; exit 1");
         for (program, reason) in [("hangs", "time limit"), ("fails", "no licence")] {
             let options = format!("--reference ./{program} --time-limit 1 --format json");
             let ran = folder.run(&format!("batch d/m.xta {options}")).exits(0);

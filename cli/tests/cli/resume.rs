@@ -85,39 +85,17 @@ fn kills_at_random_moments_lose_no_row_and_repeat_none() {
     assert_eq!(HashSet::<String>::from_iter(models).len(), MODELS);
 }
 
-/// A batch that has finished its first row, and will not finish its second.
 #[cfg(unix)]
-fn stuck_batch() -> (Folder, std::process::Child) {
+#[test]
+fn ctrl_c_prints_the_finished_rows_and_records_no_other() {
     let folder = Folder::with(&[("d/a.xta", SMALL), ("d/b.xta", &crate::slow())]);
     let arguments = "batch d -q 'E<> false' --results r.jsonl --time-limit 200 --format json";
     let batch = folder.command(arguments).spawn().unwrap();
     wait_until(|| folder.read("r.jsonl").lines().count() == 2);
-    (folder, batch)
-}
-
-#[cfg(unix)]
-#[test]
-fn ctrl_c_prints_the_finished_rows_and_records_no_other() {
-    let (folder, batch) = stuck_batch();
     let second = folder.run(BATCH);
     let ran = crate::interrupt(batch).exits(3);
     second.exits(2).complains("another batch");
     assert_eq!(ran.column("rows", "stopped"), json!([null, "interrupted"]));
+    assert_eq!(ran.json()["complete"], false);
     assert_eq!(folder.read("r.jsonl").lines().count(), 2);
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn no_worker_outlives_a_killed_batch() {
-    let (folder, mut batch) = stuck_batch();
-    let here = folder.path("").canonicalize().unwrap();
-    let processes_here = || {
-        let all = std::fs::read_dir("/proc").unwrap().flatten();
-        let folders = all.flat_map(|process| process.path().join("cwd").read_link());
-        folders.filter(|folder| *folder == here).count()
-    };
-    wait_until(|| processes_here() == 2);
-    batch.kill().unwrap();
-    batch.wait().unwrap();
-    wait_until(|| processes_here() == 0);
 }

@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::answer::{Answer, Verdict};
+use crate::answer::{Answer, Stop, Verdict};
 use crate::batch::manifest::same_formula;
 use crate::batch::supervise::Limits;
 use crate::batch::worker;
@@ -38,6 +38,10 @@ impl Listing {
             ..limits
         };
         match worker::command::<Document>(arguments, limits) {
+            _ if interrupt::requested() => {
+                let interrupted = |_| Err(Answer::stopped(Stop::Interrupted).into());
+                models.iter().map(interrupted).collect()
+            }
             Ok(document) => {
                 let mut files = document.files.into_iter();
                 let listing = |queries: &Option<_>| {
@@ -50,9 +54,7 @@ impl Listing {
                 };
                 paired.iter().map(listing).collect()
             }
-            Err(answer) if models.len() == 1 || interrupt::requested() => {
-                models.iter().map(|_| Err(answer.clone())).collect()
-            }
+            Err(answer) if models.len() == 1 => vec![Err(answer)],
             Err(_) => (models.chunks(1).flat_map(|one| Self::of_all(one, limits))).collect(),
         }
     }

@@ -73,7 +73,7 @@ pub fn rows(args: &Args, sources: &Sources, limits: Limits) -> Result<Vec<Wanted
             let row = |question| wanted(entry, names, &constants, question);
             match questions(entry, args, listing, as_written) {
                 Ok(questions) => rows.extend(questions.into_iter().map(row).map(|mut row| {
-                    if let Some(Ok(listing)) = listing.filter(|_| as_written) {
+                    if let Some(listing) = listing.filter(|_| as_written) {
                         row.logged = logs.result(&entry.path, listing, &row.identity.formula);
                     }
                     row
@@ -97,7 +97,8 @@ pub fn rows(args: &Args, sources: &Sources, limits: Limits) -> Result<Vec<Wanted
 }
 
 fn list<'a>(models: Vec<&'a Path>, args: &Args, limits: Limits) -> Listings<'a> {
-    let mut listings = Listings::new();
+    let unread = |&model| (model, Err(Answer::stopped(Stop::Interrupted).into()));
+    let mut listings: Listings = models.iter().map(unread).collect();
     let line = super::ledger::progress(models.len(), "models read");
     let slots = args.jobs.unwrap_or_else(cores).min(cores()).get();
     let groups = models.chunks(models.len().div_ceil(slots).clamp(1, LISTED_TOGETHER));
@@ -127,7 +128,7 @@ fn questions(
         let formulas = args.formulas.iter().cloned();
         return Ok(formulas.map(|formula| (formula, None, None)).collect());
     }
-    let listing = listing.ok_or_else(|| Answer::stopped(Stop::Interrupted))?;
+    let listing = listing.expect("a model without formulas is listed");
     let queries = listing.as_ref().map_err(Clone::clone)?.queries();
     if queries.is_empty() {
         let reason = "nothing to check: the model has no queries, and no .q file beside it";

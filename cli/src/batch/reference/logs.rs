@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Reference;
 use super::verifyta::{self, Entry};
+use crate::answer::Answer;
 use crate::batch::manifest::same_formula;
 use crate::batch::plan::Listing;
 use crate::batch::sheet::read_text;
@@ -113,20 +114,29 @@ impl Logs {
         self.entries.contains_key(model)
     }
 
-    /// The last result that was logged for a formula.
-    pub fn result(&self, model: &Path, listing: &Listing, formula: &str) -> Option<Reference> {
-        let mut entries = self
-            .entries
-            .get(model)?
-            .iter()
-            .rev()
-            .filter(|entry| entry.ended);
-        let entry = entries.find(|entry| {
-            query(entry, model, listing).is_some_and(|query| same_formula(&query.formula, formula))
-        })?;
+    /// The last result that was logged for a formula. If a limit or an interrupt kept the model's
+    /// queries from being listed, the result says so.
+    pub fn result(
+        &self,
+        model: &Path,
+        listing: &Result<Listing, Box<Answer>>,
+        formula: &str,
+    ) -> Option<Reference> {
+        let mut ended = self.entries.get(model)?.iter().filter(|entry| entry.ended);
+        let found = match listing {
+            Ok(listing) => {
+                let asked = |entry: &&Entry| {
+                    let query = query(entry, model, listing);
+                    query.is_some_and(|query| same_formula(&query.formula, formula))
+                };
+                ended.rfind(asked)?.reference.clone()
+            }
+            Err(answer) if answer.stopped.is_some() => Answer::clone(answer).into(),
+            Err(_) => return None,
+        };
         Some(Reference {
             tool: "verifyta".to_owned(),
-            ..entry.reference.clone()
+            ..found
         })
     }
 }

@@ -38,7 +38,7 @@ fn mark(row: &Row) -> Option<&'static str> {
     match row.result {
         Judgement::Mismatch => Some("failure"),
         Judgement::Error => Some("error"),
-        Judgement::Undecided if row.expected.is_some() => Some("error"),
+        Judgement::Undecided if row.expected.is_some() || row.is_interrupted() => Some("error"),
         Judgement::Undecided | Judgement::Skipped => Some("skipped"),
         Judgement::Match | Judgement::Unchecked => None,
     }

@@ -106,8 +106,16 @@ pub fn summary(report: &Report) -> String {
     let resumed = report.rows.iter().filter(|row| row.resumed).count();
     notes.extend((resumed > 0).then(|| format!("{resumed} from an earlier run")));
     notes.extend((report.results.iter()).map(|path| format!("results in {path}")));
+    let open = report.rows.iter().filter(|row| row.is_interrupted());
+    let interruption = match open.count() {
+        0 => String::new(),
+        open => format!(
+            "Interrupted, with {} unfinished. ",
+            text::count(open, "row")
+        ),
+    };
     format!(
-        "{}: {} ({})\n",
+        "{interruption}{}: {} ({})\n",
         text::count(report.rows.len(), "row"),
         counts.collect::<Vec<_>>().join(", "),
         notes.join("; ")
