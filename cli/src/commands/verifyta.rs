@@ -1,36 +1,32 @@
 //! `tazo verifyta`: UPPAAL's flags. The module [`verifyta`] has its output.
 
+use std::ops::Range;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use clap::{ArgAction, value_parser};
+use clap::value_parser;
 use tazo_checker::Reductions;
-use tazo_frontend::{Model, ModelQuery};
+use tazo_checker::network::Network;
 
-use crate::answer::{Answer, Verdict};
+use crate::answer::Verdict;
 use crate::args::{OrderArg, SearchArgs, TraceArg, parse_threads};
 use crate::error::{Error, Result};
 use crate::output::{OutputFile, Outputs};
 use crate::search::Search;
 use crate::status::Status;
 use crate::sweep::Constants;
+use crate::trace::TraceView;
+use crate::verifyta::Version;
 use crate::{input, output, usage, verifyta};
-
-/// PyUPPAAL reads the version from the word after `UPPAAL`.
-const VERSION: &str = concat!(
-    "tazo ",
-    env!("CARGO_PKG_VERSION"),
-    ", compatible with the command line of UPPAAL 5.0.0\n"
-);
 
 /// Verify a model with the flags and the output of UPPAAL's verifyta
 ///
 /// tazo acts as this command when it is called through a link or a copy named verifyta.
 #[derive(clap::Args)]
-#[command(args_override_self = true)]
+#[command(args_override_self = true, args = verifyta::ignored_flags())]
 #[command(after_help = "\
--A, -C, -T, -U, -Z, -y, -Y, -H N, -n N, -S N and --state-representation N are accepted and change
-nothing: the answer is exact, and a trace is concrete.
+The flags for storage, approximation, symbolic traces, statistics, learning and the licence, such as
+-S, -C, -A, -Z, -y, --alpha and --key, are accepted and change nothing: the answer is exact, and a
+trace is concrete.
 
 Example:
   tazo verifyta -squ -t1 models/fischer-faulty.xta models/fischer-faulty.q")]
@@ -40,6 +36,9 @@ pub struct Args {
     model: Option<PathBuf>,
     /// A query file [default: the model's own queries]
     queries: Option<PathBuf>,
+    /// Check only this query, counted from 0
+    #[arg(long, value_name = "N")]
+    query_index: Option<usize>,
     /// Give some (0), the shortest (1) or the fastest (2) trace
     #[arg(short = 't', long, value_name = "0|1|2", allow_negative_numbers = true)]
     #[arg(value_parser = value_parser!(i8).range(-1..=2))]
@@ -55,7 +54,7 @@ pub struct Args {
     #[arg(short, long)]
     silence_progress: bool,
     /// Do not list the options
-    #[arg(short = 'q', long = "no-options-summary")]
+    #[arg(short = 'q', long = "no-options-summary", visible_alias = "nosummary")]
     quiet: bool,
     /// Seed every random choice
     #[arg(short = 'r', long, value_name = "N", default_value_t)]
@@ -65,18 +64,16 @@ pub struct Args {
     xtr_prefix: Option<String>,
     #[arg(short = 'X', hide = true)]
     xml_prefix: Option<String>,
+    /// The version of UPPAAL to write as; 4 sends traces to stderr
+    #[arg(long, value_name = "N", value_enum, default_value = "5")]
+    #[arg(env = "TAZO_UPPAAL_VERSION")]
+    uppaal_version: Version,
     /// Workers for one search [default: every core]
     #[arg(long, value_name = "N", value_parser = parse_threads)]
     threads: Option<std::num::NonZeroUsize>,
     /// Print the version
     #[arg(short, long)]
     version: bool,
-    #[arg(short = 'A', short_aliases = ['C', 'T', 'U', 'Z', 'y', 'Y'])]
-    #[arg(hide = true, action = ArgAction::Count)]
-    _storage_flags: u8,
-    #[arg(short = 'S', short_aliases = ['H', 'n'], long = "state-representation")]
-    #[arg(hide = true, value_name = "N")]
-    _storage_settings: Vec<u64>,
 }
 
 /// Errors take verifyta's form, and no verdict changes the exit status.
@@ -93,17 +90,24 @@ pub fn run(args: &Args) -> Result<Status> {
 
 fn verify(args: &Args) -> Result<Status> {
     let Some(path) = args.model.as_ref().filter(|_| !args.version) else {
-        output::print(VERSION)?;
+        output::print(args.uppaal_version.banner())?;
         return Ok(Status::Success);
     };
-    refuse_what_is_not_written(args)?;
+    if std::env::var_os("UPPAAL_COMPILE_ONLY").is_some_and(|set| !set.is_empty()) {
+        return Err(Error::Usage(
+            "UPPAAL_COMPILE_ONLY is set, but tazo does not write UPPAAL's intermediate format"
+                .to_owned(),
+        ));
+    }
     // Warnings are left to `tazo check`, as wrappers take any stderr for a failure.
     let mut model = input::load(path, &Constants::default())?;
     let queries = match &args.queries {
         Some(path) => model.load_queries(path)?,
         None => model.own_queries(),
     };
-    let trace_files = args.trace_files(queries.len())?;
+    let chosen = args.chosen(queries.len())?;
+    let mut numbers = chosen.start + 1..chosen.end + 1;
+    let mut trace_files = args.trace_files(numbers.clone())?.into_iter();
     let options = args.search_args();
     if !args.quiet {
         output::print(verifyta::options(&options))?;
@@ -114,58 +118,50 @@ fn verify(args: &Args) -> Result<Status> {
     }
     // Statistics are a query's own only if it has its own search.
     let together = if args.summary { 1 } else { usize::MAX };
-    let (mut status, mut numbers) = (Status::Success, 1..);
-    for group in queries.chunks(together) {
+    let mut status = Status::Success;
+    for group in queries[chosen].chunks(together) {
         let before = usage::user_time();
         let answers = search.answers(&model, group)?;
         let spent = usage::user_time().saturating_sub(before);
         for ((query, answer), number) in group.iter().zip(&answers).zip(&mut numbers) {
-            let trace_file = trace_files.get(number - 1);
-            report(args, &model, (number, query), answer, spent, trace_file)?;
+            output::print(verifyta::result(number, query, answer))?;
             if answer.verdict == Verdict::Error {
+                output::note(verifyta::failure(query, answer));
                 status = Status::Invalid;
+            }
+            let trace_file = trace_files.next();
+            if let Some(trace) = answer.trace.as_ref().filter(|_| args.trace().is_some()) {
+                show_trace(args, model.network(), trace, answer.verdict, trace_file)?;
+            }
+            if args.summary {
+                output::print(verifyta::statistics(answer, spent))?;
             }
         }
     }
     Ok(status)
 }
 
-fn refuse_what_is_not_written(args: &Args) -> Result<()> {
-    let compile_only = std::env::var_os("UPPAAL_COMPILE_ONLY").is_some_and(|set| !set.is_empty());
-    let refusal = if compile_only {
-        "UPPAAL_COMPILE_ONLY is set, but tazo does not write UPPAAL's intermediate format"
-    } else if args.xml_prefix.is_some() {
-        "-X: tazo does not write XML traces; use -f, or `tazo verify --format json`"
-    } else {
-        return Ok(());
-    };
-    Err(Error::Usage(refusal.to_owned()))
-}
-
-fn report(
+fn show_trace(
     args: &Args,
-    model: &Model,
-    (number, query): (usize, &ModelQuery),
-    answer: &Answer,
-    spent: Duration,
-    trace_file: Option<&OutputFile>,
+    network: &Network,
+    trace: &TraceView,
+    verdict: Verdict,
+    file: Option<OutputFile>,
 ) -> Result<()> {
-    output::print(verifyta::result(number, query, answer))?;
-    if answer.verdict == Verdict::Error {
-        output::note(verifyta::failure(query, answer));
+    if args.xml_prefix.is_some() {
+        output::warn("-X writes no file, as tazo has no XML traces; -f writes XTR");
     }
-    match (&answer.trace, trace_file) {
-        (Some(_), _) if args.trace().is_none() => {}
-        (Some(trace), Some(file)) => {
-            file.write(verifyta::xtr(model.network(), trace))?;
-            let path = file.path().display();
-            output::print(format_args!(" -- Writing witness trace to {path}\n"))?;
-        }
-        (Some(trace), None) => output::print(verifyta::trace(model.network(), trace))?,
-        (None, _) => {}
+    if let Some(file) = file {
+        file.write(verifyta::xtr(network, trace))?;
+        let path = file.path().display();
+        return output::print(format_args!(" -- Writing witness trace to {path}\n"));
     }
-    if args.summary {
-        output::print(verifyta::statistics(answer, spent))?;
+    let version = args.uppaal_version;
+    output::print(version.trace_heading(verdict))?;
+    let blocks = verifyta::trace(network, trace, version);
+    match version {
+        Version::Four => output::note(blocks),
+        Version::Five => output::print(blocks)?,
     }
     Ok(())
 }
@@ -176,14 +172,25 @@ impl Args {
         kinds.get(usize::try_from(self.diagnostic?).ok()?).copied()
     }
 
-    /// With `-f`, a file for each query.
-    fn trace_files(&self, queries: usize) -> Result<Vec<OutputFile>> {
+    /// The indices of the queries to check, of so many.
+    fn chosen(&self, queries: usize) -> Result<Range<usize>> {
+        match self.query_index {
+            None => Ok(0..queries),
+            Some(index) if index < queries => Ok(index..index + 1),
+            Some(index) => Err(Error::Usage(format!(
+                "--query-index {index} names no query: it counts from 0, and there are {queries}"
+            ))),
+        }
+    }
+
+    /// With `-f`, a file for each of the queries with these numbers.
+    fn trace_files(&self, numbers: Range<usize>) -> Result<Vec<OutputFile>> {
         let Some(prefix) = self.xtr_prefix.as_ref().filter(|_| self.trace().is_some()) else {
             return Ok(Vec::new());
         };
         let mut outputs = Outputs::sparing(self.model.iter().chain(&self.queries));
         let claim = |number| outputs.claim(format!("{prefix}-{number}").as_ref());
-        (1..=queries).map(claim).collect()
+        numbers.map(claim).collect()
     }
 
     fn search_args(&self) -> SearchArgs {

@@ -1,11 +1,15 @@
 //! Results in the words of UPPAAL's verifyta, which scripts and wrappers match on.
 
+mod ignored;
 mod traces;
+mod version;
 
 use std::time::Duration;
 
+pub use ignored::ignored_flags;
 use tazo_frontend::{Excerpt, ModelQuery};
 pub use traces::{trace, xtr};
+pub use version::Version;
 
 use crate::answer::{Answer, Verdict};
 use crate::args::{OrderArg, SearchArgs, spelling};

@@ -5,13 +5,13 @@ use std::fmt::Display;
 use tazo_checker::network::{Formula, Network};
 use tazo_checker::trace::Time;
 
+use super::Version;
 use crate::text::one_line;
 use crate::trace::{EdgeView, EndingView, StateView, TraceView};
 
 /// Blocks of `State:`, `Delay:` and `Transition:`.
-pub fn trace(network: &Network, trace: &TraceView) -> String {
-    let mut text = " -- Showing witness trace:\n".to_owned();
-    text += &state_block(&trace.initial, Time::ZERO);
+pub fn trace(network: &Network, trace: &TraceView, version: Version) -> String {
+    let mut text = state_block(&trace.initial, Time::ZERO);
     let all_clocks_run = !has_stopwatch(network);
     for (index, (before, step)) in trace.transitions().enumerate() {
         if matches!(trace.ending, EndingView::Loop { loop_start, .. } if loop_start == index) {
@@ -25,7 +25,7 @@ pub fn trace(network: &Network, trace: &TraceView) -> String {
             }
         }
         if !step.edges.is_empty() {
-            text += "\nTransition:\n";
+            text += version.transition_heading();
             text.extend(step.edges.iter().map(edge_line));
         }
         text += &state_block(&step.state, Time::ZERO);

@@ -59,6 +59,47 @@ fn names_stay_text_in_csv_and_junit() {
 }
 
 #[test]
+fn junit_has_the_elements_and_attributes_that_jenkins_allows() {
+    use quick_xml::events::Event;
+
+    let rows = [
+        ["m.xta", "E<> P.b", "satisfied"],
+        ["m.xta", "E<> P.c", "satisfied"],
+        ["m.xta", "E<> P.z", ""],
+        ["m.xta", "Pr[<=1](<> P.b)", ""],
+    ];
+    let folder = Folder::with(&[("m.xta", SMALL), ("list.tsv", &manifest(&rows))]);
+    let ran = folder.run("batch list.tsv --format junit").exits(2);
+    let (mut reader, mut outline) = (quick_xml::Reader::from_str(&ran.stdout), Vec::new());
+    loop {
+        match reader.read_event().unwrap() {
+            Event::Start(tag) | Event::Empty(tag) => {
+                let mut names = vec![tag.name()];
+                names.extend(tag.attributes().map(|attribute| attribute.unwrap().key));
+                let names: Vec<_> = names.into_iter().map(|name| name.into_inner()).collect();
+                outline.push(names.join(" "));
+            }
+            Event::Eof => break,
+            _ => {}
+        }
+    }
+    let case = "testcase classname name time";
+    let expected = [
+        "testsuites name tests failures errors time",
+        "testsuite name tests failures errors skipped time",
+        case,
+        case,
+        "failure message",
+        case,
+        "error message",
+        case,
+        "skipped message",
+    ];
+    assert_eq!(outline, expected);
+    ran.prints(r#"tests="4" failures="1" errors="1" skipped="1""#);
+}
+
+#[test]
 fn a_bad_output_path_is_refused_and_loses_nothing() {
     let rows = manifest(&[["m.xta", "E<> P.b", ""]]);
     let folder = Folder::with(&[("m.xta", SMALL), ("list.tsv", &rows), ("notes.txt", "mine")]);

@@ -79,7 +79,58 @@ fn errors_name_the_element() {
     folder.write("bad.q", "\nE<> P.z");
     let ran = folder.run("verifyta m.xta bad.q").exits(2);
     ran.complains("bad.q:2: [error] ");
-    folder.run("verifyta -X t s.xml").exits(2).complains("XML");
+}
+
+#[test]
+fn flags_that_cannot_change_a_symbolic_answer_change_nothing() {
+    let folder = models();
+    let plain = folder.run("verifyta -q m.xta m.q").exits(0);
+    for flags in [
+        "--nosummary -ACTUZyY -C -H27 -n 1 -S 2 -S1 --state-representation=3",
+        "-q --nosummary --hashtable-size 32 --extrapolation=2 --key 0a-1b --key=K",
+        "-q --alpha 1e-3 --beta=.05 --epsilon 0.01 -a0.1 -B 0.1 -E 0.1 -D0.5",
+        "-q --good-runs 5 --total-runs 9 --learning-method -1 --max-iterations 3",
+        "-q -X prefix -f prefix --seed 18446744073709551615 --search-order 4",
+    ] {
+        for arguments in [format!("{flags} m.xta m.q"), format!("m.xta {flags} m.q")] {
+            let ran = folder.run(&format!("verifyta {arguments}")).exits(0);
+            assert_eq!((&ran.stdout, &*ran.stderr), (&plain.stdout, ""), "{flags}");
+        }
+    }
+    let ran = folder.run("verifyta -t0 -X prefix m.xta m.q").exits(0);
+    ran.prints("P.a->P.b").complains("-X writes no file");
+    let ran = folder.run("verifyta --alhpa 0.1 m.xta m.q").exits(2);
+    ran.complains("--alhpa");
+}
+
+#[test]
+fn one_query_is_chosen_by_its_index_and_keeps_its_number() {
+    let folder = models();
+    folder.write("three.q", "E<> P.z\n// Holds.\nE<> P.b\nE<> P.c");
+    let run = |flags: &str| folder.run(&format!("verifyta -q m.xta three.q {flags}"));
+    let expected = "\nVerifying formula 3 at three.q:4\n -- Formula is NOT satisfied.\n";
+    assert_eq!(run("--query-index 2").exits(0).stdout, expected);
+    run("--query-index=1 -t0 -f out").exits(0);
+    assert!(folder.path("out-2").exists() && !folder.path("out-1").exists());
+    run("--query-index 3").exits(2).complains("there are 3");
+}
+
+#[test]
+fn as_version_4_traces_go_to_stderr() {
+    let folder = models();
+    folder.write("two.q", "E<> P.b\nA[] P.a");
+    let by_flag = folder.run("verifyta -q -t0 m.xta two.q --uppaal-version 4");
+    let mut command = folder.command("verifyta -q -t0 m.xta two.q");
+    let by_variable = command.env("TAZO_UPPAAL_VERSION", "4").output().unwrap();
+    for ran in [by_flag, by_variable.into()] {
+        assert!(!ran.stdout.contains("State:"), "{}", ran.stdout);
+        let step = "\nTransitions:\n  P.a->P.b { x == 2, tau, n = N }\n";
+        assert_eq!(ran.stderr.matches(step).count(), 2, "{}", ran.stderr);
+        (ran.exits(0)
+            .prints("is satisfied.\nShowing example trace.\n"))
+        .prints("NOT satisfied.\nShowing counter example.\n");
+    }
+    (folder.run("verifyta -v --uppaal-version 4")).prints(" UPPAAL 4.");
 }
 
 #[cfg(unix)]

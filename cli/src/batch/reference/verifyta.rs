@@ -57,8 +57,9 @@ pub(super) fn parse(log: &str) -> Vec<Entry> {
         };
         if let Some(remark) = line.strip_prefix("--") {
             entry.take_remark(remark.trim());
-        } else if matches!(line, "sup:" | "inf:") {
+        } else if let Some(values) = line.strip_prefix("sup:").or(line.strip_prefix("inf:")) {
             in_values = true;
+            entry.take_values(values);
         } else if let Some(value) = bound(line).filter(|_| in_values) {
             entry.reference.values.push(value);
         } else if !line.is_empty() {
@@ -101,6 +102,16 @@ fn bound(line: &str) -> Option<String> {
 }
 
 impl Entry {
+    /// Takes the values that stand on one line, as `7` or `x <= 5, n <= 7`, if it has only values.
+    fn take_values(&mut self, line: &str) {
+        let integer = |text: &str| Some(text.trim().parse::<i64>().ok()?.to_string());
+        let values = line
+            .split(',')
+            .map(|text| integer(text).or_else(|| bound(text)));
+        let values: Option<Vec<_>> = values.collect();
+        self.reference.values.extend(values.unwrap_or_default());
+    }
+
     fn take_remark(&mut self, remark: &str) {
         let found = &mut self.reference;
         let verdict = (remark.strip_prefix("Formula ")).or(remark.strip_prefix("Property "));
@@ -118,6 +129,7 @@ impl Entry {
         let number = value.split_whitespace().next();
         let number = number.and_then(|number| number.parse::<u64>().ok());
         match name.trim() {
+            "Result" => self.take_values(value),
             "States stored" => found.stored = number,
             "States explored" => found.explored = number,
             "CPU user time used" => found.seconds = number.map(|ms| ms as f64 / 1e3),
@@ -142,6 +154,19 @@ mod tests {
             (found.verdict, found.stored),
             (Verdict::NotSatisfied, Some(9))
         );
+    }
+
+    #[test]
+    fn a_value_may_stand_on_the_line_that_announces_it() {
+        for (lines, result) in [
+            ("sup: 12", "12"),
+            ("inf: x > 3, n >= -1", ">3,>=-1"),
+            (" -- Result: 12", "12"),
+            ("sup: x, 12", "satisfied"),
+        ] {
+            let log = format!("Verifying formula 1\n -- Formula is satisfied.\n{lines}\n");
+            assert_eq!(parse(&log)[0].reference.result(), result, "{lines}");
+        }
     }
 
     #[test]

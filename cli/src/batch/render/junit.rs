@@ -1,4 +1,5 @@
-//! JUnit XML: a suite for each model, and a case for each query.
+//! JUnit XML: a suite for each model, and a case for each query. It keeps to `junit-10.xsd`, the
+//! schema that Jenkins validates reports against.
 
 use std::io;
 
@@ -61,7 +62,10 @@ fn write_group(
         ("skipped", count("skipped").to_string()),
         ("time", format!("{seconds:.3}")),
     ];
-    let attributes = attributes.iter().map(|(key, value)| (*key, value.as_str()));
+    // The schema gives the root no count of skipped cases.
+    let is_allowed = |(key, _): &&(&str, String)| (element, *key) != ("testsuites", "skipped");
+    let attributes = attributes.iter().filter(is_allowed);
+    let attributes = attributes.map(|(key, value)| (*key, value.as_str()));
     (xml.create_element(element).with_attributes(attributes)).write_inner_content(content)?;
     Ok(())
 }
