@@ -16,6 +16,7 @@ mod resume;
 mod signals;
 mod simulate;
 mod slurm;
+mod slurm_faults;
 mod timed;
 mod traces;
 mod uml_files;

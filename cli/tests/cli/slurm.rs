@@ -143,6 +143,14 @@ fn rows_are_the_same_as_locally() {
     assert_eq!(remote.stderr.matches("submitted").count(), 3);
     assert!(!folder.path("a b'%a.jsonl.slurm").exists());
 
+    // A relative directory is taken from where tazo runs.
+    let elsewhere = "--slurm-arg=--chdir=d --slurm-arg=--mem-per-cpu=1200M --results r.jsonl";
+    let ran = finish(cluster.batch(&folder, &format!("d/0.xml {elsewhere}"))).exits(1);
+    assert_eq!(
+        ran.column("rows", "result"),
+        json!(["mismatch", "unchecked"])
+    );
+
     let refused = cluster.batch(&folder, "d --slurm-arg=--partition=absent");
     finish(refused).exits(2).complains("partition");
 }

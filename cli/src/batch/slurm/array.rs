@@ -1,7 +1,8 @@
 //! One job array, and its folder on the shared file system.
 //!
-//! The folder has the array's name. It holds the script, and for each task `N.task` (what to do),
-//! `N.done` (its records, which appear all at once) and `N.log`.
+//! The folder has the array's name. It holds the script, the names of the clusters that may have the
+//! array, and for each task `N.task` (what to do), `N.done` (its records, which appear all at once)
+//! and `N.log`.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -12,7 +13,7 @@ use std::time::Instant;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::client;
+use super::client::{self, Clusters};
 use crate::batch::job::{Job, Record, Settings};
 use crate::error::{Error, Result};
 use crate::output::OutputFile;
@@ -23,6 +24,7 @@ use crate::{interrupt, output, text};
 pub const COMMAND: &str = "batch-task";
 
 const SCRIPT: &str = "task.sh";
+const CLUSTERS: &str = "clusters";
 
 /// What a task needs besides its row's limits: to start, to supervise and to write.
 const SPARE_SECONDS: f64 = 60.0;
@@ -64,24 +66,25 @@ pub struct Open {
     pub job: Job,
     /// When it was first seen to have ended without them.
     pub missed: Option<Instant>,
-    /// An earlier run submitted it, or was about to, and this one has not seen it in the queue.
+    /// It may never have been submitted, or may have ended long ago: this run has neither had
+    /// sbatch accept it nor seen it in the queue.
     pub stale: bool,
 }
 
 pub struct Array {
     pub name: String,
     folder: PathBuf,
+    pub clusters: Clusters,
     pub open: BTreeMap<usize, Open>,
 }
 
 impl Array {
-    /// Writes a new folder under `parent`, and submits it.
-    pub fn submit(
+    /// Writes a new folder under `parent`, for an array that is to go to one of `clusters`.
+    pub fn write(
         parent: &Path,
         jobs: &[Job],
         settings: &Settings,
-        throttle: Option<usize>,
-        extra: &[OsString],
+        clusters: &Clusters,
     ) -> Result<Self> {
         let mut builder = tempfile::Builder::new();
         let scratch = builder.prefix("tazo-").rand_bytes(10).tempdir_in(parent);
@@ -96,22 +99,41 @@ impl Array {
             let path = scratch.path().join(format!("{index}.task"));
             OutputFile::new(&path).write(output::json_line(&task))?;
         }
-        OutputFile::new(&scratch.path().join(SCRIPT)).write(script()?)?;
+        let folder = directory.join(scratch.path());
+        OutputFile::new(&folder.join(SCRIPT)).write(script(&folder)?)?;
+        OutputFile::new(&folder.join(CLUSTERS)).write(&clusters.0)?;
+        let _ = scratch.keep();
+        Ok(Self::new(&folder, jobs.iter().cloned().enumerate()))
+    }
 
-        let array = Self::new(scratch.path(), jobs.iter().cloned().enumerate(), false);
+    /// Hands it to sbatch, with the user's `extra` arguments.
+    pub fn submit(
+        &mut self,
+        settings: &Settings,
+        throttle: Option<usize>,
+        extra: &[OsString],
+    ) -> Result<()> {
         let throttle = throttle.map(|most| format!("%{most}")).unwrap_or_default();
         let own = [
-            format!("--job-name={}", array.name),
-            format!("--array=0-{}{throttle}", jobs.len() - 1),
+            format!("--job-name={}", self.name),
+            format!("--array=0-{}{throttle}", self.open.len() - 1),
             // Slurm would expand a `%` in the folder's path, so the script opens the log.
             "--output=/dev/null".to_owned(),
         ];
         // The user's arguments may change the resources, but not how the tasks are found.
-        let resources = resources(settings).map(OsString::from);
-        let arguments = [&resources, extra, &own.map(OsString::from)].concat();
-        client::submit(scratch.path(), SCRIPT, &arguments)?;
-        let _ = scratch.keep();
-        Ok(array)
+        let arguments = [&resources(settings, extra), extra, &own.map(OsString::from)].concat();
+        let chosen = client::submit(&self.folder.join(SCRIPT), &arguments)?;
+        self.open.values_mut().for_each(|task| task.stale = false);
+        // Naming a cluster takes an accounting database, which the default one may lack.
+        if let Some(cluster) = chosen.filter(|_| self.clusters != Clusters::default()) {
+            OutputFile::new(&self.folder.join(CLUSTERS)).write(&cluster.0)?;
+            self.clusters = cluster;
+        }
+        Ok(())
+    }
+
+    pub fn cancel(&self) -> Result<()> {
+        client::cancel(&self.clusters, &self.name)
     }
 
     /// Takes over a folder that an earlier run left, with the tasks that had these limits.
@@ -119,16 +141,17 @@ impl Array {
         let tasks = (0..).map_while(|index| read::<Task>(&folder.join(format!("{index}.task"))));
         let tasks = tasks.enumerate();
         let alike = tasks.filter(|(_, task)| task.settings.limits == settings.limits);
-        Self::new(folder, alike.map(|(index, task)| (index, task.job)), true)
+        Self::new(folder, alike.map(|(index, task)| (index, task.job)))
     }
 
-    fn new(folder: &Path, jobs: impl Iterator<Item = (usize, Job)>, stale: bool) -> Self {
+    fn new(folder: &Path, jobs: impl Iterator<Item = (usize, Job)>) -> Self {
         let name = folder.file_name().unwrap_or_default();
-        let missed = None;
+        let (missed, stale) = (None, true);
         let open = jobs.map(|(index, job)| (index, Open { job, missed, stale }));
         Self {
             name: name.to_string_lossy().into_owned(),
             folder: folder.to_owned(),
+            clusters: Clusters(fs::read_to_string(folder.join(CLUSTERS)).unwrap_or_default()),
             open: open.collect(),
         }
     }
@@ -150,17 +173,20 @@ impl Array {
     }
 }
 
-/// The script holds nothing of the user's but the path of tazo.
-fn script() -> Result<Vec<u8>> {
+/// The script enters the array's folder itself, as the user may give sbatch `--chdir`.
+fn script(folder: &Path) -> Result<Vec<u8>> {
     let tazo = std::env::current_exe().map_err(Error::io("find", "tazo"))?;
-    let quoted = shlex::bytes::try_quote(tazo.as_os_str().as_encoded_bytes());
-    let quoted = quoted.expect("a path holds no NUL");
+    let [folder, tazo] = [folder, &tazo].map(|path| {
+        let quoted = shlex::bytes::try_quote(path.as_os_str().as_encoded_bytes());
+        quoted.expect("a path holds no NUL")
+    });
     let rest = format!(" {COMMAND} \"$task\" >\"$task.log\" 2>&1\n");
-    let start = b"#!/bin/sh\ntask=$SLURM_ARRAY_TASK_ID\nexec ";
-    Ok([start, &*quoted, rest.as_bytes()].concat())
+    let start = b"#!/bin/sh\ntask=$SLURM_ARRAY_TASK_ID\ncd ";
+    Ok([start, &*folder, b" && exec ", &*tazo, rest.as_bytes()].concat())
 }
 
-fn resources(settings: &Settings) -> [String; 4] {
+/// What a task asks for, beside the user's `extra` arguments.
+fn resources(settings: &Settings, extra: &[OsString]) -> Vec<OsString> {
     let limits = settings.limits.with_grace();
     let programs = if settings.reference.is_some() {
         2.0
@@ -168,10 +194,14 @@ fn resources(settings: &Settings) -> [String; 4] {
         1.0
     };
     let minutes = ((limits.seconds * programs + SPARE_SECONDS) / 60.0).ceil();
-    [
+    let mut resources = vec![
         "--ntasks=1".to_owned(),
         format!("--cpus-per-task={}", settings.threads.unwrap_or(1)),
         format!("--time={minutes}"),
-        format!("--mem={}M", (limits.bytes >> 20) + SPARE_MEBIBYTES),
-    ]
+    ];
+    // sbatch refuses --mem beside --mem-per-cpu or --mem-per-gpu.
+    if !(extra.iter()).any(|argument| argument.as_encoded_bytes().starts_with(b"--mem-per-")) {
+        resources.push(format!("--mem={}M", (limits.bytes >> 20) + SPARE_MEBIBYTES));
+    }
+    resources.into_iter().map(OsString::from).collect()
 }

@@ -8,28 +8,75 @@ use std::process::{Command, Stdio};
 use crate::error::{Error, Result};
 use crate::text::one_line;
 
+/// Which clusters a command is for, as `--clusters` takes them. Empty for the default one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Clusters(pub String);
+
+impl Clusters {
+    /// Those that sbatch submits to, given the user's arguments for it.
+    pub fn chosen_by(arguments: &[OsString]) -> Self {
+        let mut chosen = std::env::var("SBATCH_CLUSTERS").ok();
+        let mut arguments = arguments.iter().filter_map(|argument| argument.to_str());
+        while let Some(argument) = arguments.next() {
+            let value = match argument.split_once('=') {
+                Some(("--clusters" | "--cluster", value)) => Some(value),
+                None if matches!(argument, "--clusters" | "--cluster" | "-M") => arguments.next(),
+                _ => argument.strip_prefix("-M"),
+            };
+            chosen = value.map(String::from).or(chosen);
+        }
+        Self(chosen.unwrap_or_default())
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args((!self.0.is_empty()).then(|| format!("--clusters={}", self.0)));
+        command
+    }
+
+    /// For scontrol and scancel, which take one cluster. The default one stands in for `all`.
+    fn each(&self) -> impl Iterator<Item = Self> {
+        let names = self.0.split(',');
+        names.map(|name| Self(if name == "all" { "" } else { name }.to_owned()))
+    }
+}
+
+/// What a command prints. Of several clusters, one may be out of reach and the exit status still
+/// be 0, so a complaint of that counts as a failure too.
 fn output(command: &mut Command) -> Result<String> {
+    /// The words of Slurm's errors for a controller that gave no answer.
+    const UNANSWERED: [&str; 4] = [
+        "slurm_load_jobs error",
+        "Unable to contact",
+        "can't be reached",
+        "timed out",
+    ];
     let program = command.get_program().to_string_lossy().into_owned();
-    // A user's defaults for squeue, such as a partition, would hide tasks.
-    let filters = std::env::vars_os().map(|(name, _)| name);
-    for name in filters.filter(|name| name.as_encoded_bytes().starts_with(b"SQUEUE_")) {
-        command.env_remove(name);
+    // A user's defaults for squeue and scancel, such as a partition, would hide tasks.
+    for (name, _) in std::env::vars_os() {
+        let starts_with = |prefix: &&str| name.as_encoded_bytes().starts_with(prefix.as_bytes());
+        if ["SQUEUE_", "SCANCEL_"].iter().any(starts_with) {
+            command.env_remove(name);
+        }
     }
     let output = command.stdin(Stdio::null()).output();
     let output = output.map_err(Error::io("run", &program))?;
-    if !output.status.success() {
-        let message = one_line(&String::from_utf8_lossy(&output.stderr));
+    let message = one_line(&String::from_utf8_lossy(&output.stderr));
+    if !output.status.success() || UNANSWERED.iter().any(|words| message.contains(words)) {
         return Err(Error::Program { program, message });
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// The most tasks that the site allows in one array.
-pub fn max_array_size() -> Result<usize> {
-    let config = output(Command::new("scontrol").args(["show", "config"]))?;
-    array_size(&config).ok_or_else(|| Error::Program {
-        program: "Slurm".to_owned(),
-        message: "this site allows no job arrays (MaxArraySize)".to_owned(),
+pub fn max_array_size(clusters: &Clusters) -> Result<usize> {
+    clusters.each().try_fold(usize::MAX, |least, cluster| {
+        let config = output(cluster.command("scontrol").args(["show", "config"]))?;
+        let size = array_size(&config).ok_or_else(|| Error::Program {
+            program: "Slurm".to_owned(),
+            message: "this site allows no job arrays (MaxArraySize)".to_owned(),
+        });
+        Ok(least.min(size?))
     })
 }
 
@@ -43,16 +90,21 @@ fn array_size(config: &str) -> Option<usize> {
     (size > 0).then_some(size)
 }
 
-/// Submits `script`, in the folder `folder`.
-pub fn submit(folder: &Path, script: &str, arguments: &[OsString]) -> Result<()> {
+/// Submits a script. Gives the cluster that took it, if sbatch names one.
+pub fn submit(script: &Path, arguments: &[OsString]) -> Result<Option<Clusters>> {
     let mut sbatch = Command::new("sbatch");
-    output(sbatch.current_dir(folder).args(arguments).arg(script)).map(drop)
+    let answer = output(sbatch.args(arguments).arg("--parsable").arg(script))?;
+    let cluster = answer.lines().find_map(|line| line.split_once(';'));
+    Ok(cluster.map(|(_, name)| Clusters(name.trim().to_owned())))
 }
 
-/// The state of each task that Slurm remembers, by its array's name and its index.
-pub fn states(names: &[&str]) -> Result<HashMap<(String, usize), String>> {
+/// The state of each task, by its array's name and its index.
+pub type States = HashMap<(String, usize), String>;
+
+/// The tasks of these arrays that Slurm remembers.
+pub fn states(clusters: &Clusters, names: &[&str]) -> Result<States> {
     let listing = output(
-        Command::new("squeue")
+        (clusters.command("squeue"))
             .args(["--noheader", "--all", "--array", "--states=all"])
             .arg("--format=%j %K %T")
             .arg(format!("--name={}", names.join(","))),
@@ -94,8 +146,9 @@ pub fn has_ended(state: &str) -> bool {
 }
 
 /// Cancels an array.
-pub fn cancel(name: &str) -> Result<()> {
-    output(Command::new("scancel").arg(format!("--name={name}"))).map(drop)
+pub fn cancel(clusters: &Clusters, name: &str) -> Result<()> {
+    let name = format!("--name={name}");
+    (clusters.each()).try_for_each(|one| output(one.command("scancel").arg(&name)).map(drop))
 }
 
 #[cfg(test)]
@@ -108,6 +161,19 @@ mod tests {
         let both = "MaxArraySize = 1001\nSchedulerParameters = defer,max_array_tasks=50,x\n";
         assert_eq!(array_size(both), Some(50));
         assert_eq!(array_size("MaxArraySize = 0\n"), None);
+    }
+
+    #[test]
+    fn the_last_choice_of_clusters_counts_in_any_spelling() {
+        for line in [
+            "-Ma,b",
+            "-M a,b",
+            "-Mx --clusters=a,b",
+            "--cluster a,b --mem=1",
+        ] {
+            let arguments: Vec<_> = line.split(' ').map(OsString::from).collect();
+            assert_eq!(Clusters::chosen_by(&arguments).0, "a,b", "{line}");
+        }
     }
 
     #[test]

@@ -10,11 +10,12 @@ use std::collections::HashMap;
 use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{slice, thread};
 
 use array::Array;
 pub use array::{COMMAND, serve};
+use client::{Clusters, States};
 
 use super::job::Job;
 use super::ledger::Ledger;
@@ -36,16 +37,16 @@ const FILE_LAG: Duration = Duration::from_secs(90);
 /// How long the controller may be out of reach.
 const OUTAGE: Duration = Duration::from_secs(1800);
 
-type States = HashMap<(String, usize), String>;
-
 struct Cluster<'a, 'b> {
     args: &'a Args,
     ledger: &'a mut Ledger<'b>,
     folder: PathBuf,
+    /// Where new arrays go.
+    clusters: Clusters,
     array_size: usize,
     arrays: Vec<Array>,
     waiting: Vec<Job>,
-    /// sbatch has refused, and no task has ended since.
+    /// sbatch has failed, and no task has ended since.
     held: bool,
 }
 
@@ -53,20 +54,26 @@ struct Cluster<'a, 'b> {
 pub fn run(args: &Args, results: &Path, separate: bool, ledger: &mut Ledger) -> Result<()> {
     let mut folder = results.as_os_str().to_owned();
     folder.push(".slurm");
+    let clusters = Clusters::chosen_by(&args.slurm_arg);
     let mut cluster = Cluster {
         args,
         ledger,
         folder: folder.into(),
-        array_size: client::max_array_size()?,
+        array_size: client::max_array_size(&clusters)?,
+        clusters,
         arrays: Vec::new(),
         waiting: Vec::new(),
         held: false,
     };
     fs::create_dir_all(&cluster.folder).map_err(Error::io("create", &cluster.folder))?;
     cluster.adopt()?;
-    cluster.drain()?;
-    cluster.waiting = cluster.ledger.jobs(separate);
-    cluster.drain()?;
+    loop {
+        cluster.drain()?;
+        cluster.waiting = cluster.ledger.jobs(separate);
+        if cluster.waiting.is_empty() || interrupt::requested() {
+            break;
+        }
+    }
     // Only if it is empty.
     let _ = fs::remove_dir(&cluster.folder);
     Ok(())
@@ -83,7 +90,7 @@ impl Cluster<'_, '_> {
             }
             array.open.retain(|_, task| self.ledger.wants(&task.job));
             if array.open.is_empty() || self.args.fresh {
-                client::cancel(&array.name)?;
+                array.cancel()?;
                 array.remove();
             } else {
                 self.arrays.push(array);
@@ -105,8 +112,7 @@ impl Cluster<'_, '_> {
                 thread::sleep(FIRST_POLL / 5);
             }
             // States first: a task that had ended by then had also written what it would.
-            let names: Vec<_> = self.arrays.iter().map(|array| &*array.name).collect();
-            match client::states(&names) {
+            match states(&self.arrays) {
                 Ok(states) => {
                     answered = Instant::now();
                     self.collect(&states)?;
@@ -117,7 +123,7 @@ impl Cluster<'_, '_> {
         }
         for array in self.arrays.drain(..) {
             // The folder stays, for what its tasks have finished since the last poll.
-            if let Err(error) = client::cancel(&array.name) {
+            if let Err(error) = array.cancel() {
                 output::note(error);
             }
         }
@@ -134,19 +140,32 @@ impl Cluster<'_, '_> {
             if throttle.is_some() && !self.arrays.is_empty() {
                 break;
             }
-            let (jobs, extra) = (&self.waiting[..size], &self.args.slurm_arg);
-            match Array::submit(&self.folder, jobs, self.ledger.settings, throttle, extra) {
-                Ok(array) => {
-                    let tasks = text::count(size, "task");
-                    let note = || output::note(format_args!("submitted {}: {tasks}", array.name));
-                    self.ledger.line.suspend(note);
-                    self.arrays.push(array);
-                    self.waiting.drain(..size);
+            let (jobs, settings) = (&self.waiting[..size], self.ledger.settings);
+            let mut array = Array::write(&self.folder, jobs, settings, &self.clusters)?;
+            let tasks = text::count(size, "task");
+            let note = match array.submit(settings, throttle, &self.args.slurm_arg) {
+                Ok(()) => format!("submitted {}: {tasks}", array.name),
+                // The controller may have taken the array, and its answer been lost.
+                Err(error @ Error::Program { .. })
+                    if !states(slice::from_ref(&array)).is_ok_and(|found| found.is_empty()) =>
+                {
+                    self.held = true;
+                    let cause = Message::from(&error).message;
+                    format!("{} may have been submitted: {cause}", array.name)
                 }
-                Err(Error::Program { .. }) if !self.arrays.is_empty() => self.held = true,
-                Err(Error::Program { .. }) if size > 1 => self.array_size = size / 2,
-                Err(error) => return Err(error),
-            }
+                Err(error) => {
+                    array.remove();
+                    match error {
+                        Error::Program { .. } if !self.arrays.is_empty() => self.held = true,
+                        Error::Program { .. } if size > 1 => self.array_size = size / 2,
+                        _ => return Err(error),
+                    }
+                    continue;
+                }
+            };
+            self.ledger.line.suspend(|| output::note(note));
+            self.arrays.push(array);
+            self.waiting.drain(..size);
         }
         Ok(())
     }
@@ -157,7 +176,7 @@ impl Cluster<'_, '_> {
                 let state = states.get(&(array.name.clone(), index)).map(String::as_str);
                 let records = match (array.records(index), state) {
                     (_, Some(state)) if !client::has_ended(state) => {
-                        task.stale = false;
+                        (task.stale, task.missed) = (false, None);
                         None
                     }
                     (Some(records), _) => Some(records),
@@ -185,6 +204,19 @@ impl Cluster<'_, '_> {
         self.arrays.retain(|array| !array.open.is_empty());
         Ok(())
     }
+}
+
+/// Asks each cluster for the tasks of its arrays.
+fn states(arrays: &[Array]) -> Result<States> {
+    let mut names: HashMap<&Clusters, Vec<&str>> = HashMap::new();
+    for array in arrays {
+        names.entry(&array.clusters).or_default().push(&array.name);
+    }
+    let mut states = States::new();
+    for (clusters, names) in names {
+        states.extend(client::states(clusters, &names)?);
+    }
+    Ok(states)
 }
 
 /// The answer for a task that ended without records.
