@@ -2,18 +2,23 @@
 
 use std::path::Path;
 
+use super::plan::ModelFiles;
 use super::reference::Logs;
 use super::{journal, manifest};
 use crate::timeline::parse_time;
 
 /// Reads one file as each kind that a batch takes, and its words as times.
 pub fn read_as_everything(path: &Path) {
-    let models = ["m.xml", "d/m.xml", "n.xta"].map(|name| (Path::new(name), name.to_owned()));
+    let models = ["m.xml", "d/m.xml", "n.xta"].map(|name| ModelFiles {
+        path: name.into(),
+        name: name.to_owned(),
+        queries: None,
+    });
     let errors = [
         manifest::read(path).err(),
         manifest::read_exceptions(path).err(),
         journal::read(path).err(),
-        Logs::find(Some(path), &models).err(),
+        Logs::find(path, &models).err(),
     ];
     assert!(errors.iter().flatten().all(|it| !it.to_string().is_empty()));
     let text = super::sheet::read_text(path).unwrap_or_default();

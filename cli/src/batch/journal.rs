@@ -33,6 +33,9 @@ pub struct Line {
     /// See [`key`](super::job::key).
     pub key: String,
     pub limits: Limits,
+    /// The folder that the model's name starts from. Older files lack it.
+    #[serde(default)]
+    pub root: Option<String>,
 }
 
 /// The last line of each row.
@@ -58,12 +61,13 @@ impl Line {
 pub struct Journal {
     file: File,
     path: PathBuf,
+    root: String,
     earlier: Lines,
 }
 
 impl Journal {
-    /// Opens or creates one. Any other file is left as it is.
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Opens or creates one, for models named from `root`. Any other file is left as it is.
+    pub fn open(path: &Path, root: String) -> Result<Self> {
         let mut options = File::options();
         let file = options.read(true).append(true).create(true).open(path);
         let file = file.map_err(Error::io("write", path))?;
@@ -75,6 +79,7 @@ impl Journal {
         let mut journal = Self {
             file,
             path: path.to_owned(),
+            root,
             earlier,
         };
         if path.metadata().is_ok_and(|now| now.len() > whole_bytes) {
@@ -96,8 +101,13 @@ impl Journal {
         std::mem::take(&mut self.earlier)
     }
 
-    pub fn append(&mut self, line: &Line) -> Result<()> {
-        self.write(&output::json_line(line))
+    pub fn append(&mut self, record: Record, key: &str, limits: Limits) -> Result<()> {
+        self.write(&output::json_line(&Line {
+            record,
+            key: key.to_owned(),
+            limits,
+            root: Some(self.root.clone()),
+        }))
     }
 
     fn write(&mut self, text: &str) -> Result<()> {
@@ -112,26 +122,32 @@ fn header() -> String {
     })
 }
 
-/// The rows of a results file, or of a document from `--format json`.
-pub fn read(path: &Path) -> Result<IndexMap<Identity, Record>> {
-    #[derive(Deserialize)]
-    struct Document {
-        rows: Vec<Record>,
-    }
+/// The rows of a batch that has run.
+#[derive(Deserialize)]
+pub struct Results {
+    /// The folder that the models' names start from, if it is known.
+    #[serde(default)]
+    pub root: Option<String>,
+    pub rows: Vec<Record>,
+}
+
+/// Reads a results file, or a document from `--format json`.
+pub fn read(path: &Path) -> Result<Results> {
     let text = super::sheet::read_text(path)?;
-    let records = match serde_json::from_str(&text) {
-        Ok(Document { rows }) => rows,
+    match serde_json::from_str(&text) {
+        Ok(results) => Ok(results),
         Err(error) if text.contains("\"rows\":") => {
-            return Err(Error::in_file(path, None, error.to_string()));
+            Err(Error::in_file(path, None, error.to_string()))
         }
         Err(_) => {
             // An editor may have dropped the last line break.
             let (lines, _) = parse(path, (text + "\n").as_bytes())?;
-            lines.into_values().map(|line| line.record).collect()
+            Ok(Results {
+                root: lines.last().and_then(|(_, line)| line.root.clone()),
+                rows: lines.into_values().map(|line| line.record).collect(),
+            })
         }
-    };
-    let identified = |record: Record| (record.identity(), record);
-    Ok(records.into_iter().map(identified).collect())
+    }
 }
 
 /// Also gives the length of the lines that are whole.

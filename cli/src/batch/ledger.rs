@@ -9,7 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use indicatif::ProgressBar;
 
 use super::job::{self, Identity, Job, Record, Settings, Subject};
-use super::journal::{Journal, Line, Lines};
+use super::journal::{Journal, Lines};
 use super::plan::Wanted;
 use super::row::Row;
 use crate::answer::{Answer, Stop};
@@ -129,16 +129,12 @@ impl<'a> Ledger<'a> {
                 again.insert(identity.formula);
                 continue;
             }
-            let line = Line {
-                record,
-                key: if unchanged { &job.key } else { "" }.to_owned(),
-                limits: self.settings.limits,
-            };
             if let Some(journal) = self.journal.as_mut().filter(|_| !interrupted) {
-                journal.append(&line)?;
+                let key = if unchanged { &job.key } else { "" };
+                journal.append(record.clone(), key, self.settings.limits)?;
             }
             self.open.swap_remove(&identity);
-            self.done.insert(identity, (line.record, false));
+            self.done.insert(identity, (record, false));
             self.line.inc(1);
         }
         self.show(job);
@@ -183,11 +179,8 @@ fn note_unreadable(
         let before = earlier.get(&row.identity);
         let is_noted = before.is_some_and(|line| line.record.answer.reason == answer.reason);
         if !is_noted && answer.stopped != Some(Stop::Interrupted) {
-            journal.append(&Line {
-                record: Record::bare(&row.identity.subject, "", answer.clone()),
-                key: String::new(),
-                limits: settings.limits,
-            })?;
+            let record = Record::bare(&row.identity.subject, "", answer.clone());
+            journal.append(record, "", settings.limits)?;
         }
     }
     Ok(())

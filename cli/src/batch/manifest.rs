@@ -14,6 +14,8 @@ pub struct Entry {
     pub path: PathBuf,
     /// Without one, the entry stands for all the model's own queries.
     pub formula: Option<String>,
+    /// The manifest that it is a row of.
+    pub manifest: PathBuf,
     pub expected: Option<Expected>,
     pub evidence: Option<String>,
     pub checker: Checker,
@@ -32,11 +34,11 @@ pub fn read(path: &Path) -> Result<Vec<Entry>> {
     if sheet.width() > known.iter().filter(|column| sheet.has(column)).count() {
         sheet.require("expected")?;
     }
-    let folder = path.parent().unwrap_or(Path::new(""));
-    sheet.rows().map(|row| entry(folder, &row)).collect()
+    sheet.rows().map(|row| entry(path, &row)).collect()
 }
 
-fn entry(folder: &Path, row: &Cells) -> Result<Entry> {
+fn entry(manifest: &Path, row: &Cells) -> Result<Entry> {
+    let folder = manifest.parent().unwrap_or(Path::new(""));
     let expected = expected(row)?;
     if expected.is_some() {
         row.require("query")?;
@@ -53,6 +55,7 @@ fn entry(folder: &Path, row: &Cells) -> Result<Entry> {
     Ok(Entry {
         path: folder.join(model(row)?),
         formula: row.get("query").map(String::from),
+        manifest: manifest.to_owned(),
         expected,
         evidence: row.get("evidence").map(String::from),
         checker,

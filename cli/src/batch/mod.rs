@@ -5,6 +5,7 @@
 //! [`worker`] process under [`supervise`]d limits. The [`ledger`] takes their records and says
 //! what must be tried again. Records and expectations then make the [`row`]s to [`render`].
 
+mod alignment;
 mod expected;
 #[cfg(feature = "fuzzing")]
 pub mod fuzz;
@@ -26,6 +27,7 @@ use std::num::NonZeroUsize;
 use std::path::{self, Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub use alignment::align;
 use job::Settings;
 pub use job::{Identity, Record};
 use journal::Journal;
@@ -49,7 +51,7 @@ pub fn run(args: &Args, sources: &Sources, outputs: &mut Outputs) -> Result<Repo
     // Registers the handler before any row can finish.
     interrupt::flag();
     let settings = settings(args)?;
-    let journal = open_journal(args, outputs)?;
+    let journal = open_journal(args, sources, outputs)?;
     let wanted = plan::rows(args, sources, settings.limits)?;
     let results = journal.as_ref().map(|journal| journal.path().to_owned());
     let mut ledger = Ledger::new(&wanted, &settings, journal, args.fresh)?;
@@ -59,7 +61,12 @@ pub fn run(args: &Args, sources: &Sources, outputs: &mut Outputs) -> Result<Repo
         Some(results) if args.slurm => slurm::run(args, results, separate, &mut ledger)?,
         _ => local::run(args.jobs, separate, &mut ledger)?,
     }
-    Ok(Report::new(ledger.finish(), results, started.elapsed()))
+    Ok(Report::new(
+        ledger.finish(),
+        sources.root(),
+        results,
+        started.elapsed(),
+    ))
 }
 
 fn settings(args: &Args) -> Result<Settings> {
@@ -82,8 +89,8 @@ fn settings(args: &Args) -> Result<Settings> {
 }
 
 /// Without `--results`, a folder that cannot be written to costs only the ability to resume.
-fn open_journal(args: &Args, outputs: &mut Outputs) -> Result<Option<Journal>> {
-    let mut open = |path: &Path| Journal::open(outputs.claim(path)?.path());
+fn open_journal(args: &Args, sources: &Sources, outputs: &mut Outputs) -> Result<Option<Journal>> {
+    let mut open = |path: &Path| Journal::open(outputs.claim(path)?.path(), sources.root());
     if let Some(path) = &args.results {
         return open(path).map(Some);
     }

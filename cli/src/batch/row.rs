@@ -59,6 +59,8 @@ impl Judgement {
 pub struct Row {
     #[serde(flatten)]
     pub record: Record,
+    /// The file that the formula comes from, or `--query`.
+    pub query_source: Option<String>,
     pub expected: Option<String>,
     /// Absent if nothing was expected.
     pub matches: Option<bool>,
@@ -95,6 +97,7 @@ impl Row {
             None => (referred.as_ref().and(reference)).map(|found| found.tool.clone()),
         };
         Self {
+            query_source: wanted.source.clone(),
             expected: all.first().map(ToString::to_string),
             matches,
             result,
@@ -140,6 +143,8 @@ impl Row {
 pub struct Report {
     /// The results file.
     pub results: Option<String>,
+    /// The folder that the models' names start from.
+    pub root: String,
     /// Wall time.
     pub seconds: f64,
     /// No row was interrupted.
@@ -148,9 +153,10 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(rows: Vec<Row>, results: Option<PathBuf>, elapsed: Duration) -> Self {
+    pub fn new(rows: Vec<Row>, root: String, results: Option<PathBuf>, elapsed: Duration) -> Self {
         Self {
             results: results.map(|path| path.display().to_string()),
+            root,
             seconds: elapsed.as_secs_f64(),
             complete: !rows.iter().any(Row::is_interrupted),
             rows,

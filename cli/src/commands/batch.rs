@@ -32,6 +32,11 @@ pub struct Args {
     /// Ask this of each model, in place of its own queries; may be repeated
     #[arg(short = 'q', long = "query", value_name = "FORMULA")]
     pub formulas: Vec<String>,
+    /// Each model's query file, such as '{dir}/{name}-query.q' [default: {dir}/{name}.q]
+    ///
+    /// {dir} stands for the model's folder, and {name} for its name without the extension.
+    #[arg(long, value_name = "PATTERN")]
+    pub query_file: Option<PathBuf>,
     #[command(flatten)]
     pub sweep: SweepArgs,
     /// A table of rows to skip or to expect otherwise: model, query, expected and reason
@@ -56,8 +61,8 @@ pub struct Args {
     #[arg(long, value_name = "ARG", help_heading = "Reference")]
     #[arg(requires = "reference", allow_hyphen_values = true)]
     pub reference_arg: Vec<OsString>,
-    /// Compare with a verifyta log, or with a folder that has a MODEL.log for each model
-    #[arg(long, value_name = "PATH", help_heading = "Reference")]
+    /// Compare with verifyta's logs: one file, a folder of MODEL.log, or such as '{dir}/{name}.txt'
+    #[arg(long, value_name = "PATH|PATTERN", help_heading = "Reference")]
     #[arg(conflicts_with = "reference")]
     pub reference_log: Option<PathBuf>,
     /// Submit the jobs as Slurm job arrays, and wait for them

@@ -23,6 +23,9 @@ pub struct Args {
     /// Models, query files (each after its model), and UML diagrams in PlantUML or XMI
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// For `tazo batch`: a FILE that holds queries, whatever its extension
+    #[arg(long, hide = true)]
+    query_file: Vec<PathBuf>,
     #[command(flatten)]
     sweep: SweepArgs,
     #[command(flatten)]
@@ -76,7 +79,11 @@ pub fn run(args: &Args) -> Result<Status> {
                 constants: constants.clone(),
                 ..Contents::default()
             };
-            if let Err(error) = contents.read(path, &mut last_model) {
+            let read = match input::has_extension(path, "q") || args.query_file.contains(path) {
+                true => contents.read_queries(path, last_model.as_mut()),
+                false => contents.read(path, &mut last_model),
+            };
+            if let Err(error) = read {
                 contents.fail(&error);
             }
             if args.output.format == Format::Text && contents.error.is_none() {
@@ -97,9 +104,6 @@ pub fn run(args: &Args) -> Result<Status> {
 
 impl Contents {
     fn read(&mut self, path: &Path, last_model: &mut Option<Model>) -> Result<()> {
-        if input::has_extension(path, "q") {
-            return self.read_queries(path, last_model.as_mut());
-        }
         *last_model = None;
         if Diagrams::recognises(path) {
             self.read_diagrams(&Diagrams::load([path])?);

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::args::{Format, OutputArgs};
-use crate::batch::{Identity, Record, journal};
+use crate::batch::{self, Identity, Record, journal};
 use crate::error::Result;
 use crate::output;
 use crate::status::Status;
@@ -74,7 +75,12 @@ struct Comparison<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let (old, new) = (journal::read(&args.old)?, journal::read(&args.new)?);
+    let (mut old, mut new) = (journal::read(&args.old)?, journal::read(&args.new)?);
+    batch::align(&mut old, &mut new);
+    let [old, new] = [old, new].map(|results| {
+        let rows = results.rows.into_iter().map(|row| (row.identity(), row));
+        rows.collect::<IndexMap<_, _>>()
+    });
     let added = new.keys().filter(|identity| !old.contains_key(*identity));
     let differences = old.keys().chain(added).filter_map(|identity| {
         // A model that cannot be read has one row, with no formula, for all its queries.

@@ -77,7 +77,10 @@ fn cells(row: &Row) -> Vec<Cell> {
             ..cell(colour, row.result.name().to_owned())
         },
         cell("", record.subject.label()),
-        cell("code", answer.formula.clone()),
+        Cell {
+            detail: (row.query_source.as_ref()).map_or_else(String::new, |it| format!("from {it}")),
+            ..cell("code", answer.formula.clone())
+        },
         verdict(answer.result(), &answer.reason),
         cell("verdict", row.expected.clone().unwrap_or_default()),
     ];

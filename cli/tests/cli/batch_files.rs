@@ -161,3 +161,40 @@ fn a_model_that_stops_loading_is_a_changed_verdict() {
     let ran = folder.run("compare old.jsonl new.jsonl").exits(1);
     ran.prints("1 changed");
 }
+
+#[test]
+fn the_run_of_a_subfolder_compares_with_that_of_the_whole() {
+    let other = SMALL.replace("N = 1", "N = 2");
+    let folder = Folder::with(&[("d/m.xta", &other), ("d/a/m.xta", &other)]);
+    folder.write("d/b/m.xta", SMALL);
+    folder.write("copy/b/m.xta", SMALL);
+    for (input, name) in [("d", "whole"), ("d/b", "part"), ("copy/b", "moved")] {
+        let outputs = format!("--results {name}.jsonl --json {name}.json");
+        folder.run(&format!("batch {input} -q 'E<> n == 1' {outputs}"));
+    }
+    for runs in [
+        "whole.jsonl part.jsonl",
+        "part.json whole.json",
+        "whole.json moved.jsonl",
+    ] {
+        let ran = folder.run(&format!("compare {runs} --noise 60")).exits(0);
+        ran.prints("1 row in common, and no difference");
+    }
+
+    // Without a root, as in older results, only the names of the models tell.
+    let row = |model| {
+        json!({"model": model, "formula": "E<> true", "verdict": "satisfied",
+        "explored": 1, "stored": 1, "seconds": 0.0, "peak_bytes": 0, "shared": 1})
+    };
+    let rows =
+        |models: &[&'static str]| json!({"rows": Vec::from_iter(models.iter().copied().map(row))});
+    folder.write(
+        "all.json",
+        rows(&["a/m.xta", "b/m.xta", "b/n.xta"]).to_string(),
+    );
+    folder.write("b.json", rows(&["m.xta", "n.xta"]).to_string());
+    folder.write("either.json", rows(&["m.xta"]).to_string());
+    let ran = folder.run("compare all.json b.json").exits(0);
+    ran.prints("2 rows in common, and no difference");
+    folder.run("compare all.json either.json").exits(3);
+}

@@ -42,6 +42,52 @@ fn a_log_is_the_reference_whether_whole_or_one_for_each_model() {
 }
 
 #[test]
+fn patterns_find_query_files_and_logs_and_each_row_says_where_its_query_is_from() {
+    let folder = models();
+    folder.write("d/m-asked.txt", "E<> P.b\nE<> n == 5\n");
+    folder.write("out/m/run.txt", Q_LOG.replace("m.q", "first name.q"));
+    let batch =
+        "batch d --query-file '{dir}/{name}-asked.txt' --reference-log 'out/{name}/run.txt'";
+    let ran = folder.run(&format!("{batch} --format json"));
+    assert_eq!(ran.column("rows", "formula")[1], "E<> n == 5");
+    assert_eq!(ran.column("rows", "evidence")[1], "verifyta");
+    assert_eq!(ran.column("rows", "result")[1], "match");
+    let sources = json!(["m-asked.txt", "m-asked.txt", "s.xml", "s.xml"]);
+    assert_eq!(ran.column("rows", "query_source"), sources);
+    ran.complains("--query-file finds no file for 1 model; the first would be d/s-asked.txt");
+    (folder.run(batch).prints("m.xta  m-asked.txt\n")).prints("s.xml  itself\n");
+    let ran = folder.run("batch d --query-file '{name}.q'").exits(2);
+    ran.complains("no file for 2 models");
+}
+
+#[test]
+fn a_query_file_of_another_name_counts_unless_it_is_clearly_another_file() {
+    let folder = models();
+    let renamed = Q_LOG.replace("m.q", "old.q");
+    let opposite = renamed.replace(" is satisfied", " is NOT satisfied");
+    let third = "Verifying formula 3 at old.q:4\n -- Formula is satisfied.\n";
+    for (log, results) in [
+        (renamed.clone(), Some(json!(["match", "match"]))),
+        (
+            format!("{Q_LOG}{opposite}"),
+            Some(json!(["match", "match"])),
+        ),
+        (format!("{renamed}{third}"), None),
+        (renamed.clone() + &Q_LOG.replace("m.q", "older.q"), None),
+    ] {
+        folder.write("logs/m.log", &log);
+        let ran = folder.run("batch d/m.xta --reference-log logs --format json");
+        match results {
+            Some(results) => assert_eq!(ran.column("rows", "result"), results, "{log}"),
+            None => drop(ran.exits(2).complains("no result in --reference-log")),
+        }
+    }
+    folder.write("m.log", renamed);
+    let ran = folder.run("batch d --reference-log m.log --format json");
+    assert_eq!(ran.column("rows", "evidence")[0], "verifyta");
+}
+
+#[test]
 fn a_log_that_fits_no_model_is_refused() {
     let folder = models();
     folder.write("other.log", XML_LOG);

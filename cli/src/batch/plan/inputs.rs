@@ -112,15 +112,22 @@ impl Names {
         Self { root }
     }
 
+    pub fn root(&self) -> String {
+        slashed(&self.root)
+    }
+
     pub fn of(&self, model: &Path) -> String {
         let model = full(model);
         let name = (self.root.ancestors().enumerate()).find_map(|(ups, ancestor)| {
             let below = model.strip_prefix(ancestor).ok()?;
             Some(Path::new(&"../".repeat(ups)).join(below))
         });
-        let name = name.unwrap_or(model);
-        name.to_string_lossy().replace(path::MAIN_SEPARATOR, "/")
+        slashed(&name.unwrap_or(model))
     }
+}
+
+fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(path::MAIN_SEPARATOR, "/")
 }
 
 /// An absolute path without `..`. It only names a file: links are not followed.

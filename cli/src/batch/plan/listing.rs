@@ -2,14 +2,14 @@
 //! must cost only its own row.
 
 use std::ffi::OsString;
-use std::path::Path;
 
+use super::ModelFiles;
 use crate::answer::{Answer, Stop, Verdict};
 use crate::batch::manifest::same_formula;
 use crate::batch::supervise::Limits;
 use crate::batch::worker;
 use crate::commands::check::{Contents, Document, Listed};
-use crate::{input, interrupt};
+use crate::interrupt;
 
 /// Reading gets at least this long, however short the rows' time limit.
 const LEAST_SECONDS: f64 = 60.0;
@@ -19,19 +19,30 @@ const LEAST_SECONDS: f64 = 60.0;
 pub struct Listing {
     /// In the model's file.
     pub own: Vec<Listed>,
-    /// In the `.q` file beside it.
+    /// In its query file.
     pub paired: Vec<Listed>,
 }
 
 impl Listing {
     /// For each model its listing, or the answer for its one row. They share a process, which
     /// costs more than reading a small model; if it fails, each gets its own.
-    pub fn of_all(models: &[&Path], limits: Limits) -> Vec<Result<Self, Box<Answer>>> {
-        let paired: Vec<_> = models.iter().map(|m| input::paired_queries(m)).collect();
-        let mut arguments: Vec<OsString> = ["check", "--format=json", "--"].map(Into::into).into();
-        for (model, queries) in models.iter().zip(&paired) {
-            arguments.push(model.into());
-            arguments.extend(queries.iter().map(Into::into));
+    pub fn of_all(models: &[&ModelFiles], limits: Limits) -> Vec<Result<Self, Box<Answer>>> {
+        let mut arguments: Vec<OsString> = ["check", "--format=json"].map(Into::into).into();
+        for queries in models.iter().filter_map(|model| model.queries.as_deref()) {
+            arguments.push(
+                ["--query-file=".as_ref(), queries.as_os_str()]
+                    .into_iter()
+                    .collect(),
+            );
+        }
+        arguments.push("--".into());
+        for model in models {
+            arguments.extend(
+                [&model.path]
+                    .into_iter()
+                    .chain(&model.queries)
+                    .map(Into::into),
+            );
         }
         let limits = Limits {
             seconds: limits.seconds.max(LEAST_SECONDS),
@@ -44,22 +55,23 @@ impl Listing {
             }
             Ok(document) => {
                 let mut files = document.files.into_iter();
-                let listing = |queries: &Option<_>| {
+                let listing = |model: &&ModelFiles| {
                     let own = formulas(files.next());
-                    let paired = formulas(queries.as_ref().and_then(|_| files.next()));
+                    let paired = formulas(model.queries.as_ref().and_then(|_| files.next()));
                     Ok(Self {
                         own: own?,
                         paired: paired?,
                     })
                 };
-                paired.iter().map(listing).collect()
+                models.iter().map(listing).collect()
             }
             Err(answer) if models.len() == 1 => vec![Err(answer)],
             Err(_) => (models.chunks(1).flat_map(|one| Self::of_all(one, limits))).collect(),
         }
     }
 
-    /// A `.q` file replaces the model's queries, as in UPPAAL, but no saved result is dropped.
+    /// A query file replaces the model's queries, as in UPPAAL, but no saved result is dropped:
+    /// those of the model's queries that have one come last.
     pub fn queries(&self) -> Vec<Listed> {
         if self.paired.is_empty() {
             return self.own.clone();

@@ -2,15 +2,15 @@
 
 mod inputs;
 mod listing;
+mod pattern;
 mod sources;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
-use inputs::Names;
 pub use listing::Listing;
-pub use sources::Sources;
+pub use sources::{ModelFiles, Sources};
 
 use super::expected::Expected;
 use super::job::{Identity, Subject};
@@ -32,6 +32,8 @@ const LISTED_TOGETHER: usize = 32;
 pub struct Wanted {
     pub identity: Identity,
     pub path: PathBuf,
+    /// The file that the formula comes from, or `--query`.
+    pub source: Option<String>,
     pub expected: Option<Expected>,
     /// Where the expectation comes from.
     pub evidence: Option<String>,
@@ -45,36 +47,43 @@ pub struct Wanted {
 
 type Listings<'a> = HashMap<&'a Path, Result<Listing, Box<Answer>>>;
 
-/// A formula, what is expected of it, and on what evidence.
-type Question = (String, Option<Expected>, Option<String>);
+/// A formula, with the fields of its [`Wanted`] row that every point of a sweep shares.
+#[derive(Default)]
+struct Question {
+    formula: String,
+    source: Option<String>,
+    expected: Option<Expected>,
+    evidence: Option<String>,
+}
 
 pub fn rows(args: &Args, sources: &Sources, limits: Limits) -> Result<Vec<Wanted>> {
     let Sources {
         entries,
         exceptions,
-        names,
+        models,
         logs,
         ..
     } = sources;
     let needs_own = |entry: &&Entry| entry.formula.is_none() && args.formulas.is_empty();
     let to_list = (entries.iter()).filter(|entry| needs_own(entry) || logs.cover(&entry.path));
     let to_list: IndexSet<&Path> = to_list.map(|entry| entry.path.as_path()).collect();
-    let listings = list(Vec::from_iter(to_list), args, limits);
+    let to_list = to_list.into_iter().map(|path| &models[path]).collect();
+    let listings = list(to_list, args, limits);
 
     let mut rows = Vec::new();
     for entry in entries {
-        let listing = listings.get(entry.path.as_path());
+        let (model, listing) = (&models[&entry.path], listings.get(entry.path.as_path()));
         let overridden = |setting: &&sweep::Setting| !setting.is_among(&entry.settings);
         let settings = args.sweep.settings.iter().filter(overridden);
         let settings: Vec<_> = settings.chain(&entry.settings).cloned().collect();
         for constants in sweep::points(&settings)? {
             // What UPPAAL found holds for the model as it is written.
             let as_written = constants.is_empty();
-            let row = |question| wanted(entry, names, &constants, question);
-            match questions(entry, args, listing, as_written) {
+            let row = |question| wanted(entry, model, &constants, question);
+            match questions(entry, args, sources, listing, as_written) {
                 Ok(questions) => rows.extend(questions.into_iter().map(row).map(|mut row| {
                     if let Some(listing) = listing.filter(|_| as_written) {
-                        row.logged = logs.result(&entry.path, listing, &row.identity.formula);
+                        row.logged = logs.result(model, listing, &row.identity.formula);
                     }
                     row
                 })),
@@ -96,17 +105,18 @@ pub fn rows(args: &Args, sources: &Sources, limits: Limits) -> Result<Vec<Wanted
     Ok(rows)
 }
 
-fn list<'a>(models: Vec<&'a Path>, args: &Args, limits: Limits) -> Listings<'a> {
-    let unread = |&model| (model, Err(Answer::stopped(Stop::Interrupted).into()));
-    let mut listings: Listings = models.iter().map(unread).collect();
+fn list<'a>(models: Vec<&'a ModelFiles>, args: &Args, limits: Limits) -> Listings<'a> {
+    let path = |model: &&'a ModelFiles| model.path.as_path();
+    let unread = |path| (path, Err(Answer::stopped(Stop::Interrupted).into()));
+    let mut listings: Listings = models.iter().map(path).map(unread).collect();
     let line = super::ledger::progress(models.len(), "models read");
     let slots = args.jobs.unwrap_or_else(cores).min(cores()).get();
     let groups = models.chunks(models.len().div_ceil(slots).clamp(1, LISTED_TOGETHER));
     let groups: Vec<_> = groups.collect();
-    let work = |group: &&[&Path]| Listing::of_all(group, limits);
+    let work = |group: &&[&ModelFiles]| Listing::of_all(group, limits);
     local::in_parallel(&groups, slots, work, |group, found| {
         line.inc(group.len() as u64);
-        listings.extend(group.iter().copied().zip(found));
+        listings.extend(group.iter().map(path).zip(found));
         true
     });
     line.finish_and_clear();
@@ -117,44 +127,62 @@ fn list<'a>(models: Vec<&'a Path>, args: &Args, limits: Limits) -> Listings<'a> 
 fn questions(
     entry: &Entry,
     args: &Args,
+    sources: &Sources,
     listing: Option<&Result<Listing, Box<Answer>>>,
     as_written: bool,
 ) -> Result<Vec<Question>, Box<Answer>> {
     if let Some(formula) = &entry.formula {
-        let (expected, evidence) = (entry.expected.clone(), entry.evidence.clone());
-        return Ok(vec![(formula.clone(), expected, evidence)]);
+        return Ok(vec![Question {
+            formula: formula.clone(),
+            source: Some(sources.names.of(&entry.manifest)),
+            expected: entry.expected.clone(),
+            evidence: entry.evidence.clone(),
+        }]);
     }
     if !args.formulas.is_empty() {
-        let formulas = args.formulas.iter().cloned();
-        return Ok(formulas.map(|formula| (formula, None, None)).collect());
+        let given = |formula: &String| Question {
+            formula: formula.clone(),
+            source: Some("--query".to_owned()),
+            ..Question::default()
+        };
+        return Ok(args.formulas.iter().map(given).collect());
     }
     let listing = listing.expect("a model without formulas is listed");
-    let queries = listing.as_ref().map_err(Clone::clone)?.queries();
+    let listing = listing.as_ref().map_err(Clone::clone)?;
+    let queries = listing.queries();
     if queries.is_empty() {
-        let reason = "nothing to check: the model has no queries, and no .q file beside it";
+        let reason = "nothing to check: the model has no queries, and no .q file beside it; \
+                      --query-file names others";
         return Err(Answer::without_search("", Verdict::Unknown, reason).into());
     }
-    let questions = queries.into_iter().map(|query| {
+    let model = &sources.models[&entry.path];
+    let questions = queries.into_iter().enumerate().map(|(index, query)| {
+        let file = (model.queries.as_ref()).filter(|_| index < listing.paired.len());
         let saved = query.saved.filter(|_| as_written);
         let expected: Option<Expected> = saved.and_then(|saved| saved.parse().ok());
-        let evidence = expected.as_ref().map(|_| "saved by UPPAAL".to_owned());
-        (query.formula, expected, evidence)
+        Question {
+            formula: query.formula,
+            source: Some(sources.names.of(file.unwrap_or(&model.path))),
+            evidence: expected.as_ref().map(|_| "saved by UPPAAL".to_owned()),
+            expected,
+        }
     });
     Ok(questions.collect())
 }
 
-fn wanted(entry: &Entry, names: &Names, constants: &Constants, question: Question) -> Wanted {
-    let (formula, expected, evidence) = question;
+fn wanted(entry: &Entry, model: &ModelFiles, constants: &Constants, question: Question) -> Wanted {
     let subject = Subject {
-        model: names.of(&entry.path),
+        model: model.name.clone(),
         command: entry.checker,
         constants: constants.clone(),
     };
+    let formula = question.formula;
     Wanted {
         identity: Identity { subject, formula },
         path: entry.path.clone(),
-        expected,
-        evidence,
+        source: question.source,
+        expected: question.expected,
+        evidence: question.evidence,
         logged: None,
         settled: None,
         skipped: false,

@@ -2,45 +2,75 @@
 
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::inputs::{self, Names};
+use super::pattern;
 use crate::batch::manifest::{self, Entry, Exception};
 use crate::batch::reference::Logs;
 use crate::commands::batch::Args;
-use crate::error::Result;
-use crate::input;
+use crate::error::{Error, Result};
+use crate::{input, output, text};
+
+/// A model of the batch.
+pub struct ModelFiles {
+    pub path: PathBuf,
+    /// What its rows call it.
+    pub name: String,
+    /// Its query file, if it has one.
+    pub queries: Option<PathBuf>,
+}
 
 /// All that is known of a batch before a model is read.
 pub struct Sources {
     pub(super) entries: Vec<Entry>,
     pub(super) exceptions: Vec<Exception>,
     pub(super) names: Names,
+    /// By path.
+    pub(super) models: IndexMap<PathBuf, ModelFiles>,
     pub(super) logs: Logs,
     files: Vec<PathBuf>,
 }
 
 impl Sources {
-    /// Finds the models, and reads the manifests and the logs.
+    /// Finds the models and their query files, and reads the manifests and the logs.
     pub fn find(args: &Args) -> Result<Self> {
         let inputs::Found { entries, manifests } =
             inputs::find(&args.inputs, args.junit.as_deref())?;
         let exceptions = args.except.as_deref().map(manifest::read_exceptions);
         let exceptions = exceptions.transpose()?.unwrap_or_default();
         let names = Names::new(&args.inputs);
-        let models: IndexSet<&Path> = entries.iter().map(|entry| entry.path.as_path()).collect();
-        let named: Vec<_> = models.iter().map(|&path| (path, names.of(path))).collect();
-        let logs = Logs::find(args.reference_log.as_deref(), &named)?;
+        let paths: IndexSet<&Path> = entries.iter().map(|entry| entry.path.as_path()).collect();
+        let model = |&path: &&Path| ModelFiles {
+            path: path.to_owned(),
+            name: names.of(path),
+            queries: input::paired_queries(path),
+        };
+        let mut models: Vec<_> = paths.iter().map(model).collect();
+        if let Some(pattern) = &args.query_file {
+            for (index, file) in files_for("--query-file", pattern, &models)? {
+                models[index].queries = Some(file);
+            }
+        }
+        let logs = match args.reference_log.as_deref() {
+            None => Logs::default(),
+            Some(pattern) if pattern::is_pattern(pattern) => {
+                let files = files_for("--reference-log", pattern, &models)?.into_iter();
+                Logs::of_each(files.map(|(index, log)| (&models[index], log)))?
+            }
+            Some(path) => Logs::find(path, &models)?,
+        };
 
         let mut files = manifests;
-        files.extend(models.iter().map(PathBuf::from));
-        files.extend(models.iter().copied().filter_map(input::paired_queries));
+        files.extend(models.iter().map(|model| model.path.clone()));
+        files.extend(models.iter().filter_map(|model| model.queries.clone()));
         files.extend(logs.files().iter().chain(&args.except).cloned());
         files.extend(args.reference.iter().flat_map(which::which));
         Ok(Self {
             entries,
             exceptions,
             names,
+            models: models.into_iter().map(|it| (it.path.clone(), it)).collect(),
             logs,
             files,
         })
@@ -50,4 +80,25 @@ impl Sources {
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
+
+    /// The folder that the models' names start from.
+    pub fn root(&self) -> String {
+        self.names.root()
+    }
+}
+
+/// The files that exist of those that the pattern of an option names, each with its model's index.
+fn files_for(option: &str, pattern: &Path, models: &[ModelFiles]) -> Result<Vec<(usize, PathBuf)>> {
+    let files = (models.iter()).map(|model| pattern::expand(pattern, &model.path));
+    let (found, missing): (Vec<_>, Vec<_>) =
+        files.enumerate().partition(|(_, file)| file.is_file());
+    if let Some((_, first)) = missing.first() {
+        let (count, first) = (text::count(missing.len(), "model"), first.display());
+        let message = format!("{option} finds no file for {count}; the first would be {first}");
+        if found.is_empty() {
+            return Err(Error::Usage(message));
+        }
+        output::warn(message);
+    }
+    Ok(found)
 }

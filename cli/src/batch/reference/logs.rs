@@ -2,20 +2,18 @@
 //! first given to a model, and then to that model's queries.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::Reference;
 use super::verifyta::{self, Entry};
 use crate::answer::Answer;
 use crate::batch::manifest::same_formula;
-use crate::batch::plan::Listing;
+use crate::batch::plan::{Listing, ModelFiles};
 use crate::batch::sheet::read_text;
 use crate::commands::check::Listed;
 use crate::error::{Error, Result};
 use crate::output;
-
-/// A model's path, and its name in the batch.
-type Named<'a> = (&'a Path, String);
 
 /// The entries for each model.
 #[derive(Default)]
@@ -26,51 +24,31 @@ pub struct Logs {
 
 impl Logs {
     /// Reads one log of all the models, or a folder with a log for each.
-    pub fn find(source: Option<&Path>, models: &[Named]) -> Result<Self> {
+    pub fn find(path: &Path, models: &[ModelFiles]) -> Result<Self> {
+        if !path.is_dir() {
+            let mut logs = Self::default();
+            return logs.share_out(path, models).map(|()| logs);
+        }
+        Self::of_each(models.iter().filter_map(|model| {
+            let both = [format!("{}.log", model.name), model.name.clone()];
+            let both = both.map(|name| path.join(name).with_extension("log"));
+            Some((model, both.into_iter().find(|log| log.is_file())?))
+        }))
+    }
+
+    /// Reads logs that each belong to one model.
+    pub fn of_each<'a>(files: impl Iterator<Item = (&'a ModelFiles, PathBuf)>) -> Result<Self> {
         let mut logs = Self::default();
-        match source {
-            None => {}
-            Some(folder) if folder.is_dir() => {
-                for (model, name) in models {
-                    let both = [folder.join(format!("{name}.log")), folder.join(name)];
-                    let both = both.map(|path| path.with_extension("log"));
-                    if let Some(log) = both.iter().find(|path| path.is_file()) {
-                        let entries = verifyta::parse(&read_text(log)?);
-                        logs.entries.insert(model.into(), entries);
-                        logs.files.push(log.clone());
-                    }
-                }
-            }
-            Some(file) => logs.share_out(file, models)?,
+        for (model, log) in files {
+            let entries = verifyta::parse(&read_text(&log)?);
+            logs.entries.insert(model.path.clone(), entries);
+            logs.files.push(log);
         }
         Ok(logs)
     }
 
-    fn share_out(&mut self, file: &Path, models: &[Named]) -> Result<()> {
-        let mut by_stem: HashMap<_, Vec<&Named>> = HashMap::new();
-        for model in models {
-            by_stem.entry(stem(&model.1)).or_default().push(model);
-        }
-        // The model that a path in the log stands for: itself, or the one its .q file is beside.
-        let named = |path: &str| {
-            let path = path.replace('\\', "/");
-            let namesakes = by_stem.get(stem(&path))?;
-            let is_queries = path.ends_with(".q");
-            let fits = namesakes.iter().map(|(model, name)| {
-                let name = Path::new(name);
-                let name = if is_queries {
-                    &name.with_extension("q")
-                } else {
-                    name
-                };
-                let pairs = name.iter().rev().zip(Path::new(&path).iter().rev());
-                (pairs.take_while(|(a, b)| a == b).count(), *model)
-            });
-            let mut fits: Vec<_> = fits.filter(|(depth, _)| *depth > 0).collect();
-            fits.sort();
-            let (depth, model) = fits.pop()?;
-            (fits.last().is_none_or(|(next, _)| *next < depth)).then_some(model)
-        };
+    fn share_out(&mut self, file: &Path, models: &[ModelFiles]) -> Result<()> {
+        let files = FileIndex::new(models);
         let entries = verifyta::parse(&read_text(file)?);
         self.files.push(file.to_owned());
         if entries.is_empty() {
@@ -86,9 +64,12 @@ impl Logs {
                     let words = words.filter(|word| !word.ends_with(".q"));
                     words.map(|word| word.trim_end_matches([':', ',']))
                 });
-                let queries = entry.position.rsplit_once(':').map(|(file, _)| file);
-                let only = (models.len() == 1 && runs <= 1).then(|| models[0].0);
-                current = words.chain(queries).find_map(named).or(only);
+                let named = (words.chain(entry.query_file())).find_map(|word| files.model(word));
+                let only = || match models {
+                    [only] => Some(only.path.as_path()),
+                    _ => files.namesake(file),
+                };
+                current = named.or_else(|| only().filter(|_| runs <= 1));
             }
             match current {
                 Some(model) => self.entries.entry(model.into()).or_default().push(entry),
@@ -118,15 +99,17 @@ impl Logs {
     /// queries from being listed, the result says so.
     pub fn result(
         &self,
-        model: &Path,
+        model: &ModelFiles,
         listing: &Result<Listing, Box<Answer>>,
         formula: &str,
     ) -> Option<Reference> {
-        let mut ended = self.entries.get(model)?.iter().filter(|entry| entry.ended);
+        let entries = self.entries.get(&model.path)?;
+        let mut ended = entries.iter().filter(|entry| entry.ended);
         let found = match listing {
             Ok(listing) => {
+                let file = logged_query_file(entries, model, listing);
                 let asked = |entry: &&Entry| {
-                    let query = query(entry, model, listing);
+                    let query = query(entry, file, listing);
                     query.is_some_and(|query| same_formula(&query.formula, formula))
                 };
                 ended.rfind(asked)?.reference.clone()
@@ -141,25 +124,80 @@ impl Logs {
     }
 }
 
+/// The models by the names that a log may have for them: that of the model's file, and that of its
+/// query file.
+struct FileIndex<'a>(HashMap<OsString, Vec<(PathBuf, &'a Path)>>);
+
+impl<'a> FileIndex<'a> {
+    fn new(models: &'a [ModelFiles]) -> Self {
+        let mut index: HashMap<_, Vec<_>> = HashMap::new();
+        for model in models {
+            let name = Path::new(&model.name);
+            let queries = (model.queries.as_ref()).and_then(|queries| queries.file_name());
+            let queries = queries.map_or(name.with_extension("q"), |it| name.with_file_name(it));
+            for path in [name.to_owned(), queries] {
+                let file = path.file_name().unwrap_or_default().to_owned();
+                index.entry(file).or_default().push((path, &*model.path));
+            }
+        }
+        Self(index)
+    }
+
+    /// The one model with a file whose path ends most like this one.
+    fn model(&self, path: &str) -> Option<&'a Path> {
+        let path = PathBuf::from(path.replace('\\', "/"));
+        let fits = self.0.get(path.file_name()?)?.iter().map(|(name, model)| {
+            let pairs = name.iter().rev().zip(path.iter().rev());
+            (pairs.take_while(|(a, b)| a == b).count(), *model)
+        });
+        let mut fits: Vec<_> = fits.collect();
+        fits.sort();
+        let (depth, model) = fits.pop()?;
+        (fits.last().is_none_or(|(next, _)| *next < depth)).then_some(model)
+    }
+
+    /// The one model that a log is named after, as `m.log` or `m.xml.log`.
+    fn namesake(&self, log: &Path) -> Option<&'a Path> {
+        let name = log.with_extension("");
+        let name = name.to_str()?;
+        let names = ["", ".xml", ".xta", ".ta"].map(|extension| format!("{name}{extension}"));
+        names.iter().find_map(|name| self.model(name))
+    }
+}
+
 fn stem(path: &str) -> &str {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-fn query<'a>(entry: &Entry, model: &Path, listing: &'a Listing) -> Option<&'a Listed> {
-    let position = entry.position.as_str();
-    if let Some(start) = position.find("/nta/") {
-        let path = Some(&position[start..]);
+/// The stem that the model's query file has in its log. The file may have been renamed since, so
+/// another name counts if it is the only one in the log, and the file has enough queries.
+fn logged_query_file<'a>(
+    entries: &'a [Entry],
+    model: &ModelFiles,
+    listing: &Listing,
+) -> Option<&'a str> {
+    let own = model.queries.as_ref()?.file_stem()?;
+    let mut logged = entries.iter().filter_map(Entry::query_file).map(stem);
+    if let Some(same) = logged.clone().find(|logged| own == *logged) {
+        return Some(same);
+    }
+    let first = logged.next()?;
+    let fits = |entry: &Entry| entry.query_file().is_none() || entry.number <= listing.paired.len();
+    (logged.all(|other| other == first) && entries.iter().all(fits)).then_some(first)
+}
+
+/// The query that an entry is about, given the stem of the model's query file in the log.
+fn query<'a>(entry: &Entry, query_file: Option<&str>, listing: &'a Listing) -> Option<&'a Listed> {
+    if let Some(start) = entry.position.find("/nta/") {
+        let path = Some(&entry.position[start..]);
         return listing.own.iter().find(|own| own.path.as_deref() == path);
     }
-    // The number would mean another formula in a query file that is not the model's.
-    let file = position.rsplit_once(':').map(|(file, _)| stem(file));
-    if file.is_some_and(|file| model.file_stem().is_none_or(|own| own != file)) {
-        return None;
-    }
-    let queries = match listing.paired.is_empty() && file.is_none() {
-        true => &listing.own,
-        false => &listing.paired,
+    let queries = match entry.query_file().map(stem) {
+        None if listing.paired.is_empty() => &listing.own,
+        // The number would mean another formula in a query file that is not the model's.
+        Some(file) if query_file != Some(file) => return None,
+        _ => &listing.paired,
     };
     queries.get(entry.number.checked_sub(1)?)
 }

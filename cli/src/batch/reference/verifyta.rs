@@ -102,6 +102,12 @@ fn bound(line: &str) -> Option<String> {
 }
 
 impl Entry {
+    /// The path of the query file, if the position is in one.
+    pub fn query_file(&self) -> Option<&str> {
+        let (file, _) = self.position.rsplit_once(':')?;
+        (!self.position.contains("/nta/")).then_some(file)
+    }
+
     /// Takes the values that stand on one line, as `7` or `x <= 5, n <= 7`, if it has only values.
     fn take_values(&mut self, line: &str) {
         let integer = |text: &str| Some(text.trim().parse::<i64>().ok()?.to_string());

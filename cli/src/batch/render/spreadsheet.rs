@@ -5,7 +5,7 @@ use crate::batch::row::{Report, Row};
 
 type Column = (&'static str, fn(&Row) -> String);
 
-const COLUMNS: [Column; 19] = [
+const COLUMNS: [Column; 20] = [
     ("model", |row| row.record.subject.model.clone()),
     ("set", |row| row.record.subject.constants.to_string()),
     ("formula", |row| row.record.answer.formula.clone()),
@@ -25,6 +25,7 @@ const COLUMNS: [Column; 19] = [
     ("reference_stored", |row| theirs(row, |r| r.stored)),
     ("reference_seconds", |row| theirs(row, |r| r.seconds)),
     ("reference_peak_bytes", |row| theirs(row, |r| r.peak_bytes)),
+    ("query_source", |row| cell(row.query_source.as_ref())),
 ];
 
 fn cell(value: Option<impl ToString>) -> String {

@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::{IndexMap, IndexSet};
+
 use crate::batch::row::{Report, Row};
 use crate::text::{self, Table};
 
@@ -16,7 +18,7 @@ pub fn text(report: &Report, brief: bool) -> String {
     let rows: Vec<_> = report.rows.iter().collect();
     let mut sections = Vec::new();
     if !brief && !rows.is_empty() {
-        sections.push(table(&rows));
+        sections.extend([query_sources(&rows), table(&rows)]);
     }
     sections.extend(slowest(&rows));
     let mut notable: Vec<_> = rows.iter().filter(|row| row.needs_attention()).collect();
@@ -27,6 +29,22 @@ pub fn text(report: &Report, brief: bool) -> String {
     sections.extend(silent_references(&rows));
     sections.push(summary(report));
     sections.join("\n")
+}
+
+/// For each model, where its queries came from.
+fn query_sources(rows: &[&Row]) -> String {
+    let mut sources: IndexMap<&str, IndexSet<&str>> = IndexMap::new();
+    for row in rows {
+        let model = row.record.subject.model.as_str();
+        let source = row.query_source.as_deref();
+        let source = source.map(|source| if source == model { "itself" } else { source });
+        sources.entry(model).or_default().extend(source);
+    }
+    let mut table = Table::new(&["model", "queries from"]);
+    for (model, sources) in sources {
+        table.push([model.to_owned(), Vec::from_iter(sources).join(", ")]);
+    }
+    table.to_string()
 }
 
 fn table(rows: &[&Row]) -> String {
