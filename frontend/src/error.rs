@@ -24,6 +24,8 @@ pub(crate) enum Cause {
     Type,
     /// Wrong with these values of the constants.
     Value,
+    /// A range or an array has no elements with these values of the constants.
+    Empty,
     /// A constant is needed. Unrolling a quantifier may provide one.
     NotConstant,
     Unsupported,
@@ -54,7 +56,9 @@ impl Error {
     pub fn into_diagnostic(self, sites: &Sites) -> Diagnostic {
         let kind = match self.cause {
             Cause::Syntax | Cause::Structure => DiagnosticKind::Syntax,
-            Cause::Type | Cause::Value | Cause::NotConstant => DiagnosticKind::Invalid,
+            Cause::Type | Cause::Value | Cause::Empty | Cause::NotConstant => {
+                DiagnosticKind::Invalid
+            }
             Cause::Unsupported => DiagnosticKind::Unsupported,
             Cause::Limit => DiagnosticKind::Limit,
         };

@@ -27,6 +27,11 @@ pub(crate) const TERMS: Limit = Limit::new(
     3_000_000,
     "terms once templates and quantifiers are expanded",
 );
+pub(crate) const ROUNDED_CASES: Limit = Limit::new(
+    1_000_000,
+    "combinations of integers in a double that is rounded or compared",
+);
+pub(crate) const DOUBLE_STEPS: Limit = Limit::new(10_000_000, "steps of computing with doubles");
 pub(crate) const XML_ATTRIBUTES: Limit = Limit::new(1_000, "attributes of an XML element");
 pub(crate) const UNZIPPED_BYTES: Limit = Limit::new(64 << 20, "bytes unzipped from a file");
 pub(crate) const XMI_REREADS: Limit =

@@ -3,15 +3,18 @@
 use tazo_checker::network::{Expr, FunctionId, Site, Storage, UnaryOp};
 
 use super::assignments::Want;
+use super::built_ins::BuiltIn;
+use super::computations::Step;
 use super::effects::{Effects, Reach};
+use super::execution::Call;
 use super::objects::{Object, computed};
 use super::operators::unary;
 use super::scope::Symbol;
 use super::types::{INTEGERS, Kind, Sort, Type};
 use super::value::{Opaque, Value, sequence};
-use super::{Lowerer, TEMPORARY, Usage, reals};
+use super::{Lowerer, TEMPORARY, Usage};
 use crate::error::{Cause, Error, Result};
-use crate::syntax::tree::{self, ExprKind};
+use crate::syntax::tree::{self, ExprKind, Identifier};
 
 /// What a caller needs to know about a function.
 #[derive(Debug)]
@@ -23,10 +26,13 @@ pub(super) struct Signature {
     /// On the state and through reference parameters.
     pub effects: Effects,
     pub depth: usize,
+    /// An index into [`Lowerer::definitions`], if it uses nothing but its arguments and constants.
+    pub definition: Option<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Parameter {
+    pub name: Identifier,
     pub ty: Type,
     pub by_reference: bool,
 }
@@ -71,6 +77,7 @@ impl Lowerer {
             }
             &ExprKind::Name(name) => match self.resolve(name, callee.site) {
                 Ok(symbol) => self.call_symbol(symbol, callee.site, arguments, site),
+                Err(empty) if empty.cause == Cause::Empty => Err(empty),
                 Err(unknown) => {
                     let name = self.name(name).to_owned();
                     self.call_built_in(&name, arguments, site)?.ok_or(unknown)
@@ -97,10 +104,10 @@ impl Lowerer {
         arguments: &[tree::Expr],
         site: Site,
     ) -> Result<Option<Value>> {
-        let Some(arity) = reals::built_in_arity(name).or((name == "abs").then_some(1)) else {
+        let Some(function) = BuiltIn::named(name) else {
             return Ok(None);
         };
-        self.check_arity(arity, arguments.len(), site)?;
+        self.check_arity(function.arity(), arguments.len(), site)?;
         let mut values = Vec::new();
         for argument in arguments {
             let value = self.value(argument)?;
@@ -114,7 +121,10 @@ impl Lowerer {
                 Sort::Number,
             )));
         }
-        self.real_call(name, values, site).map(Some)
+        Ok(Some(match function.is_determined() {
+            true => self.real_step(Step::BuiltIn(function), values, function.sort(), site),
+            false => self.opaque(values, site),
+        }))
     }
 
     fn call_symbol(
@@ -135,6 +145,7 @@ impl Lowerer {
                 self.refuse(Cause::Unsupported.at(site, message))?;
                 Ok(self.opaque([], site))
             }
+            Symbol::Empty(error) => Err(error),
             Symbol::Instance(_) => Err(self.blame(site, "is a process, not a value")),
             _ => Err(self.blame(callee, "is not a function")),
         }
@@ -148,9 +159,60 @@ impl Lowerer {
     ) -> Result<Value> {
         self.check_arity(function.parameters.len(), syntax.len(), site)?;
         self.reach_down(function.depth, site)?;
+        let mut values = Vec::new();
+        for (parameter, argument) in function.parameters.iter().zip(syntax) {
+            values.push(match parameter.by_reference {
+                true => self.term(argument, Want::Place)?,
+                false => self.value(argument)?,
+            });
+        }
+        let needs_doubles = function.body.is_err() || function.result.has_reals();
+        match function.definition {
+            Some(definition) if self.is_running() => self.run(definition, values, site),
+            Some(definition) if needs_doubles && !self.here.dead && !function.writes() => {
+                let unknown = self.network_call(function, values.clone(), syntax, site)?;
+                Ok(self.call_with_doubles(definition, values, unknown, site))
+            }
+            _ => self.network_call(function, values, syntax, site),
+        }
+    }
+
+    /// The result of a function that the network cannot compute, or failing that `unknown`.
+    fn call_with_doubles(
+        &mut self,
+        definition: usize,
+        arguments: Vec<Value>,
+        unknown: Value,
+        site: Site,
+    ) -> Value {
+        let arguments: Vec<_> = (arguments.into_iter().map(|it| self.load(it, site))).collect();
+        let scalars = arguments
+            .iter()
+            .filter(|it| !matches!(it, Value::Object(_)));
+        let computation = self.computation(scalars, site);
+        let Some((call, computation)) = Call::new(definition, &arguments).zip(computation) else {
+            return unknown;
+        };
+        let sort = match self.definitions[definition].result.kind {
+            Kind::Integer(domain) => Some(domain.sort),
+            Kind::Real => None,
+            _ if !computation.operands.is_empty() => return unknown,
+            _ => return self.run(definition, arguments, site).unwrap_or(unknown),
+        };
+        self.computed(computation.then(Step::Call(call)), sort, unknown, site)
+    }
+
+    /// A call that the network makes, given the values of the arguments and their syntax.
+    fn network_call(
+        &mut self,
+        function: &Signature,
+        values: Vec<Value>,
+        syntax: &[tree::Expr],
+        site: Site,
+    ) -> Result<Value> {
         let mut arguments = Arguments::default();
-        for (index, (parameter, argument)) in function.parameters.iter().zip(syntax).enumerate() {
-            let reach = self.pass(parameter, argument, &mut arguments)?;
+        for (index, (parameter, value)) in function.parameters.iter().zip(values).enumerate() {
+            let reach = self.pass(parameter, value, syntax[index].site, &mut arguments)?;
             if function.effects.writes.parameters & Reach::parameter(index).parameters != 0 {
                 self.here.effects.write(reach, site);
             }
@@ -178,6 +240,7 @@ impl Lowerer {
                     refusal: refusal.clone(),
                     effects: steps,
                     constant: None,
+                    computation: None,
                 })));
             }
         };
@@ -205,6 +268,7 @@ impl Lowerer {
                 let result = Object {
                     ty: ty.clone(),
                     places: [Some(computed(call, site)), None, None],
+                    reals: None,
                     reach: Reach::default(),
                     writable: false,
                 };
@@ -226,16 +290,12 @@ impl Lowerer {
     fn pass(
         &mut self,
         parameter: &Parameter,
-        argument: &tree::Expr,
+        value: Value,
+        site: Site,
         arguments: &mut Arguments,
     ) -> Result<Reach> {
-        let (ty, site) = (&parameter.ty, argument.site);
-        let want = if parameter.by_reference {
-            Want::Place
-        } else {
-            Want::Value
-        };
-        let object = match (self.term(argument, want)?, &ty.kind) {
+        let ty = &parameter.ty;
+        let object = match (value, &ty.kind) {
             (Value::Object(object), _)
                 if (parameter.by_reference || ty.is_aggregate()) && ty.admits(&object.ty) =>
             {

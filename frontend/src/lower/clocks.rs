@@ -6,6 +6,7 @@ use tazo_checker::network::{
 
 use super::objects::fixed_address;
 use super::operators::{Operands, binary, is_comparison, unary};
+use super::rounding::as_integer;
 use super::types::{CLOCKS, Kind};
 use super::value::{ClockSum, Value, conditional, sequence};
 use super::{Lowerer, Usage, logic};
@@ -17,8 +18,7 @@ fn whole_constant(value: &Value) -> Option<i32> {
     let Value::Opaque(opaque) = value else {
         return None;
     };
-    let real = opaque.constant?;
-    (f64::from(real as i32) == real).then_some(real as i32)
+    as_integer(opaque.constant?)
 }
 
 /// How many clocks a value adds and subtracts, if it can be part of a [`ClockSum`].

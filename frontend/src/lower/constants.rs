@@ -8,7 +8,7 @@ use super::operators::Operands;
 use super::types::{INTEGERS, Sort};
 use super::value::Value;
 use super::{Lowerer, TEMPORARY};
-use crate::error::{Cause, Result};
+use crate::error::{Cause, Error, Result};
 use crate::syntax::tree::{self, ExprKind};
 
 impl Lowerer {
@@ -25,6 +25,17 @@ impl Lowerer {
                 let expr = self.stored(value, sort, site)?;
                 self.evaluate(&expr)
             }
+        }
+    }
+
+    /// A double as it is stored in a constant cell. A function that is being run must know it.
+    pub(super) fn known_real(&mut self, value: Value, site: Site) -> Result<Option<f64>> {
+        if !self.here.running {
+            return Ok(value.real_constant());
+        }
+        match self.constant_real(value, site)? {
+            Value::Opaque(opaque) if opaque.constant.is_none() => Err(opaque.refusal),
+            known => Ok(known.real_constant()),
         }
     }
 
@@ -45,14 +56,33 @@ impl Lowerer {
                 Ok(Value::constant(value, sort))
             }
             Value::Object(object) if is_constant => self.frozen(*object, expr.site),
-            Value::Choice(_) if is_constant => Ok(self.opaque([value], expr.site)),
-            Value::Opaque(_) if is_constant => Ok(value),
+            Value::Choice(_) | Value::Opaque(_) if is_constant => {
+                self.constant_real(value, expr.site)
+            }
             Value::Void(_) => Err(self.mismatch(&value, "a constant", expr.site)),
             _ => Err(self.complain(Cause::NotConstant, expr.site, "must be a constant here")),
         }
     }
 
-    fn evaluate(&self, expr: &Expr) -> Result<i32> {
+    /// A double that reads no state, with its value unless that is random.
+    fn constant_real(&mut self, value: Value, site: Site) -> Result<Value> {
+        let Some(computation) = self.computation([&value], site) else {
+            return Ok(self.opaque([value], site));
+        };
+        let operands = computation.operands.iter().map(|it| self.evaluate(it));
+        let operands = operands.collect::<Result<Vec<_>>>()?;
+        match self.compute(&computation.steps, operands, site) {
+            Err(error) if error.cause == Cause::Value => Err(error),
+            result => Ok(self.real(result.ok(), site)),
+        }
+    }
+
+    /// The error for an element whose constant index is out of range.
+    pub(super) fn outside(&self, site: Site) -> Error {
+        self.complain(Cause::Value, site, "is outside its array")
+    }
+
+    pub(super) fn evaluate(&self, expr: &Expr) -> Result<i32> {
         if let &Expr::Constant(value) = expr {
             return Ok(value);
         }
@@ -60,15 +90,15 @@ impl Lowerer {
         value.map_err(|fault| Cause::Value.at(fault.site, fault.message))
     }
 
-    /// The value of a call that reads no state. If it fails, it is left to fail when it is run,
+    /// The value of an expression that reads no state. If it fails, it is left to fail when it is run,
     /// and no more are tried, since each could be an endless loop.
-    pub(super) fn folded(&mut self, call: Expr) -> Expr {
+    pub(super) fn folded(&mut self, expr: Expr) -> Expr {
         if self.folding_failed {
-            return call;
+            return expr;
         }
-        let value = self.evaluate(&call);
+        let value = self.evaluate(&expr);
         self.folding_failed = value.is_err();
-        value.map_or(call, Expr::Constant)
+        value.map_or(expr, Expr::Constant)
     }
 
     /// A constant aggregate at a fixed address, such as a copy of what a function returns.
@@ -79,7 +109,10 @@ impl Lowerer {
             // The whole is computed anew for each cell.
             self.spend(length as usize * length as usize / 16, site)?;
             let first = self.network.variables.len();
-            object = self.allocate(TEMPORARY, &object.ty, Storage::Constant, site)?;
+            object = Object {
+                reals: object.reals,
+                ..self.allocate(TEMPORARY, &object.ty, Storage::Constant, site)?
+            };
             for index in 0..length {
                 let offset = place.offset + index;
                 let value = self.evaluate(&Expr::Load(Place {
@@ -87,6 +120,13 @@ impl Lowerer {
                     ..place.clone()
                 }))?;
                 self.set_initial(first + index as usize, value, site)?;
+            }
+        }
+        if let Some(place) = &mut object.reals {
+            for index in std::mem::take(&mut place.indices) {
+                let position = i64::from(self.evaluate(&index.value)?) - i64::from(index.low);
+                let position = u32::try_from(position).ok().filter(|&it| it < index.len);
+                place.offset += position.ok_or_else(|| self.outside(site))? * index.stride;
             }
         }
         object.writable = false;
@@ -114,14 +154,8 @@ impl Lowerer {
             }
             _ => return self.constant_value(expr),
         };
-        if let Value::Object(part) = &part
-            && part
-                .places
-                .iter()
-                .flatten()
-                .any(|place| fixed_address(place).is_none())
-        {
-            return Err(self.complain(Cause::Value, expr.site, "is outside its array"));
+        if matches!(&part, Value::Object(part) if !part.is_fixed()) {
+            return Err(self.outside(expr.site));
         }
         Ok(part)
     }

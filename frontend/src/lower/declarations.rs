@@ -3,9 +3,9 @@
 use tazo_checker::network::{Expr, Place, Site, Storage};
 
 use super::assignments::assign;
-use super::objects::Object;
+use super::objects::{Object, fixed_address};
 use super::scope::Symbol;
-use super::types::{ANY_INTEGER, INTEGERS, Kind, Sort, Type};
+use super::types::{ANY_INTEGER, INTEGERS, Kind, REALS, Sort, Type};
 use super::value::Value;
 use super::{Lowerer, TEMPORARY};
 use crate::error::{Cause, Result};
@@ -22,7 +22,8 @@ impl Lowerer {
     pub(super) fn declaration(&mut self, declaration: &Declaration) -> Result<Vec<Expr>> {
         let mut assignments = Vec::new();
         let variables = match declaration {
-            Declaration::Variables(variables) | Declaration::Types(variables) => variables,
+            Declaration::Variables(variables) => variables,
+            Declaration::Types(names) => return self.type_names(names).map(|()| assignments),
             Declaration::Function(function) => {
                 return self.function(function).map(|()| assignments);
             }
@@ -30,21 +31,25 @@ impl Lowerer {
         let base = self.base_type(&variables.base)?;
         for declarator in &variables.declarators {
             let ty = self.declared_type(&base, declarator)?;
-            let symbol = match declaration {
-                Declaration::Types(_) => Symbol::Type(ty),
-                _ if ty.constant && declarator.initialiser.is_none() => {
-                    return Err(
-                        self.blame(declarator.name.site, "is a constant, so it needs a value")
-                    );
-                }
-                _ if self.here.function.is_some() => {
-                    self.local_variable(&ty, declarator, &mut assignments)?
-                }
-                _ => self.lasting_variable(&ty, declarator)?,
+            if ty.constant && declarator.initialiser.is_none() {
+                return Err(self.blame(declarator.name.site, "is a constant, so it needs a value"));
+            }
+            let symbol = match self.here.function {
+                Some(_) => self.local_variable(&ty, declarator, &mut assignments)?,
+                None => self.lasting_variable(&ty, declarator)?,
             };
             self.declare(declarator.name, symbol)?;
         }
         Ok(assignments)
+    }
+
+    fn type_names(&mut self, names: &tree::Variables) -> Result<()> {
+        let base = self.base_type(&names.base);
+        for declarator in &names.declarators {
+            let ty = (base.clone()).and_then(|base| self.declared_type(&base, declarator));
+            self.declare(declarator.name, Symbol::unless_empty(ty.map(Symbol::Type))?)?;
+        }
+        Ok(())
     }
 
     /// A variable of the state, or a constant.
@@ -79,7 +84,7 @@ impl Lowerer {
     }
 
     pub(super) fn allocate_lasting(&mut self, name: Identifier, ty: &Type) -> Result<Object> {
-        let storage = if ty.constant {
+        let storage = if ty.constant || self.here.running {
             Storage::Constant
         } else {
             Storage::State
@@ -128,13 +133,19 @@ impl Lowerer {
     }
 
     /// Sets the initial value of an object at a fixed address to a constant.
-    fn start_with(&mut self, target: &Object, value: Value, site: Site) -> Result<()> {
+    pub(super) fn start_with(&mut self, target: &Object, value: Value, site: Site) -> Result<()> {
         match (&target.ty.kind, target.fixed(INTEGERS), value) {
             (Kind::Integer(domain), Some(cell), value) => {
                 let value = self.known_integer(value, domain.sort, site)?;
                 self.set_initial(cell, value, site)
             }
-            (Kind::Real, _, value) => self.check_real(&value, site),
+            (Kind::Real, _, value) => {
+                self.check_real(&value, site)?;
+                if let Some(address) = target.reals.as_ref().and_then(fixed_address) {
+                    self.reals[address] = self.known_real(value, site)?;
+                }
+                Ok(())
+            }
             (Kind::Clock, _, value) if value.real_constant() == Some(0.0) => Ok(()),
             (Kind::Clock, _, value) if value.is_real() => {
                 let message = match value {
@@ -151,6 +162,10 @@ impl Lowerer {
             (_, to, Value::Object(source))
                 if target.ty.admits(&source.ty) && target.ty.is_data() =>
             {
+                if !source.is_fixed() {
+                    return Err(self.outside(site));
+                }
+                self.copy_reals(target, &source);
                 let (to, from) = to.zip(source.fixed(INTEGERS)).unwrap_or_default();
                 (0..target.ty.size()[INTEGERS] as usize).try_for_each(|index| {
                     self.set_initial(
@@ -161,10 +176,20 @@ impl Lowerer {
                 })
             }
             (.., Value::Opaque(opaque)) if opaque.constant.is_none() => match target.ty.spaces() {
-                0 => Ok(()),
+                0 if !self.here.running => Ok(()),
                 _ => Err(opaque.refusal),
             },
             (.., other) => Err(self.mismatch(&other, &target.ty.describe(), site)),
+        }
+    }
+
+    fn copy_reals(&mut self, target: &Object, source: &Object) {
+        let [to, from] = [target, source].map(|it| it.reals.as_ref().and_then(fixed_address));
+        let length = target.ty.size()[REALS] as usize;
+        match (to, from) {
+            (Some(to), Some(from)) => self.reals.copy_within(from..from + length, to),
+            (Some(to), None) => self.reals[to..to + length].fill(None),
+            (None, _) => {}
         }
     }
 

@@ -17,13 +17,25 @@ use crate::syntax::tree::{self, ExprKind, Identifier};
 impl Lowerer {
     /// Lowers an expression without reading the object that it may stand for.
     pub(super) fn term(&mut self, expr: &tree::Expr, want: Want) -> Result<Value> {
+        match self.unevaluated_term(expr, want)? {
+            Value::Integer(expr, sort) if self.is_running() => {
+                Ok(Value::constant(self.evaluate(&expr)?, sort))
+            }
+            term => Ok(term),
+        }
+    }
+
+    fn unevaluated_term(&mut self, expr: &tree::Expr, want: Want) -> Result<Value> {
         let site = expr.site;
         self.deeper(1, site, |this| match &expr.kind {
             &ExprKind::Integer(value) => Ok(Value::constant(value, Sort::Number)),
             &ExprKind::Boolean(value) => Ok(Value::truth(value)),
             &ExprKind::Real(value) => Ok(this.real(Some(value), site)),
             &ExprKind::Text(text) => Ok(Value::constant(text.0 as i32, Sort::Text)),
-            &ExprKind::Name(name) => this.named(this.resolve(name, site)?, site),
+            &ExprKind::Name(name) => {
+                let symbol = this.resolve(name, site)?;
+                this.named(symbol, site)
+            }
             ExprKind::Deadlock => Ok(Value::Formula(Formula::Deadlock)),
             ExprKind::Index(array, index) => {
                 let object = this.object(array)?;
@@ -50,6 +62,9 @@ impl Lowerer {
             }
             ExprKind::Chain(first, links) => this.chain(first, links),
             ExprKind::Conditional(parts) => this.conditional(parts, want, site),
+            ExprKind::Assign(assignment) if this.is_running() => {
+                this.run_assignment(assignment, want, site)
+            }
             ExprKind::Assign(assignment) => this.assignment(assignment, want, site),
             ExprKind::Quantified(quantifier, binding, body) => {
                 this.quantified(*quantifier, binding, body, site)
@@ -113,6 +128,7 @@ impl Lowerer {
                     .map(|&(process, location)| Expr::At(process, location));
                 return Ok(Value::Integer(logic::any(tests.collect()), Sort::Boolean));
             }
+            Symbol::Empty(error) => return Err(error),
             Symbol::Type(_) => "is a type, not a value",
             Symbol::Function(_) | Symbol::Unfinished | Symbol::External => {
                 "is a function; call it with `(...)`"
@@ -143,6 +159,7 @@ impl Lowerer {
         let index = match index {
             // Which double is meant makes no difference.
             Value::Opaque(opaque) if spaces == 0 && opaque.effects.is_empty() => {
+                object.reals = None;
                 Expr::Constant(array.index.min)
             }
             index => self.of_sort(index, array.index.sort, sites.right)?,

@@ -8,8 +8,9 @@ use tazo_checker::network::{
 
 use super::calls::{Parameter, Signature};
 use super::effects::Reach;
+use super::execution::Definition;
 use super::objects::{ADDRESSES, Object, computed};
-use super::scope::Symbol;
+use super::scope::{Captured, Frame, Symbol};
 use super::types::{INTEGERS, Kind, Type};
 use super::{Here, Lowerer};
 use crate::error::{Error, Result};
@@ -28,17 +29,42 @@ pub(super) struct Unfinished {
 }
 
 impl Lowerer {
-    pub(super) fn function(&mut self, syntax: &tree::Function) -> Result<()> {
-        let result = self.base_type(&syntax.result)?;
+    pub(super) fn function(&mut self, syntax: &Arc<tree::Function>) -> Result<()> {
+        let checkpoint = self.checkpoint();
+        let result = self.base_type(&syntax.result);
+        self.declare(syntax.name, Symbol::Unfinished)?;
+        let signature = result.and_then(|result| self.named_function(syntax, result));
+        let symbol = signature.map(|signature| Symbol::Function(Arc::new(signature)));
+        let symbol = Symbol::unless_empty(symbol.inspect_err(|_| self.roll_back(checkpoint)))?;
+        self.scope.bind(syntax.name.name, symbol);
+        Ok(())
+    }
+
+    fn named_function(&mut self, syntax: &Arc<tree::Function>, result: Type) -> Result<Signature> {
         if !result.is_data() {
             return Err(self.blame(syntax.result.site, "cannot be the result of a function"));
         }
-        self.declare(syntax.name, Symbol::Unfinished)?;
         let (name, site) = (self.name(syntax.name.name).to_owned(), syntax.name.site);
-        let signature = self.define(&name, result, &syntax.parameters, &syntax.body, site)?;
-        self.scope
-            .bind(syntax.name.name, Symbol::Function(Arc::new(signature)));
-        Ok(())
+        let (mut signature, captured) =
+            self.define(&name, result, &syntax.parameters, &syntax.body, site)?;
+        let is_constant = |symbol: &Symbol| match symbol {
+            Symbol::Object(object) => object.reach == Reach::default(),
+            Symbol::Function(function) => function.definition.is_some(),
+            other => matches!(
+                other,
+                Symbol::Constant(..) | Symbol::Real(_) | Symbol::Type(_)
+            ),
+        };
+        if captured.values().all(is_constant) {
+            signature.definition = Some(self.definitions.len());
+            self.definitions.push(Arc::new(Definition {
+                syntax: syntax.clone(),
+                parameters: signature.parameters.clone(),
+                result: signature.result.clone(),
+                captured,
+            }));
+        }
+        Ok(signature)
     }
 
     /// A call of a new function that has neither parameters nor a result.
@@ -48,14 +74,13 @@ impl Lowerer {
         body: &[tree::Statement],
         site: Site,
     ) -> Result<Option<Expr>> {
-        let id = self
-            .define(name, Kind::Void.into(), &[], body, site)?
-            .body?;
+        let (signature, _) = self.define(name, Kind::Void.into(), &[], body, site)?;
+        let id = signature.body?;
         let idle = self.network.functions[id.index()].body.is_empty();
         Ok((!idle).then(|| Expr::Call(id, Vec::new(), site)))
     }
 
-    /// Adds a function to the network.
+    /// Adds a function to the network. Also gives the names from outside that it uses.
     fn define(
         &mut self,
         name: &str,
@@ -63,11 +88,15 @@ impl Lowerer {
         parameters: &[Parameters],
         body: &[tree::Statement],
         site: Site,
-    ) -> Result<Signature> {
+    ) -> Result<(Signature, Frame)> {
         let name = format!("{}{name}", self.here.prefix);
         self.spend_on_name(&name, site)?;
         let inside = Here {
             prefix: format!("{name}."),
+            captured: Some(Captured {
+                outer_frames: self.scope.frames.len(),
+                symbols: Frame::new(),
+            }),
             ..Here::default()
         };
         let mut function = Function {
@@ -102,12 +131,16 @@ impl Lowerer {
             result,
             effects: inside.effects,
             depth: inside.deepest,
+            definition: None,
         };
         if signature.body.is_ok() {
             self.network.functions.push(function);
             self.writers.push(signature.writes());
         }
-        Ok(signature)
+        Ok((
+            signature,
+            inside.captured.map(|it| it.symbols).unwrap_or_default(),
+        ))
     }
 
     fn declare_parameters(
@@ -128,7 +161,11 @@ impl Lowerer {
                     false => self.own_copy(name, &ty, function)?,
                 };
                 self.declare(name, Symbol::Object(Box::new(object)))?;
-                parameters.push(Parameter { ty, by_reference });
+                parameters.push(Parameter {
+                    name,
+                    ty,
+                    by_reference,
+                });
             }
         }
         Ok(parameters)
@@ -171,6 +208,7 @@ impl Lowerer {
         Ok(Object {
             ty: ty.clone(),
             places,
+            reals: None,
             reach,
             writable: !ty.constant,
         })

@@ -4,6 +4,7 @@ use tazo_checker::network::{BinaryOp, Expr, Formula, Quantifier, Site, UnaryOp};
 
 use super::Lowerer;
 use super::assignments::Want;
+use super::computations::MAX_STEPS;
 use super::objects::{Object, computed, fixed_address};
 use super::operators::{Accumulator, Operands, binary, is_comparison};
 use super::scope::Symbol;
@@ -116,7 +117,9 @@ impl Lowerer {
     pub(super) fn condition(&mut self, value: Value, site: Site) -> Result<Value> {
         match value {
             Value::Formula(_) => Ok(value),
-            Value::Opaque(ref opaque) if opaque.constant.is_none() => Ok(value),
+            Value::Opaque(ref opaque) if opaque.constant.is_none() => {
+                Ok(self.opaque([value], site))
+            }
             other => Ok(Value::Integer(
                 self.stored(other, Sort::Boolean, site)?,
                 Sort::Boolean,
@@ -282,6 +285,7 @@ impl Lowerer {
                 )
             });
         }
+        a.reals = None;
         a.reach.join(b.reach);
         a.writable &= b.writable;
         Ok(a)
@@ -296,7 +300,15 @@ impl Lowerer {
         site: Site,
     ) -> Result<Value> {
         let domain = self.domain(&binding.domain)?;
-        let checkpoint = self.checkpoint();
+        let unrolled = |this: &mut Self| {
+            this.pure("a quantifier", |this| {
+                this.in_frame(|this| this.unrolled(quantifier, binding, domain, body, site))
+            })
+        };
+        if self.here.running {
+            return unrolled(self);
+        }
+        let (checkpoint, effects) = (self.checkpoint(), self.here.effects);
         let outer = std::mem::replace(&mut self.here.may_unroll, true);
         let attempt = self.pure("a quantifier", |this| {
             this.in_frame(|this| Ok((this.bind_cell(binding.name, domain)?, this.value(body)?)))
@@ -315,15 +327,16 @@ impl Lowerer {
                     sort,
                 ));
             }
-            Ok((_, value @ (Value::Opaque(_) | Value::Choice(_)))) => {
+            Ok((_, value @ (Value::Opaque(_) | Value::Choice(_))))
+                if domain.count() > MAX_STEPS || self.computation([&value], site).is_none() =>
+            {
                 return Ok(self.opaque([value], site));
             }
             Err(error) if error.cause != Cause::NotConstant => return Err(error),
             _ => self.roll_back(checkpoint),
         }
-        self.pure("a quantifier", |this| {
-            this.in_frame(|this| this.unrolled(quantifier, binding, domain, body, site))
-        })
+        self.here.effects = effects;
+        unrolled(self)
     }
 
     fn unrolled(

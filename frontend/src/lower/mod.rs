@@ -4,20 +4,26 @@
 //! and reference parameters known, so types have concrete ranges and constants fold on the way.
 
 mod assignments;
+mod built_ins;
 mod calls;
 mod clocks;
+mod computations;
 mod constants;
 mod declarations;
 mod edges;
 mod effects;
+mod execution;
 mod expressions;
 mod functions;
 mod logic;
+mod monotone;
 mod objects;
 mod operators;
 mod processes;
 mod queries;
+mod ranges;
 mod reals;
+mod rounding;
 mod scope;
 mod statements;
 mod system;
@@ -28,7 +34,9 @@ mod value;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use tazo_checker::network::{Expr, Network, Place, Site, Storage, Variable, VariableId};
+use tazo_checker::network::{
+    Expr, FunctionId, Network, Place, Site, Storage, Variable, VariableId,
+};
 
 use crate::error::{Cause, Error, Result};
 use crate::limits;
@@ -61,6 +69,14 @@ pub(crate) struct Lowerer {
     overrides: Vec<(Name, i32)>,
     /// For each function, whether it may write anything but its own cells.
     writers: Vec<bool>,
+    /// The cells of constant doubles, which the network does not have. `None` if not known.
+    reals: Vec<Option<f64>>,
+    /// The functions that can be run while the model is read.
+    definitions: Vec<Arc<execution::Definition>>,
+    /// The functions that were added to look up the results of computations with doubles.
+    roundings: HashMap<rounding::Rounding, FunctionId>,
+    /// The work on doubles so far, for the limit on it.
+    double_steps: usize,
     folding_failed: bool,
     scalar_sets: u32,
     edge_instances: usize,
@@ -92,6 +108,10 @@ struct Here {
     dead: bool,
     /// Inside a quantifier that can still be unrolled to make its variable constant.
     may_unroll: bool,
+    /// Inside a function that is being [run](execution).
+    running: bool,
+    /// Inside a function that is being defined, the names from outside that it has used.
+    captured: Option<scope::Captured>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,7 +125,7 @@ enum Usage {
 
 /// The sizes of the network's tables at some moment.
 #[derive(Clone, Copy)]
-struct Checkpoint([usize; 4]);
+struct Checkpoint([usize; 5]);
 
 impl Lowerer {
     pub fn new(dialect: Dialect, overrides: &[(String, i32)]) -> Self {
@@ -123,6 +143,10 @@ impl Lowerer {
             instances: Vec::new(),
             process_sets: HashMap::new(),
             writers: Vec::new(),
+            reals: Vec::new(),
+            definitions: Vec::new(),
+            roundings: HashMap::new(),
+            double_steps: 0,
             folding_failed: false,
             scalar_sets: 0,
             edge_instances: 0,
@@ -166,8 +190,16 @@ impl Lowerer {
     }
 
     fn spend(&mut self, terms: usize, site: Site) -> Result<()> {
+        if self.here.running {
+            return self.spend_on_doubles(terms, site);
+        }
         self.terms = self.terms.saturating_add(terms);
         limits::TERMS.check(self.terms, site)
+    }
+
+    fn spend_on_doubles(&mut self, steps: usize, site: Site) -> Result<()> {
+        self.double_steps = self.double_steps.saturating_add(steps);
+        limits::DOUBLE_STEPS.check(self.double_steps, site)
     }
 
     fn spend_on_name(&mut self, name: &str, site: Site) -> Result<()> {
@@ -231,11 +263,17 @@ impl Lowerer {
             network.clocks.len(),
             network.channels.len(),
             network.functions.len(),
+            self.reals.len(),
         ])
     }
 
     /// Forgets the cells and functions added since a checkpoint.
-    fn roll_back(&mut self, Checkpoint([variables, clocks, channels, functions]): Checkpoint) {
+    fn roll_back(&mut self, Checkpoint(sizes): Checkpoint) {
+        let [variables, clocks, channels, functions, reals] = sizes;
+        if functions < self.network.functions.len() {
+            self.roundings.retain(|_, id| id.index() < functions);
+        }
+        self.reals.truncate(reals);
         self.network.variables.truncate(variables);
         self.network.clocks.truncate(clocks);
         self.network.channels.truncate(channels);

@@ -5,8 +5,9 @@ use std::fmt::Write;
 use tazo_checker::network::{Base, Channel, Clock, Expr, Index, Place, Site, Storage, Variable};
 
 use super::Lowerer;
+use super::computations::Computation;
 use super::effects::Reach;
-use super::types::{Array, CLOCKS, Field, INTEGERS, Kind, Type};
+use super::types::{Array, CLOCKS, Field, INTEGERS, Kind, REALS, Type};
 use super::value::{ClockSum, Value};
 use crate::error::Result;
 use crate::limits;
@@ -21,6 +22,8 @@ pub(super) struct Object {
     pub ty: Type,
     /// Its first cell in each address space in which it has any.
     pub places: [Option<Place>; 3],
+    /// Its first double in [`Lowerer::reals`], if it has constant ones.
+    pub reals: Option<Place>,
     pub reach: Reach,
     pub writable: bool,
 }
@@ -53,7 +56,7 @@ impl Object {
     /// A part of it, whose places `shift` moves to where it starts.
     fn part(mut self, ty: &Type, mut shift: impl FnMut(usize, &mut Place)) -> Self {
         let size = ty.size();
-        for (space, slot) in self.places.iter_mut().enumerate() {
+        for (space, slot) in self.places.iter_mut().chain([&mut self.reals]).enumerate() {
             match slot {
                 Some(place) if size[space] > 0 => shift(space, place),
                 _ => *slot = None,
@@ -72,7 +75,8 @@ impl Object {
     /// A constant index that is out of range stays, to fail if it is ever evaluated.
     pub fn element(self, array: &Array, index: Expr) -> Self {
         let (strides, domain) = (array.element.size(), array.index);
-        let mut copies = std::iter::repeat_n(index, self.ty.spaces());
+        let mut copies =
+            std::iter::repeat_n(index, self.ty.spaces() + usize::from(self.reals.is_some()));
         self.part(&array.element, |space, place| match copies.next() {
             Some(Expr::Constant(value)) if domain.contains(value) => {
                 place.offset += value.abs_diff(domain.min) * strides[space];
@@ -93,6 +97,12 @@ impl Object {
     /// The address of its first cell in a space, if it has one that is always the same.
     pub fn fixed(&self, space: usize) -> Option<usize> {
         self.places[space].as_ref().and_then(fixed_address)
+    }
+
+    /// Whether all its addresses are always the same. A constant index out of range is not.
+    pub fn is_fixed(&self) -> bool {
+        let mut places = self.places.iter().chain([&self.reals]).flatten();
+        places.all(|place| fixed_address(place).is_some())
     }
 
     pub fn addresses(self) -> impl Iterator<Item = Expr> {
@@ -134,9 +144,18 @@ impl Lowerer {
         let mut name = format!("{}{name}", self.here.prefix);
         self.add_cells(&mut name, ty, storage, site)?;
         let place = |space: usize| Place::fixed(firsts[space] as u32, site);
+        let mut reals = None;
+        if storage == Storage::Constant && ty.has_reals() {
+            reals = Some(Place::fixed(self.reals.len() as u32, site));
+            let length = self.reals.len() + size[REALS] as usize;
+            limits::CELLS.check(length, site)?;
+            self.spend(size[REALS] as usize / 8, site)?;
+            self.reals.resize(length, self.here.running.then_some(0.0));
+        }
         Ok(Object {
             ty: ty.clone(),
             places: std::array::from_fn(|space| (size[space] > 0).then(|| place(space))),
+            reals,
             reach: match storage {
                 Storage::State | Storage::Meta => Reach::STATE,
                 Storage::Local => Reach::local(firsts[INTEGERS] as u32),
@@ -224,9 +243,20 @@ impl Lowerer {
                 plus: object.take(CLOCKS),
                 ..ClockSum::default()
             })),
-            Kind::Real => self.real(None, site),
+            Kind::Real => self.load_real(object.reals, site),
             _ => Value::Object(object),
         }
+    }
+
+    fn load_real(&self, place: Option<Place>, site: Site) -> Value {
+        if let Some(address) = place.as_ref().and_then(fixed_address) {
+            return self.real(self.reals[address], site);
+        }
+        let mut value = self.real(None, site);
+        if let Value::Opaque(opaque) = &mut value {
+            opaque.computation = place.and_then(Computation::element);
+        }
+        value
     }
 
     /// The same object, addressed so that using it twice evaluates nothing twice. What has to be

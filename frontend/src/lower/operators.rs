@@ -2,6 +2,7 @@
 
 use tazo_checker::network::{BinaryOp, Expr, Site, UnaryOp};
 
+use super::computations::Step;
 use super::objects::Object;
 use super::types::{ANY_INTEGER, INTEGERS, Sort};
 use super::value::{ClockSum, Value};
@@ -168,7 +169,7 @@ impl Lowerer {
         Ok(())
     }
 
-    fn operation(
+    pub(super) fn operation(
         &mut self,
         operator: BinaryOp,
         left: Value,
@@ -236,11 +237,9 @@ impl Lowerer {
 
     pub(super) fn negate(&mut self, value: Value, operand: Site, site: Site) -> Result<Value> {
         Ok(match value {
-            Value::Opaque(mut opaque) => {
-                opaque.constant = opaque.constant.map(|value| -value);
-                Value::Opaque(opaque)
+            Value::Opaque(_) | Value::Choice(_) => {
+                self.real_step(Step::Negate, vec![value], None, site)
             }
-            Value::Choice(_) => self.opaque([value], site),
             Value::Clocks(sum) => Value::Clocks(Box::new(ClockSum {
                 plus: sum.minus,
                 minus: sum.plus,
@@ -258,7 +257,7 @@ impl Lowerer {
     pub(super) fn not(&mut self, value: Value, operand: Site, site: Site) -> Result<Value> {
         Ok(match value {
             Value::Formula(formula) => Value::Formula(logic::negation(formula)),
-            Value::Opaque(opaque) if opaque.constant.is_none() => Value::Opaque(opaque),
+            Value::Opaque(ref opaque) if opaque.constant.is_none() => self.opaque([value], site),
             other => {
                 let test = self.of_sort(other, Sort::Boolean, operand)?;
                 Value::Integer(unary(UnaryOp::Not, test, site), Sort::Boolean)

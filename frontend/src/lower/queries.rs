@@ -23,7 +23,7 @@ impl Lowerer {
     /// A query may add local cells to the network. One that fails adds none.
     pub fn query(&mut self, syntax: &tree::Query) -> Result<Query> {
         let checkpoint = self.checkpoint();
-        self.terms = 0;
+        (self.terms, self.double_steps) = (0, 0);
         self.here = Here {
             usage: Usage::Query,
             ..Here::default()

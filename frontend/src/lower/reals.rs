@@ -1,88 +1,25 @@
 //! Doubles and other values that only simulation knows.
 //!
-//! They have no cells. What is assigned to them is dropped, and a model is refused only if an
-//! integer, a clock or a condition depends on one. Constant doubles are computed.
-
-use std::f64::consts;
+//! They are no part of the state. What is assigned to them is dropped, and a model is refused only
+//! if an integer, a clock or a condition depends on one. A double that is constant is computed,
+//! and one that is a function of integers keeps its [`Computation`].
 
 use tazo_checker::network::{BinaryOp, Expr, Site};
 
 use super::Lowerer;
-use super::operators::Operands;
+use super::computations::{Computation, Step, apply_operator};
+use super::effects::Reach;
+use super::operators::{Operands, is_comparison};
+use super::rounding::as_integer;
 use super::types::Sort;
 use super::value::{Opaque, Value};
-use crate::error::{Cause, Result};
+use crate::error::{Cause, Error, Result};
 
 const FLOATING: &str = "is a floating-point value; that is supported only where no guard, \
-                        invariant, integer, clock or query depends on it";
+                        invariant, integer, clock or query depends on it, or where it is computed \
+                        from integers and constants and at once compared or passed to `fint`";
 const NONLINEAR: &str = "is not supported: a clock, or the difference of two, can only be \
                          compared with an integer, in a guard, an invariant or a query";
-
-pub(super) fn built_in_constant(name: &str) -> Option<f64> {
-    Some(match name {
-        "FLT_MIN" => f32::MIN_POSITIVE.into(),
-        "FLT_MAX" => f32::MAX.into(),
-        "DBL_MIN" => f64::MIN_POSITIVE,
-        "DBL_MAX" => f64::MAX,
-        "M_PI" => consts::PI,
-        "M_PI_2" => consts::FRAC_PI_2,
-        "M_PI_4" => consts::FRAC_PI_4,
-        "M_E" => consts::E,
-        "M_LOG2E" => consts::LOG2_E,
-        "M_LOG10E" => consts::LOG10_E,
-        "M_LN2" => consts::LN_2,
-        "M_LN10" => consts::LN_10,
-        "M_1_PI" => consts::FRAC_1_PI,
-        "M_2_PI" => consts::FRAC_2_PI,
-        "M_2_SQRTPI" => consts::FRAC_2_SQRT_PI,
-        "M_SQRT2" => consts::SQRT_2,
-        "M_SQRT1_2" => consts::FRAC_1_SQRT_2,
-        _ => return None,
-    })
-}
-
-/// How many arguments a built-in function on doubles takes.
-pub(super) fn built_in_arity(name: &str) -> Option<usize> {
-    const BY_ARITY: [&str; 3] = [
-        "fabs exp exp2 expm1 ln log log10 log2 log1p sqrt cbrt sin cos tan asin acos atan sinh \
-         cosh tanh asinh acosh atanh erf erfc tgamma lgamma ceil floor trunc round fint ilogb logb \
-         fpclassify isfinite isinf isnan isnormal signbit isunordered random random_poisson",
-        "fmod fmax fmin fdim pow hypot atan2 ldexp nextafter copysign random_arcsine random_beta \
-         random_gamma random_normal random_weibull",
-        "fma random_tri",
-    ];
-    let found = BY_ARITY
-        .iter()
-        .position(|names| names.split(' ').any(|it| it == name));
-    found.map(|index| index + 1)
-}
-
-/// The value of a built-in function, for those that size and time a model.
-fn apply(name: &str, arguments: &[f64]) -> Option<f64> {
-    Some(match (name, arguments) {
-        ("fabs", [a]) => a.abs(),
-        ("exp", [a]) => a.exp(),
-        ("exp2", [a]) => a.exp2(),
-        ("ln", [a]) => a.ln(),
-        ("log10", [a]) => a.log10(),
-        ("log2", [a]) => a.log2(),
-        ("sqrt", [a]) => a.sqrt(),
-        ("cbrt", [a]) => a.cbrt(),
-        ("sin", [a]) => a.sin(),
-        ("cos", [a]) => a.cos(),
-        ("tan", [a]) => a.tan(),
-        ("ceil", [a]) => a.ceil(),
-        ("floor", [a]) => a.floor(),
-        ("trunc" | "fint", [a]) => a.trunc(),
-        ("round", [a]) => a.round(),
-        ("fmod", [a, b]) => a % b,
-        ("fmax", &[a, b]) => a.max(b),
-        ("fmin", &[a, b]) => a.min(b),
-        ("pow", &[a, b]) => a.powf(b),
-        ("hypot", &[a, b]) => a.hypot(b),
-        _ => return None,
-    })
-}
 
 impl Value {
     /// Whether it can be converted to a double.
@@ -106,12 +43,18 @@ impl Value {
 }
 
 impl Lowerer {
+    /// The refusal of something that depends on the double at `site`.
+    pub(super) fn floating(&self, site: Site) -> Error {
+        self.complain(Cause::Unsupported, site, FLOATING)
+    }
+
     /// A double, with its value if that is constant.
     pub(super) fn real(&self, constant: Option<f64>, site: Site) -> Value {
         Value::Opaque(Box::new(Opaque {
-            refusal: self.complain(Cause::Unsupported, site, FLOATING),
+            refusal: self.floating(site),
             effects: Vec::new(),
             constant,
+            computation: None,
         }))
     }
 
@@ -120,7 +63,11 @@ impl Lowerer {
         let (mut refusal, mut effects, mut complaint) = (None, Vec::new(), FLOATING);
         for operand in operands {
             match &operand {
-                Value::Opaque(opaque) if refusal.is_none() && opaque.constant.is_none() => {
+                Value::Opaque(opaque)
+                    if refusal.is_none()
+                        && opaque.constant.is_none()
+                        && opaque.computation.is_none() =>
+                {
                     refusal = Some(opaque.refusal.clone());
                 }
                 Value::Clocks(_) | Value::Formula(_) => complaint = NONLINEAR,
@@ -136,6 +83,7 @@ impl Lowerer {
             refusal: refusal.unwrap_or_else(|| self.complain(Cause::Unsupported, site, complaint)),
             effects,
             constant: None,
+            computation: None,
         }))
     }
 
@@ -147,7 +95,7 @@ impl Lowerer {
     }
 
     pub(super) fn real_operation(
-        &self,
+        &mut self,
         operator: BinaryOp,
         left: Value,
         right: Value,
@@ -155,40 +103,76 @@ impl Lowerer {
     ) -> Result<Value> {
         self.check_real(&left, sites.left)?;
         self.check_real(&right, sites.right)?;
-        let Some((a, b)) = left.real_constant().zip(right.real_constant()) else {
-            return Ok(self.opaque([left, right], sites.whole));
-        };
-        let result = match operator {
-            BinaryOp::Less => return Ok(Value::truth(a < b)),
-            BinaryOp::LessEqual => return Ok(Value::truth(a <= b)),
-            BinaryOp::Equal => return Ok(Value::truth(a == b)),
-            BinaryOp::NotEqual => return Ok(Value::truth(a != b)),
-            BinaryOp::GreaterEqual => return Ok(Value::truth(a >= b)),
-            BinaryOp::Greater => return Ok(Value::truth(a > b)),
-            BinaryOp::Add => a + b,
-            BinaryOp::Subtract => a - b,
-            BinaryOp::Multiply => a * b,
-            BinaryOp::Divide => a / b,
-            BinaryOp::Power => a.powf(b),
-            BinaryOp::Min => a.min(b),
-            BinaryOp::Max => a.max(b),
-            _ => return Err(self.blame(sites.whole, "applies an integer operator to a double")),
-        };
-        Ok(self.real(Some(result), sites.whole))
+        let (step, site) = (Step::Binary(operator), sites.whole);
+        if apply_operator(operator, 0.0, 0.0).is_some() {
+            let sort = is_comparison(operator).then_some(Sort::Boolean);
+            return Ok(self.real_step(step, vec![left, right], sort, site));
+        }
+        match left.real_constant().zip(right.real_constant()) {
+            Some(_) => Err(self.blame(site, "applies an integer operator to a double")),
+            None => Ok(self.opaque([left, right], site)),
+        }
     }
 
-    /// A call of a function that [`built_in_arity`] knows.
-    pub(super) fn real_call(&self, name: &str, arguments: Vec<Value>, site: Site) -> Result<Value> {
-        let constants: Option<Vec<f64>> = arguments.iter().map(Value::real_constant).collect();
-        match constants.and_then(|constants| apply(name, &constants)) {
-            Some(whole) if name == "fint" && f64::from(whole as i32) == whole => {
-                Ok(Value::constant(whole as i32, Sort::Number))
+    /// The result of one step on some arguments: an integer of some sort, or else a double.
+    pub(super) fn real_step(
+        &mut self,
+        step: Step,
+        arguments: Vec<Value>,
+        sort: Option<Sort>,
+        site: Site,
+    ) -> Value {
+        let computation = self.computation(&arguments, site);
+        let unknown = self.opaque(arguments, site);
+        match computation {
+            Some(computation) => self.computed(computation.then(step), sort, unknown, site),
+            None => unknown,
+        }
+    }
+
+    /// The result of a computation, or failing that the opaque value `unknown`, with the reason.
+    pub(super) fn computed(
+        &mut self,
+        mut computation: Computation,
+        sort: Option<Sort>,
+        unknown: Value,
+        site: Site,
+    ) -> Value {
+        let Value::Opaque(mut unknown) = unknown else {
+            return unknown;
+        };
+        let effects = self.here.effects;
+        if effects.reads == Reach::default() && effects.first_write.is_none() && !self.here.dead {
+            let operands = computation.operands.into_iter();
+            computation.operands = operands.map(|operand| self.folded(operand)).collect();
+        }
+        let constant = |operand: &Expr| match *operand {
+            Expr::Constant(value) => Some(value),
+            _ => None,
+        };
+        let constants: Option<Vec<i32>> = computation.operands.iter().map(constant).collect();
+        let result = match (constants, sort) {
+            (Some(operands), _) => (self.compute(&computation.steps, operands, site))
+                .and_then(|result| self.constant_result(result, sort, site)),
+            (None, Some(sort)) if !self.here.dead => self.rounded(computation, sort, site),
+            (None, _) => {
+                unknown.computation = sort.is_none().then_some(computation);
+                return Value::Opaque(unknown);
             }
-            Some(_) if name == "fint" => {
-                Err(self.complain(Cause::Value, site, "does not fit 32 bits"))
-            }
-            Some(result) => Ok(self.real(Some(result), site)),
-            None => Ok(self.opaque(arguments, site)),
+        };
+        result.unwrap_or_else(|refusal| {
+            Value::Opaque(Box::new(Opaque {
+                refusal,
+                ..*unknown
+            }))
+        })
+    }
+
+    fn constant_result(&self, result: f64, sort: Option<Sort>, site: Site) -> Result<Value> {
+        match (sort, as_integer(result)) {
+            (None, _) => Ok(self.real(Some(result), site)),
+            (Some(sort), Some(whole)) => Ok(Value::constant(whole, sort)),
+            (Some(_), None) => Err(self.complain(Cause::Value, site, "does not fit 32 bits")),
         }
     }
 }

@@ -8,10 +8,10 @@ use tazo_checker::network::{LocationId, ProcessId, Site, VariableId};
 use super::calls::Signature;
 use super::objects::Object;
 use super::types::{ANY_INTEGER, Domain, Sort, Type};
-use super::{Lowerer, reals};
-use crate::error::{Cause, Result};
-use crate::syntax::Name;
+use super::{Lowerer, built_ins};
+use crate::error::{Cause, Error, Result};
 use crate::syntax::tree::Identifier;
+use crate::syntax::{Dialect, Name};
 
 #[derive(Clone, Debug)]
 pub(super) enum Symbol {
@@ -26,6 +26,8 @@ pub(super) enum Symbol {
     Unfinished,
     /// A function from a library.
     External,
+    /// A type or a function with an empty range in it. Using it is this error.
+    Empty(Error),
     /// An index into [`Lowerer::instances`].
     Instance(usize),
     Chart,
@@ -35,7 +37,25 @@ pub(super) enum Symbol {
     Ambiguous,
 }
 
+impl Symbol {
+    /// Puts off the error of an empty range until the name that is being declared is used.
+    pub fn unless_empty(symbol: Result<Self>) -> Result<Self> {
+        match symbol {
+            Err(error) if error.cause == Cause::Empty => Ok(Self::Empty(error)),
+            other => other,
+        }
+    }
+}
+
 pub(super) type Frame = HashMap<Name, Symbol>;
+
+/// The names that a function uses without declaring them.
+#[derive(Clone, Debug)]
+pub(super) struct Captured {
+    /// How many frames lie outside the function.
+    pub outer_frames: usize,
+    pub symbols: Frame,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scope {
@@ -81,16 +101,38 @@ impl Lowerer {
         Ok(())
     }
 
-    pub(super) fn resolve(&self, name: Name, site: Site) -> Result<Symbol> {
-        let text = self.name(name);
-        let found = self.scope.find(name).cloned().or_else(|| built_in(text));
-        found.ok_or_else(|| {
-            let message = match self.scope.globals.contains_key(&name) {
-                true => format!("`{text}` is declared only later, and cannot be seen from here"),
-                false => format!("`{text}` is not declared"),
-            };
-            Cause::Type.at(site, message)
-        })
+    pub(super) fn resolve(&mut self, name: Name, site: Site) -> Result<Symbol> {
+        let found = self.scope.find(name).cloned();
+        let symbol = found.or_else(|| built_in(self.name(name)));
+        let symbol = symbol.ok_or_else(|| self.undeclared(name, site))?;
+        if let Symbol::Empty(error) = symbol {
+            return Err(error);
+        }
+        if let Some(captured) = &mut self.here.captured {
+            let mut inner = self.scope.frames[captured.outer_frames..].iter();
+            if !inner.any(|frame| frame.contains_key(&name)) {
+                captured
+                    .symbols
+                    .entry(name)
+                    .or_insert_with(|| symbol.clone());
+            }
+        }
+        Ok(symbol)
+    }
+
+    fn undeclared(&self, name: Name, site: Site) -> Error {
+        let (cause, complaint) = match self.name(name) {
+            _ if self.scope.globals.contains_key(&name) => (
+                Cause::Type,
+                "is declared only later, and cannot be seen from here",
+            ),
+            "cost" if self.dialect != Dialect::TChecker => (
+                Cause::Unsupported,
+                "is not declared, and priced automata (UPPAAL CORA) are not supported",
+            ),
+            _ => (Cause::Type, "is not declared"),
+        };
+        cause.at(site, format!("`{}` {complaint}", self.name(name)))
     }
 
     /// Lowers something in a frame of its own.
@@ -127,7 +169,7 @@ fn built_in(name: &str) -> Option<Symbol> {
         "UINT16_MAX" => 65535,
         "INT32_MIN" => i32::MIN,
         "INT32_MAX" => i32::MAX,
-        _ => return reals::built_in_constant(name).map(Symbol::Real),
+        _ => return built_ins::constant(name).map(Symbol::Real),
     };
     Some(Symbol::Constant(value, Sort::Number))
 }

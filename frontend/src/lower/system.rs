@@ -181,6 +181,9 @@ impl Lowerer {
                 .iter()
                 .filter_map(|members| members.frame.get(&name));
             for symbol in locals.chain(self.scope.find(name)) {
+                if let Symbol::Empty(error) = symbol {
+                    return Err(error.clone());
+                }
                 if let Symbol::Function(function) = symbol
                     && function.effects.writes.state
                 {

@@ -22,7 +22,7 @@ impl Lowerer {
             BaseType::Int(Some(range)) => {
                 let (min, max) = (self.constant(&range[0])?, self.constant(&range[1])?);
                 if min > max {
-                    return Err(Cause::Value.at(site, format!("the range [{min},{max}] is empty")));
+                    return Err(Cause::Empty.at(site, format!("the range [{min},{max}] is empty")));
                 }
                 Type::integer(Sort::Number, (min, max))
             }
@@ -47,7 +47,7 @@ impl Lowerer {
         let length = self.constant(expr)?;
         if length < 1 {
             let message = format!("a size must be positive, and this is {length}");
-            return Err(Cause::Value.at(expr.site, message));
+            return Err(Cause::Empty.at(expr.site, message));
         }
         Ok(length)
     }

@@ -13,8 +13,8 @@ use crate::syntax::Name;
 pub(super) const INTEGERS: usize = 0;
 pub(super) const CLOCKS: usize = 1;
 pub(super) const CHANNELS: usize = 2;
-/// Doubles take no cells, but count towards the limits.
-const REALS: usize = 3;
+/// Doubles take no cells in the network, but count towards the limits.
+pub(super) const REALS: usize = 3;
 
 /// The number of cells in each address space.
 pub(super) type Size = [u32; 4];
@@ -47,7 +47,7 @@ pub(super) struct ChannelKind {
 }
 
 /// The values of one integer cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Domain {
     pub sort: Sort,
     pub min: i32,
@@ -55,7 +55,7 @@ pub(super) struct Domain {
 }
 
 /// What an integer stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Sort {
     Number,
     /// Always 0 or 1.

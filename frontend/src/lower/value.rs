@@ -2,6 +2,7 @@
 
 use tazo_checker::network::{Expr, Formula, Place};
 
+use super::computations::Computation;
 use super::objects::Object;
 use super::types::Sort;
 use crate::error::Error;
@@ -40,6 +41,8 @@ pub(super) struct Opaque {
     pub effects: Vec<Expr>,
     /// The value of a constant double.
     pub constant: Option<f64>,
+    /// How a double that is not constant follows from integers, if it does.
+    pub computation: Option<Computation>,
 }
 
 impl From<Object> for Value {

@@ -184,7 +184,7 @@ pub(crate) struct Loop {
 pub(crate) enum Declaration {
     Variables(Variables),
     Types(Variables),
-    Function(Function),
+    Function(Arc<Function>),
 }
 
 /// What may stand at the top level.

@@ -336,3 +336,31 @@ fn a_template_that_is_not_used_is_checked_but_not_for_values() {
     let model = parse(Format::UppaalXta, unused("clock x; int v[n - 1];")).unwrap();
     assert!(model.network().clocks.is_empty());
 }
+
+#[test]
+fn an_empty_range_is_an_error_only_where_a_process_needs_it() {
+    let declarations = "const int N = 0; typedef int[1, N] none_t; typedef bool set_t[N];
+        typedef struct { none_t who; } note_t; none_t least() { return 1; }
+        int total() { return sum (i : none_t) i; }
+        process Idle() { state a; init a; }
+        process Many(const none_t id) { state a; init a; }
+        process Counter() { state a; init a; trans a -> a { guard total() > 0; }; }
+        process Keeper() { set_t seen; note_t note; state a; init a; }";
+    let model = |system| format!("{declarations} system {system};");
+    let idle = parse(Format::UppaalXta, model("Idle")).expect("a model");
+    assert_eq!(idle.network().processes.len(), 1);
+    check(Invalid, &model("Many"), "int[1, N]", "empty");
+    check(Invalid, &model("Counter"), "int[1, N]", "empty");
+    check(Invalid, &model("Keeper"), "N", "positive");
+}
+
+#[test]
+fn extensions_of_uppaal_are_refused_by_name() {
+    let process = |body| format!("process P() {{ {body} init a; }} system P;");
+    let priced = process("state a { cost' == 1 };");
+    check(Unsupported, &priced, "cost", "priced automata");
+    let priced = one_edge("void pay() { cost += 1; }", "");
+    check(Unsupported, &priced, "cost", "priced automata");
+    let external = process(r#"import "lib" { int get(); }; state a;"#);
+    check(Unsupported, &external, "import", "external functions");
+}

@@ -1,6 +1,7 @@
 //! The readers of UPPAAL and TChecker files, through the public API.
 
 mod data;
+mod doubles;
 mod errors;
 mod files;
 mod limits;

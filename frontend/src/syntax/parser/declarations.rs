@@ -1,5 +1,7 @@
 //! Types, variables, parameters and functions.
 
+use std::sync::Arc;
+
 use super::Parser;
 use crate::error::{Cause, Result};
 use crate::syntax::Dialect;
@@ -17,6 +19,7 @@ impl Parser<'_> {
             | "struct" | "typedef" => true,
             "meta" | "hybrid" => self.kind(1) == Kind::Word,
             "scalar" => self.peek(1) == "[",
+            "import" if self.kind(1) == Kind::Text => true,
             "do" | "assert" => false,
             _ => self.at_identifier(0) && self.at_identifier(1) && self.peek(1) != "xor",
         }
@@ -37,6 +40,10 @@ impl Parser<'_> {
         if !self.at_declaration() {
             return Err(self.expected("a declaration"));
         }
+        if self.at("import") && self.kind(1) == Kind::Text {
+            let message = "external functions (`import`) are not supported";
+            return Err(self.error(Cause::Unsupported, message));
+        }
         if self.dialect == Dialect::Old && self.at("const") {
             let constants = self.old_constants(true)?;
             self.expect(";")?;
@@ -47,12 +54,12 @@ impl Parser<'_> {
         }
         let base = self.base_type()?;
         if self.peek(1) == "(" && self.dialect != Dialect::Old {
-            return Ok(Declaration::Function(Function {
+            return Ok(Declaration::Function(Arc::new(Function {
                 result: base,
                 name: self.identifier()?,
                 parameters: self.bracketed_parameters()?,
                 body: self.block()?,
-            }));
+            })));
         }
         let declarators = self.list(|parser| {
             let mut declarator = parser.declarator()?;
