@@ -351,8 +351,7 @@ fn index_vectors(system: &mut System<'_>) {
                 actions: actions.collect(),
             }
         };
-        let mut parts: Vec<_> = vector.members.iter().map(part).collect();
-        parts.sort_by_key(|part| part.process);
+        let parts: Vec<_> = vector.members.iter().map(part).collect();
         let readiness = |part: &&Part| {
             part.actions
                 .iter()

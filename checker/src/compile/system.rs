@@ -99,7 +99,7 @@ pub(crate) struct System<'a> {
     pub first_spot: Vec<u32>,
     /// For each channel, in the order of the processes.
     pub listeners: Vec<Vec<Listener>>,
-    /// The parts of each vector, in the order of the processes.
+    /// The parts of each vector, in the order of their updates.
     pub vectors: Vec<Vec<Part>>,
     /// The vectors that have no strong member, and so are always tried.
     pub weak_vectors: Vec<u32>,

@@ -304,9 +304,7 @@ impl<'a> Stay<'a> {
     }
 
     fn cast_of(&self, vector: &Vector) -> Vec<Role<'_>> {
-        let mut members = vector.members.clone();
-        members.sort_by_key(|member| member.process);
-        let roles = members.iter().map(|member| Role {
+        let roles = vector.members.iter().map(|member| Role {
             offers: (self.offers().iter())
                 .filter(|offer| offer.edge.process == member.process)
                 .filter(|offer| offer.label == Label::Event(member.event))

@@ -40,7 +40,7 @@ pub struct Network {
     pub channels: Vec<Channel>,
     /// The functions. Each calls only those before it.
     pub functions: Vec<Function>,
-    /// The automata. Broadcast receivers and members of a vector update in this order.
+    /// The automata. Broadcast receivers update in this order.
     pub processes: Vec<Process>,
     /// The synchronisation vectors, over edges labelled [`Synchronisation::Event`].
     pub vectors: Vec<Vector>,
@@ -171,7 +171,7 @@ pub enum Synchronisation {
 /// Processes that move together, each on an edge labelled with its event.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Vector {
-    /// At most one for each process. At least one must move.
+    /// At most one for each process, in the order of their updates. At least one must move.
     pub members: Vec<Member>,
 }
 

@@ -17,6 +17,8 @@ use crate::zone::{Axis, Bound, Constraint};
 pub(crate) struct Step {
     /// In the order of their updates.
     pub actions: Vec<ActionId>,
+    /// The vector that the actions form, if they are labelled with events.
+    pub vector: u32,
     /// On the clocks before the step. None is diagonal.
     pub guard: Vec<Constraint>,
     /// The target's invariant, but for the [known ceilings](crate::compile::Spot::ceilings).

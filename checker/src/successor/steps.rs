@@ -264,6 +264,7 @@ impl Steps {
             }
         }
         self.channel_priority = system.network.default_priority;
+        position.step.vector = vector;
         if !has_choice {
             for part in parts {
                 let id = ready(position, part).start;

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::terms::{Atom, Term};
 use super::{Sorter, Symmetry};
 use crate::abstraction::Abstraction;
-use crate::network::{EdgeId, Network, ProcessId, Synchronisation};
+use crate::network::{EdgeId, Network, ProcessId, Synchronisation, Vector};
 use crate::successor::{Position, Zones};
 use crate::trace::Move;
 use crate::trace::path::Stage;
@@ -17,6 +17,8 @@ pub(crate) struct Unfolding<'s, T> {
     sorter: Sorter<'s, T>,
     /// For each atom of the current sorted state, the one that it stands for in the real state.
     real: Vec<Atom>,
+    /// The vector of the step that was last sorted, if that was a step of events.
+    vector: u32,
 }
 
 impl<'s, T: Lane> Unfolding<'s, T> {
@@ -28,6 +30,7 @@ impl<'s, T: Lane> Unfolding<'s, T> {
             symmetry,
             sorter: Sorter::new(abstraction)?,
             real: (0..symmetry.description.terms.atoms as Atom).collect(),
+            vector: 0,
         })
     }
 
@@ -38,6 +41,7 @@ impl<'s, T: Lane> Unfolding<'s, T> {
         zones: &Zones<'_, T>,
         key: &mut [Block<T>],
     ) -> &[u64] {
+        self.vector = position.step.vector;
         self.sorter.sort_one(position, zones, key)
     }
 
@@ -79,15 +83,26 @@ impl<'s, T: Lane> Unfolding<'s, T> {
         for step in &mut stage.moves {
             *step = self.rename_move(step, &mut known)?;
         }
-        // A sender updates first, and all others in the order of their processes.
-        stage.moves.sort_by_key(|step| {
-            let edge = &self.network.processes[step.process.index()].edges[step.edge.index()];
-            (
-                !matches!(edge.synchronisation, Synchronisation::Send(_)),
-                step.process,
-            )
-        });
+        let first = stage.moves.first()?;
+        let edge = &self.network.processes[first.process.index()].edges[first.edge.index()];
+        if let Synchronisation::Event(_) = edge.synchronisation {
+            let members = &self.real_vector(&mut known)?.members;
+            let place = |step: &Move| members.iter().position(|it| it.process == step.process);
+            stage.moves.sort_by_key(place);
+        } else {
+            // A sender updates first, and its receivers in the order of their processes.
+            stage.moves[1..].sort_by_key(|step| step.process);
+        }
         Some(())
+    }
+
+    /// The vector that the one of the last sorted step stands for.
+    fn real_vector(&self, known: &mut HashMap<Term, Term>) -> Option<&'s Vector> {
+        let description = &self.symmetry.description;
+        let term = description.vectors[self.vector as usize];
+        let term = description.terms.image(term, &self.real, known)?;
+        let index = description.vectors.iter().position(|&it| it == term)?;
+        Some(&self.network.vectors[index])
     }
 
     fn rename_move(&self, step: &Move, known: &mut HashMap<Term, Term>) -> Option<Move> {

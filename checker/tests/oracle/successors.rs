@@ -255,13 +255,9 @@ impl<'a> Semantics<'a> {
             }
         }
         for vector in &self.network.vectors {
-            let parts = processes.clone().filter_map(|process| {
-                let member = vector
-                    .members
-                    .iter()
-                    .find(|it| it.process.index() == process)?;
+            let parts = vector.members.iter().filter_map(|member| {
                 let label = Synchronisation::Event(member.event);
-                let part: Vec<_> = of(process)
+                let part: Vec<_> = of(member.process.index())
                     .filter(|it| it.edge.synchronisation == label)
                     .collect();
                 (!member.weak || !part.is_empty()).then_some(part)

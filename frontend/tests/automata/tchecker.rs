@@ -1,6 +1,7 @@
 //! TChecker's format.
 
 use tazo_checker::network::{EdgeId, EventId, LocationId, ProcessId, Synchronisation, Urgency};
+use tazo_checker::{Options, Value, verify};
 use tazo_frontend::DiagnosticKind::{Invalid, Syntax};
 use tazo_frontend::{Diagnostic, Format, Model};
 
@@ -161,5 +162,23 @@ fn mistakes_are_refused() {
     ];
     for (kind, from, to, blamed, says) in cases {
         assert_refused(pair(from, to), kind, blamed, says);
+    }
+}
+
+#[test]
+fn synchronised_updates_run_in_the_order_of_the_sync_line() {
+    let process = |(name, digit)| {
+        format!(
+            "process:{name}\nlocation:{name}:a{{initial:}}\nlocation:{name}:b\n\
+             edge:{name}:a:b:go{{do: n = 10 * n + {digit}}}\n"
+        )
+    };
+    let processes = [("P", 1), ("Q", 2), ("R", 3)].map(process).concat();
+    for (line, digits) in [("R@go:P@go:Q@go", 312), ("Q@go?:R@go?:P@go", 231)] {
+        let text = format!("system:s\nevent:go\nint:1:0:999:0:n\n{processes}sync:{line}\n");
+        let mut model = parse(Format::TChecker, text).unwrap();
+        let query = compiled(&mut model, "sup: n").unwrap();
+        let outcomes = verify(model.network(), &[query], &Options::default()).unwrap();
+        assert_eq!(outcomes[0].values, [Value::Integer(digits)], "{line}");
     }
 }

@@ -101,6 +101,8 @@ pub(super) struct Description {
     pub network: Term,
     /// The term of each edge of each process.
     pub edges: Vec<Vec<Term>>,
+    /// The term of each synchronisation vector.
+    pub vectors: Vec<Term>,
     /// For each cell, the atoms of the values of its sort, in ascending order; none for numbers.
     pub sorts: Vec<Range<Atom>>,
     /// The integer behind each atom that is a value.
@@ -192,13 +194,14 @@ pub(super) fn describe(
     describer.follow_pointers()?;
     describer.order_iterations();
     describer.order_broadcasts(&mut facts);
-    describer.vectors(&mut facts);
+    let vectors = describer.vectors();
+    facts.extend(&vectors);
     describer.declarations(&mut facts);
     let whole = describer.draft.node(Head::Set, &facts);
     let root = describer
         .draft
         .node(Head::List, &[&[whole], &queries[..]].concat());
-    describer.finish(root, whole, &edges)
+    describer.finish(root, whole, &edges, &vectors)
 }
 
 impl Describer<'_> {
@@ -240,6 +243,7 @@ impl Describer<'_> {
         root: PartId,
         network: PartId,
         edges: &[Vec<PartId>],
+        vectors: &[PartId],
     ) -> Result<(Description, Draft), Indescribable> {
         self.check_budget()?;
         let names = self
@@ -260,6 +264,7 @@ impl Describer<'_> {
             root: 0,
             network: 0,
             edges: Vec::new(),
+            vectors: Vec::new(),
             sorts: (cells.clone().map(|cell| names.of(&self.draft, cell))).collect(),
             numerals: names.numerals.clone(),
             varying: cells.filter(varies).collect(),
@@ -272,6 +277,7 @@ impl Describer<'_> {
         let written = written.ok_or(Indescribable::TooLarge)?;
         let term = |&part: &PartId| written[part as usize];
         description.edges = (edges.iter().map(|edges| edges.iter().map(term).collect())).collect();
+        description.vectors = vectors.iter().map(term).collect();
         (description.root, description.network) = (term(&root), term(&network));
         Ok((description, self.draft))
     }

@@ -154,9 +154,10 @@ impl Describer<'_> {
         self.participants = participants;
     }
 
-    /// So do the members of a vector. Their guards are evaluated in that order too, until one
-    /// member cannot move.
-    pub(super) fn vectors(&mut self, facts: &mut Vec<PartId>) {
+    /// Describes each vector. Its members update in the order in which it lists them, and their
+    /// guards are evaluated in that order too, until one member cannot move.
+    pub(super) fn vectors(&mut self) -> Vec<PartId> {
+        let mut vectors = Vec::new();
         let participants = std::mem::take(&mut self.participants);
         let mut by_event: HashMap<_, Vec<_>> = HashMap::new();
         for participant in &participants {
@@ -166,23 +167,22 @@ impl Describer<'_> {
                 .push(participant);
         }
         for vector in &self.network.vectors {
-            let mut members = vector.members.clone();
-            members.sort_unstable_by_key(|member| member.process);
             let (mut parts, mut edges) = (Vec::new(), Vec::new());
-            for member in members {
+            for member in &vector.members {
                 let (event, part) = self.event(member.process.0, member.event);
                 let process = self.atom(self.layout.process(member.process.0));
                 parts.push(self.draft.node(Head::Member(member.weak), &[process, part]));
                 edges.extend(by_event.get(&Reach::Atom(event)).into_iter().flatten());
             }
             if !self.spend(edges.len()) {
-                return;
+                break;
             }
             let free = self.rivals(&edges).is_empty() && edges.iter().all(|it| it.guard_is_safe);
             let members = self
                 .draft
                 .node(if free { Head::Set } else { Head::List }, &parts);
-            facts.push(self.draft.node(Head::Vector, &[members]));
+            vectors.push(self.draft.node(Head::Vector, &[members]));
         }
+        vectors
     }
 }

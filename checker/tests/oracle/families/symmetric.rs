@@ -340,9 +340,9 @@ impl Family {
             weak,
         };
         let weak = self.rng.bool();
-        let mut vectors = vec![Vector {
-            members: (0..self.size).map(|it| member(it, 0, weak)).collect(),
-        }];
+        let mut members: Vec<_> = (0..self.size).map(|it| member(it, 0, weak)).collect();
+        self.rng.shuffle(&mut members);
+        let mut vectors = vec![Vector { members }];
         if self.rng.bool() {
             self.me = None;
             processes.push(self.process("Control".into(), 2));
