@@ -46,12 +46,15 @@
 //! ```
 
 mod abstraction;
+mod arithmetic;
 mod compile;
 mod concrete;
 pub mod conformance;
 mod fault;
+pub mod limits;
 mod local_time;
 pub mod network;
+mod obstacle;
 mod options;
 mod outcome;
 mod query;
@@ -68,7 +71,9 @@ mod walks;
 mod window;
 mod zone;
 
+pub use arithmetic::Overflow;
 pub use network::validate::InvalidNetwork;
+pub use obstacle::Obstacle;
 pub use options::{Options, Order, Progress, Reductions, TraceKind};
 pub use outcome::{Endpoint, Fault, Outcome, Undecided, Value, Verdict};
 pub use query::{Quantity, Query};

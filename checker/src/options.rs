@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use crate::Overflow;
+
 /// Settings for [`verify`](crate::verify). Start from [`Options::default`].
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -14,11 +16,14 @@ pub struct Options {
     pub order: Order,
     /// The reductions that may be used, each only where it is sound.
     pub reductions: Reductions,
-    /// Which trace to give, where the verdict has one. A [`Fault`](crate::Fault) always has one.
+    /// What becomes of arithmetic past 32 bits.
+    pub overflow: Overflow,
+    /// Which trace to give, where the verdict has one. A [`Fault`](crate::Fault) has one even with
+    /// `None`. The run is replayed whether or not it is asked for.
     pub trace: Option<TraceKind>,
     /// Seeds every random choice.
     pub seed: u64,
-    /// For all the queries together.
+    /// For all the queries together, and for every [phase](crate::limits) of the work.
     pub time_limit: Option<Duration>,
     /// In bytes of the process's resident memory.
     pub memory_limit: Option<u64>,

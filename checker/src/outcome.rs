@@ -3,9 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::ReductionUse;
 use crate::network::Site;
 use crate::trace::Trace;
+use crate::{Obstacle, ReductionUse};
 
 /// The answer to one [`Query`](crate::Query).
 #[derive(Clone, Debug)]
@@ -17,7 +17,13 @@ pub struct Outcome {
     /// For `sup`, `inf` and `bounds`: one value for each quantity.
     pub values: Vec<Value>,
     /// A witness or a counter-example, or the run that leads to a fault. It has been replayed.
+    /// Its absence says nothing about the verdict.
     pub trace: Option<Trace>,
+    /// The verdict has a trace that was asked for, but that did not fit within the limits.
+    pub trace_omitted: bool,
+    /// An expression whose result has [wrapped](crate::Overflow::Wrap), in the searches for this
+    /// query or for one before it.
+    pub wrapped: Option<Site>,
     /// States whose successors had been computed when the answer was known.
     pub explored: u64,
     /// States kept at that point.
@@ -58,11 +64,27 @@ pub enum Undecided {
     #[error("zones over-approximate stopwatches, and no concrete run confirms {0}")]
     OverApproximation(String),
     /// The model or the query lies outside what can be decided.
+    #[error(transparent)]
+    Unsupported(#[from] Obstacle),
+    /// A reason from outside the checker, such as a [program](crate::conformance::Program)'s.
     #[error("{0}")]
     Beyond(String),
     /// A run that the search found did not replay: a defect of the checker.
     #[error("the run found does not replay, which is a defect in tazo: {0}")]
     Replay(String),
+    /// A check of the checker's own reasoning failed.
+    #[error("{0}, which is a defect in tazo")]
+    Defect(String),
+}
+
+impl Undecided {
+    /// Whether a limit or an interruption ended the work, so that another run might get further.
+    pub fn is_limit(&self) -> bool {
+        matches!(
+            self,
+            Self::TimeLimit | Self::MemoryLimit | Self::Interrupted
+        )
+    }
 }
 
 /// An invalid evaluation.

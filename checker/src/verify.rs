@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use crate::compile::{Compiler, Condition, Operand};
+use crate::compile::{Compiler, Condition, Operand, System};
+use crate::limits::Limits;
 use crate::network::{Formula, Network};
 use crate::search::{
-    Aim, Answer, Context, Effort, End, Found, Goal, Limits, Sense, Strategy, Target, liveness,
-    pursue, reach, value,
+    Aim, Answer, Context, Effort, End, Found, Goal, Sense, Strategy, Target, liveness, pursue,
+    reach, value,
 };
 use crate::trace::{Time, Trace};
-use crate::zone::Axis;
+use crate::zone::{Axis, Bound};
 use crate::{InvalidNetwork, Options, Outcome, Quantity, Query, ReductionUse, TraceKind, Verdict};
 
 /// Enough for the deepest valid expression, and a broadcast to thousands of processes.
@@ -67,13 +68,26 @@ pub fn verify(
             }
         }
     }
-    let mut compiler = Compiler::new(network, &formulas, &expressions);
-    let questions: Vec<_> = queries
-        .iter()
-        .map(|query| compile(&mut compiler, query))
-        .collect();
-    let system = compiler.finish();
+    let answered = limits.enforce(|| {
+        let mut compiler = Compiler::new(network, options.overflow, &formulas, &expressions);
+        let questions: Vec<_> = queries
+            .iter()
+            .map(|query| compile(&mut compiler, query))
+            .collect();
+        answer_in_pool(&compiler.finish(), &questions, options, &limits)
+    });
+    Ok(answered.unwrap_or_else(|why| {
+        let unknown = outcome(options, Verdict::Unknown(why), Effort::default(), &[]);
+        vec![unknown; queries.len()]
+    }))
+}
 
+fn answer_in_pool(
+    system: &System<'_>,
+    questions: &[Question],
+    options: &Options,
+    limits: &Limits,
+) -> Vec<Outcome> {
     let threads = match options.threads {
         0 => std::thread::available_parallelism().map_or(1, usize::from),
         threads => threads,
@@ -82,13 +96,11 @@ pub fn verify(
         .num_threads(threads)
         .stack_size(WORKER_STACK_BYTES);
     // Where no threads can be started, one gives the same outcomes.
-    Ok(
-        match (threads > 1).then(|| builder.build().ok()).flatten() {
-            Some(pool) => pool
-                .install(|| answer(&Context::new(&system, options, limits, threads), &questions)),
-            None => answer(&Context::new(&system, options, limits, 1), &questions),
-        },
-    )
+    let context = |threads| Context::new(system, options, limits.clone(), threads);
+    match (threads > 1).then(|| builder.build().ok()).flatten() {
+        Some(pool) => pool.install(|| answer(&context(threads), questions)),
+        None => answer(&context(1), questions),
+    }
 }
 
 fn compile(compiler: &mut Compiler<'_>, query: &Query) -> Question {
@@ -239,29 +251,39 @@ impl<'c, 'q> Targets<'c, 'q> {
     }
 }
 
+/// An outcome that rests on no run.
 fn outcome(
-    context: &Context<'_>,
+    options: &Options,
     verdict: Verdict,
-    trace: Option<Trace>,
     effort: Effort,
     reductions: &[ReductionUse],
 ) -> Outcome {
-    let trace =
-        trace.filter(|_| context.options.trace.is_some() || matches!(verdict, Verdict::Error(_)));
-    let Effort {
-        explored,
-        stored,
-        elapsed,
-        ..
-    } = effort;
     Outcome {
         verdict,
         values: Vec::new(),
-        trace,
-        explored,
-        stored,
-        elapsed,
-        reductions: crate::reduction::summary(context.options.reductions, reductions),
+        trace: None,
+        trace_omitted: false,
+        wrapped: None,
+        explored: effort.explored,
+        stored: effort.stored,
+        elapsed: effort.elapsed,
+        reductions: crate::reduction::summary(options.reductions, reductions),
+    }
+}
+
+impl Outcome {
+    /// Adds the trace of its fault, or of its witness if it has one and that is wanted.
+    fn traced(self, options: &Options, witnessed: bool, trace: Option<Trace>) -> Self {
+        let wanted = match self.verdict {
+            Verdict::Error(_) => true,
+            Verdict::Unknown(_) => false,
+            _ => witnessed && options.trace.is_some(),
+        };
+        Self {
+            trace_omitted: wanted && trace.is_none(),
+            trace: trace.filter(|_| wanted),
+            ..self
+        }
     }
 }
 
@@ -274,41 +296,42 @@ fn satisfied_if(holds: bool) -> Verdict {
 }
 
 fn answer(context: &Context<'_>, questions: &[Question]) -> Vec<Outcome> {
-    let mut targets = Targets::new(context, questions);
+    let (mut targets, options) = (Targets::new(context, questions), context.options);
     let answer = |question: &Question| match question {
         Question::State(goal, wanted) => {
             let (_, mut answer) = targets.next();
-            if context.options.trace == Some(TraceKind::Fastest)
-                && matches!(answer.end, End::Complete)
-            {
+            if options.trace == Some(TraceKind::Fastest) && matches!(answer.end, End::Complete) {
                 answer = hasten(context, goal, answer);
             }
+            let witnessed = answer.tally.best.is_some();
             let verdict = match answer.end {
                 End::Failed(verdict) => verdict,
-                _ => satisfied_if(answer.tally.best.is_some() == *wanted),
+                _ => satisfied_if(witnessed == *wanted),
             };
-            outcome(
-                context,
-                verdict,
+            outcome(options, verdict, answer.effort, &answer.reductions).traced(
+                options,
+                witnessed,
                 answer.trace,
-                answer.effort,
-                &answer.reductions,
             )
         }
         Question::Run(from, always, wanted) => {
             let (found, trace, effort, record) = liveness(context, from.as_ref(), always);
+            let witnessed = matches!(found, Found::Yes);
             let verdict = match found {
-                Found::Yes => satisfied_if(*wanted),
-                Found::No => satisfied_if(!wanted),
                 Found::Failed(verdict) => verdict,
+                _ => satisfied_if(witnessed == *wanted),
             };
-            outcome(context, verdict, trace, effort, record.as_slice())
+            outcome(options, verdict, effort, record.as_slice()).traced(options, witnessed, trace)
         }
         Question::Values(_, _, gauges) => {
             values(context, gauges.iter().map(|_| targets.next()).collect())
         }
     };
-    questions.iter().map(answer).collect()
+    let warned = |outcome| Outcome {
+        wrapped: context.system.program.arithmetic.wrapped(),
+        ..outcome
+    };
+    questions.iter().map(answer).map(warned).collect()
 }
 
 /// Replaces a witness by one that takes the least time. If that search cannot finish, the query is
@@ -339,7 +362,7 @@ fn hasten(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer {
 /// The trace is the one for the first quantity.
 fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome {
     let (mut values, mut trace, mut effort) = (Vec::new(), None, Effort::default());
-    let mut reductions = Vec::new();
+    let (mut reductions, mut witnessed, options) = (Vec::new(), false, context.options);
     for (index, (target, answer)) in answers.into_iter().enumerate() {
         let answer = pursue(context, target, answer);
         reductions.extend(answer.reductions);
@@ -353,18 +376,27 @@ fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome 
             effort
         };
         if let End::Failed(verdict) = answer.end {
-            return outcome(context, verdict, answer.trace, effort, &reductions);
+            return outcome(options, verdict, effort, &reductions).traced(
+                options,
+                false,
+                answer.trace,
+            );
         }
         let Some(value) = value(target.aim, &answer.tally) else {
-            return outcome(context, Verdict::NotSatisfied, None, effort, &reductions);
+            return outcome(options, Verdict::NotSatisfied, effort, &reductions);
         };
         values.push(value);
         if index == 0 {
-            trace = answer.trace;
+            let attained = answer
+                .tally
+                .best
+                .is_some_and(|(score, _)| score != Bound::INFINITY.0);
+            (witnessed, trace) = (attained || answer.trace.is_some(), answer.trace);
         }
     }
     Outcome {
         values,
-        ..outcome(context, Verdict::Satisfied, trace, effort, &reductions)
+        ..outcome(options, Verdict::Satisfied, effort, &reductions)
+            .traced(options, witnessed, trace)
     }
 }

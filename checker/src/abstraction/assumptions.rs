@@ -7,10 +7,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Undecided;
 use crate::compile::{Refinement, System};
 use crate::network::Storage;
 use crate::zone::{Axis, Bound, Constraint};
+use crate::{Obstacle, Undecided};
 
 /// Bounds up to this are not worth a restart.
 const FIRST_LIMIT: i64 = 8;
@@ -80,9 +80,7 @@ impl Assumptions {
                     .or_default();
                 thresholds.insert(constraint.bound);
                 if thresholds.len() > MAX_THRESHOLDS {
-                    return Err(Undecided::Beyond(format!(
-                        "the difference of two clocks is compared with more than {MAX_THRESHOLDS} values"
-                    )));
+                    return Err(Obstacle::TooManyDiagonalBounds(MAX_THRESHOLDS).into());
                 }
             }
             Refinement::Meta(cell) => {

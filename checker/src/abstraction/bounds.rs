@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::uses::{Predecessors, UNUSED, Use, axes};
 use crate::compile::System;
+use crate::limits::checkpoint;
 use crate::zone::{Axis, Bound};
 
 /// What one location, or a whole discrete state, asks of one clock.
@@ -143,6 +144,7 @@ impl Bounds {
     }
 
     fn compare(&mut self, source: usize, target: usize) -> Range<u32> {
+        checkpoint();
         let start = self.changed.len() as u32;
         let needs = self.spots[source].iter().chain(&self.spots[target]);
         let mut axes: Vec<_> = needs.map(|need| need.axis).collect();
@@ -190,6 +192,7 @@ fn add_copies(system: &System<'_>, uses: &mut Vec<Use>) {
     }
     let mut changed = true;
     while std::mem::take(&mut changed) {
+        checkpoint();
         for &(spot, to, from) in &copies {
             let needed = axes(to.within(clocks))
                 .fold((UNUSED, UNUSED), |all, to| join(all, anywhere[to.index()]));

@@ -8,9 +8,9 @@
 use super::Assumptions;
 use super::assumptions::oriented;
 use super::uses::{Predecessors, Uses, axes};
-use crate::Undecided;
 use crate::compile::{Cell, Condition, System, Varying};
 use crate::zone::{Axis, Bound};
+use crate::{Obstacle, Undecided};
 
 /// Constraints with more cases than this are tracked only as the search meets them.
 const SEEDED_CASES: usize = 16;
@@ -200,9 +200,7 @@ fn refuse_stopwatch(system: &System<'_>, diagonal: &Diagonal) -> Result<(), Unde
             .any(|part| stops(part, clocks.len(), axis))
         {
             let name = &clocks[axis.index() - 1].name;
-            return Err(Undecided::Beyond(format!(
-                "the stopwatch {name} is in a diagonal constraint"
-            )));
+            return Err(Obstacle::StopwatchInDiagonal(name.clone()).into());
         }
     }
     Ok(())

@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 
 use super::{Assumptions, Demand};
 use crate::compile::{Condition, System, Varying};
+use crate::limits::checkpoint;
 use crate::zone::{Axis, Constraint};
 
 /// No comparison at all.
@@ -120,6 +121,7 @@ impl<'s> Uses<'s> {
         condition: &'s Condition,
         both: bool,
     ) {
+        checkpoint();
         match condition {
             Condition::Fixed(constraint) => self.constraint(spot, *constraint, both),
             Condition::Varying(varying) if varying.minus.is_some() => {
@@ -191,6 +193,7 @@ impl<'s> Predecessors<'s> {
         for (value, spot) in sources.into_iter().take_while(|&(value, _)| value > UNUSED) {
             stack.push(spot);
             while let Some(spot) = stack.pop() {
+                checkpoint();
                 if std::mem::replace(&mut self.seen[spot as usize], self.floods) == self.floods {
                     continue;
                 }

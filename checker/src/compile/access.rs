@@ -6,6 +6,7 @@ use super::fold::fixed_address;
 use super::instances::Instance;
 use super::machine::Cell;
 use super::ranges::{Ranges, Span};
+use crate::limits::checkpoint;
 use crate::network::{Base, Expr, Network, Place, Statement, Storage, VariableId};
 
 /// The analysis gives up after noting this many touches, so that it stays linear in the network.
@@ -183,6 +184,7 @@ impl Walk<'_, '_> {
     }
 
     fn expr(&mut self, expr: &Expr) {
+        checkpoint();
         self.access.cost = self.access.cost.saturating_add(1);
         match expr {
             Expr::Constant(_) => {}

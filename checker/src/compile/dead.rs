@@ -7,6 +7,7 @@
 use super::access::{Access, Touch};
 use super::machine::Cell;
 use super::system::System;
+use crate::limits::checkpoint;
 use crate::network::Storage;
 
 /// Beyond this many cells in all the reads and writes, no variable is taken to be dead.
@@ -140,6 +141,7 @@ fn mark_process(system: &mut System<'_>, usage: &Usage, process: u32, private: &
     for word in 0..live.words {
         let mut changed: Vec<_> = (0..spots.len()).collect();
         while let Some(target) = changed.pop() {
+            checkpoint();
             for &index in &incoming[target] {
                 let source = local(actions[index].source);
                 let needed = *live.word(target, word) & !*killed.word(index, word);

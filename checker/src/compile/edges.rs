@@ -9,6 +9,7 @@ use super::system::Part;
 use super::{
     Action, ActionId, Compiler, Condition, Effects, Listener, Role, Spot, System, Within, progress,
 };
+use crate::limits::checkpoint;
 use crate::network::{Edge, EdgeId, EventId, Expr, Network, Process, Synchronisation, Urgency};
 use crate::zone::{Axis, Constraint};
 
@@ -134,6 +135,7 @@ impl<'a> Compiler<'a> {
         edges.sort_by_key(|(_, edge)| (edge.source, passive(edge), event(edge)));
         let mut edges = edges.into_iter().peekable();
         for (number, location) in process.locations.iter().enumerate() {
+            checkpoint();
             let start = tables.actions.len() as ActionId;
             let mut spot = Spot {
                 urgency: location.urgency,
@@ -161,6 +163,7 @@ impl<'a> Compiler<'a> {
                     .map(|cell| self.folder.known[cell.index()])
                     .collect();
                 for choice in 0..count {
+                    checkpoint();
                     for (cell, value) in
                         edge.select
                             .iter()
@@ -333,6 +336,7 @@ impl<'a> Compiler<'a> {
 fn index_vectors(system: &mut System<'_>) {
     let network = system.network;
     for (index, vector) in network.vectors.iter().enumerate() {
+        checkpoint();
         let part = |member: &crate::network::Member| {
             let edges = &network.processes[member.process.index()].edges;
             let with_event = |spot: &Spot| {

@@ -2,6 +2,7 @@
 
 use super::fold::fixed_address;
 use super::ranges::{Ranges, Span};
+use crate::limits::checkpoint;
 use crate::network::{Base, Expr, Place, Statement};
 use crate::zone::Axis;
 
@@ -79,6 +80,7 @@ impl Collector<'_, '_> {
     }
 
     fn add(&mut self, assignment: Assignment) {
+        checkpoint();
         if !self.effects.assignments.contains(&assignment) {
             self.effects.assignments.push(assignment);
         }

@@ -3,6 +3,7 @@
 //! A folded expression has the value, the effects and the faults of the original.
 
 use super::instances::Instances;
+use crate::limits::checkpoint;
 use crate::network::{
     Base, BinaryOp, Expr, Index, Network, Place, Quantifier, Site, Statement, UnaryOp, VariableId,
 };
@@ -206,6 +207,7 @@ impl<'a> Folder<'a> {
     }
 
     pub fn expr(&mut self, expr: &Expr) -> Expr {
+        checkpoint();
         self.folded += 1;
         match expr {
             Expr::Constant(_) | Expr::At(..) => expr.clone(),

@@ -5,12 +5,14 @@
 //! changes and is undone as cheaply.
 
 use super::costly::{Costly, View};
+use crate::arithmetic::Arithmetic;
 use crate::fault;
+use crate::limits::checkpoint;
 use crate::network::{
     BinaryOp, MAX_CLOCK_CONSTANT, MAX_LOOP_ITERATIONS, Network, Site, Storage, UnaryOp,
 };
 use crate::zone::{Axis, ClockUpdate};
-use crate::{Fault, Undecided};
+use crate::{Fault, Obstacle, Undecided};
 
 /// An index into the machine's memory.
 pub(crate) type Cell = u32;
@@ -194,9 +196,16 @@ impl From<Undecided> for Box<Halt> {
     }
 }
 
+impl From<Obstacle> for Box<Halt> {
+    #[cold]
+    fn from(obstacle: Obstacle) -> Self {
+        Undecided::from(obstacle).into()
+    }
+}
+
 /// What a write to a variable must check and do.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Limits {
+pub(crate) struct WriteCheck {
     /// The analysed range; empty for a constant.
     pub min: i32,
     pub max: i32,
@@ -206,13 +215,14 @@ pub(crate) struct Limits {
 /// All the code of one network and its queries.
 pub(crate) struct Program<'a> {
     pub network: &'a Network,
+    pub arithmetic: Arithmetic,
     pub(super) code: Vec<Op>,
     pub(super) sites: Vec<Site>,
     pub views: Vec<View>,
     pub costly: Vec<Costly>,
     /// The memory at the start.
     pub memory: Vec<i32>,
-    pub limits: Vec<Limits>,
+    pub limits: Vec<WriteCheck>,
 }
 
 /// A value that may need evaluating.
@@ -324,10 +334,7 @@ impl<'a> Machine<'a> {
             let site = || program.sites[here];
             let get = |cell: Cell| memory[cell as usize];
             let binary = |operator: BinaryOp, a: Cell, b: Cell| {
-                let (a, b) = (get(a), get(b));
-                operator
-                    .apply(a, b)
-                    .ok_or_else(|| fault::invalid_binary(site(), operator, a, b))
+                program.arithmetic.binary(operator, get(a), get(b), site)
             };
             let position = |index: Cell, low: i32, len: u32| {
                 let position = (i64::from(get(index)) - i64::from(low)) as u64;
@@ -349,8 +356,7 @@ impl<'a> Machine<'a> {
                 }
                 Op::Binary { operator, to, a, b } => memory[to as usize] = binary(operator, a, b)?,
                 Op::Unary { operator, to, a } => {
-                    let failed = || fault::invalid_unary(site(), operator, get(a));
-                    memory[to as usize] = operator.apply(get(a)).ok_or_else(failed)?;
+                    memory[to as usize] = program.arithmetic.unary(operator, get(a), site)?;
                 }
                 Op::Jump { to } => jump_if(true, to),
                 Op::JumpIfEqual { a, b, to } => jump_if(get(a) == get(b), to),
@@ -364,6 +370,7 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Op::Tick => {
+                    checkpoint();
                     iterations += 1;
                     if iterations > MAX_LOOP_ITERATIONS {
                         return Err(fault::endless_loop(site()).into());
@@ -432,6 +439,7 @@ impl<'a> Machine<'a> {
                     (memory, log) = (&mut self.memory, &mut self.log);
                 }
                 Op::Call { entry, to } => {
+                    checkpoint();
                     self.calls.push((next as Label, to));
                     next = entry as usize;
                 }
@@ -525,8 +533,8 @@ impl Program<'_> {
             fault::out_of_range(site, value, variable).into()
         } else {
             let name = &variable.name;
-            let why = format!("{name} took the value {value}, which tazo's analysis had ruled out");
-            Undecided::Beyond(why).into()
+            let why = format!("{name} took the value {value}, which the analysis had ruled out");
+            Undecided::Defect(why).into()
         }
     }
 }

@@ -23,13 +23,15 @@ pub(crate) use machine::{Cell, Flow, Halt, Machine, Operand, Refinement, UNWRITT
 pub(crate) use ranges::Ranges;
 pub(crate) use system::{Action, ActionId, Listener, Part, Role, Spot, System};
 
+use crate::Overflow;
+use crate::arithmetic::Arithmetic;
 use crate::network::{Expr, Formula, FunctionId, Network, Place, Site, Storage};
 use access::{Accesses, Touch};
 use effects::Collector;
 use emit::Emitter;
 use fold::Folder;
 use instances::Instance;
-use machine::{Limits, Program};
+use machine::{Program, WriteCheck};
 
 /// Compiles the conditions and expressions of queries, and then the [`System`].
 pub(crate) struct Compiler<'a> {
@@ -49,7 +51,12 @@ pub(crate) struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     /// The network must be valid. Only the given formulas and expressions, or parts of them, may
     /// be compiled later.
-    pub fn new(network: &'a Network, formulas: &[&Formula], expressions: &[&Expr]) -> Self {
+    pub fn new(
+        network: &'a Network,
+        overflow: Overflow,
+        formulas: &[&Formula],
+        expressions: &[&Expr],
+    ) -> Self {
         let ranges = Ranges::new(network, formulas, expressions);
         let cells = 0..network.variables.len();
         let limits = cells.clone().map(|cell| {
@@ -58,7 +65,7 @@ impl<'a> Compiler<'a> {
                 Storage::Constant => (1, 0),
                 _ => (range.low as i32, range.high as i32),
             };
-            Limits {
+            WriteCheck {
                 min,
                 max,
                 logged: storage != Storage::Local,
@@ -70,6 +77,7 @@ impl<'a> Compiler<'a> {
         let (code, sites, views, costly) = Default::default();
         let program = Program {
             network,
+            arithmetic: Arithmetic::new(overflow),
             code,
             sites,
             views,

@@ -2,7 +2,10 @@
 //!
 //! They decide how many bits a cell takes in a state, which cells are constant, and which clocks
 //! and channels a computed address can mean. Addresses are just more integers here.
+//!
+//! A result that may not fit 32 bits may be any value. That covers both rules for overflow.
 
+use crate::limits::checkpoint;
 use crate::network::{
     Base, BinaryOp, Expr, Formula, FunctionId, Network, Place, Quantifier, Statement, Storage,
     Synchronisation, UnaryOp,
@@ -70,7 +73,7 @@ impl Interval {
         }
         if let (Some(a), Some(b)) = (a.single(), b.single()) {
             return operator
-                .apply(a, b)
+                .wrapping(a, b)
                 .map_or(Self::EMPTY, |value| Self::new(value, value));
         }
         let natural = a.low >= 0 && b.low >= 0;
@@ -110,7 +113,16 @@ impl Interval {
             | BinaryOp::Greater => Self::BOOLEAN,
             _ => Self::ANY,
         };
-        result.meet(Self::ANY)
+        result.wrapped()
+    }
+
+    /// The values that these exact results may have in 32 bits.
+    fn wrapped(self) -> Self {
+        if self.meet(Self::ANY) == self {
+            self
+        } else {
+            Self::ANY
+        }
     }
 }
 
@@ -338,6 +350,7 @@ impl<'a> Ranges<'a> {
 
     /// The same, if its base is in this span.
     pub fn span_from(&mut self, base: Span, place: &Place) -> Span {
+        checkpoint();
         let mut span = base.shifted(place.offset);
         for index in &place.indices {
             let position = self
@@ -359,6 +372,7 @@ impl<'a> Ranges<'a> {
     /// The values of an expression in the network or its queries. It also records the writes,
     /// which changes nothing once the analysis is done.
     pub fn value(&mut self, expr: &Expr) -> Interval {
+        checkpoint();
         match expr {
             Expr::Constant(value) => Interval::new(*value, *value),
             Expr::Load(place) => {
@@ -373,7 +387,7 @@ impl<'a> Ranges<'a> {
                     UnaryOp::Negate => Interval::new(0, 0).combine(BinaryOp::Subtract, value),
                     UnaryOp::Not => Interval::BOOLEAN,
                     UnaryOp::Abs if value.is_empty() => value,
-                    UnaryOp::Abs => Interval::new(0, value.magnitude()).meet(Interval::ANY),
+                    UnaryOp::Abs => Interval::new(0, value.magnitude()).wrapped(),
                 }
             }
             Expr::Binary(operator, a, b, _) => self.value(a).combine(*operator, self.value(b)),
@@ -426,6 +440,7 @@ impl<'a> Ranges<'a> {
             Expr::Copy { to, from, len } => {
                 let (to, from) = (self.span(to), self.span(from));
                 for cell in 0..*len {
+                    checkpoint();
                     self.write_span(to.shifted(cell), self.read(from.shifted(cell)));
                 }
                 Interval::new(0, 0)

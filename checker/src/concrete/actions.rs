@@ -7,6 +7,7 @@ use super::delays::Delays;
 use super::interpreter::{ClockSet, Interpreter};
 use super::stay::{Stay, locations};
 use crate::Fault;
+use crate::limits::checkpoint;
 use crate::network::{
     ChannelId, Edge, EdgeId, EventId, ProcessId, Storage, Synchronisation, Urgency, Vector,
 };
@@ -151,6 +152,7 @@ impl<'a> Stay<'a> {
     pub(super) fn choose<T>(&self, cast: &[Role], within: &Delays, judge: Judge<T>) -> Option<T> {
         let mut pending = vec![(0, Vec::new(), within.clone())];
         while let Some((next, chosen, delays)) = pending.pop() {
+            checkpoint();
             if delays.is_empty() {
                 continue;
             }
@@ -189,7 +191,8 @@ impl<'a> Stay<'a> {
         let mut sets = Vec::new();
         for offer in offers {
             let edge = self.edge(offer.edge.process, offer.edge.edge);
-            let mut interpreter = Interpreter::new(self.network, &[], &state.variables);
+            let mut interpreter =
+                Interpreter::new(self.network, self.arithmetic, &[], &state.variables);
             interpreter.select(&edge.select, &offer.edge.selection);
             for update in &edge.update {
                 interpreter.value(update)?;
@@ -208,7 +211,8 @@ impl<'a> Stay<'a> {
     /// The delays after which the effect leaves every invariant true.
     pub(super) fn arrives(&self, effect: &Effect) -> Result<Delays, Fault> {
         let invariants = locations(self.network, &effect.state).map(|it| &it.invariant);
-        let mut interpreter = Interpreter::new(self.network, &[], &effect.state.variables);
+        let mut interpreter =
+            Interpreter::new(self.network, self.arithmetic, &[], &effect.state.variables);
         let invariant = interpreter.junction(invariants, false, &mut Vec::new())?;
         Ok(self.when(&invariant, &effect.sets))
     }
@@ -319,20 +323,29 @@ impl<'a> Stay<'a> {
     }
 
     /// One move for each choice of the edge's `select`.
-    pub(super) fn instances(&self, process: ProcessId, edge: EdgeId) -> Vec<Move> {
-        let mut selections = vec![Vec::new()];
-        for cell in &self.edge(process, edge).select {
-            let cell = &self.network.variables[cell.index()];
-            selections = (selections.iter())
-                .flat_map(|head| (cell.min..=cell.max).map(|last| [&head[..], &[last]].concat()))
-                .collect();
-        }
-        let instance = |selection| Move {
+    pub(super) fn instances(&self, process: ProcessId, edge: EdgeId) -> impl Iterator<Item = Move> {
+        let cells = self.edge(process, edge).select.iter();
+        let cells: Vec<_> = cells
+            .map(|cell| &self.network.variables[cell.index()])
+            .collect();
+        let first = (cells.iter()).map(|cell| (cell.min <= cell.max).then_some(cell.min));
+        let selections = std::iter::successors(first.collect(), move |last: &Vec<i32>| {
+            let raised = (0..cells.len()).rfind(|&at| last[at] < cells[at].max)?;
+            let lowest = cells[raised + 1..].iter().map(|cell| cell.min);
+            Some(
+                (last[..raised]
+                    .iter()
+                    .copied()
+                    .chain([last[raised] + 1])
+                    .chain(lowest))
+                .collect(),
+            )
+        });
+        selections.map(move |selection| Move {
             process,
             edge,
             selection,
-        };
-        selections.into_iter().map(instance).collect()
+        })
     }
 
     /// The offers of edges that come from outside, and so may not exist.

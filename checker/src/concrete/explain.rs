@@ -27,7 +27,7 @@ impl Stay<'_> {
             .filter(|offer| !self.enabled(offer).and(delays).is_empty())
             .collect();
         if own.is_empty() {
-            let mut instances = self.instances(id, edge).into_iter();
+            let mut instances = self.instances(id, edge);
             return match instances.find_map(|instance| self.offer(&instance).err()) {
                 Some(fault) => format!("its evaluation is invalid: {fault}"),
                 None => "its guard is false".into(),
@@ -92,7 +92,8 @@ impl Stay<'_> {
         };
         let mut remaining = at.clone();
         let broken = locations(self.network, &effect.state).position(|location| {
-            let mut interpreter = Interpreter::new(self.network, &[], &effect.state.variables);
+            let mut interpreter =
+                Interpreter::new(self.network, self.arithmetic, &[], &effect.state.variables);
             let invariant = interpreter.condition(&location.invariant, &mut Vec::new());
             let holds = invariant.map_or(Delays::NONE, |it| self.when(&it, &effect.sets));
             remaining = remaining.and(&holds);

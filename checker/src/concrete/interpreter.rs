@@ -2,11 +2,13 @@
 
 use hashbrown::HashMap;
 
+use crate::arithmetic::Arithmetic;
+use crate::limits::checkpoint;
 use crate::network::{
     Base, BinaryOp, ChannelId, ClockId, Expr, Function, FunctionId, LocationId, MAX_CLOCK_CONSTANT,
     MAX_LOOP_ITERATIONS, Network, Place, Quantifier, Site, Statement, Storage, VariableId,
 };
-use crate::{Fault, fault};
+use crate::{Fault, Overflow, fault};
 
 impl Network {
     /// The value of an expression in the initial state. What it writes is forgotten.
@@ -16,9 +18,25 @@ impl Network {
     ///
     /// # Errors
     ///
-    /// If the evaluation is invalid.
+    /// If the evaluation is invalid, or overflows.
     pub fn evaluate(&self, expr: &Expr) -> Result<i32, Fault> {
-        Interpreter::new(self, &[], &[]).value(expr)
+        Ok(self.evaluate_with(expr, Overflow::Error)?.0)
+    }
+
+    /// As [`Self::evaluate`], under a rule for overflow. Also gives an expression whose result
+    /// has wrapped, if any has.
+    ///
+    /// # Errors
+    ///
+    /// If the evaluation is invalid.
+    pub fn evaluate_with(
+        &self,
+        expr: &Expr,
+        overflow: Overflow,
+    ) -> Result<(i32, Option<Site>), Fault> {
+        let arithmetic = Arithmetic::new(overflow);
+        let value = Interpreter::new(self, &arithmetic, &[], &[]).value(expr)?;
+        Ok((value, arithmetic.wrapped()))
     }
 }
 
@@ -33,6 +51,7 @@ pub(crate) struct ClockSet {
 /// Evaluates in one discrete state, and keeps what is written apart from it.
 pub(super) struct Interpreter<'a> {
     network: &'a Network,
+    arithmetic: &'a Arithmetic,
     /// Where these two are too short, the initial state fills in.
     locations: &'a [LocationId],
     variables: &'a [i32],
@@ -54,9 +73,16 @@ enum Flow {
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(network: &'a Network, locations: &'a [LocationId], variables: &'a [i32]) -> Self {
+    pub fn new(
+        network: &'a Network,
+        arithmetic: &'a Arithmetic,
+        locations: &'a [LocationId],
+        variables: &'a [i32],
+    ) -> Self {
+        checkpoint();
         Self {
             network,
+            arithmetic,
             locations,
             variables,
             written: HashMap::new(),
@@ -77,12 +103,11 @@ impl<'a> Interpreter<'a> {
                 Ok(i32::from(current == Some(location)))
             }
             Expr::Unary(operator, a, site) => {
-                let a = self.value(a)?;
-                let invalid = || fault::invalid_unary(*site, *operator, a);
-                operator.apply(a).ok_or_else(invalid)
+                self.arithmetic.unary(*operator, self.value(a)?, || *site)
             }
             Expr::Binary(operator, a, b, site) => {
-                binary(*operator, self.value(a)?, self.value(b)?, *site)
+                self.arithmetic
+                    .binary(*operator, self.value(a)?, self.value(b)?, || *site)
             }
             Expr::And(parts) => self.any_is(false, parts).map(|any| i32::from(!any)),
             Expr::Or(parts) => self.any_is(true, parts).map(i32::from),
@@ -216,7 +241,9 @@ impl<'a> Interpreter<'a> {
         let cell = self.cells(place, 1)?;
         let value = self.value(value)?;
         let old = self.load(cell);
-        let new = operator.map_or(Ok(value), |operator| binary(operator, old, value, site))?;
+        let new = operator.map_or(Ok(value), |operator| {
+            self.arithmetic.binary(operator, old, value, || site)
+        })?;
         self.store(cell, new, site)?;
         Ok((old, new))
     }
@@ -254,6 +281,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn iterate(&mut self, site: Site) -> Result<(), Fault> {
+        checkpoint();
         self.iterations += 1;
         if self.iterations > MAX_LOOP_ITERATIONS {
             return Err(fault::endless_loop(site));
@@ -273,7 +301,11 @@ impl<'a> Interpreter<'a> {
             self.iterate(site)?;
             self.written.insert(cell, bound);
             match (quantifier, self.value(body)?) {
-                (Quantifier::Sum, value) => total = binary(BinaryOp::Add, total, value, site)?,
+                (Quantifier::Sum, value) => {
+                    total = self
+                        .arithmetic
+                        .binary(BinaryOp::Add, total, value, || site)?
+                }
                 (Quantifier::Forall, 0) => return Ok(0),
                 (Quantifier::Forall, _) | (Quantifier::Exists, 0) => {}
                 (Quantifier::Exists, _) => return Ok(1),
@@ -283,6 +315,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn call(&mut self, id: FunctionId, arguments: &[Expr], site: Site) -> Result<i32, Fault> {
+        checkpoint();
         let function: &Function = (self.network.functions.get(id.index()))
             .filter(|_| self.running.is_none_or(|(caller, _)| id < caller))
             .ok_or_else(|| fault::bad_call(site))?;
@@ -371,9 +404,4 @@ impl<'a> Interpreter<'a> {
             exit @ Flow::Return(_) => Some(exit),
         })
     }
-}
-
-fn binary(operator: BinaryOp, a: i32, b: i32, site: Site) -> Result<i32, Fault> {
-    let invalid = || fault::invalid_binary(site, operator, a, b);
-    operator.apply(a, b).ok_or_else(invalid)
 }

@@ -9,12 +9,14 @@ use super::condition::{Comparison, Condition};
 use super::delays::Delays;
 use super::interpreter::{ClockSet, Interpreter};
 use crate::Fault;
+use crate::arithmetic::Arithmetic;
 use crate::network::{ClockId, Formula, Location, Network, ProcessId, Relation, Urgency};
 use crate::trace::{State, Time};
 
 /// A state, and all that waiting in it leads to.
 pub(crate) struct Stay<'a> {
     pub(super) network: &'a Network,
+    pub(super) arithmetic: &'a Arithmetic,
     pub(super) state: &'a State,
     invariant: Condition,
     stopped: Vec<ClockId>,
@@ -24,9 +26,14 @@ pub(crate) struct Stay<'a> {
 
 impl<'a> Stay<'a> {
     /// Fails if the invariant is an invalid evaluation.
-    pub fn new(network: &'a Network, state: &'a State) -> Result<Self, Fault> {
+    pub fn new(
+        network: &'a Network,
+        arithmetic: &'a Arithmetic,
+        state: &'a State,
+    ) -> Result<Self, Fault> {
         let mut stopped = Vec::new();
-        let invariant = Interpreter::new(network, &state.locations, &state.variables).junction(
+        let invariant = Interpreter::new(network, arithmetic, &state.locations, &state.variables)
+            .junction(
             locations(network, state).map(|location| &location.invariant),
             false,
             &mut stopped,
@@ -34,6 +41,7 @@ impl<'a> Stay<'a> {
         stopped.sort_unstable();
         Ok(Self {
             network,
+            arithmetic,
             state,
             invariant,
             stopped,
@@ -85,7 +93,12 @@ impl<'a> Stay<'a> {
     }
 
     pub(super) fn interpreter(&self) -> Interpreter<'a> {
-        Interpreter::new(self.network, &self.state.locations, &self.state.variables)
+        Interpreter::new(
+            self.network,
+            self.arithmetic,
+            &self.state.locations,
+            &self.state.variables,
+        )
     }
 
     pub(super) fn location(&self, process: ProcessId) -> &'a Location {

@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
+use crate::limits::Limits;
 use crate::network::{EdgeId, ProcessId};
-use crate::search::Limits;
 use crate::unfolding::{Automaton, Mode, SignalId, StateId, Step, Stop};
 use crate::zone::{Axis, Constraint, Dbm};
 
@@ -37,7 +37,7 @@ pub(super) struct Reach<'a> {
     pub ready: &'a Readiness,
     /// It gives up at this many zones of one discrete state.
     pub budget: usize,
-    pub limits: &'a Limits<'a>,
+    pub limits: &'a Limits,
 }
 
 impl Member {

@@ -14,17 +14,17 @@ use super::knowledge::{Knowledge, Library};
 use super::parties::Parties;
 use super::witness::{self, Arrival};
 use super::{InvalidParty, Outcome, Party, Verdict};
-use crate::search::Limits;
+use crate::limits::Limits;
 use crate::unfolding::{Automaton, Mode, SignalId, StateId, Step, Stop, VaryingBounds, unfold};
 use crate::zone::{Axis, Bound, Constraint, Dbm};
-use crate::{Options, Undecided};
+use crate::{Obstacle, Options};
 
 /// Once a pass is out of reach, the search for a failure goes on for this many nodes.
 const PERSISTENCE: u64 = 5_000;
 
 /// Checks every timed trace. Without an environment, any input may come at any time.
 ///
-/// A failing trace has the fewest events. Of the options, the limits count.
+/// A failing trace has the fewest events. Of the options, the limits and the rule for overflow count.
 ///
 /// # Errors
 ///
@@ -37,33 +37,38 @@ pub fn check(
 ) -> Result<Outcome, InvalidParty> {
     let parties = Parties::new(specification, environment, Some(implementation))?;
     let (limits, mut outcome) = (Limits::new(options), Outcome::default());
-    let ended = unfold(&parties.networks, VaryingBounds::Learnt, |automata| {
-        let [specification, environment, implementation] = automata else {
-            unreachable!("there are three parties")
-        };
-        specification.place(0, parties.grains[0]);
-        environment.place(0, parties.grains[1]);
-        implementation.place(environment.clocks(), parties.grains[2]);
-        outcome = Outcome::default();
-        let mut search = Search {
-            parties: &parties,
-            limits: &limits,
-            library: Library::new(specification, &parties.signals, &limits),
-            inner: environment.clocks() + implementation.clocks(),
-            runners: [environment, implementation],
-            outcome: &mut outcome,
-            waiting: VecDeque::new(),
-            passed: HashMap::new(),
-            exchanged: BTreeSet::new(),
-            doubt: None,
-        };
-        let verdict = search.run();
-        let names = (search.exchanged.iter()).map(|&it| parties.signals.name(it).to_owned());
-        outcome.exchanged = names.collect();
-        verdict
-    });
-    outcome.verdict = ended.unwrap_or_else(Verdict::from);
-    Ok(outcome)
+    let ended = unfold(
+        &parties.networks,
+        VaryingBounds::Learnt,
+        options.overflow,
+        &limits,
+        |automata| {
+            let [specification, environment, implementation] = automata else {
+                unreachable!("there are three parties")
+            };
+            specification.place(0, parties.grains[0]);
+            environment.place(0, parties.grains[1]);
+            implementation.place(environment.clocks(), parties.grains[2]);
+            outcome = Outcome::default();
+            let mut search = Search {
+                parties: &parties,
+                limits: &limits,
+                library: Library::new(specification, &parties.signals, &limits),
+                inner: environment.clocks() + implementation.clocks(),
+                runners: [environment, implementation],
+                outcome: &mut outcome,
+                waiting: VecDeque::new(),
+                passed: HashMap::new(),
+                exchanged: BTreeSet::new(),
+                doubt: None,
+            };
+            let verdict = search.run();
+            let names = (search.exchanged.iter()).map(|&it| parties.signals.name(it).to_owned());
+            outcome.exchanged = names.collect();
+            verdict
+        },
+    );
+    Ok(outcome.ending(ended))
 }
 
 struct Node {
@@ -88,7 +93,7 @@ type Key = ([StateId; 2], Vec<StateId>, usize);
 
 struct Search<'a, 's> {
     parties: &'a Parties,
-    limits: &'a Limits<'a>,
+    limits: &'a Limits,
     library: Library<'a, 's>,
     /// The environment and the implementation.
     runners: [&'a mut Automaton<'s>; 2],
@@ -100,7 +105,7 @@ struct Search<'a, 's> {
     passed: HashMap<Key, Vec<(Dbm, Rc<Knowledge>)>>,
     exchanged: BTreeSet<SignalId>,
     /// Why the verdict cannot be a pass, and since which node.
-    doubt: Option<(&'static str, u64)>,
+    doubt: Option<(Obstacle, u64)>,
 }
 
 impl Search<'_, '_> {
@@ -118,6 +123,7 @@ impl Search<'_, '_> {
                 .report(steps, steps, self.waiting.len() as u64)?;
             if self
                 .doubt
+                .as_ref()
                 .is_some_and(|(_, since)| steps > since + PERSISTENCE)
             {
                 break;
@@ -129,12 +135,13 @@ impl Search<'_, '_> {
                 }
             }
         }
-        Ok(self.doubt.map_or(Verdict::Pass, |(why, _)| {
-            Verdict::Inconclusive(Undecided::Beyond(why.to_owned()))
-        }))
+        Ok(self
+            .doubt
+            .take()
+            .map_or(Verdict::Pass, |(why, _)| Verdict::Inconclusive(why.into())))
     }
 
-    fn doubt(&mut self, why: &'static str) {
+    fn doubt(&mut self, why: Obstacle) {
         self.doubt.get_or_insert((why, self.outcome.steps));
     }
 
@@ -211,7 +218,7 @@ impl Search<'_, '_> {
         let modes = self.modes(node.states)?;
         let guards = modes[1].steps.iter().map(|step| step.guard.clone());
         if !(node.zone.clone().outside(guards.chain(modes[1].leisure()))).is_empty() {
-            self.doubt("the implementation can stop time, which hides what would follow");
+            self.doubt(Obstacle::TimeLock);
         }
         for step in &modes[1].steps {
             if let Some(door) = step.door.filter(|door| !door.inward)
@@ -265,7 +272,7 @@ impl Search<'_, '_> {
                     self.outcome.trace = trace;
                     return Ok(Some(Verdict::Fail(failure)));
                 }
-                None => self.doubt("the abstraction of large clock values is too coarse"),
+                None => self.doubt(Obstacle::CoarseAbstraction),
             }
         }
         Ok(None)
@@ -293,7 +300,7 @@ impl Search<'_, '_> {
             self.exchanged.extend(action.signal);
             let (states, mut axes) = moved()?;
             let Some(knowledge) = branch.knowledge else {
-                self.doubt("the specification's state depends on the times of ever more events");
+                self.doubt(Obstacle::UnboundedHistory);
                 continue;
             };
             axes.truncate(self.inner + 1);

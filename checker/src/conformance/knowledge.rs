@@ -14,7 +14,7 @@ use hashbrown::HashMap;
 use super::Signals;
 use super::estimate::{self, Member, Reach, lift, outer, stamped};
 use super::monitor::too_many;
-use crate::search::Limits;
+use crate::limits::Limits;
 use crate::unfolding::{Automaton, SignalId, StateId, Stop};
 use crate::zone::{Axis, Bound, Constraint, Dbm};
 
@@ -64,7 +64,7 @@ pub(super) struct Branch {
 pub(super) struct Library<'a, 's> {
     pub automaton: &'a mut Automaton<'s>,
     signals: &'a Signals,
-    limits: &'a Limits<'a>,
+    limits: &'a Limits,
     known: HashMap<Vec<(StateId, Dbm)>, Rc<Knowledge>>,
     /// Some future has had to be cut off.
     is_restless: bool,
@@ -98,11 +98,7 @@ impl Knowledge {
 }
 
 impl<'a, 's> Library<'a, 's> {
-    pub fn new(
-        automaton: &'a mut Automaton<'s>,
-        signals: &'a Signals,
-        limits: &'a Limits<'a>,
-    ) -> Self {
+    pub fn new(automaton: &'a mut Automaton<'s>, signals: &'a Signals, limits: &'a Limits) -> Self {
         Self {
             automaton,
             signals,

@@ -8,7 +8,8 @@ use num_traits::Zero;
 use super::estimate::{self, Edges, Member, Reach, Readiness};
 use super::times::{Cell, Times, confine, span};
 use super::{Allowed, Signals};
-use crate::search::Limits;
+use crate::Obstacle;
+use crate::limits::Limits;
 use crate::trace::Time;
 use crate::unfolding::{Automaton, MAX_GRAIN, MAX_TICKS, SignalId, Stop};
 use crate::zone::{Axis, Dbm};
@@ -18,7 +19,7 @@ const BUDGET: usize = 4096;
 
 pub(super) struct Monitor<'a, 's> {
     pub automaton: &'a mut Automaton<'s>,
-    limits: &'a Limits<'a>,
+    limits: &'a Limits,
     /// The ticks in a unit of the observer's time.
     grain: i64,
     tolerance: Time,
@@ -37,7 +38,7 @@ impl<'a, 's> Monitor<'a, 's> {
     /// It starts at some time from `earliest` to `latest`.
     pub fn new(
         automaton: &'a mut Automaton<'s>,
-        limits: &'a Limits<'a>,
+        limits: &'a Limits,
         grain: i64,
         (earliest, latest): (Time, Time),
     ) -> Result<Self, Stop> {
@@ -83,7 +84,7 @@ impl<'a, 's> Monitor<'a, 's> {
     pub fn admit(&mut self, time: Time) -> Result<(), Stop> {
         let factor = *Time::new(self.grain.into(), *time.denom()).denom();
         if factor > i128::from(MAX_GRAIN / self.grain) || time.to_integer() >= 1 << 31 {
-            return Err(Stop::too_fine());
+            return Err(Obstacle::InexactTimes.into());
         }
         let factor = factor as i64;
         if factor > 1 {
@@ -245,5 +246,5 @@ impl<'a, 's> Monitor<'a, 's> {
 }
 
 pub(super) fn too_many() -> Stop {
-    Stop::beyond("internal steps lead to too many states between two observations")
+    Obstacle::TooManyInternalStates.into()
 }

@@ -1,9 +1,9 @@
 //! What a conformance check finds.
 
 use super::Role;
-use crate::network::{EdgeId, ProcessId};
+use crate::network::{EdgeId, ProcessId, Site};
 use crate::trace::Time;
-use crate::unfolding::Stop;
+use crate::unfolding::{Stop, Unfolded};
 use crate::{Fault, Limit, Undecided, Window};
 
 /// The result of [`check`](super::check) or [`test`](super::test).
@@ -22,6 +22,21 @@ pub struct Outcome {
     pub exchanged: Vec<String>,
     /// The edges on runs of the specification that explain the tests.
     pub covered: Vec<(ProcessId, EdgeId)>,
+    /// An expression whose result has [wrapped](crate::Overflow::Wrap), for each party with one.
+    pub wrapped: Vec<(Role, Site)>,
+}
+
+impl Outcome {
+    pub(super) fn ending(self, ended: Unfolded<Verdict>) -> Self {
+        let wrapped = ended.wrapped.into_iter();
+        Self {
+            verdict: ended.result.unwrap_or_else(Verdict::from),
+            wrapped: wrapped
+                .map(|(index, site)| (Role::ALL[index], site))
+                .collect(),
+            ..self
+        }
+    }
 }
 
 /// Whether an implementation conforms.

@@ -10,7 +10,7 @@ use super::monitor::Monitor;
 use super::parties::Parties;
 use super::planner::{Plan, Planner, readiness};
 use super::{Direction, Event, Failure, InvalidParty, Observation, Outcome, Party, Verdict};
-use crate::search::Limits;
+use crate::limits::Limits;
 use crate::trace::Time;
 use crate::unfolding::{Automaton, SignalId, Stop, VaryingBounds, unfold};
 use crate::{Options, Undecided};
@@ -77,8 +77,8 @@ impl Default for Testing {
 
 /// Tests a program until one test fails. Without an environment, any input may come at any time.
 ///
-/// Of the options, the seed and the limits count. The same seed gives the same tests, as long as
-/// the program gives the same answers.
+/// Of the options, the seed, the limits and the rule for overflow count. The same seed gives the
+/// same tests, as long as the program gives the same answers.
 ///
 /// # Errors
 ///
@@ -100,21 +100,26 @@ pub fn test(
         covered: Edges::new(),
     };
     let networks = &session.parties.networks;
-    let ended = unfold(networks, VaryingBounds::Declared, |automata| {
-        session.outcome = Outcome::default();
-        let mut seeds = Rng::with_seed(options.seed);
-        while session.outcome.tests < testing.tests {
-            match session.test(automata, seeds.fork()) {
-                Ok(()) => {}
-                Err(End::Failed(failure)) => return Ok(Verdict::Fail(failure)),
-                Err(End::Stopped(stop)) => return Err(stop),
+    let ended = unfold(
+        networks,
+        VaryingBounds::Declared,
+        options.overflow,
+        session.limits,
+        |automata| {
+            session.outcome = Outcome::default();
+            let mut seeds = Rng::with_seed(options.seed);
+            while session.outcome.tests < testing.tests {
+                match session.test(automata, seeds.fork()) {
+                    Ok(()) => {}
+                    Err(End::Failed(failure)) => return Ok(Verdict::Fail(failure)),
+                    Err(End::Stopped(stop)) => return Err(stop),
+                }
             }
-        }
-        Ok(Verdict::Pass)
-    });
+            Ok(Verdict::Pass)
+        },
+    );
     let signals = &session.parties.signals;
     Ok(Outcome {
-        verdict: ended.unwrap_or_else(Verdict::from),
         exchanged: (session
             .exchanged
             .iter()
@@ -122,7 +127,8 @@ pub fn test(
         .collect(),
         covered: session.covered.into_iter().collect(),
         ..session.outcome
-    })
+    }
+    .ending(ended))
 }
 
 /// Why testing ends early.
@@ -148,7 +154,7 @@ impl From<Breach> for End {
 
 struct Session<'a> {
     parties: &'a Parties,
-    limits: &'a Limits<'a>,
+    limits: &'a Limits,
     testing: &'a Testing,
     program: &'a mut dyn Program,
     outcome: Outcome,

@@ -7,7 +7,7 @@ use num_traits::Zero;
 use super::monitor::Monitor;
 use super::parties::Parties;
 use super::{Event, Failure, Observation};
-use crate::search::Limits;
+use crate::limits::Limits;
 use crate::trace::path::Stage;
 use crate::trace::{Time, round_delays};
 use crate::unfolding::{Automaton, SignalId, Stop};
@@ -96,7 +96,7 @@ pub(super) fn confirm(
     end: &Arrival,
     specification: &mut Automaton<'_>,
     parties: &Parties,
-    limits: &Limits<'_>,
+    limits: &Limits,
 ) -> Result<Option<(Vec<Event>, Failure)>, Stop> {
     let Some(events) = end.timed() else {
         return Ok(None);
@@ -110,7 +110,7 @@ fn replay(
     events: &[(Time, Option<SignalId>)],
     specification: &mut Automaton<'_>,
     parties: &Parties,
-    limits: &Limits<'_>,
+    limits: &Limits,
 ) -> Result<Option<(Vec<Event>, Failure)>, Stop> {
     let (signals, start) = (&parties.signals, (Time::zero(), Time::zero()));
     let mut monitor = Monitor::new(specification, limits, parties.grain, start)?;

@@ -70,7 +70,7 @@ pub enum Expr {
     },
 }
 
-/// An operation on one integer. A result that does not fit 32 bits is invalid.
+/// An operation on one integer. See [`Overflow`](crate::Overflow) for results past 32 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     /// `-a`
@@ -81,7 +81,8 @@ pub enum UnaryOp {
     Abs,
 }
 
-/// An operation on two integers, as in C. A result that does not fit 32 bits is invalid.
+/// An operation on two integers, as in C. See [`Overflow`](crate::Overflow) for results past 32
+/// bits, and for shifts by 32 or more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     /// `a + b`
@@ -96,9 +97,9 @@ pub enum BinaryOp {
     Remainder,
     /// `a ** b`, for `b >= 0`.
     Power,
-    /// `a << b`, for `0 <= b < 32`. Bits shifted out are lost.
+    /// `a << b`, for `b >= 0`. Bits shifted out are lost.
     ShiftLeft,
-    /// `a >> b`, for `0 <= b < 32`.
+    /// `a >> b`, for `b >= 0`.
     ShiftRight,
     /// `a & b`
     BitAnd,
@@ -125,7 +126,7 @@ pub enum BinaryOp {
 }
 
 impl UnaryOp {
-    /// The result, or `None` if the evaluation is invalid.
+    /// The result, or `None` if it overflows or the evaluation is invalid.
     #[inline]
     pub fn apply(self, a: i32) -> Option<i32> {
         match self {
@@ -137,7 +138,7 @@ impl UnaryOp {
 }
 
 impl BinaryOp {
-    /// The result, or `None` if the evaluation is invalid.
+    /// The result, or `None` if it overflows or the evaluation is invalid.
     #[inline(always)]
     pub fn apply(self, a: i32, b: i32) -> Option<i32> {
         match self {

@@ -11,7 +11,6 @@ use rayon::prelude::*;
 
 use super::Context;
 use super::frontier::{Frontier, Strategy};
-use crate::Undecided;
 use crate::abstraction::Abstraction;
 use crate::compile::{Flow, Halt};
 use crate::local_time::{LocalTime, Stepper};
@@ -19,6 +18,7 @@ use crate::store::{Candidate, Delivery, NodeId, Outbox, Store, Waiting};
 use crate::successor::{Cursor, Position, Zones};
 use crate::symmetry::Sorter;
 use crate::zone::Lane;
+use crate::{Fault, Obstacle};
 
 /// The successors of a round should stay in the cache, and yet be work enough to share.
 const ROUND_BYTES: usize = 1 << 20;
@@ -29,8 +29,6 @@ const MAX_TASKS: usize = 32;
 /// The most zones of one discrete state that are decoded together. They fit a mask.
 const GROUP: usize = 64;
 const LOOKAHEAD: usize = 6;
-/// The limits are checked once in this many steps, in case one state has very many.
-const STEPS_PER_CHECK: usize = 1 << 11;
 
 /// Looks at each state as it is explored.
 pub(super) trait Inspector<T>: Sync {
@@ -57,8 +55,8 @@ impl<T> Inspector<T> for () {
 /// What a round, or one of its tasks, came across.
 pub(super) struct Findings<N> {
     pub notes: Vec<N>,
-    /// The first node from which a step is an invalid evaluation.
-    pub fault: Option<NodeId>,
+    /// The first node from which a step is an invalid evaluation. It ends the exploration.
+    pub fault: Option<(NodeId, Fault)>,
     explored: u64,
 }
 
@@ -201,11 +199,18 @@ impl<'s, T: Lane> Explorer<'s, T> {
         };
         self.outboxes = outboxes;
         let mut findings = Findings::default();
+        let faulty = (results.iter().flatten()).any(|found| found.fault.is_some());
         for result in results {
-            let mut found = result?;
+            let mut found = match result {
+                Err(halt) if faulty && matches!(*halt, Halt::Undecided(_)) => continue,
+                result => result?,
+            };
             findings.notes.append(&mut found.notes);
             findings.fault = findings.fault.or(found.fault);
             self.explored += found.explored;
+        }
+        if faulty {
+            return Ok(findings);
         }
         self.resize_batches(tasks);
         self.deliver(
@@ -242,11 +247,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
         (self.local).issue_tickets(&self.batch, &mut self.outboxes[..tasks]);
         let (outboxes, limits) = (&self.outboxes[..tasks], &self.context.limits);
         match self.store.cost(outboxes) {
-            None => {
-                return Err(
-                    Undecided::Beyond("there are more states than can be numbered".into()).into(),
-                );
-            }
+            None => return Err(Obstacle::TooManyStates.into()),
             Some(0) => {}
             Some(bytes) => limits.afford(bytes)?,
         }
@@ -279,25 +280,45 @@ impl<'s, T: Lane> Explorer<'s, T> {
         let mut worker = self.workers[thread]
             .lock()
             .expect("a worker that panics ends the search");
+        let explored = self.context.limits.enforce(|| {
+            let worker = worker.get_or_insert_with(|| {
+                Box::new(Worker {
+                    cursor: Cursor::new(self.abstraction),
+                    group: Vec::new(),
+                    sorter: Sorter::new(self.abstraction),
+                    stepper: None,
+                })
+            });
+            self.explore(worker, batch, outbox, inspector)
+        });
+        // A worker that was stopped in mid-step is of no use to another task.
+        let findings = explored.inspect_err(|_| *worker = None)??;
+        if sort {
+            outbox.sort();
+        }
+        Ok(findings)
+    }
+
+    /// Inspects some states, and puts their successors in the outbox.
+    fn explore<I: Inspector<T>>(
+        &self,
+        worker: &mut Worker<'s, T>,
+        batch: &[Waiting],
+        outbox: &mut Outbox<T>,
+        inspector: &I,
+    ) -> Flow<Findings<I::Note>> {
         let Worker {
             cursor,
             group,
             sorter,
             stepper,
-        } = &mut **worker.get_or_insert_with(|| {
-            Box::new(Worker {
-                cursor: Cursor::new(self.abstraction),
-                group: Vec::new(),
-                sorter: Sorter::new(self.abstraction),
-                stepper: None,
-            })
-        });
+        } = worker;
         let largest_group = if self.abstraction.splits_zones() {
             1
         } else {
             GROUP
         };
-        let (store, mut findings, mut steps) = (&self.store, Findings::default(), 0);
+        let (store, mut findings) = (&self.store, Findings::default());
         let mut ahead = batch.iter();
         ahead
             .by_ref()
@@ -331,10 +352,6 @@ impl<'s, T: Lane> Explorer<'s, T> {
             let mut stepper = self.local.enter(stepper, cursor, group)?;
             cursor
                 .expand(|position, zones| {
-                    steps += 1;
-                    if steps % STEPS_PER_CHECK == 0 {
-                        self.context.limits.check()?;
-                    }
                     if position.step.fault.is_none() {
                         self.send(
                             position,
@@ -347,7 +364,8 @@ impl<'s, T: Lane> Explorer<'s, T> {
                     } else if let Some(zone) =
                         (0..group.len()).find(|&zone| zones.meets(zone, &position.step.guard))
                     {
-                        findings.fault.get_or_insert(group[zone].node);
+                        findings.fault =
+                            position.step.fault.clone().map(|it| (group[zone].node, it));
                         return Err(Box::new(Halt::Enough));
                     }
                     Ok(())
@@ -362,9 +380,6 @@ impl<'s, T: Lane> Explorer<'s, T> {
             if findings.fault.is_some() {
                 break;
             }
-        }
-        if sort {
-            outbox.sort();
         }
         Ok(findings)
     }

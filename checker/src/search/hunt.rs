@@ -54,7 +54,7 @@ pub(super) enum Lead {
     /// A run may end in it.
     Finales(Vec<Finale>),
     /// A step from this leg of it is an invalid evaluation.
-    StepFault(usize),
+    StepFault(usize, Fault),
     /// The formula is one.
     Fault(Fault),
     /// No run: the search has explored as many states as [`Hunt::pause`] says.
@@ -283,8 +283,8 @@ impl<'s, T: Lane> Hunt<'s, T> {
                 if !advance(&legs, leg, self.timed, position, zones, &mut self.keys) {
                     continue;
                 }
-                if position.step.fault.is_some() {
-                    faulty.get_or_insert(leg);
+                if let Some(fault) = &position.step.fault {
+                    faulty.get_or_insert_with(|| (leg, fault.clone()));
                 } else {
                     self.pending.push(Pending {
                         key,
@@ -299,8 +299,8 @@ impl<'s, T: Lane> Hunt<'s, T> {
             }
             Ok(())
         })?;
-        if let Some(leg) = faulty {
-            return Ok(Some(Lead::StepFault(leg)));
+        if let Some((leg, fault)) = faulty {
+            return Ok(Some(Lead::StepFault(leg, fault)));
         }
         let finales = legs.finales(&mut self.cursor)?;
         Ok((!finales.is_empty()).then_some(Lead::Finales(finales)))

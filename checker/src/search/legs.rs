@@ -4,8 +4,9 @@
 //! within the closure of one piece, that meet in points of the formula: time moves every clock
 //! strictly, so the inside of such a leg lies in the piece itself.
 
-use crate::Undecided;
+use crate::Obstacle;
 use crate::compile::{Condition, Flow};
+use crate::limits::checkpoint;
 use crate::successor::{Cursor, Keys, Live, Residual, Stay, trimmed};
 use crate::trace::path::Stage;
 use crate::zone::{Axis, Bound, Constraint, Lane};
@@ -42,8 +43,7 @@ fn disjuncts(formula: &Residual) -> Flow<Vec<Piece>> {
         Residual::Deadlock(_) => unreachable!("deadlocks are split by subtraction"),
     };
     if pieces.len() > MAX_PIECES {
-        let why = format!("the formula's clock constraints make more than {MAX_PIECES} cases");
-        return Err(Undecided::Beyond(why).into());
+        return Err(Obstacle::TooManyCases(MAX_PIECES).into());
     }
     Ok(pieces)
 }
@@ -173,6 +173,7 @@ impl Legs {
         piece: usize,
         entry: Piece,
     ) -> Flow {
+        checkpoint();
         let Cursor {
             position, zones, ..
         } = cursor;

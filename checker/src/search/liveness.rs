@@ -5,7 +5,7 @@
 //! maximal bounds only if a deadlock that it finds in them is not real.
 //!
 //! Symmetry preserves all three kinds of run. But a cycle of sorted states is no cycle of the
-//! network, so a run that must be shown or confirmed is sought again without it.
+//! network, and every run is replayed, so one that is found is sought again without it.
 
 use super::explorer::Explorer;
 use super::hunt::{Hunt, Lead};
@@ -21,7 +21,7 @@ use crate::symmetry::Scout;
 use crate::trace::Trace;
 use crate::trace::path::Claim;
 use crate::zone::{Constraint, Keying, Lane};
-use crate::{Reduction, ReductionUse, Undecided, Verdict};
+use crate::{Fault, Reduction, ReductionUse, Undecided, Verdict};
 
 /// For `-->`, runs are sought from the states found so far whenever their number has grown so much.
 const GROWTH_BETWEEN_HUNTS: u64 = 8;
@@ -45,8 +45,10 @@ struct Liveness<'q> {
     scout: Scout,
     /// Symmetry is set aside, to find a real run.
     unsorted: bool,
-    /// Whether a cycle must be given its delays, and replayed.
-    replays: bool,
+    /// See [`Demand::repeats`]. It costs states, so without a trace it waits for a first cycle.
+    repeats: bool,
+    /// An invalid evaluation that is yet to be traced.
+    fault: Option<Fault>,
     record: Option<ReductionUse>,
 }
 
@@ -66,13 +68,15 @@ pub(crate) fn liveness(
         doubt: None,
         scout: Scout::new(context.system, context.options.reductions),
         unsorted: false,
-        replays: context.options.trace.is_some() || context.system.has_stopwatches,
+        repeats: context.options.trace.is_some() || context.system.has_stopwatches,
+        fault: None,
         record: None,
     };
     search.maximal = context.system.has_priorities
         || context.system.has_stopwatches
         || search.mentions_deadlock();
-    search.finds_symmetry(context);
+    // A limit that ends this ends the search too, or else leaves it without symmetry.
+    _ = context.limits.enforce(|| search.finds_symmetry(context));
     loop {
         match context.run(&mut search) {
             Ok(None) => {}
@@ -81,7 +85,7 @@ pub(crate) fn liveness(
             }
             Err(why) => {
                 return (
-                    Found::Failed(Verdict::Unknown(why)),
+                    Found::Failed(context.stopped(why, search.fault)),
                     None,
                     search.effort.stopped(),
                     search.record,
@@ -106,7 +110,7 @@ impl<'q> Job<'q> for Liveness<'q> {
                 .chain([(&self.always.condition, true)])
                 .collect(),
             maximal: self.maximal,
-            repeats: self.replays,
+            repeats: self.repeats,
             symmetry: self.scout.symmetry().filter(|_| !self.unsorted),
             keying: if self.maximal {
                 Keying::Simulation
@@ -134,7 +138,7 @@ impl<'q> Job<'q> for Liveness<'q> {
         self.doubt = None;
         let mut hunt = Hunt::<T>::new(context, abstraction, self.always);
         hunt.pause = self.scout.first_due();
-        self.record = Some(match self.unsorted {
+        self.record = Some(match self.unsorted && self.scout.symmetry().is_some() {
             true => {
                 Reduction::Symmetry.unused("the run that it found had to be found again without it")
             }
@@ -239,7 +243,8 @@ impl Liveness<'_> {
                 explorer.stored() + hunt.stored(),
             );
             let route = |node| Route::<T>::follow(abstraction, &explorer.store.route(node));
-            if let Some(node) = findings.fault {
+            if let Some((node, fault)) = findings.fault {
+                self.fault = Some(fault);
                 return Ok(Some(failed(route(node)?.into_fault(context, 0, &[])?)));
             }
             if !explorer.is_done() && explorer.stored() < hunted * GROWTH_BETWEEN_HUNTS {
@@ -251,11 +256,12 @@ impl Liveness<'_> {
                 let starts = match pieces(&mut cursor, &from.condition).map_err(|halt| *halt) {
                     Ok(starts) if starts.is_empty() => continue,
                     Ok(starts) => starts,
-                    Err(Halt::Fault(_)) if abstraction.symmetry.is_some() => {
-                        self.unsorted = true;
-                        return Ok(Some(None));
-                    }
                     Err(Halt::Fault(fault)) => {
+                        self.fault = Some(fault.clone());
+                        if abstraction.symmetry.is_some() {
+                            self.unsorted = true;
+                            return Ok(Some(None));
+                        }
                         return Ok(Some(failed(route(state.node)?.blame(context, fault))));
                     }
                     Err(halt) => return Err(Box::new(halt)),
@@ -304,20 +310,16 @@ impl Liveness<'_> {
         prefix: &dyn Fn() -> Flow<Route<'s, T>>,
     ) -> Flow<Option<Conclusion>> {
         let stopwatches = context.system.has_stopwatches;
-        let (certain, candidate) = match &lead {
+        let (mut candidate, mut imprecise) = (false, false);
+        match &lead {
             Lead::Pause => return Ok(self.finds_symmetry(context).then_some(None)),
-            Lead::Cycle(_) => (!stopwatches, false),
-            Lead::Finales(finales) => {
-                let candidate = finales[0].deadlock && !self.maximal;
-                (!stopwatches && !candidate, candidate)
-            }
-            _ => (false, false),
-        };
-        if certain && context.options.trace.is_none() {
-            return Ok(Some(Some((Found::Yes, None))));
+            Lead::Cycle(_) => imprecise = !self.repeats && context.system.splits_zones,
+            Lead::Finales(finales) => candidate = finales[0].deadlock && !self.maximal,
+            Lead::StepFault(_, fault) | Lead::Fault(fault) => self.fault = Some(fault.clone()),
         }
-        if hunt.cursor.position.abstraction.symmetry.is_some() {
+        if imprecise || hunt.cursor.position.abstraction.symmetry.is_some() {
             self.unsorted = true;
+            self.repeats |= matches!(lead, Lead::Cycle(_));
             return Ok(Some(None));
         }
         let mut route = prefix()?;
@@ -356,7 +358,7 @@ impl Liveness<'_> {
                 }
                 realised
             }
-            Lead::StepFault(leg) => {
+            Lead::StepFault(leg, _) => {
                 let legs = hunt
                     .arrive(Some(leg), &mut route)?
                     .ok_or_else(super::route::lost)?;
@@ -373,7 +375,7 @@ impl Liveness<'_> {
             }
         };
         Ok(match realised {
-            Ok(trace) => Some(Some((Found::Yes, Some(trace)))),
+            Ok(trace) => Some(Some((Found::Yes, trace))),
             Err(_) if candidate => {
                 (self.maximal, self.unsorted) = (true, false);
                 Some(None)

@@ -7,6 +7,7 @@ use super::divergence::is_unbounded;
 use super::reach::{Answer, End, reach};
 use super::target::{Aim, Sense, Tally, Target};
 use super::{Context, Effort};
+use crate::Obstacle;
 use crate::abstraction::{Abstraction, Demand};
 use crate::zone::Bound;
 use crate::{Endpoint, Undecided, Value, Verdict};
@@ -129,12 +130,7 @@ pub(crate) fn pursue(context: &Context<'_>, mut target: Target<'_>, mut answer: 
         // No horizon is far enough for values that grow for ever but not in one endless delay.
         let scattered = unbounded == Some(true) && answer.tally.endless.is_none();
         if scattered || horizon >= LAST_HORIZON {
-            return fail(
-                answer,
-                Undecided::Beyond(format!(
-                    "the clock's values above {horizon} cannot be listed"
-                )),
-            );
+            return fail(answer, Obstacle::UnlistableValues(horizon).into());
         }
         horizon = (horizon * HORIZON_GROWTH).max(largest).min(LAST_HORIZON);
         target.aim = Aim::Clock(axis, sense, horizon);
@@ -152,7 +148,8 @@ impl Context<'_> {
             conditions: vec![(&goal.condition, false)],
             ..Demand::default()
         };
-        let abstraction = Abstraction::new(self.system, assumptions.clone(), &demand)?;
+        let abstraction = || Abstraction::new(self.system, assumptions.clone(), &demand);
+        let abstraction = self.limits.enforce(abstraction)??;
         Ok(abstraction.bounds.largest.max(self.horizon))
     }
 

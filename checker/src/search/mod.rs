@@ -5,7 +5,6 @@ mod explorer;
 mod frontier;
 mod hunt;
 mod legs;
-mod limits;
 mod liveness;
 mod measure;
 mod reach;
@@ -17,7 +16,6 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 pub(crate) use frontier::Strategy;
-pub(crate) use limits::Limits;
 pub(crate) use liveness::{Found, liveness};
 pub(crate) use measure::{pursue, value};
 pub(crate) use reach::{Answer, End, reach};
@@ -25,6 +23,7 @@ pub(crate) use target::{Aim, Goal, Sense, Target};
 
 use crate::abstraction::{Abstraction, Assumptions, Demand};
 use crate::compile::{Flow, Halt, System};
+use crate::limits::Limits;
 use crate::zone::{LANES, Lane};
 use crate::{Options, Order, TraceKind, Undecided};
 
@@ -99,7 +98,7 @@ trait Job<'q> {
 pub(crate) struct Context<'s> {
     pub system: &'s System<'s>,
     pub options: &'s Options,
-    pub limits: Limits<'s>,
+    pub limits: Limits,
     pub threads: usize,
     /// A first guess at how far the values of clocks reach.
     pub horizon: i64,
@@ -111,7 +110,7 @@ impl<'s> Context<'s> {
     pub fn new(
         system: &'s System<'s>,
         options: &'s Options,
-        limits: Limits<'s>,
+        limits: Limits,
         threads: usize,
     ) -> Self {
         let ceilings = system.spots.iter().flat_map(|spot| &spot.ceilings);
@@ -141,27 +140,13 @@ impl<'s> Context<'s> {
         }
     }
 
-    /// Runs a job with the narrowest bounds that are safe, as often as its assumptions fail.
+    /// Runs a job within the limits, as often as its assumptions fail.
     fn run<'q, J: Job<'q>>(&self, job: &mut J) -> Result<J::Output, Undecided> {
         let mut assumptions = self.assumptions.lock().expect("searches run one at a time");
         loop {
             self.limits.check()?;
-            let abstraction = Abstraction::new(self.system, assumptions.clone(), &job.demand())?;
-            let least = if job.needs_widest() {
-                64
-            } else {
-                self.options.least_width
-            };
-            let (largest, before) = (abstraction.bounds.largest, job.effort().explored);
-            // A key's first entry holds its length.
-            let short = self.system.axes().pow(2) / LANES < i16::MAX as usize;
-            let result = if least <= 16 && largest <= i16::MAX_CONSTANT && short {
-                job.run::<i16>(self, &abstraction)
-            } else if least <= 32 && largest <= i32::MAX_CONSTANT {
-                job.run::<i32>(self, &abstraction)
-            } else {
-                job.run::<i64>(self, &abstraction)
-            };
+            let before = job.effort().explored;
+            let result = self.limits.enforce(|| self.attempt(job, &assumptions))?;
             match result.map_err(|halt| *halt) {
                 Ok(output) => return Ok(output),
                 Err(Halt::Refine(refinement)) => {
@@ -175,6 +160,26 @@ impl<'s> Context<'s> {
                 }
                 Err(Halt::Enough) => unreachable!("whoever stops an enumeration handles it"),
             }
+        }
+    }
+
+    /// Runs a job once, with the narrowest bounds that are safe.
+    fn attempt<'q, J: Job<'q>>(&self, job: &mut J, assumptions: &Assumptions) -> Flow<J::Output> {
+        let abstraction = Abstraction::new(self.system, assumptions.clone(), &job.demand())?;
+        let least = if job.needs_widest() {
+            64
+        } else {
+            self.options.least_width
+        };
+        let largest = abstraction.bounds.largest;
+        // A key's first entry holds its length.
+        let short = self.system.axes().pow(2) / LANES < i16::MAX as usize;
+        if least <= 16 && largest <= i16::MAX_CONSTANT && short {
+            job.run::<i16>(self, &abstraction)
+        } else if least <= 32 && largest <= i32::MAX_CONSTANT {
+            job.run::<i32>(self, &abstraction)
+        } else {
+            job.run::<i64>(self, &abstraction)
         }
     }
 }

@@ -14,9 +14,9 @@ use crate::local_time::Pace;
 use crate::store::NodeId;
 use crate::symmetry::Scout;
 use crate::trace::path::Claim;
-use crate::trace::{Trace, Unrealised};
+use crate::trace::{Realised, Trace, Unrealised};
 use crate::zone::{Bound, Keying, Lane};
-use crate::{ReductionUse, Undecided, Verdict};
+use crate::{Fault, ReductionUse, Undecided, Verdict};
 
 /// With stopwatches, this many candidates are all tried, and then ever fewer.
 const EAGER_ATTEMPTS: u64 = 64;
@@ -45,6 +45,8 @@ struct Reach<'a, 'q> {
     targets: &'a [Target<'q>],
     strategy: Strategy,
     answers: Vec<Option<Answer>>,
+    /// For each target, an invalid evaluation that is yet to be traced.
+    faults: Vec<Option<Fault>>,
     /// Whether the abstraction preserves deadlocks. Otherwise each that is found must be confirmed.
     maximal: bool,
     pace: Pace,
@@ -73,6 +75,7 @@ pub(crate) fn reach(
         targets,
         strategy,
         answers: vec![None; targets.len()],
+        faults: vec![None; targets.len()],
         maximal: deadlocks().any(|target| !optimistic || target.aim != Aim::Witness),
         pace: Pace::new(context.options, strategy == Strategy::Earliest),
         effort: Effort::default(),
@@ -80,10 +83,14 @@ pub(crate) fn reach(
         scout: Scout::new(system, context.options.reductions),
         walker: Walker::new(context, targets),
     };
-    reach.finds_symmetry(context, &reach.open());
+    // A limit that ends this ends the search too, or else leaves it without symmetry.
+    _ = (context.limits).enforce(|| reach.finds_symmetry(context, &reach.open()));
     while reach.answers.iter().any(Option::is_none) {
         if let Err(why) = context.run(&mut reach) {
-            reach.fail_all(&Verdict::Unknown(why), None);
+            for target in reach.open() {
+                let verdict = context.stopped(why.clone(), reach.faults[target].take());
+                reach.settle(target, End::Failed(verdict), Tally::default(), None);
+            }
         }
     }
     let undecided = reach.undecided();
@@ -175,6 +182,9 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
             if findings.notes.is_empty() && findings.fault.is_none() {
                 continue;
             }
+            if let Some((_, fault)) = &findings.fault {
+                run.reach.faults.fill(Some(fault.clone()));
+            }
             for note in findings.notes {
                 // Whether a state is a deadlock means nothing if a step from it is invalid.
                 let goal = run.reach.targets[note.target].goal;
@@ -185,7 +195,7 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
                     return Ok(());
                 }
             }
-            if let Some(node) = findings.fault {
+            if let Some((node, _)) = findings.fault {
                 let (verdict, trace) = run.route(&explorer, node)?.into_fault(context, 0, &[])?;
                 run.reach.fail_all(&verdict, trace);
             }
@@ -227,12 +237,12 @@ impl Reach<'_, '_> {
 
     /// The targets that zones could not settle, but that a concrete run still might.
     fn undecided(&self) -> Vec<usize> {
-        use Undecided::{Beyond, MemoryLimit, OverApproximation};
+        use Undecided::{MemoryLimit, OverApproximation, Unsupported};
         let is_undecided = |&target: &usize| {
             matches!(
                 self.answers[target].as_ref().map(|answer| &answer.end),
                 Some(End::Failed(Verdict::Unknown(
-                    OverApproximation(_) | Beyond(_) | MemoryLimit
+                    OverApproximation(_) | Unsupported(_) | MemoryLimit
                 )))
             )
         };
@@ -312,6 +322,7 @@ impl<'r> Run<'r, '_, '_> {
         let (aim, tally) = (self.reach.targets[target].aim, &mut self.tallies[target]);
         match sighting {
             Sighting::Fault(fault) => {
+                self.reach.faults[target] = Some(fault.clone());
                 let mut route = self.route(explorer, node)?;
                 // With symmetry, the fault was seen in a renaming of the route's last state.
                 let own = self.reach.targets[target].fault(&mut route.cursor.position);
@@ -355,34 +366,30 @@ impl<'r> Run<'r, '_, '_> {
             .condition
             .mentions_deadlock()
             && !self.reach.maximal;
-        let mut trace = None;
-        if stopwatches || candidate || self.context.options.trace.is_some() {
-            let attempts = self.doubts[target].0;
-            self.doubts[target].0 += 1;
-            if attempts >= EAGER_ATTEMPTS
-                && !attempts.is_multiple_of(attempts.next_power_of_two() / 16)
-            {
-                return Ok(true);
+        let attempts = self.doubts[target].0;
+        self.doubts[target].0 += 1;
+        if attempts >= EAGER_ATTEMPTS && !attempts.is_multiple_of(attempts.next_power_of_two() / 16)
+        {
+            return Ok(true);
+        }
+        match self.confirm(target, node, None, explorer)? {
+            Ok(trace) => {
+                self.tallies[target].best = Some((0, node));
+                self.settle(target, End::Complete, trace);
             }
-            match self.confirm(target, node, None, explorer)? {
-                Ok(confirmed) => trace = Some(confirmed),
-                Err(_) if candidate => {
-                    self.reach.maximal = true;
-                    return Ok(false);
-                }
-                Err(why) => {
-                    let why = self.context.excuse(why, "the state that they reach");
-                    if stopwatches {
-                        self.doubts[target].1 = Some(why);
-                    } else {
-                        self.settle(target, End::Failed(Verdict::Unknown(why)), None);
-                    }
-                    return Ok(true);
+            Err(_) if candidate => {
+                self.reach.maximal = true;
+                return Ok(false);
+            }
+            Err(why) => {
+                let why = self.context.excuse(why, "the state that they reach");
+                if stopwatches {
+                    self.doubts[target].1 = Some(why);
+                } else {
+                    self.settle(target, End::Failed(Verdict::Unknown(why)), None);
                 }
             }
         }
-        self.tallies[target].best = Some((0, node));
-        self.settle(target, End::Complete, trace);
         Ok(true)
     }
 
@@ -393,7 +400,7 @@ impl<'r> Run<'r, '_, '_> {
         node: NodeId,
         score: Option<i64>,
         explorer: &Explorer<'_, T>,
-    ) -> Flow<Result<Trace, Unrealised>> {
+    ) -> Flow<Realised> {
         let Target { goal, aim } = self.reach.targets[target];
         let Route {
             mut path,
@@ -456,15 +463,13 @@ impl<'r> Run<'r, '_, '_> {
             {
                 (End::Horizon, None)
             }
-            (_, Some((score, node))) if stopwatches || context.options.trace.is_some() => {
-                match self.confirm(target, node, Some(score), explorer)? {
-                    Ok(trace) => (End::Complete, Some(trace)),
-                    Err(why) => (
-                        unknown(context.excuse(why, &super::measure::describe(aim, score))),
-                        None,
-                    ),
-                }
-            }
+            (_, Some((score, node))) => match self.confirm(target, node, Some(score), explorer)? {
+                Ok(trace) => (End::Complete, trace),
+                Err(why) => (
+                    unknown(context.excuse(why, &super::measure::describe(aim, score))),
+                    None,
+                ),
+            },
             (_, None) if stopwatches && !tally.runs.0.is_empty() => (
                 unknown(Undecided::OverApproximation("each of the values".into())),
                 None,

@@ -8,7 +8,7 @@ use crate::store::NodeId;
 use crate::successor::{Cursor, Keys, Position, Zones};
 use crate::symmetry::Unfolding;
 use crate::trace::path::{Claim, Path};
-use crate::trace::{Time, Trace, Unrealised, realise};
+use crate::trace::{Realised, Replay, Time, Trace, Unrealised, realise};
 use crate::zone::{Constraint, Lane};
 use crate::{Fault, TraceKind, Undecided, Verdict};
 
@@ -167,7 +167,10 @@ impl<'s, T: Lane> Route<'s, T> {
         let moves = std::mem::take(&mut last.moves);
         last.updates.clear();
         match context.realise(&self.path, Claim::Faults(&moves)) {
-            Ok(trace) => (Verdict::Error(fault), Some(trace)),
+            Ok(trace) => (Verdict::Error(fault), trace),
+            Err(Unrealised::GaveUp(_)) if !context.system.has_stopwatches => {
+                (Verdict::Error(fault), None)
+            }
             Err(why) => (
                 Verdict::Unknown(context.excuse(why, &format!("the invalid evaluation ({fault})"))),
                 None,
@@ -177,32 +180,39 @@ impl<'s, T: Lane> Route<'s, T> {
 }
 
 impl Context<'_> {
-    /// Gives a path its delays, and replays it.
-    pub(super) fn realise(&self, path: &Path, claim: Claim<'_>) -> Result<Trace, Unrealised> {
+    /// Gives a path its delays, and replays it. Keeps the trace if it is wanted and fits in memory.
+    pub(super) fn realise(&self, path: &Path, claim: Claim<'_>) -> Realised {
         let network = self.system.network;
         let state = network.clocks.len() * size_of::<Time>()
             + (network.variables.len() + 3 * network.processes.len()) * size_of::<i32>();
         // Whoever shows the trace needs as much again.
         let bytes = 2 * path.stages.len() * (STEP_BYTES + state);
-        (self.limits.afford(bytes)).map_err(|_| Unrealised::Unaffordable)?;
-        realise(
+        let of_fault = matches!(claim, Claim::Faults(_)).then_some(TraceKind::Some);
+        let replay = Replay {
             network,
-            path,
-            claim,
-            self.options.trace == Some(TraceKind::Fastest),
-        )
+            arithmetic: &self.system.program.arithmetic,
+            trace: (self.options.trace.or(of_fault)).filter(|_| self.limits.afford(bytes).is_ok()),
+        };
+        realise(replay, path, claim)
     }
 
     /// Why there is no verdict, when the path to something could not be realised.
     pub(super) fn excuse(&self, why: Unrealised, what: &str) -> Undecided {
         match why {
-            Unrealised::Unaffordable => Undecided::MemoryLimit,
+            Unrealised::TooMuchWork => Undecided::OverApproximation(what.into()),
             _ if self.system.has_stopwatches => Undecided::OverApproximation(what.into()),
             Unrealised::Infeasible => Undecided::Replay("no delays fit its constraints".into()),
             Unrealised::Rejected(why) => Undecided::Replay(why),
-            Unrealised::GaveUp(why) => {
-                Undecided::Beyond(format!("no concrete run could be built for {what}: {why}"))
-            }
+            Unrealised::GaveUp(obstacle) => obstacle.into(),
+        }
+    }
+
+    /// The verdict of a search that was stopped, perhaps while it traced a fault that it had found.
+    /// Zones are exact for what is reachable, so only with stopwatches does the fault need its run.
+    pub(super) fn stopped(&self, why: Undecided, found: Option<Fault>) -> Verdict {
+        match found {
+            Some(fault) if why.is_limit() && !self.system.has_stopwatches => Verdict::Error(fault),
+            _ => Verdict::Unknown(why),
         }
     }
 }

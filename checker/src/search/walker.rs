@@ -119,9 +119,14 @@ impl<'s> Walker<'s> {
             && goes_on(self.walks.as_ref().map_or(0, Walks::work))
             && self.context.limits.check().is_ok()
         {
-            match self.stretch(&mut open) {
+            let limits = &self.context.limits;
+            match limits.enforce(|| self.stretch(&mut open)).flatten() {
                 Ok(found) => sighted.extend(found),
-                Err(why) => self.obstacle = Some(why.to_string()),
+                Err(why) => {
+                    // The search goes on alone, so a defect of the walks changes no verdict.
+                    debug_assert!(!matches!(why, Undecided::Replay(_)), "{why}");
+                    self.obstacle = Some(why.to_string());
+                }
             }
         }
         sighted
@@ -174,7 +179,8 @@ fn shorten(
     let mut depth = fewer(&best);
     walks.limit_depth(depth);
     while depth.is_some() && walks.work() < mark && context.limits.check().is_ok() {
-        match walks.seek(&[goal], mark.min(walks.work() + WORK_PER_CHECK)) {
+        let stretch = || walks.seek(&[goal], mark.min(walks.work() + WORK_PER_CHECK));
+        match context.limits.enforce(stretch).flatten() {
             Ok(None) => {}
             Ok(Some((_, trace))) => {
                 (depth, best) = (fewer(&trace), trace);

@@ -6,11 +6,12 @@ mod seek;
 use fastrand::Rng;
 use num_traits::Zero;
 
+use crate::arithmetic::Arithmetic;
 use crate::concrete::Stay;
-use crate::network::{ChannelId, Network};
+use crate::network::{ChannelId, Network, Site};
 use crate::trace::{Ending, Move, State, Step, Time, Trace, is_exactly_computable};
 use crate::unfolding::largest_constant;
-use crate::{Fault, InvalidNetwork, Undecided, Window};
+use crate::{Fault, InvalidNetwork, Obstacle, Overflow, Undecided, Window};
 
 /// The most actions that are listed for one state.
 const MAX_CHOICES: usize = 100_000;
@@ -18,6 +19,7 @@ const MAX_CHOICES: usize = 100_000;
 /// A run that can be extended and taken back.
 pub struct Simulation<'a> {
     network: &'a Network,
+    arithmetic: Arithmetic,
     initial: State,
     /// A wait is a step of its own here.
     steps: Vec<Step>,
@@ -67,7 +69,21 @@ impl<'a> Simulation<'a> {
     ///
     /// If the network is malformed, or the state breaks an invariant.
     pub fn new(network: &'a Network, seed: u64) -> Result<Self, Refusal> {
+        Self::with_overflow(network, seed, Overflow::default())
+    }
+
+    /// As [`Self::new`], with a rule for arithmetic past 32 bits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::new`].
+    pub fn with_overflow(
+        network: &'a Network,
+        seed: u64,
+        overflow: Overflow,
+    ) -> Result<Self, Refusal> {
         network.validate()?;
+        let arithmetic = Arithmetic::new(overflow);
         let mut random = Rng::with_seed(seed);
         let starts = network.processes.iter().map(|it| &it.initial);
         let initial = State {
@@ -75,12 +91,16 @@ impl<'a> Simulation<'a> {
             variables: network.variables.iter().map(|it| it.initial).collect(),
             clocks: vec![Time::zero(); network.clocks.len()],
         };
-        if Stay::new(network, &initial)?.delays().is_empty() {
+        if Stay::new(network, &arithmetic, &initial)?
+            .delays()
+            .is_empty()
+        {
             let why = "an invariant is false in the initial state";
             return Err(Refusal::Impossible(why.to_owned()));
         }
         Ok(Self {
             network,
+            arithmetic,
             initial,
             steps: Vec::new(),
             clock: Vec::new(),
@@ -104,6 +124,11 @@ impl<'a> Simulation<'a> {
         &self.steps
     }
 
+    /// An expression whose result has [wrapped](Overflow::Wrap), in a step or a choice so far.
+    pub fn wrapped(&self) -> Option<Site> {
+        self.arithmetic.wrapped()
+    }
+
     /// How long the current state can last.
     pub fn delays(&self) -> Window {
         self.stay().delays().windows()[0]
@@ -116,9 +141,9 @@ impl<'a> Simulation<'a> {
     /// If there are too many to list.
     pub fn choices(&self) -> Result<Vec<Choice>, Refusal> {
         let stay = self.stay();
-        let attempts = stay.attempts(MAX_CHOICES).ok_or_else(|| {
-            Undecided::Beyond(format!("a state has more than {MAX_CHOICES} actions"))
-        })?;
+        let attempts = stay
+            .attempts(MAX_CHOICES)
+            .ok_or(Undecided::from(Obstacle::TooManyActions(MAX_CHOICES)))?;
         let choices = attempts.into_iter().map(|attempt| Choice {
             channel: stay.channel(&attempt.moves[0]),
             moves: attempt.moves,
@@ -136,8 +161,7 @@ impl<'a> Simulation<'a> {
     pub fn step(&mut self, delay: Time, moves: &[Move]) -> Result<(), Refusal> {
         let (now, grain) = self.clock.last().copied().unwrap_or((Time::zero(), 1));
         if !is_exactly_computable([now, Time::new(1, grain), delay].into_iter()) {
-            let why = "the times are too large or too fine to be exact";
-            return Err(Undecided::Beyond(why.to_owned()).into());
+            return Err(Undecided::from(Obstacle::InexactTimes).into());
         }
         let stay = self.stay();
         if !stay.delays().contains(delay) {
@@ -192,10 +216,12 @@ impl<'a> Simulation<'a> {
             initial: self.initial.clone(),
             steps,
             ending,
+            overflow: self.arithmetic.overflow,
         }
     }
 
     fn stay(&self) -> Stay<'_> {
-        Stay::new(self.network, self.state()).expect("its invariants were evaluated on arrival")
+        Stay::new(self.network, &self.arithmetic, self.state())
+            .expect("its invariants were evaluated on arrival")
     }
 }

@@ -6,14 +6,14 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::{Refusal, Simulation};
-use crate::search::Limits;
+use crate::limits::Limits;
 use crate::trace::path::Stage;
 use crate::trace::{Move, Time, round_delays};
 use crate::unfolding::{
     Automaton, MAX_GRAIN, MAX_TICKS, Mode, Opened, StateId, Stop, VaryingBounds, unfold,
 };
 use crate::zone::{Axis, ClockUpdate, Constraint, Dbm};
-use crate::{Options, Undecided};
+use crate::{Obstacle, Options, Undecided};
 
 /// A step that the search took: its source's own arrival, the source, and its number there.
 type Arrival = (Option<usize>, Rc<Mode>, usize);
@@ -35,24 +35,30 @@ impl Simulation<'_> {
     ) -> Result<bool, Refusal> {
         let (limits, grain) = (Limits::new(options), self.clock.last().map_or(1, |it| it.1));
         let opened = [Opened::new(self.network, Vec::new())];
-        let found = unfold(&opened, VaryingBounds::Learnt, |automata| {
-            let automaton = &mut automata[0];
-            if grain > MAX_GRAIN.into() {
-                return Err(Stop::too_fine());
-            }
-            automaton.place(0, grain as i64);
-            let (state, values) = self.locate(automaton)?;
-            let way = search(automaton, state, &values, is_sought, &limits)?;
-            Ok(way.map(|way| stages(&values, &way)))
-        });
-        let stages = match found {
+        let found = unfold(
+            &opened,
+            VaryingBounds::Learnt,
+            self.arithmetic.overflow,
+            &limits,
+            |automata| {
+                let automaton = &mut automata[0];
+                if grain > MAX_GRAIN.into() {
+                    return Err(Obstacle::InexactTimes.into());
+                }
+                automaton.place(0, grain as i64);
+                let (state, values) = self.locate(automaton)?;
+                let way = search(automaton, state, &values, is_sought, &limits)?;
+                Ok(way.map(|way| stages(&values, &way)))
+            },
+        );
+        let stages = match found.result {
             Ok(Some(stages)) => stages,
             Ok(None) => return Ok(false),
             Err(Stop::Undecided(why)) => return Err(why.into()),
             Err(Stop::Fault(_, fault)) => return Err(fault.into()),
             Err(Stop::Refine(..)) => unreachable!("a refinement restarts the work"),
         };
-        let untimed = |_| Undecided::Beyond("no exact delays were found for the run".to_owned());
+        let untimed = |_| Undecided::from(Obstacle::InexactTimes);
         let (delays, before) = (round_delays(&stages).map_err(untimed)?, self.steps.len());
         let mut rest = stages.iter().zip(delays).skip(1);
         let taken = rest.try_for_each(|(stage, ticks)| self.step(ticks / grain, &stage.moves));
@@ -68,7 +74,7 @@ impl Simulation<'_> {
             let value =
                 |ticks: i128| (ticks < MAX_TICKS.into()).then_some((Axis::ZERO, ticks as i64));
             let values: Option<Vec<_>> = [0].into_iter().chain(ticks).map(value).collect();
-            values.ok_or_else(Stop::too_fine)
+            values.ok_or(Stop::from(Obstacle::InexactTimes))
         };
         let lost = || Undecided::Replay("a step of the simulation is no successor".to_owned());
         let mut starts = automaton.initial()?.into_iter();
@@ -94,7 +100,7 @@ fn search(
     start: StateId,
     values: &[(Axis, i64)],
     is_sought: &dyn Fn(&[Move]) -> bool,
-    limits: &Limits<'_>,
+    limits: &Limits,
 ) -> Result<Option<Vec<Leg>>, Stop> {
     let mut arrivals: Vec<Arrival> = Vec::new();
     let mut passed: HashMap<StateId, Vec<Dbm>> = HashMap::new();

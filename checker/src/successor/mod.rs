@@ -16,6 +16,7 @@ pub(crate) use zones::{Keys, Zones, trimmed};
 
 use crate::abstraction::Abstraction;
 use crate::compile::Flow;
+use crate::limits::checkpoint;
 use crate::zone::{Constraint, Lane};
 
 /// One worker's view of a discrete state and some of its zones.
@@ -57,6 +58,7 @@ impl<'s, T: Lane> Cursor<'s, T> {
     /// Moves to a discrete state, with no zones yet.
     #[inline]
     pub fn load(&mut self, state: &[u64]) {
+        checkpoint();
         self.position.load(state);
         self.zones.enter(&self.position);
     }

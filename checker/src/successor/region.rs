@@ -5,6 +5,7 @@ use super::position::{Position, Resolved};
 use super::steps::Visitor;
 use super::zones::Zones;
 use crate::compile::{Condition, Flow, Halt, decided};
+use crate::limits::checkpoint;
 use crate::zone::{Axis, Bound, Constraint, Dbm, Lane};
 
 /// What is left of a condition once the discrete state is known.
@@ -224,6 +225,7 @@ impl Space {
         };
         let mut largest: Vec<Dbm> = Vec::new();
         for zone in all {
+            checkpoint();
             if !largest.iter().any(|other| other.includes(&zone)) {
                 largest.retain(|other| !zone.includes(other));
                 largest.push(zone);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::position::Position;
 use crate::compile::{ActionId, Flow, Halt, Refinement, Role, decided};
+use crate::limits::checkpoint;
 use crate::network::Urgency;
 use crate::zone::{Axis, Constraint};
 
@@ -73,6 +74,7 @@ fn excluding<'c, 's>(
     let mut pieces = vec![position.step.guard.clone()];
     for other in others {
         for mut piece in std::mem::take(&mut pieces) {
+            checkpoint();
             if !visitor.admits(&[&piece, other].concat()) {
                 if !position.abstraction.repeats {
                     pieces.push(piece);
@@ -333,6 +335,7 @@ impl Steps {
         position: &mut Position<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
+        checkpoint();
         while let Some(seat) = self.seats.get(index)
             && seat.choices.len() == 1
             && (!seat.optional || self.choices[seat.choices.start].1.is_empty())
@@ -387,6 +390,7 @@ impl Steps {
     /// Runs the updates of the step's actions, visits the results, and undoes them.
     #[inline]
     fn fire<'s>(&mut self, position: &mut Position<'s>, visitor: &mut dyn Visitor<'s>) -> Flow {
+        checkpoint();
         if !position.step.guard.is_empty() && !visitor.admits(&position.step.guard) {
             return Ok(());
         }
@@ -436,6 +440,7 @@ impl Steps {
         position: &mut Position<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Flow {
+        checkpoint();
         let abstraction = position.abstraction;
         let Some(diagonal) = abstraction.diagonals.get(index) else {
             let mark = position.machine.log.len();

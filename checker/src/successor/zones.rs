@@ -2,6 +2,7 @@
 
 use super::position::Position;
 use crate::abstraction::{Abstraction, Need, UNUSED};
+use crate::limits;
 use crate::zone::{
     Advanced, Axis, Block, Bound, Constraint, Cut, Delay, Frame, Kernels, Keying, LANES, Lane,
     LocalPlan, Plan,
@@ -9,6 +10,9 @@ use crate::zone::{
 
 /// The row or column of a clock that has none.
 const ABSENT: u16 = u16::MAX;
+
+/// A list of keys grows by no more than this beyond its need.
+const MAX_SPARE_BLOCKS: usize = 1 << 14;
 
 /// What the current state asks of one axis, and where the source's matrices have it.
 #[derive(Clone, Copy)]
@@ -56,7 +60,7 @@ impl<T: Lane> Keys<T> {
     fn reserve(&mut self, blocks: usize) -> &mut [Block<T>] {
         let end = self.used + blocks + 1;
         if self.blocks.len() < end {
-            self.blocks.resize(end + end / 4, [T::default(); LANES]);
+            grow(&mut self.blocks, end + (end / 4).min(MAX_SPARE_BLOCKS));
         }
         &mut self.blocks[self.used..end]
     }
@@ -66,6 +70,13 @@ impl<T: Lane> Keys<T> {
         self.reserve(key.len())[..key.len()].copy_from_slice(key);
         self.used += key.len();
     }
+}
+
+/// Lengthens a buffer, within the memory limit.
+#[cold]
+fn grow<T: Lane>(blocks: &mut Vec<Block<T>>, len: usize) {
+    limits::reserve((len - blocks.len()) * size_of::<Block<T>>());
+    blocks.resize(len, [T::default(); LANES]);
 }
 
 /// A key, without whatever follows it.
@@ -254,8 +265,7 @@ impl<'s, T: Lane> Zones<'s, T> {
         let size = self.plan.source_size;
         self.count += 1;
         if self.matrices.len() < self.count * size {
-            self.matrices
-                .resize(self.count * size, [T::default(); LANES]);
+            grow(&mut self.matrices, self.count * size);
         }
         (self.count - 1) * size..self.count * size
     }
@@ -347,8 +357,9 @@ impl<'s, T: Lane> Zones<'s, T> {
             return true;
         }
         let size = self.plan.source_size;
-        self.scratch
-            .resize(self.scratch.len().max(size), [T::default(); LANES]);
+        if self.scratch.len() < size {
+            grow(&mut self.scratch, size);
+        }
         let matrix = &mut self.scratch[..size];
         matrix.copy_from_slice(&self.matrices[zone * size..][..size]);
         let height = self.plan.source_height;
@@ -428,8 +439,7 @@ impl<'s, T: Lane> Zones<'s, T> {
             self.plan_rarities(position);
         }
         if self.scratch.len() < self.plan.scratch_size() {
-            self.scratch
-                .resize(self.plan.scratch_size(), [T::default(); LANES]);
+            grow(&mut self.scratch, self.plan.scratch_size());
         }
     }
 
@@ -542,8 +552,9 @@ impl<'s, T: Lane> Zones<'s, T> {
         let (sources, end) = (&mut self.plan.column_sources, columns + local.stops.len());
         sources.resize(sources.len().max(end), 0);
         sources[columns..end].copy_from_slice(&local.stops);
-        let size = self.scratch.len().max(local.scratch_size(&self.plan));
-        self.scratch.resize(size, [T::default(); LANES]);
+        if self.scratch.len() < local.scratch_size(&self.plan) {
+            grow(&mut self.scratch, local.scratch_size(&self.plan));
+        }
         let out = [&mut self.scratch, target, keys.reserve(key_size)];
         let advanced = (self.kernels.advance_locally)(source, &self.plan, local, out);
         if advanced != Advanced::Empty {

@@ -4,6 +4,7 @@
 //! a guess.
 
 use super::terms::{Atom, Term, Terms};
+use crate::limits::checkpoint;
 
 /// Differences travel along a chain of processes by one link a round, and a chain has no symmetry
 /// to find anyway.
@@ -64,6 +65,7 @@ impl<'t> Painter<'t> {
     }
 
     pub fn round(&mut self, colours: &mut [u64]) {
+        checkpoint();
         let terms = self.terms;
         self.content[..colours.len()].copy_from_slice(colours);
         for (&term, &head) in self.below.iter().zip(&self.heads) {

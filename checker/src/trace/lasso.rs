@@ -7,10 +7,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::path::{Claim, Path, Stage};
 use super::realise::{exact_delays, follow};
-use super::replay::Run;
+use super::replay::{Replay, Run};
 use super::timing::{Preference, axes};
-use super::{Ending, Trace, Unrealised};
-use crate::network::{MAX_CLOCK_CONSTANT, Network};
+use super::{Ending, Realised, Unrealised};
+use crate::Obstacle;
+use crate::network::MAX_CLOCK_CONSTANT;
 use crate::zone::{Axis, Bound, ClockUpdate, Constraint};
 
 /// No more rounds are tried once the unrolled loop has this many stages.
@@ -23,8 +24,11 @@ struct Pace {
     time: i64,
 }
 
+/// A run that ends in a loop.
+type Closed<'a> = (Run<'a>, Ending);
+
 struct Lasso<'a> {
-    network: &'a Network,
+    replay: Replay<'a>,
     path: &'a Path,
     claim: Claim<'a>,
     /// The stages that are not repeated. They reach past the claim's premise.
@@ -33,11 +37,11 @@ struct Lasso<'a> {
 }
 
 pub(super) fn realise(
-    network: &Network,
+    replay: Replay<'_>,
     path: &Path,
     loop_start: usize,
     claim: Claim<'_>,
-) -> Result<Trace, Unrealised> {
+) -> Realised {
     let cycle = &path.stages[loop_start..];
     if actions(cycle) == 0 {
         return Err(Unrealised::Rejected("its loop has no action".into()));
@@ -51,16 +55,14 @@ pub(super) fn realise(
         _ => return Err(Unrealised::Rejected("its loop has no last state".into())),
     };
     let lasso = Lasso {
-        network,
+        replay,
         path,
         claim,
         stem: stem.iter().collect(),
         cycle,
     };
-    match lasso.divergent()? {
-        Some(trace) => Ok(trace),
-        None => lasso.unpaced(),
-    }
+    let (run, ending) = lasso.divergent()?.map_or_else(|| lasso.unpaced(), Ok)?;
+    Ok(run.into_trace(ending))
 }
 
 fn actions<'a>(stages: impl IntoIterator<Item = &'a Stage>) -> usize {
@@ -68,8 +70,8 @@ fn actions<'a>(stages: impl IntoIterator<Item = &'a Stage>) -> usize {
     stages.into_iter().filter(acts).count()
 }
 
-impl Lasso<'_> {
-    fn divergent(&self) -> Result<Option<Trace>, Unrealised> {
+impl<'a> Lasso<'a> {
+    fn divergent(&self) -> Result<Option<Closed<'a>>, Unrealised> {
         let updates = self.cycle.iter().flat_map(|stage| &stage.updates);
         let set: BTreeSet<Axis> = updates.map(|update| update.clock).collect();
         if self.is_plainly_zeno(&set) {
@@ -88,7 +90,11 @@ impl Lasso<'_> {
                     }
                     let pace = Some(Pace { rounds, time });
                     match self.attempt(rounds * laps, pace, Preference::Round) {
-                        Err(Unrealised::Infeasible | Unrealised::GaveUp(_)) => continue 'slower,
+                        Err(
+                            Unrealised::Infeasible
+                            | Unrealised::GaveUp(_)
+                            | Unrealised::TooMuchWork,
+                        ) => continue 'slower,
                         Ok(None) => {}
                         found => return found,
                     }
@@ -108,18 +114,17 @@ impl Lasso<'_> {
             .any(|constraint| constraint.right == Axis::ZERO && grows(constraint.left))
     }
 
-    fn unpaced(&self) -> Result<Trace, Unrealised> {
+    fn unpaced(&self) -> Result<Closed<'a>, Unrealised> {
         let mut rounds = 4;
         while rounds <= 16 || rounds * self.cycle.len() <= MAX_UNROLLED {
             for preference in [Preference::Round, Preference::Fine] {
-                if let Some(trace) = self.attempt(rounds, None, preference)? {
-                    return Ok(trace);
+                if let Some(closed) = self.attempt(rounds, None, preference)? {
+                    return Ok(closed);
                 }
             }
             rounds *= 4;
         }
-        let reason = format!("its loop does not settle in {} rounds", rounds / 4);
-        Err(Unrealised::GaveUp(reason))
+        Err(Unrealised::GaveUp(Obstacle::UnsettledLoop(rounds / 4)))
     }
 
     /// Looks for a concrete loop within so many rounds; with a pace, for one that diverges.
@@ -128,9 +133,9 @@ impl Lasso<'_> {
         rounds: usize,
         pace: Option<Pace>,
         preference: Preference,
-    ) -> Result<Option<Trace>, Unrealised> {
+    ) -> Result<Option<Closed<'a>>, Unrealised> {
         let whole: Vec<&Stage> = self.path.stages.iter().collect();
-        let pacer = Axis(axes(&whole).max(self.network.clocks.len() + 1) as u32);
+        let pacer = Axis(axes(&whole).max(self.replay.network.clocks.len() + 1) as u32);
         let checkpoint = |time: i64| Stage {
             guard: vec![Constraint::new(Axis::ZERO, pacer, Bound::new(-time, false))],
             updates: vec![ClockUpdate {
@@ -154,14 +159,14 @@ impl Lasso<'_> {
         };
         stages.push(&arrival);
         let delays = exact_delays(&stages, preference)?;
-        let mut run = Run::start(self.network, &self.path.initial).map_err(Unrealised::Rejected)?;
+        let mut run = Run::start(self.replay, &self.path.initial).map_err(Unrealised::Rejected)?;
         run.footprints_from = self.first_repeatable_step(&delays);
         follow(&mut run, &stages, &delays, self.claim).map_err(Unrealised::Rejected)?;
         let found = self.find_loop(&run, pace.is_some());
         Ok(found.map(|(start, end, diverges)| {
-            run.steps.truncate(end);
+            run.truncate(end);
             let zeno = !diverges;
-            run.into_trace(Ending::Loop { start, zeno })
+            (run, Ending::Loop { start, zeno })
         }))
     }
 
@@ -183,7 +188,7 @@ impl Lasso<'_> {
 
     /// The first stretch of whole rounds that repeats, and whether time can diverge on it.
     fn find_loop(&self, run: &Run, must_diverge: bool) -> Option<(usize, usize, bool)> {
-        let (length, last) = (actions(self.cycle), run.steps.len());
+        let (length, last) = (actions(self.cycle), run.len());
         let relevance = run.relevance(last - length..last)?;
         let mut seen = HashMap::new();
         for end in (run.footprints_from..=last).step_by(length) {

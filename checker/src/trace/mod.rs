@@ -7,10 +7,11 @@ mod repetition;
 mod replay;
 mod timing;
 
-pub(crate) use realise::{Unrealised, confirm, realise, round_delays};
+pub(crate) use realise::{Realised, Unrealised, confirm, realise, round_delays};
 pub use replay::InvalidTrace;
-pub(crate) use replay::is_exactly_computable;
+pub(crate) use replay::{Replay, is_exactly_computable};
 
+use crate::Overflow;
 use crate::network::{EdgeId, LocationId, ProcessId};
 
 /// An exact amount of time.
@@ -26,6 +27,8 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// What follows the last step.
     pub ending: Ending,
+    /// The rule for arithmetic under which it is a run.
+    pub overflow: Overflow,
 }
 
 /// A concrete state.

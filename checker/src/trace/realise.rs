@@ -3,11 +3,12 @@
 use num_traits::Zero;
 
 use super::path::{Claim, Path, Stage};
-use super::replay::{Run, is_exactly_computable, satisfying};
+use super::replay::{Replay, Run, is_exactly_computable, satisfying};
 use super::timing::{self, Preference};
 use super::{Ending, Move, Time, Trace, lasso};
 use crate::concrete::{Delays, Stay};
-use crate::network::{Formula, LocationId, Network};
+use crate::network::{Formula, LocationId};
+use crate::{Obstacle, TraceKind};
 
 /// Why a path gave no trace.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,37 +17,35 @@ pub(crate) enum Unrealised {
     Infeasible,
     /// One does, but the replay refutes the run or the claim.
     Rejected(String),
-    /// A bound on the work or on the size of numbers was reached.
-    GaveUp(String),
-    /// The trace would not fit within the memory limit.
-    Unaffordable,
+    /// The run cannot be given exact delays, or its loop cannot be closed.
+    GaveUp(Obstacle),
+    /// Timing its stopwatches takes too much work.
+    TooMuchWork,
 }
 
 impl Unrealised {
     pub(super) fn too_large() -> Self {
-        Self::GaveUp("its exact delays are too large or too fine".into())
+        Self::GaveUp(Obstacle::InexactTimes)
     }
 }
 
-/// Times the path, replays it, and confirms the claim. With `fastest`, a path that does not loop
-/// takes the least time it can, or just more than an infimum that it cannot attain.
-pub(crate) fn realise(
-    network: &Network,
-    path: &Path,
-    claim: Claim<'_>,
-    fastest: bool,
-) -> Result<Trace, Unrealised> {
+/// A run that has been replayed, with its trace if that was kept.
+pub(crate) type Realised = Result<Option<Trace>, Unrealised>;
+
+/// Times the path, replays it, and confirms the claim. For a fastest trace, a path that does not
+/// loop takes the least time it can, or just more than an infimum that it cannot attain.
+pub(crate) fn realise(replay: Replay<'_>, path: &Path, claim: Claim<'_>) -> Realised {
     if let Some(loop_start) = path.loop_start {
-        return lasso::realise(network, path, loop_start, claim);
+        return lasso::realise(replay, path, loop_start, claim);
     }
     let stages: Vec<&Stage> = path.stages.iter().collect();
-    let preference = match fastest {
-        true => Preference::Fastest,
-        false => Preference::Round,
+    let preference = match replay.trace {
+        Some(TraceKind::Fastest) => Preference::Fastest,
+        _ => Preference::Round,
     };
     let delays = exact_delays(&stages, preference)?;
     let (stages, delays) = chronological(stages, delays);
-    let replayed = Run::start(network, &path.initial).and_then(|mut run| {
+    let replayed = Run::start(replay, &path.initial).and_then(|mut run| {
         let rest = follow(&mut run, &stages, &delays, claim)?;
         let ending = finish(&mut run, rest, claim)?;
         Ok(run.into_trace(ending))
@@ -56,6 +55,9 @@ pub(crate) fn realise(
 
 /// Sorts stages, stably, by when they end. That removes the negative delays of unordered ones.
 fn chronological(stages: Vec<&Stage>, delays: Vec<Time>) -> (Vec<&Stage>, Vec<Time>) {
+    if !stages.iter().any(|stage| stage.unordered) {
+        return (stages, delays);
+    }
     let ends = delays.iter().scan(Time::zero(), |now, delay| {
         *now += delay;
         Some(*now)
@@ -75,24 +77,26 @@ pub(crate) fn round_delays(stages: &[Stage]) -> Result<Vec<Time>, Unrealised> {
 /// Replays a run whose delays are known, and confirms that it ends where the goal holds. Its last
 /// step has no moves.
 pub(crate) fn confirm(
-    network: &Network,
+    replay: Replay<'_>,
     initial: &[LocationId],
     mut steps: Vec<(Time, Vec<Move>)>,
     goal: &Formula,
-) -> Result<Trace, String> {
+) -> Realised {
     if !is_exactly_computable(steps.iter().map(|step| step.0)) {
-        return Err("its delays are too large or too fine".into());
+        return Err(Unrealised::too_large());
     }
     let rest = Rest {
         delay: steps.pop().unwrap_or_default().0,
         always: None,
     };
-    let mut run = Run::start(network, initial)?;
-    for (delay, moves) in steps {
-        run.step(delay, &moves, None)?;
-    }
-    let ending = finish(&mut run, rest, Claim::Reaches(goal))?;
-    Ok(run.into_trace(ending))
+    let replayed = Run::start(replay, initial).and_then(|mut run| {
+        for (delay, moves) in steps {
+            run.step(delay, &moves, None)?;
+        }
+        let ending = finish(&mut run, rest, Claim::Reaches(goal))?;
+        Ok(run.into_trace(ending))
+    });
+    replayed.map_err(Unrealised::Rejected)
 }
 
 pub(super) fn exact_delays(stages: &[&Stage], wish: Preference) -> Result<Vec<Time>, Unrealised> {

@@ -4,8 +4,10 @@ use num_traits::{Signed, Zero};
 
 use super::repetition::{Footprint, Relevance};
 use super::{Ending, Move, State, Step, Time, Trace};
+use crate::arithmetic::Arithmetic;
 use crate::concrete::{Delays, Stay};
 use crate::network::{Formula, LocationId, Network};
+use crate::{Fault, TraceKind};
 
 /// Why a [`Trace`] is not a run of a network.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,8 +30,13 @@ impl Trace {
         if !is_exactly_computable(self.steps.iter().map(|step| step.delay)) {
             return Err("its delays are too large or too fine".into());
         }
-        let mut run = Run::start(network, &self.initial.locations)?;
-        if run.initial != self.initial {
+        let replay = Replay {
+            network,
+            arithmetic: &Arithmetic::new(self.overflow),
+            trace: None,
+        };
+        let mut run = Run::start(replay, &self.initial.locations)?;
+        if *run.state() != self.initial {
             return Err("it does not start in an initial state".into());
         }
         if let Ending::Loop { start, .. } = self.ending {
@@ -74,18 +81,30 @@ pub(crate) fn is_exactly_computable(mut delays: impl Iterator<Item = Time>) -> b
     summary.is_some()
 }
 
+/// What a run is replayed on, and what is wanted of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Replay<'a> {
+    pub network: &'a Network,
+    pub arithmetic: &'a Arithmetic,
+    /// With `None` the run is checked, but its steps are not kept.
+    pub trace: Option<TraceKind>,
+}
+
 /// A run, checked step by step as it grows.
 pub(super) struct Run<'a> {
-    network: &'a Network,
-    initial: State,
-    pub steps: Vec<Step>,
-    /// The first step that may be part of a loop.
+    replay: Replay<'a>,
+    /// How many steps have been forgotten, and the state after them.
+    forgotten: usize,
+    first: State,
+    steps: Vec<Step>,
+    /// The first step that may be part of a loop. No step from it on is forgotten.
     pub footprints_from: usize,
     footprints: Vec<Footprint>,
 }
 
 impl<'a> Run<'a> {
-    pub fn start(network: &'a Network, locations: &[LocationId]) -> Result<Self, String> {
+    pub fn start(replay: Replay<'a>, locations: &[LocationId]) -> Result<Self, String> {
+        let network = replay.network;
         let mut processes = network.processes.iter().zip(locations);
         if locations.len() != network.processes.len()
             || !processes.all(|(process, location)| process.initial.contains(location))
@@ -93,8 +112,9 @@ impl<'a> Run<'a> {
             return Err("it does not start in initial locations".into());
         }
         Ok(Self {
-            network,
-            initial: State {
+            replay,
+            forgotten: 0,
+            first: State {
                 locations: locations.to_vec(),
                 variables: network.variables.iter().map(|it| it.initial).collect(),
                 clocks: vec![Time::zero(); network.clocks.len()],
@@ -105,20 +125,35 @@ impl<'a> Run<'a> {
         })
     }
 
+    /// The number of steps taken.
+    pub fn len(&self) -> usize {
+        self.forgotten + self.steps.len()
+    }
+
+    /// Goes back to just after this many steps.
+    pub fn truncate(&mut self, len: usize) {
+        self.steps.truncate(len - self.forgotten);
+    }
+
     pub fn state(&self) -> &State {
-        self.state_before(self.steps.len())
+        self.state_before(self.len())
     }
 
     pub fn state_before(&self, step: usize) -> &State {
-        (step.checked_sub(1)).map_or(&self.initial, |previous| &self.steps[previous].state)
+        ((step - self.forgotten).checked_sub(1))
+            .map_or(&self.first, |previous| &self.steps[previous].state)
+    }
+
+    fn last_stay(&self) -> Result<Stay<'_>, Fault> {
+        Stay::new(self.replay.network, self.replay.arithmetic, self.state())
     }
 
     /// The last state, which must meet its invariant.
     pub fn stay(&self) -> Result<Stay<'_>, String> {
-        let stay = Stay::new(self.network, self.state());
+        let stay = self.last_stay();
         let stay = stay.map_err(|fault| format!("an invariant is invalid: {fault}"))?;
         // Every later state has been checked by the action that led to it.
-        if self.steps.is_empty() && stay.delays().is_empty() {
+        if self.len() == 0 && stay.delays().is_empty() {
             return Err("the initial state violates its invariant".into());
         }
         Ok(stay)
@@ -132,7 +167,7 @@ impl<'a> Run<'a> {
         moves: &[Move],
         always: Option<(Time, &Formula)>,
     ) -> Result<(), String> {
-        let number = self.steps.len() + 1;
+        let number = self.len() + 1;
         let at_step = |reason: &str| format!("at step {number}, {reason}");
         let stay = self.stay()?;
         if !stay.delays().contains(delay) {
@@ -147,11 +182,15 @@ impl<'a> Run<'a> {
             [] => (stay.after(delay), Vec::new()),
             _ => stay.act(delay, moves).map_err(|reason| at_step(&reason))?,
         };
-        let footprint = (self.steps.len() >= self.footprints_from).then(|| Footprint {
+        let footprint = (self.len() >= self.footprints_from).then(|| Footprint {
             consulted: stay.take_consulted(),
             stopped: stay.stopped().to_vec(),
             sets,
         });
+        if footprint.is_none() && self.replay.trace.is_none() {
+            (self.forgotten, self.first) = (number, state);
+            return Ok(());
+        }
         self.footprints.extend(footprint);
         self.steps.push(Step {
             delay,
@@ -164,9 +203,7 @@ impl<'a> Run<'a> {
     /// With no moves, the fault is in the initial invariant or in a query, which is not seen here.
     pub fn confirm_fault(&self, moves: &[Move]) -> Result<(), String> {
         match moves {
-            [] if self.steps.is_empty() && Stay::new(self.network, &self.initial).is_err() => {
-                Ok(())
-            }
+            [] if self.len() == 0 && self.last_stay().is_err() => Ok(()),
             [] => self.stay().map(drop),
             _ => self.stay()?.fault_of(moves).map(drop),
         }
@@ -180,7 +217,9 @@ impl<'a> Run<'a> {
 
     /// If these steps can be repeated for ever, whether time can then diverge.
     pub fn repeats(&self, range: std::ops::Range<usize>) -> Option<bool> {
-        let steps = self.steps.get(range.clone())?;
+        let kept =
+            range.start.checked_sub(self.forgotten)?..range.end.checked_sub(self.forgotten)?;
+        let steps = self.steps.get(kept)?;
         steps.last().filter(|last| !last.moves.is_empty())?;
         let (start, end) = (self.state_before(range.start), self.state_before(range.end));
         let relevance = self.relevance(range)?;
@@ -189,12 +228,14 @@ impl<'a> Run<'a> {
             .then(|| takes_time && !relevance.bounds_time(start))
     }
 
-    pub fn into_trace(self, ending: Ending) -> Trace {
-        Trace {
-            initial: self.initial,
+    /// The trace, if one is wanted.
+    pub fn into_trace(self, ending: Ending) -> Option<Trace> {
+        self.replay.trace.map(|_| Trace {
+            initial: self.first,
             steps: self.steps,
             ending,
-        }
+            overflow: self.replay.arithmetic.overflow,
+        })
     }
 }
 

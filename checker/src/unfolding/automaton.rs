@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::{Door, Opened, SignalId, Stop};
 use crate::Fault;
+use crate::Obstacle;
 use crate::abstraction::{Abstraction, UNUSED};
 use crate::compile::{Flow, Halt};
 use crate::network::LocationId;
@@ -241,7 +242,7 @@ impl<'s> Automaton<'s> {
             }
         }
         match states.is_empty() {
-            true => Err(Stop::beyond("an invariant is false in the initial state")),
+            true => Err(Obstacle::NoInitialState.into()),
             false => Ok(states),
         }
     }

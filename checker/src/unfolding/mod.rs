@@ -12,8 +12,9 @@ pub(crate) use opening::{Door, Opened, SignalId};
 
 use crate::abstraction::{Abstraction, Assumptions, Demand};
 use crate::compile::{Compiler, Halt, Refinement, System};
-use crate::network::{MAX_CLOCK_CONSTANT, Network};
-use crate::{Fault, Undecided};
+use crate::limits::Limits;
+use crate::network::{MAX_CLOCK_CONSTANT, Network, Site};
+use crate::{Fault, Obstacle, Overflow, Undecided};
 
 /// A time or a constant, in ticks, stays below this, so that sums of bounds cannot overflow.
 pub(crate) const MAX_TICKS: i64 = 1 << 58;
@@ -30,14 +31,6 @@ pub(crate) enum Stop {
 }
 
 impl Stop {
-    pub fn beyond(why: &str) -> Self {
-        Self::Undecided(Undecided::Beyond(why.to_owned()))
-    }
-
-    pub fn too_fine() -> Self {
-        Self::beyond("the times are too large or too fine to be exact")
-    }
-
     fn of(index: usize, halt: Halt) -> Self {
         match halt {
             Halt::Fault(fault) => Self::Fault(index, fault),
@@ -51,6 +44,12 @@ impl Stop {
 impl From<Undecided> for Stop {
     fn from(why: Undecided) -> Self {
         Self::Undecided(why)
+    }
+}
+
+impl From<Obstacle> for Stop {
+    fn from(obstacle: Obstacle) -> Self {
+        Self::Undecided(obstacle.into())
     }
 }
 
@@ -80,20 +79,48 @@ fn largest_in(system: &System<'_>) -> i64 {
 
 /// The largest constant that a valid network compares a clock with. Expressions count as small.
 pub(crate) fn largest_constant(network: &Network) -> i64 {
-    largest_in(&Compiler::new(network, &[], &[]).finish())
+    largest_in(&Compiler::new(network, Overflow::Wrap, &[], &[]).finish())
 }
 
-/// Does some work on the automata of valid networks, again whenever an assumption falls.
+/// How some work on automata ended.
+pub(crate) struct Unfolded<T> {
+    pub result: Result<T, Stop>,
+    /// For each network whose arithmetic has wrapped, its index and an expression.
+    pub wrapped: Vec<(usize, Site)>,
+}
+
+/// Does some work on the automata of valid networks, within limits.
 pub(crate) fn unfold<T>(
     networks: &[Opened],
     bounds: VaryingBounds,
+    overflow: Overflow,
+    limits: &Limits,
+    work: impl FnMut(&mut [Automaton<'_>]) -> Result<T, Stop>,
+) -> Unfolded<T> {
+    let mut systems = Vec::new();
+    let result = limits.enforce(|| {
+        systems.extend(
+            (networks.iter()).map(|it| Compiler::new(&it.network, overflow, &[], &[]).finish()),
+        );
+        refine_until_done(networks, &systems, bounds, work)
+    });
+    let wrapped = (systems.iter().enumerate())
+        .filter_map(|(index, system)| Some((index, system.program.arithmetic.wrapped()?)));
+    Unfolded {
+        result: result.unwrap_or_else(|why| Err(why.into())),
+        wrapped: wrapped.collect(),
+    }
+}
+
+/// Does the work again whenever an assumption falls.
+fn refine_until_done<T>(
+    networks: &[Opened],
+    systems: &[System<'_>],
+    bounds: VaryingBounds,
     mut work: impl FnMut(&mut [Automaton<'_>]) -> Result<T, Stop>,
 ) -> Result<T, Stop> {
-    let systems: Vec<_> = (networks.iter())
-        .map(|opened| Compiler::new(&opened.network, &[], &[]).finish())
-        .collect();
     if systems.iter().any(|system| system.has_stopwatches) {
-        return Err(Stop::beyond("zones are not exact for stopwatches"));
+        return Err(Obstacle::Stopwatches.into());
     }
     let mut assumptions: Vec<_> = systems.iter().map(Assumptions::new).collect();
     for assumed in &mut assumptions {

@@ -12,12 +12,12 @@ mod walk;
 
 use fastrand::Rng;
 
-use crate::Undecided;
 use crate::abstraction::{Abstraction, Assumptions, Demand};
 use crate::compile::{Condition, Flow, Halt, System};
 use crate::network::{Formula, MAX_CLOCK_CONSTANT, Network};
 use crate::successor::{Cursor, Position, Steps};
-use crate::trace::{Step, Time, Trace, confirm};
+use crate::trace::{Replay, Step, Time, Trace, Unrealised, confirm};
+use crate::{TraceKind, Undecided};
 use style::Style;
 use walk::Walk;
 
@@ -176,9 +176,15 @@ impl Course {
         for (index, (condition, formula)) in goals.iter().enumerate() {
             if let Some(delay) = walk.meets(condition, position, prospect)? {
                 let run = walk.steps(system, delay);
-                let trace = confirm(system.network, walk.initial(), run, formula);
-                debug_assert!(trace.is_ok(), "a walk does not replay: {trace:?}");
-                return Ok(trace.ok().map(|trace| (index, trace)));
+                let replay = Replay {
+                    network: system.network,
+                    arithmetic: &system.program.arithmetic,
+                    trace: Some(TraceKind::Some),
+                };
+                return match confirm(replay, walk.initial(), run, formula) {
+                    Err(Unrealised::Rejected(why)) => Err(Undecided::Replay(why).into()),
+                    confirmed => Ok(confirmed.ok().flatten().map(|trace| (index, trace))),
+                };
             }
         }
         self.under_way = walk.advance(self.horizon, rng);

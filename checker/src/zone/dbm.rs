@@ -3,6 +3,7 @@
 mod motion;
 
 use super::{Axis, Bound, Constraint};
+use crate::limits::{checkpoint, reserve};
 
 /// A non-empty zone over the axes `0..dimension`, as a closed matrix.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +19,7 @@ impl Dbm {
             (i, j) if i == 0 || i == j => Bound::ZERO,
             _ => Bound::INFINITY,
         };
+        reserve(dimension * dimension * size_of::<Bound>());
         let bounds = (0..dimension * dimension).map(bound).collect();
         Self { dimension, bounds }
     }
@@ -37,6 +39,7 @@ impl Dbm {
 
     fn close(&mut self) -> bool {
         for k in 0..self.dimension {
+            checkpoint();
             for i in 0..self.dimension {
                 self.relax_row(i, self.at(i, k), k);
                 if self.at(i, i) < Bound::ZERO {
@@ -86,6 +89,7 @@ impl Dbm {
                 return None;
             }
             if !self.implies(constraint) {
+                checkpoint();
                 for i in 0..self.dimension {
                     let weight = self.at(i, constraint.left.index()) + constraint.bound;
                     self.relax_row(i, weight, constraint.right.index());
@@ -123,6 +127,7 @@ impl Dbm {
 
     /// Appends disjoint zones that hold the valuations that break some of the constraints.
     pub fn subtract(self, constraints: &[Constraint], rest: &mut Vec<Self>) {
+        checkpoint();
         if self
             .clone()
             .intersect(constraints.iter().copied())

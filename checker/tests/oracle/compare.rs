@@ -5,7 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tazo_checker::network::{ClockId, Formula, Network};
 use tazo_checker::trace::{Ending, Time, Trace};
-use tazo_checker::{Outcome, Quantity, Query, TraceKind, Undecided, Value, Verdict, verify};
+use tazo_checker::{
+    Obstacle, Outcome, Overflow, Quantity, Query, TraceKind, Undecided, Value, Verdict, verify,
+};
 
 use crate::edit::scaled;
 use crate::graph::{Graph, TooLarge, formulas, has_stopwatches, is_universal, mentions};
@@ -26,6 +28,7 @@ pub struct Case {
     pub queries: Vec<Query>,
     /// No clock is compared with or set to more.
     pub largest: i32,
+    pub overflow: Overflow,
 }
 
 #[derive(Debug)]
@@ -63,7 +66,7 @@ fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Checked {
 pub fn compare(case: &Case, settings: &[Setting], tally: &mut Tally) -> Result<(), Failure> {
     let all: Vec<&Formula> = case.queries.iter().flat_map(formulas).collect();
     let limits = Limits::new(case.network.clocks.len());
-    let Ok(mut graph) = Graph::new(&case.network, &all, limits, MAX_NODES) else {
+    let Ok(mut graph) = Graph::new(&case.network, case.overflow, &all, limits, MAX_NODES) else {
         tally.count("networks too large for a region graph");
         return compare_with_plain(case, settings, tally);
     };
@@ -71,6 +74,7 @@ pub fn compare(case: &Case, settings: &[Setting], tally: &mut Tally) -> Result<(
     let evidence: Vec<_> = case.queries.iter().map(|it| graph.evidence(it)).collect();
     let mut judge = Judge {
         network: &case.network,
+        overflow: case.overflow,
         graph: &graph,
         measured: BTreeMap::new(),
         tally,
@@ -114,8 +118,7 @@ fn compare_with_plain(case: &Case, settings: &[Setting], tally: &mut Tally) -> R
         let outcomes = run(case, setting, tally).map_err(fail)?;
         for (index, (plain, other)) in plain.iter().zip(&outcomes).enumerate() {
             let [expected, found] = [plain, other].map(|it| (&it.verdict, &it.values));
-            let defect = matches!(other.verdict, Verdict::Unknown(Undecided::Replay(_)));
-            if defect || decided(plain) && decided(other) && expected != found {
+            if decided(plain) && decided(other) && expected != found {
                 return Err(fail(format!("query {index}: {found:?}, not {expected:?}")));
             }
         }
@@ -130,9 +133,10 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
     } else {
         1
     };
-    let mut outcomes = Vec::new();
+    let (mut outcomes, mut options) = (Vec::new(), setting.options());
+    options.overflow = case.overflow;
     for queries in case.queries.chunks(batch) {
-        let verified = AssertUnwindSafe(|| verify(&case.network, queries, &setting.options()));
+        let verified = AssertUnwindSafe(|| verify(&case.network, queries, &options));
         let verified = catch_unwind(verified).map_err(|_| "the checker panicked")?;
         outcomes.extend(verified.map_err(|error| error.to_string())?);
     }
@@ -140,6 +144,18 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
         "outcomes are missing".into()
     })?;
     for (index, outcome) in outcomes.iter().enumerate() {
+        if let Verdict::Unknown(why) = &outcome.verdict {
+            let excused = is_excused(why, &case.network, &case.queries[index]);
+            require(excused || why.is_limit(), || {
+                format!("query {index}: unknown: {why}")
+            })?;
+        }
+        if outcome.wrapped.is_some() {
+            require(case.overflow == Overflow::Wrap, || {
+                "a result has wrapped".into()
+            })?;
+            tally.count("answers with wrapped results");
+        }
         for record in outcome.reductions.iter().filter(|record| record.used) {
             tally.count(format!("answers with {}", record.reduction));
         }
@@ -150,6 +166,15 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
         }
     }
     Ok(outcomes)
+}
+
+/// Whether the documented bounds of the checker allow this reason. A defect is never allowed.
+fn is_excused(why: &Undecided, network: &Network, query: &Query) -> bool {
+    match why {
+        Undecided::OverApproximation(_) => has_stopwatches(network),
+        Undecided::Unsupported(Obstacle::UnlistableValues(_)) => matches!(query, Query::Bounds(..)),
+        _ => false,
+    }
 }
 
 /// One query, as it was put to the checker.
@@ -164,6 +189,7 @@ struct Asked<'a> {
 
 struct Judge<'a> {
     network: &'a Network,
+    overflow: Overflow,
     graph: &'a Graph<'a>,
     /// The halves of a clock over the evidence, by query, clock and ceiling.
     measured: BTreeMap<(usize, ClockId, i32), Option<BTreeSet<i32>>>,
@@ -187,9 +213,7 @@ impl Judge<'_> {
                 let real = self.graph.faults() != Faults::None;
                 return require(real, || format!("no evaluation is invalid, yet: {fault}"));
             }
-            Verdict::Unknown(why @ (Undecided::OverApproximation(_) | Undecided::Beyond(_)))
-                if stopwatches || matches!(why, Undecided::Beyond(_)) =>
-            {
+            Verdict::Unknown(why) if is_excused(why, self.network, query) => {
                 self.tally.count(match stopwatches {
                     true => "unknown, with stopwatches".into(),
                     false => format!("unknown: {why}").replace(|it: char| it.is_numeric(), ""),
@@ -306,7 +330,13 @@ impl Judge<'_> {
                 limits.ceilings.push(0);
             }
             limits.raise(clock.index(), ceiling);
-            let mut graph = Graph::new(&network, &formulas(asked.query), limits, 4 * MAX_NODES)?;
+            let mut graph = Graph::new(
+                &network,
+                self.overflow,
+                &formulas(asked.query),
+                limits,
+                4 * MAX_NODES,
+            )?;
             let evidence = graph.evidence(asked.query);
             let halves = graph.values(&Quantity::Clock(clock), &evidence).into_iter();
             Ok::<_, TooLarge>(halves.map(|it| it.min(2 * ceiling + 1)).collect())

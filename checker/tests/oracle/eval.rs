@@ -1,14 +1,18 @@
 //! The oracle's own interpreter. It knows that an evaluation is invalid, but not why.
 
+use tazo_checker::Overflow;
 use tazo_checker::network::{
     Base, BinaryOp, Expr, LocationId, Network, Place, Quantifier, Statement, VariableId,
 };
+
+use crate::arithmetic::{binary, unary};
 
 /// `clock := from + offset`.
 pub type ClockSet = (usize, Option<usize>, i32);
 
 pub struct Machine<'a> {
     pub network: &'a Network,
+    pub overflow: Overflow,
     pub locations: Vec<LocationId>,
     pub cells: Vec<i32>,
     pub sets: Vec<ClockSet>,
@@ -50,8 +54,10 @@ impl Machine<'_> {
             Expr::Load(place) => self.address(place).map(|cell| self.cells[cell])?,
             Expr::Address(place) => self.address(place)? as i32,
             Expr::At(process, location) => (self.locations[process.index()] == *location).into(),
-            Expr::Unary(operator, a, _) => operator.apply(self.eval(a)?)?,
-            Expr::Binary(operator, a, b, _) => operator.apply(self.eval(a)?, self.eval(b)?)?,
+            Expr::Unary(operator, a, _) => unary(*operator, self.eval(a)?, self.overflow)?,
+            Expr::Binary(operator, a, b, _) => {
+                binary(*operator, self.eval(a)?, self.eval(b)?, self.overflow)?
+            }
             Expr::And(parts) | Expr::Or(parts) => {
                 let decisive = matches!(expr, Expr::Or(_));
                 for part in parts {
@@ -71,7 +77,9 @@ impl Machine<'_> {
                 for bound in self.range(*cell) {
                     self.cells[cell.index()] = bound;
                     match (quantifier, self.eval(body)?) {
-                        (Quantifier::Sum, value) => sum = BinaryOp::Add.apply(sum, value)?,
+                        (Quantifier::Sum, value) => {
+                            sum = binary(BinaryOp::Add, sum, value, self.overflow)?
+                        }
                         (Quantifier::Forall, 0) => return Some(0),
                         (Quantifier::Exists, value) if value != 0 => return Some(1),
                         _ => {}
@@ -100,7 +108,8 @@ impl Machine<'_> {
             } => {
                 let (cell, value) = (self.address(place)?, self.eval(value)?);
                 let old = self.cells[cell];
-                let new = operator.map_or(Some(value), |it| it.apply(old, value))?;
+                let new =
+                    operator.map_or(Some(value), |it| binary(it, old, value, self.overflow))?;
                 self.store(cell, new)?;
                 if *postfix { old } else { new }
             }

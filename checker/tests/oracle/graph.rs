@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use hashbrown::HashMap;
 use tazo_checker::network::{Formula, Network};
 use tazo_checker::trace::{State, Time};
-use tazo_checker::{Quantity, Query};
+use tazo_checker::{Overflow, Quantity, Query};
 
 use crate::region::{Limits, Region};
 use crate::successors::{Faults, Node, Semantics, product};
@@ -38,6 +38,7 @@ impl<'a> Graph<'a> {
     /// Explores with regions at least as fine as `limits`, and fine enough for the formulas.
     pub fn new(
         network: &'a Network,
+        overflow: Overflow,
         formulas: &[&Formula],
         mut limits: Limits,
         max_nodes: usize,
@@ -46,6 +47,7 @@ impl<'a> Graph<'a> {
             let mut graph = Self {
                 semantics: Semantics {
                     network,
+                    overflow,
                     limits: limits.clone(),
                     faults: Faults::None,
                     whole_time: has_stopwatches(network),

@@ -1,5 +1,6 @@
 //! Compares the checker with a region graph on random networks. See `docs/testing.md`.
 
+mod arithmetic;
 mod build;
 mod campaign;
 mod compare;

@@ -1,5 +1,6 @@
 //! The delays and actions of one region, straight from the definitions.
 
+use tazo_checker::Overflow;
 use tazo_checker::network::{
     Edge, Formula, LocationId, Network, Storage, Synchronisation, Urgency,
 };
@@ -27,6 +28,7 @@ pub enum Faults {
 
 pub struct Semantics<'a> {
     pub network: &'a Network,
+    pub overflow: Overflow,
     pub limits: Limits,
     pub faults: Faults,
     /// Time passes in whole units. That misses runs, but allows stopwatches.
@@ -56,6 +58,7 @@ impl<'a> Semantics<'a> {
     pub fn machine(&self, node: &Node) -> Machine<'a> {
         Machine {
             network: self.network,
+            overflow: self.overflow,
             locations: node.locations.clone(),
             cells: node.cells.clone(),
             sets: Vec::new(),

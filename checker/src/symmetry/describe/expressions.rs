@@ -36,7 +36,7 @@ pub(super) fn is_comparison(operator: BinaryOp) -> bool {
     )
 }
 
-/// Bounds on the result, unless the operation may be invalid for all that is known.
+/// Bounds on the result, unless the operation may overflow or be invalid, for all that is known.
 fn bounds(operator: BinaryOp, a: (i64, i64), b: (i64, i64)) -> Option<(i64, i64)> {
     let (low, high) = match operator {
         BinaryOp::Add => (a.0 + b.0, a.1 + b.1),
@@ -279,7 +279,7 @@ impl Describer<'_> {
         let touch = match (operator, value.known) {
             (None, Some(known)) if discarded => Touch::Set(known),
             (Some(operator @ (BinaryOp::Add | BinaryOp::Subtract)), _)
-                if discarded && (low >= 0 || high <= 0) =>
+                if discarded && stored.is_some() && (low >= 0 || high <= 0) =>
             {
                 Touch::Shift((low >= 0) == (operator == BinaryOp::Add))
             }

@@ -25,6 +25,7 @@ pub(super) use draft::{Draft, Numeric, Part, PartId};
 use super::Subject;
 use super::terms::{Atom, Head, Term, Terms};
 use crate::compile::System;
+use crate::limits::checkpoint;
 use crate::network::{ClockId, EventId, Network, Storage};
 use crate::zone::Axis;
 use order::{Access, Iteration, Participant};
@@ -207,6 +208,7 @@ pub(super) fn describe(
 impl Describer<'_> {
     /// Gives whether the budget allows this much more.
     fn spend(&mut self, amount: usize) -> bool {
+        checkpoint();
         self.spent = self.spent.saturating_add(amount);
         self.spent.saturating_add(self.draft.len()) <= BUDGET
     }

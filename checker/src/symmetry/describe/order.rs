@@ -14,7 +14,8 @@ use crate::symmetry::terms::{Atom, Head};
 pub(super) enum Touch {
     Read,
     Set(i32),
-    /// An addition, upwards or downwards. In one direction, leaving the range depends on no order.
+    /// An addition that cannot overflow, upwards or downwards. In one direction, leaving the range
+    /// depends on no order.
     Shift(bool),
     Write,
 }

@@ -8,6 +8,7 @@
 use hashbrown::HashMap;
 
 use super::{NEAR, Preference, axes};
+use crate::limits::checkpoint;
 use crate::trace::path::Stage;
 use crate::trace::{Time, Unrealised};
 use crate::zone::{Axis, Constraint};
@@ -66,6 +67,7 @@ impl System {
         };
         let mut arising = vec![Vec::new()];
         for (start, stage) in stages.iter().enumerate() {
+            checkpoint();
             let end = start + 1;
             let at = |constraint: &Constraint, now| {
                 let (from, added) = origin(&origins, constraint.left, now);
@@ -117,6 +119,7 @@ impl System {
         let mut live = Live::default();
         let mut eliminated = Vec::new();
         for (arising, expiring) in self.arising.iter().zip(&self.expiring) {
+            checkpoint();
             for it in arising {
                 live.bound(it.to, it.from, it.limit * grain - i128::from(it.strict))?;
             }
@@ -159,6 +162,7 @@ impl Live {
             .filter_map(|(&from, limits)| Some((from, limits.remove(&point)?)))
             .collect();
         for (from, first) in behind {
+            checkpoint();
             for &(to, second) in &ahead {
                 self.bound(to, from, first + second)?;
             }

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, One, Signed, Zero};
 
 use super::{NEAR, Preference, axes};
+use crate::limits::checkpoint;
 use crate::trace::path::Stage;
 use crate::trace::{Time, Unrealised};
 use crate::zone::{Axis, Constraint};
@@ -41,6 +42,7 @@ impl Form {
     }
 
     fn add(&mut self, factor: Time, other: &Self) -> Solved {
+        checkpoint();
         let sum = |a: Time, b: &Time| exact(factor.checked_mul(b).and_then(|b| a.checked_add(&b)));
         self.constant = sum(self.constant, &other.constant)?;
         self.margins = sum(self.margins, &other.margins)?;
@@ -231,8 +233,7 @@ impl Tableau {
     fn spend(&mut self, work: usize) -> Solved {
         self.work += work as u64;
         if self.work > MAX_WORK {
-            let reason = "timing its stopwatches takes too much work";
-            return Err(Unrealised::GaveUp(reason.into()));
+            return Err(Unrealised::TooMuchWork);
         }
         Ok(())
     }

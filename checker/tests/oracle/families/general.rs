@@ -12,6 +12,7 @@ fn networks_agree_with_their_region_graphs() {
         "verdicts with stopwatches",
         "values",
         "errors",
+        "answers with wrapped results",
         "answers with walks",
         "shortest traces",
         "fastest traces",

@@ -301,6 +301,7 @@ fn case(seed: u64, couplings: &[Coupling], others: &[Coupling]) -> Case {
         queries: generator.queries(&network),
         network,
         largest: generator.largest,
+        overflow: Default::default(),
     }
 }
 

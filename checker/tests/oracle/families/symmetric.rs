@@ -458,6 +458,7 @@ fn draw(mut rng: Rng, flaws: &[Flaw]) -> Case {
         network: family.network(),
         queries: family.queries(),
         largest: 2,
+        overflow: Default::default(),
     }
 }
 

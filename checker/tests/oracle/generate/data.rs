@@ -168,6 +168,10 @@ impl Generator {
 
     /// Of either sign.
     pub fn any(&mut self, depth: u32) -> Expr {
+        if depth == 0 && self.uses.overflows && self.rng.bool() {
+            let large = self.pick([i32::MAX, i32::MAX - 1, i32::MIN, 1 << 30, 46_341, -1]);
+            return int(large);
+        }
         if depth == 0 {
             return self.small(0);
         }
@@ -181,6 +185,10 @@ impl Generator {
             1 => {
                 let divisor = binary(self.small(0), Add, int((!self.slips()).into()));
                 binary(a, self.pick([Divide, Remainder]), divisor)
+            }
+            2 if self.uses.overflows && self.rng.bool() => {
+                let count = binary(self.small(0), Add, int(31));
+                binary(a, self.pick([Power, ShiftLeft, ShiftRight]), count)
             }
             2 => binary(a, self.pick([Power, ShiftLeft, ShiftRight]), self.small(0)),
             _ => {

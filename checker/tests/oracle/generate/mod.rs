@@ -8,7 +8,7 @@ mod data;
 use fastrand::Rng;
 use tazo_checker::network::Relation::*;
 use tazo_checker::network::*;
-use tazo_checker::{Quantity, Query};
+use tazo_checker::{Overflow, Quantity, Query};
 
 use crate::build::*;
 use crate::compare::Case;
@@ -17,6 +17,8 @@ use crate::compare::Case;
 struct Uses {
     arrays: bool,
     arithmetic: bool,
+    /// The arithmetic goes past 32 bits.
+    overflows: bool,
     functions: bool,
     meta: bool,
     select: bool,
@@ -78,6 +80,7 @@ pub fn case(seed: u64) -> Case {
         stopwatches,
         own_clocks: percent(30),
         twins: percent(10),
+        overflows: percent(50),
     };
     let mut generator = Generator {
         uses,
@@ -95,6 +98,7 @@ pub fn case(seed: u64) -> Case {
         queries: generator.queries(&network),
         network,
         largest: generator.largest,
+        overflow: generator.pick([Overflow::Wrap, Overflow::Wrap, Overflow::Error]),
     }
 }
 

@@ -1,0 +1,233 @@
+//! The limits on time and memory, and interruption, in every phase of the work.
+//!
+//! A watchdog thread raises an alarm when a limit is reached. Every loop that can run long passes a
+//! [`checkpoint`], which costs one load while there is no alarm. When there is one, it unwinds the
+//! stack to where the limits are enforced, so that no half-finished result can pass for an answer.
+//!
+//! [`verify`](crate::verify) and the other functions that take [`Options`] enforce them by
+//! themselves. [`within`] puts other work under the same limits, such as loading a model.
+//!
+//! In a program built with `panic = "abort"` checkpoints do nothing, and limits hold only between
+//! the steps of a search.
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use crate::{Options, Progress, Undecided};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The watchdog sleeps for as long as the free memory would last at this many bytes a second,
+/// within the two bounds.
+const FASTEST_GROWTH: f64 = 16e9;
+const SHORTEST_SLEEP: Duration = Duration::from_millis(1);
+const LONGEST_SLEEP: Duration = Duration::from_millis(20);
+
+/// A smaller allocation than this is not worth a measurement, and is left to the watchdog.
+const LARGE_ALLOCATION: usize = 256 << 10;
+
+/// How many budgets in the process have their alarm raised.
+static ALARMS: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+    /// The limits that this thread's checkpoints answer to.
+    static ENFORCED: RefCell<Option<Limits>> = const { RefCell::new(None) };
+}
+
+/// Does some work under the time limit, the memory limit and the interrupt flag of the options.
+///
+/// The work is abandoned at its first [`checkpoint`] past a limit. Whatever it was changing is then
+/// half changed. Calls may nest, and only the innermost limits count.
+///
+/// ```
+/// use std::time::Duration;
+/// use tazo_checker::{Options, Undecided, limits};
+///
+/// let mut options = Options::default();
+/// options.time_limit = Some(Duration::from_millis(10));
+/// let endless = limits::within(&options, || loop {
+///     limits::checkpoint();
+/// });
+/// assert_eq!(endless, Err::<(), _>(Undecided::TimeLimit));
+/// ```
+///
+/// # Errors
+///
+/// The limit that ended the work.
+pub fn within<T>(options: &Options, work: impl FnOnce() -> T) -> Result<T, Undecided> {
+    Limits::new(options).enforce(work)
+}
+
+/// Abandons the work of the innermost [`within`] on this thread, if one of its limits is reached.
+#[inline(always)]
+pub fn checkpoint() {
+    if ALARMS.load(Relaxed) != 0 {
+        abandon_unless(Limits::heed_alarm);
+    }
+}
+
+/// A [`checkpoint`] before an allocation, which must fit the memory limit too.
+pub(crate) fn reserve(bytes: usize) {
+    if bytes >= LARGE_ALLOCATION {
+        abandon_unless(|limits| limits.afford(bytes));
+    }
+    checkpoint();
+}
+
+/// What a checkpoint unwinds with.
+struct Abandoned(Undecided);
+
+#[cold]
+#[inline(never)]
+fn abandon_unless(allowed: impl FnOnce(&Limits) -> Result<(), Undecided>) {
+    if let Some(Err(why)) = ENFORCED.with_borrow(|limits| limits.as_ref().map(allowed))
+        && cfg!(panic = "unwind")
+    {
+        resume_unwind(Box::new(Abandoned(why)));
+    }
+}
+
+fn resident_bytes() -> u64 {
+    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
+}
+
+/// The limits of one piece of work, whose time runs from their creation.
+#[derive(Clone)]
+pub(crate) struct Limits(Arc<Budget>);
+
+struct Budget {
+    options: Options,
+    start: Instant,
+    /// When progress is next shown, in microseconds from the start.
+    show_at: AtomicU64,
+    /// The watchdog has seen a limit reached. Memory may have been freed since.
+    alarm: AtomicBool,
+    /// Dropping it ends the watchdog.
+    _watchdog: Sender<()>,
+}
+
+impl Limits {
+    pub fn new(options: &Options) -> Self {
+        let (sender, dropped) = mpsc::channel();
+        let budget = Arc::new(Budget {
+            options: options.clone(),
+            start: Instant::now(),
+            show_at: AtomicU64::new(PROGRESS_INTERVAL.as_micros() as u64),
+            alarm: AtomicBool::new(false),
+            _watchdog: sender,
+        });
+        let watched = Arc::downgrade(&budget);
+        // Where no thread can be started, the limits still hold between the steps of a search.
+        _ = std::thread::Builder::new().spawn(move || watch(&watched, &dropped));
+        Self(budget)
+    }
+
+    /// Does some work on this thread, up to its first [`checkpoint`] past a limit.
+    pub fn enforce<T>(&self, work: impl FnOnce() -> T) -> Result<T, Undecided> {
+        let outer = ENFORCED.replace(Some(self.clone()));
+        let result = catch_unwind(AssertUnwindSafe(work));
+        ENFORCED.set(outer);
+        result.map_err(|payload| match payload.downcast::<Abandoned>() {
+            Ok(abandoned) => abandoned.0,
+            Err(panic) => resume_unwind(panic),
+        })
+    }
+
+    /// Whether the work may go on. It reads the time, so call it once in many states.
+    pub fn check(&self) -> Result<(), Undecided> {
+        self.0.check_time()?;
+        self.heed_alarm()
+    }
+
+    /// Whether this many more bytes stay within the limit.
+    pub fn afford(&self, bytes: usize) -> Result<(), Undecided> {
+        match self.0.free_bytes() {
+            Some(free) if free < bytes as i64 => Err(Undecided::MemoryLimit),
+            _ => Ok(()),
+        }
+    }
+
+    /// As [`Self::check`], and shows progress now and then.
+    pub fn report(&self, explored: u64, stored: u64, waiting: u64) -> Result<(), Undecided> {
+        if let Some(show) = &self.0.options.progress
+            && self.0.is_progress_due()
+        {
+            show(Progress {
+                explored,
+                stored,
+                waiting,
+                resident_bytes: resident_bytes(),
+            });
+        }
+        self.check()
+    }
+
+    /// The limit that the alarm is about, if it is raised and the limit is still reached.
+    fn heed_alarm(&self) -> Result<(), Undecided> {
+        if self.0.alarm.load(Relaxed) {
+            self.0.check_time()?;
+            self.afford(0)?;
+            self.0.set_alarm(false);
+        }
+        Ok(())
+    }
+}
+
+impl Budget {
+    fn check_time(&self) -> Result<(), Undecided> {
+        if self.options.interrupt.load(Relaxed) {
+            return Err(Undecided::Interrupted);
+        }
+        match self.options.time_limit {
+            Some(limit) if self.start.elapsed() >= limit => Err(Undecided::TimeLimit),
+            _ => Ok(()),
+        }
+    }
+
+    /// How far the process is below its memory limit, if it has one.
+    fn free_bytes(&self) -> Option<i64> {
+        let limit = i64::try_from(self.options.memory_limit?).ok()?;
+        Some(limit - resident_bytes() as i64)
+    }
+
+    fn is_progress_due(&self) -> bool {
+        let now = self.start.elapsed();
+        let due = now.as_micros() as u64 >= self.show_at.load(Relaxed);
+        if due {
+            (self.show_at).store((now + PROGRESS_INTERVAL).as_micros() as u64, Relaxed);
+        }
+        due
+    }
+
+    fn set_alarm(&self, raised: bool) {
+        match (self.alarm.swap(raised, Relaxed), raised) {
+            (false, true) => _ = ALARMS.fetch_add(1, Relaxed),
+            (true, false) => _ = ALARMS.fetch_sub(1, Relaxed),
+            _ => {}
+        }
+    }
+}
+
+impl Drop for Budget {
+    fn drop(&mut self) {
+        self.set_alarm(false);
+    }
+}
+
+/// Keeps a budget's alarm up to date until the budget is dropped.
+fn watch(budget: &Weak<Budget>, dropped: &Receiver<()>) {
+    let mut sleep = SHORTEST_SLEEP;
+    while dropped.recv_timeout(sleep) == Err(RecvTimeoutError::Timeout)
+        && let Some(budget) = budget.upgrade()
+    {
+        let free = budget.free_bytes().unwrap_or(i64::MAX);
+        budget.set_alarm(free < 0 || budget.check_time().is_err());
+        sleep = Duration::from_secs_f64(free.max(0) as f64 / FASTEST_GROWTH)
+            .clamp(SHORTEST_SLEEP, LONGEST_SLEEP);
+    }
+}
