@@ -10,6 +10,13 @@ use tazo_checker::network;
 #[path = "../../checker/src/zone/mod.rs"]
 mod zone;
 
+/// What the zones' source needs of the checker's limits, of which a benchmark has none.
+mod limits {
+    pub use tazo_checker::limits::checkpoint;
+
+    pub fn reserve(_bytes: usize) {}
+}
+
 use zone::{Block, Bound, Cut, Delay, Kernels, Keying, LANES, Lane, Plan};
 
 /// With the reference, these fill half a vector, one, and four.

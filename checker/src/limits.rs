@@ -71,6 +71,16 @@ pub fn checkpoint() {
     }
 }
 
+/// Makes work that will run on another thread answer to this thread's limits. It is abandoned by
+/// unwinding, which whoever joins that thread must [resume](resume_unwind).
+pub fn inherited<T>(work: impl FnOnce() -> T + Send) -> impl FnOnce() -> T + Send {
+    let limits = ENFORCED.with_borrow(Clone::clone);
+    move || {
+        ENFORCED.set(limits);
+        work()
+    }
+}
+
 /// A [`checkpoint`] before an allocation, which must fit the memory limit too.
 pub(crate) fn reserve(bytes: usize) {
     if bytes >= LARGE_ALLOCATION {

@@ -79,6 +79,26 @@ pub enum Stop {
     Aborted,
 }
 
+impl Stop {
+    /// The limit behind a reason, if there is one.
+    pub fn of(why: &Undecided) -> Option<Self> {
+        match why {
+            Undecided::TimeLimit => Some(Self::TimeLimit),
+            Undecided::MemoryLimit => Some(Self::MemoryLimit),
+            Undecided::Interrupted => Some(Self::Interrupted),
+            _ => None,
+        }
+    }
+
+    pub fn reason(self) -> Undecided {
+        match self {
+            Self::TimeLimit => Undecided::TimeLimit,
+            Self::MemoryLimit => Undecided::MemoryLimit,
+            Self::Interrupted | Self::Aborted => Undecided::Interrupted,
+        }
+    }
+}
+
 /// How a reduction was used, or why it was not.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ReductionView {
@@ -115,6 +135,12 @@ pub struct Answer {
     unused_reductions: Vec<ReductionView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<TraceView>,
+    /// It has a trace, which did not fit within the limits.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub trace_omitted: bool,
+    /// About a result that has wrapped at 32 bits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<Message>,
     /// The text at fault, with its source line.
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
@@ -124,7 +150,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// What the checker found, in the model's own names.
+    /// What the checker found, in the model's own names, but for the trace.
     pub fn new(model: &Model, formula: &str, query: &Query, outcome: &Outcome) -> Self {
         let reductions = outcome.reductions.iter().map(|record| ReductionView {
             name: record.reduction.to_string(),
@@ -140,7 +166,11 @@ impl Answer {
             explored: outcome.explored,
             stored: outcome.stored,
             seconds: outcome.elapsed.as_secs_f64(),
-            trace: (outcome.trace.as_ref()).map(|trace| TraceView::new(model, trace)),
+            trace_omitted: outcome.trace_omitted,
+            warning: model
+                .wrap_warning(outcome.wrapped)
+                .as_ref()
+                .map(Message::from),
             witnessed: !matches!(
                 query,
                 Query::Invariantly(_) | Query::Eventually(_) | Query::LeadsTo(..)
@@ -152,12 +182,7 @@ impl Answer {
             tazo_checker::Verdict::NotSatisfied => answer.with_verdict(Verdict::NotSatisfied),
             tazo_checker::Verdict::Unknown(why) => Self {
                 reason: Some(why.to_string()),
-                stopped: match why {
-                    Undecided::TimeLimit => Some(Stop::TimeLimit),
-                    Undecided::MemoryLimit => Some(Stop::MemoryLimit),
-                    Undecided::Interrupted => Some(Stop::Interrupted),
-                    _ => None,
-                },
+                stopped: Stop::of(why),
                 ..answer
             },
             tazo_checker::Verdict::Error(fault) => {
@@ -196,14 +221,9 @@ impl Answer {
 
     /// The answer of a search that was ended from outside.
     pub fn stopped(stop: Stop) -> Self {
-        let reason = match stop {
-            Stop::TimeLimit => Undecided::TimeLimit,
-            Stop::MemoryLimit => Undecided::MemoryLimit,
-            Stop::Interrupted | Stop::Aborted => Undecided::Interrupted,
-        };
         Self {
             stopped: Some(stop),
-            ..Self::without_search("", Verdict::Unknown, &reason.to_string())
+            ..Self::without_search("", Verdict::Unknown, &stop.reason().to_string())
         }
     }
 
@@ -218,6 +238,11 @@ impl Answer {
     /// Lists the reductions that were not used, too.
     pub fn explain_reductions(&mut self) {
         self.reductions.append(&mut self.unused_reductions);
+    }
+
+    /// Lets go of the trace, and says so.
+    pub fn omit_trace(&mut self) {
+        self.trace_omitted |= self.trace.take().is_some();
     }
 
     /// See [`result`].
@@ -277,6 +302,9 @@ impl fmt::Display for Answer {
         }
         if let Some(excerpt) = &self.excerpt {
             f.write_str(&text::indented(excerpt))?;
+        }
+        if self.trace_omitted {
+            writeln!(f, "  no trace: it does not fit within the limits")?;
         }
         if let Some(trace) = &self.trace {
             write!(

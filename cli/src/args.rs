@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use tazo_checker::{Options, Order, Reductions, TraceKind};
+use tazo_checker::{Options, Order, Overflow, Reductions, TraceKind};
 
 /// More workers than this is a slip of the keyboard, and would exhaust the system's threads.
 const MAX_THREADS: usize = 4096;
@@ -24,6 +24,36 @@ pub enum Format {
     #[default]
     Text,
     Json,
+}
+
+/// The `--overflow` option, of the commands that read automata.
+#[derive(Args, Clone, Copy, Debug, Default)]
+pub struct OverflowArgs {
+    /// What becomes of a result past 32 bits [default: wrap, as in UPPAAL; for .tck, error]
+    #[arg(long, value_enum, value_name = "RULE", help_heading = "Model")]
+    overflow: Option<OverflowArg>,
+}
+
+/// The spellings of [`Overflow`].
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum OverflowArg {
+    Wrap,
+    Error,
+}
+
+impl OverflowArgs {
+    /// The rule, if one is given.
+    pub fn rule(self) -> Option<Overflow> {
+        self.overflow.map(|rule| match rule {
+            OverflowArg::Wrap => Overflow::Wrap,
+            OverflowArg::Error => Overflow::Error,
+        })
+    }
+
+    /// The argument that passes the rule on to another `tazo`.
+    pub fn argument(self) -> Option<String> {
+        (self.overflow).map(|rule| format!("--overflow={}", spelling(&rule)))
+    }
 }
 
 /// How a state space is searched.

@@ -1,10 +1,13 @@
-//! What stops a command. Each of these ends in exit status 2.
+//! What stops a command.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tazo_frontend::{Diagnostic, Position};
+
+use crate::answer::Stop;
+use crate::status::Status;
 
 /// The result of a command or of one of its steps.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -28,6 +31,9 @@ pub enum Error {
     /// The checker refuses the network.
     #[error("error: the model cannot be checked: {0}")]
     Network(String),
+    /// A limit or Ctrl-C ended the work outside a search.
+    #[error("unknown: {}", .0.reason())]
+    Stopped(Stop),
     /// Another program failed.
     #[error("error: {program} failed: {message}")]
     Program { program: String, message: String },
@@ -52,7 +58,19 @@ impl Error {
 
     /// The document that stands in for a command's own.
     pub fn to_json(&self) -> String {
-        crate::output::json(&serde_json::json!({ "error": Message::from(self) }))
+        let mut document = serde_json::json!({ "error": Message::from(self) });
+        if let Self::Stopped(stop) = self {
+            document["stopped"] = serde_json::json!(stop);
+        }
+        crate::output::json(&document)
+    }
+
+    /// How the command ends.
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Stopped(_) => Status::Undecided,
+            _ => Status::Invalid,
+        }
     }
 
     /// A fault in a file that is no model.

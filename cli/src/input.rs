@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use tazo_frontend::{Loader, Model, ModelQuery};
 
+use crate::args::OverflowArgs;
 use crate::error::{Error, Result};
 use crate::sweep::Constants;
 
 /// Reads a model with some of its constants overridden.
-pub fn load(path: &Path, constants: &Constants) -> Result<Model> {
+pub fn load(path: &Path, constants: &Constants, overflow: OverflowArgs) -> Result<Model> {
+    let loader = (overflow.rule().into_iter()).fold(Loader::new(), Loader::overflow);
     let set = |loader: Loader, (name, &value): (&String, &i32)| loader.set(name, value);
-    Ok(constants.0.iter().fold(Loader::new(), set).load(path)?)
+    Ok(constants.0.iter().fold(loader, set).load(path)?)
 }
 
 /// Whether a file's name ends in this extension, in upper or lower case.

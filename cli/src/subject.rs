@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use tazo_checker::Fault;
+use tazo_checker::network::Site;
 use tazo_checker::trace::Time;
 use tazo_frontend::Model;
 use tazo_frontend::uml::timed::{Interleaving, Options, Translation};
 use tazo_frontend::uml::{Diagrams, NodeKind};
 
-use crate::error::{Error, Result};
+use crate::args::OverflowArgs;
+use crate::error::{Error, Message, Result};
 use crate::sweep::Constants;
 use crate::{input, output, text};
 
@@ -19,7 +21,11 @@ pub enum Subject {
 
 impl Subject {
     /// Reads one model, or any number of UML files. `FILE#NAME` picks an activity from a file.
-    pub fn load(arguments: &[PathBuf], constants: &Constants) -> Result<Self> {
+    pub fn load(
+        arguments: &[PathBuf],
+        constants: &Constants,
+        overflow: OverflowArgs,
+    ) -> Result<Self> {
         let (paths, names): (Vec<_>, Vec<_>) = arguments.iter().map(|it| split(it)).unzip();
         if paths.iter().all(Diagrams::recognises) {
             if !constants.is_empty() {
@@ -40,7 +46,7 @@ impl Subject {
             let hint = "give one file of automata, or any number of UML files";
             return Err(Error::Usage(hint.to_owned()));
         };
-        let model = input::load(path, constants)?;
+        let model = input::load(path, constants, overflow)?;
         model.warnings().iter().for_each(output::note);
         Ok(Self::Automata(Box::new(model)))
     }
@@ -63,6 +69,13 @@ impl Subject {
     /// A time of the network, in the user's unit.
     pub fn shown(&self, time: Time) -> Time {
         time / i128::from(self.scale())
+    }
+
+    /// Warns of a result that has wrapped, in a constant or at this site.
+    pub fn warn_of_wrap(&self, in_run: Option<Site>) {
+        if let Some(warning) = self.model().wrap_warning(in_run) {
+            output::warn(Message::from(&warning).message);
+        }
     }
 
     /// An invalid evaluation, with its place in the user's text if it has one.

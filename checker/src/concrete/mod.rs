@@ -8,6 +8,7 @@ mod choices;
 mod condition;
 mod delays;
 mod explain;
+mod initial;
 mod interpreter;
 mod stay;
 

@@ -31,10 +31,20 @@ impl<'a> Stay<'a> {
         arithmetic: &'a Arithmetic,
         state: &'a State,
     ) -> Result<Self, Fault> {
+        Self::under(network, arithmetic, state, locations(network, state))
+    }
+
+    /// As [`Self::new`], but with the invariants of only these locations.
+    pub(super) fn under(
+        network: &'a Network,
+        arithmetic: &'a Arithmetic,
+        state: &'a State,
+        locations: impl IntoIterator<Item = &'a Location>,
+    ) -> Result<Self, Fault> {
         let mut stopped = Vec::new();
         let invariant = Interpreter::new(network, arithmetic, &state.locations, &state.variables)
             .junction(
-            locations(network, state).map(|location| &location.invariant),
+            locations.into_iter().map(|location| &location.invariant),
             false,
             &mut stopped,
         )?;
@@ -48,6 +58,11 @@ impl<'a> Stay<'a> {
             offers: OnceCell::new(),
             consulted: RefCell::default(),
         })
+    }
+
+    /// Whether the state itself meets its invariant.
+    pub(super) fn is_allowed(&self) -> bool {
+        self.when(&self.invariant, &[]).contains(Time::zero())
     }
 
     /// The delays that are possible: none if the state violates its invariant.

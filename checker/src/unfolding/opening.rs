@@ -1,7 +1,8 @@
 //! Opens some channels of a network, by adding a process that is always ready on them.
 
 use crate::network::{
-    Base, ChannelId, Edge, Location, LocationId, Network, Place, Process, Site, Synchronisation,
+    Base, BinaryOp, ChannelId, Edge, Expr, Location, LocationId, Network, Place, Process, Site,
+    Synchronisation,
 };
 
 /// An index into the signals that several networks share.
@@ -32,9 +33,8 @@ impl Opened {
         let mut network = network.clone();
         let outward = doors.iter().filter(|door| !door.inward);
         let outward: Vec<_> = outward.map(|door| door.channel).collect();
-        for door in (doors.iter_mut()).filter(|it| it.inward && outward.contains(&it.channel)) {
-            door.channel = divert_receivers(&mut network, door.channel);
-        }
+        let two_way = (doors.iter_mut()).filter(|it| it.inward && outward.contains(&it.channel));
+        divert_receivers(&mut network, two_way.collect());
         let channels = || network.channels.iter().map(|it| it.priority);
         let processes = || network.processes.iter().map(|it| it.priority);
         let ranked = channels().any(|it| it != network.default_priority)
@@ -71,17 +71,46 @@ impl Opened {
     }
 }
 
-/// Gives the receivers on a channel a new one, so that each direction has its own urgency.
-fn divert_receivers(network: &mut Network, channel: ChannelId) -> ChannelId {
-    let twin = ChannelId(network.channels.len() as u32);
-    (network.channels).push(network.channels[channel.index()].clone());
+/// Moves these doors, and the receivers on their channels, to twins of the channels, so that each
+/// direction has its own urgency.
+fn divert_receivers(network: &mut Network, doors: Vec<&mut Door>) {
+    if doors.is_empty() {
+        return;
+    }
+    let diverted: Vec<_> = doors.iter().map(|door| door.channel.0).collect();
+    let to_twin = network.channels.len() as u32;
+    network.channels.extend_from_within(..);
+    doors.into_iter().for_each(|it| it.channel.0 += to_twin);
     for edge in network.processes.iter_mut().flat_map(|it| &mut it.edges) {
-        if let Synchronisation::Receive(place) = &mut edge.synchronisation
-            && matches!(place.base, Base::Fixed(base) if base + place.offset == channel.0)
-            && place.indices.is_empty()
-        {
-            *place = Place::fixed(twin.0, place.site);
+        let Synchronisation::Receive(place) = &mut edge.synchronisation else {
+            continue;
+        };
+        match place.base {
+            Base::Fixed(base) if place.indices.is_empty() => {
+                place.offset += to_twin * u32::from(diverted.contains(&(base + place.offset)));
+            }
+            _ => *place = diverted_when_run(place, &diverted, to_twin),
         }
     }
-    twin
+}
+
+/// A computed channel, or its twin whenever it is one of those diverted.
+fn diverted_when_run(place: &Place, diverted: &[u32], to_twin: u32) -> Place {
+    let address = |more| {
+        let offset = place.offset + more;
+        Box::new(Expr::Address(Place {
+            offset,
+            ..place.clone()
+        }))
+    };
+    let is = |&channel: &u32| {
+        let channel = Box::new(Expr::Constant(channel as i32));
+        Expr::Binary(BinaryOp::Equal, address(0), channel, place.site)
+    };
+    let is_diverted = Box::new(Expr::Or(diverted.iter().map(is).collect()));
+    let choice = Expr::Conditional(is_diverted, address(to_twin), address(0));
+    Place {
+        base: Base::Computed(Box::new(choice)),
+        ..Place::fixed(0, place.site)
+    }
 }

@@ -46,6 +46,7 @@ pub fn show(case: &Case) -> String {
         .map(|it| format!("{} = {}", it.name, it.initial))
         .collect();
     lines.push(cells.join(", "));
+    lines.push(format!("overflow: {:?}", case.overflow));
     let channels = join(&network.channels, ", ", |it| {
         let urgent = if it.urgent { "urgent " } else { "" };
         let broadcast = if it.broadcast { "broadcast " } else { "" };

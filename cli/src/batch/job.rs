@@ -96,6 +96,8 @@ impl Record {
 pub struct Settings {
     /// Arguments for the search.
     pub strategy: Vec<String>,
+    /// The argument that gives automata a rule for overflow.
+    pub overflow: Option<String>,
     /// Unless given, the scheduler chooses.
     pub threads: Option<usize>,
     pub keeps_traces: bool,
@@ -114,7 +116,8 @@ impl Settings {
         let tazo = std::env::current_exe().ok().and_then(|path| stamp(&path));
         let tool = (self.reference.as_ref()).map(|tool| (tool, stamp(tool.program())));
         let version = env!("CARGO_PKG_VERSION");
-        output::json_line(&(version, tazo, &self.strategy, self.threads, tool))
+        let search = (&self.strategy, &self.overflow, self.threads);
+        output::json_line(&(version, tazo, search, tool))
     }
 }
 
@@ -204,9 +207,9 @@ impl Job {
     }
 
     fn arguments(&self, settings: &Settings, threads: usize, limits: Limits) -> Vec<OsString> {
-        let command = match self.subject.command {
-            Checker::Verify => "verify",
-            Checker::Timed => "timed",
+        let (command, overflow) = match self.subject.command {
+            Checker::Verify => ("verify", settings.overflow.clone()),
+            Checker::Timed => ("timed", None),
         };
         let fixed = [
             command.to_owned(),
@@ -217,6 +220,7 @@ impl Job {
         ];
         let constants = self.subject.constants.assignments();
         (fixed.into_iter().chain(settings.strategy.iter().cloned()))
+            .chain(overflow)
             .chain(constants.map(|assignment| format!("--set={assignment}")))
             .chain(self.formulas.iter().map(|text| format!("--query={text}")))
             .map(OsString::from)

@@ -77,6 +77,7 @@ fn settings(args: &Args) -> Result<Settings> {
     let reference = args.reference.as_deref();
     Ok(Settings {
         strategy: args.search.strategy(),
+        overflow: args.overflow.argument(),
         threads: args.search.threads.map(NonZeroUsize::get),
         keeps_traces: args.search.trace.is_some(),
         limits: Limits {

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::supervise::{self, Finished, Limits, Scope};
-use crate::answer::{Answer, Verdict};
+use crate::answer::{Answer, Stop, Verdict};
 use crate::error::{Error, Message, Result};
 use crate::status::Status;
 use crate::{commands, interrupt, output};
@@ -37,6 +37,7 @@ enum Request {
 #[derive(Deserialize)]
 struct Failure {
     error: Message,
+    stopped: Option<Stop>,
 }
 
 /// Serves one request.
@@ -101,8 +102,12 @@ fn request<T: DeserializeOwned>(request: &Request, limits: Limits) -> Result<T, 
         return Ok(document);
     }
     Err(Box::new(match serde_json::from_str(&finished.stdout) {
+        Ok(Failure {
+            stopped: Some(stop),
+            ..
+        }) if finished.stopped.is_none() => Answer::stopped(stop),
         // After an interrupt, an error need not be the model's.
-        Ok(Failure { error }) if finished.stopped.is_none() => {
+        Ok(Failure { error, .. }) if finished.stopped.is_none() => {
             Answer::without_search("", Verdict::Error, &error.message)
         }
         _ => finished.failure(),

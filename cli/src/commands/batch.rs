@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::args::{SearchArgs, parse_threads};
+use crate::args::{OverflowArgs, SearchArgs, parse_threads};
 use crate::batch::{self, Report, Sources, render};
 use crate::error::Result;
 use crate::output::{self, Outputs};
@@ -39,6 +39,8 @@ pub struct Args {
     pub query_file: Option<PathBuf>,
     #[command(flatten)]
     pub sweep: SweepArgs,
+    #[command(flatten)]
+    pub overflow: OverflowArgs,
     /// A table of rows to skip or to expect otherwise: model, query, expected and reason
     #[arg(long, value_name = "FILE.tsv")]
     pub except: Option<PathBuf>,

@@ -8,7 +8,7 @@ use tazo_frontend::uml::{Diagrams, StateKind};
 use tazo_frontend::{Diagnostic, DiagnosticKind, Model, ModelQuery};
 
 use crate::answer::Verdict;
-use crate::args::{Format, OutputArgs};
+use crate::args::{Format, OutputArgs, OverflowArgs};
 use crate::error::{Error, Message, Result};
 use crate::status::Status;
 use crate::sweep::{self, Constants, SweepArgs};
@@ -109,7 +109,11 @@ impl Contents {
             self.read_diagrams(&Diagrams::load([path])?);
             return Ok(());
         }
-        self.read_model(last_model.insert(input::load(path, &self.constants)?));
+        self.read_model(last_model.insert(input::load(
+            path,
+            &self.constants,
+            OverflowArgs::default(),
+        )?));
         Ok(())
     }
 
@@ -132,6 +136,7 @@ impl Contents {
         for diagnostic in self.list(model.own_queries()) {
             self.warn(&diagnostic);
         }
+        model.wrap_warning(None).inspect(|it| self.warn(it));
     }
 
     fn read_diagrams(&mut self, diagrams: &Diagrams) {

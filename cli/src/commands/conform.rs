@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use clap::ArgGroup;
 use tazo_checker::conformance::{self, InvalidParty, Party, Role, Testing};
 use tazo_checker::trace::Time;
+use tazo_checker::{Options, Overflow};
 
-use crate::args::{Format, LimitArgs, OutputArgs, parse_duration};
+use crate::args::{Format, LimitArgs, OutputArgs, OverflowArgs, parse_duration};
 use crate::conform::outcome::{Coverage, Effort, Outcome};
 use crate::conform::protocol::{Runner, in_units};
 use crate::conform::wiring::{self, Wired};
@@ -54,6 +55,8 @@ pub struct Args {
     /// The program to test, and its arguments
     #[arg(last = true, value_name = "COMMAND", group = "subject")]
     command: Vec<OsString>,
+    #[command(flatten)]
+    overflow: OverflowArgs,
     #[command(flatten)]
     testing: TestingArgs,
     #[command(flatten)]
@@ -115,40 +118,53 @@ pub fn run(args: &Args) -> Result<Status> {
     let models = models.flatten().map(|it| subject::split(it).0);
     let inputs = models.chain(args.command.iter().map(PathBuf::from));
     let report_file = args.report.claim(&mut Outputs::sparing(inputs))?;
-    let load = |files: &[PathBuf]| Subject::load(files, &Constants::default());
-    let specification = load(&args.spec)?;
+    let search = Search::new(&args.limits.search());
+    let load = |files: &[PathBuf]| Subject::load(files, &Constants::default(), args.overflow);
+    let specification = search.within(|| load(&args.spec))??;
     let wires = wiring::interface(
         &specification,
         args.inputs.as_deref(),
         args.outputs.as_deref(),
     )?;
-    let specification = Wired::new(specification, Role::Specification, &wires, None)?;
+    let specification =
+        search.within(|| Wired::new(specification, Role::Specification, &wires, None))??;
     let wire = |files: &[PathBuf], role| {
         let wired = || Wired::new(load(files)?, role, &wires, Some(&specification.subject));
-        (!files.is_empty()).then(wired).transpose()
+        (!files.is_empty())
+            .then(|| search.within(wired)?)
+            .transpose()
     };
     let environment = wire(&args.env, Role::Environment)?;
     let implementation = wire(&args.implementation, Role::Implementation)?;
-
-    let (started, outside) = (Instant::now(), environment.as_ref().map(Wired::party));
-    let (found, effort) = match &implementation {
-        Some(implementation) => {
-            let (allowed, judged) = (specification.party(), implementation.party());
-            let check =
-                |options: &_| conformance::check(&allowed, outside.as_ref(), &judged, options);
-            let found = Search::new(&args.limits.search())
-                .with_options(check)
-                .map_err(refused)?;
-            let explored = found.steps;
-            (found, Effort::Exhaustive { explored })
-        }
-        None => test(args, &specification, outside.as_ref())?,
-    };
     let parties = [
         Some(&specification),
         environment.as_ref(),
         implementation.as_ref(),
     ];
+    // The parties run under one rule, so results wrap only if they do in each.
+    let mut rules = parties
+        .iter()
+        .flatten()
+        .map(|it| it.subject.model().overflow());
+    let overflow = (rules.find(|&it| it != Overflow::Wrap)).unwrap_or(Overflow::Wrap);
+    let overflow = args.overflow.rule().unwrap_or(overflow);
+
+    let (started, outside) = (Instant::now(), environment.as_ref().map(Wired::party));
+    let (found, effort) = match &implementation {
+        Some(implementation) => {
+            let (allowed, judged) = (specification.party(), implementation.party());
+            let found = search.with_options(|mut options| {
+                options.overflow = overflow;
+                conformance::check(&allowed, outside.as_ref(), &judged, &options).map_err(refused)
+            })?;
+            let explored = found.steps;
+            (found, Effort::Exhaustive { explored })
+        }
+        None => search.with_options(|mut options| {
+            (options.overflow, options.seed) = (overflow, args.testing.seed);
+            test(args, &specification, outside.as_ref(), &options)
+        })?,
+    };
     let outcome = Outcome::new(
         &found,
         parties,
@@ -160,6 +176,10 @@ pub fn run(args: &Args) -> Result<Status> {
     let models = (roles.into_iter().zip(parties))
         .filter_map(|(role, party)| Some((wiring::title(role), &party?.subject)));
     let models: Vec<_> = models.collect();
+    for (role, party) in roles.into_iter().zip(parties) {
+        let wrapped = found.wrapped.iter().find(|it| it.0 == role).map(|it| it.1);
+        party.inspect(|party| party.subject.warn_of_wrap(wrapped));
+    }
     report_file.write(|| report::conform::html(&args.spec, &models, &outcome))?;
     match args.output.format {
         Format::Text => output::print(&outcome)?,
@@ -172,20 +192,17 @@ fn test(
     args: &Args,
     specification: &Wired,
     environment: Option<&Party<'_>>,
+    options: &Options,
 ) -> Result<(conformance::Outcome, Effort)> {
     let (testing, settings) = (args.testing.testing()?, &args.testing);
-    let found = Search::new(&args.limits.search()).with_options(|options| {
-        let mut options = options.clone();
-        options.seed = settings.seed;
-        let (unit, patience) = (settings.time_unit, settings.answer_limit);
-        let mut runner = Runner::new(&args.command, unit, patience, options.time_limit);
-        let allowed = specification.party();
-        let found = conformance::test(&allowed, environment, &mut runner, &testing, &options);
-        match runner.failure.take() {
-            Some(error) => Err(Error::io("start", &args.command[0])(error)),
-            None => found.map_err(refused),
-        }
-    })?;
+    let (unit, patience) = (settings.time_unit, settings.answer_limit);
+    let mut runner = Runner::new(&args.command, unit, patience, options.time_limit);
+    let allowed = specification.party();
+    let found = conformance::test(&allowed, environment, &mut runner, &testing, options);
+    if let Some(error) = runner.failure.take() {
+        return Err(Error::io("start", &args.command[0])(error));
+    }
+    let found = found.map_err(refused)?;
     let effort = Effort::Online {
         seed: settings.seed,
         tests: found.tests,

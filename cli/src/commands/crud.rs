@@ -74,11 +74,11 @@ enum Verdict {
 pub fn run(args: &Args) -> Result<Status> {
     let report_file = (args.report).claim(&mut Outputs::sparing(args.input.paths()))?;
     let search = Search::new(&args.limits.search());
-    let (diagrams, settings) = args.input.load()?;
-    let use_cases = UseCases::new(&diagrams, &settings)?;
+    let (diagrams, settings) = search.within(|| args.input.load())??;
+    let use_cases = search.within(|| UseCases::new(&diagrams, &settings))??;
     diagrams::warn(use_cases.warnings());
     let coverage = Coverage::new(&diagrams, &use_cases);
-    let outcome = (coverage.recognised > 0).then(|| search.with_options(|it| use_cases.check(it)));
+    let outcome = (coverage.recognised > 0).then(|| search.with_options(|it| use_cases.check(&it)));
     let (findings, doubts) = (outcome.map(|it| (it.findings, it.doubts))).unwrap_or_default();
     let verdict = match findings.iter().any(|finding| !finding.kind.is_warning()) {
         true => Verdict::Fail,

@@ -109,7 +109,7 @@ pub fn run(mut arguments: Vec<OsString>) -> Status {
         if wants_json(&matches) {
             let _ = output::print(error.to_json());
         }
-        Status::Invalid
+        error.status()
     })
 }
 

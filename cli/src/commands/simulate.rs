@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use tazo_checker::trace::Time;
 
-use crate::args::{Format, LimitArgs, OutputArgs};
+use crate::args::{Format, LimitArgs, OutputArgs, OverflowArgs};
 use crate::error::{Error, Result};
+use crate::search::Search;
 use crate::simulate::dialogue::{Dialogue, HELP};
 use crate::simulate::observable;
 use crate::simulate::run::Run;
@@ -52,6 +53,8 @@ pub struct Args {
     #[arg(long = "set", value_name = "NAME=VALUE")]
     settings: Vec<Setting>,
     #[command(flatten)]
+    overflow: OverflowArgs,
+    #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
     output: OutputArgs,
@@ -63,34 +66,41 @@ pub fn run(args: &Args) -> Result<Status> {
             "a simulation takes one value for each constant".to_owned(),
         ));
     };
-    let subject = Subject::load(&args.files, constants)?;
+    let mut search = Search::new(&args.limits.search());
+    search.silence();
+    if args.interactive {
+        search.ignore_ctrl_c();
+    }
+    let subject = search.within(|| Subject::load(&args.files, constants, args.overflow))??;
     if let Subject::Activities(translation) = &subject {
         translation.doubts().iter().for_each(output::note);
     }
     observable::check_names(&subject, args.observable.as_deref().unwrap_or_default())?;
-    let (mut run, is_json) = (
-        Run::new(&subject, args.seed)?,
-        args.output.format == Format::Json,
-    );
-    let (mut status, options) = (Status::Success, args.limits.search().options());
+    let mut run = search.within(|| Run::new(&subject, args.seed))??;
+    let (mut status, is_json) = (Status::Success, args.output.format == Format::Json);
     if args.interactive {
-        if !Dialogue::new(&mut run, options, is_json).hold()? {
+        // Each command has the whole time limit, and so has the report at the end.
+        if !Dialogue::new(&mut run, args.limits.search().options(), is_json).hold()? {
             status = Status::Invalid;
         }
+        search = Search::new(&args.limits.search());
     } else {
         let steps = args.steps.unwrap_or(args.until.map_or(100, |_| 100_000));
+        let until = args.until.map(|it| run.ticks(it));
         // The document says what cut the run short.
-        let _ = run.wander(
-            steps,
-            args.until.map(|it| run.ticks(it)),
-            options.time_limit,
-        );
+        let _ = search.with_options(|options| run.wander(steps, until, &options));
     }
-    let document = run.document(args.observable.as_deref());
-    if is_json {
-        output::print(output::json(&document))?;
-    } else if !args.interactive || args.observable.is_some() {
-        output::print(&document)?;
-    }
-    Ok(status.max(document.status()))
+    subject.warn_of_wrap(run.simulation.wrapped());
+    let worded = search.within(|| {
+        let document = run.document(args.observable.as_deref());
+        let text = match is_json {
+            true => output::json(&document),
+            false if args.interactive && args.observable.is_none() => String::new(),
+            false => document.to_string(),
+        };
+        (text, document.status())
+    });
+    let (text, ending) = worded.map_err(|stopped| run.failure().map_or(stopped, Error::Usage))?;
+    output::print(text)?;
+    Ok(status.max(ending))
 }

@@ -70,7 +70,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let report_file = (args.report).claim(&mut Outputs::sparing(&args.input.files))?;
     let search = Search::new(&report_file.with_traces(&args.search));
     let mut checked = None;
-    let results = match args.input.translate()? {
+    let results = match search.within(|| args.input.translate())?? {
         Some(mut translated) => {
             let report = findings(&mut translated.translation, &search)?;
             let results = Results::new(&translated, &report, &args.input.formulas, &search)?;
@@ -110,10 +110,10 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 fn findings(translation: &mut Translation, search: &Search) -> Result<timed::Report> {
+    let overflow = translation.model().overflow();
     let report = translation.check(|network, queries, trace| {
-        search.with_options(|options| {
-            let mut options = options.clone();
-            options.trace = trace;
+        search.with_options(|mut options| {
+            (options.trace, options.overflow) = (trace, overflow);
             verify(network, queries, &options)
         })
     });
@@ -128,15 +128,19 @@ fn answers(
     search: &Search,
 ) -> Result<Vec<TimedAnswer>> {
     let compiled: Vec<_> = translation.queries().iter().flatten().cloned().collect();
-    let mut outcomes = (search.outcomes(translation.model().network(), &compiled)?).into_iter();
+    let mut outcomes = (search.outcomes(translation.model(), &compiled)?).into_iter();
     let doubt = (translation.doubts().first()).map(|doubt| Message::from(doubt).message);
     let answer = |(query, formula): (&Result<Query, _>, &String)| {
         let query = match query {
             Ok(query) => query,
             Err(diagnostic) => return TimedAnswer::refused(formula, diagnostic),
         };
-        let outcome = outcomes.next().expect("one outcome for each query");
-        let mut answer = TimedAnswer::new(translation, formula, query, &outcome);
+        let mut outcome = outcomes.next().expect("one outcome for each query");
+        let view = |outcome: &_| TimedAnswer::new(translation, formula, query, outcome);
+        let mut answer = search.within(|| view(&outcome)).unwrap_or_else(|_| {
+            outcome.trace_omitted |= outcome.trace.take().is_some();
+            view(&outcome)
+        });
         // A state that was reached stays reached, however many runs were cut short.
         let is_reached = matches!(
             (query, answer.answer.verdict),

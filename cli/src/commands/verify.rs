@@ -6,14 +6,14 @@ use serde::Serialize;
 use tazo_frontend::{Model, ModelQuery};
 
 use crate::answer::{self, Answer, Stop, Verdict};
-use crate::args::{Format, OutputArgs, SearchArgs};
-use crate::error::{Message, Result};
+use crate::args::{Format, OutputArgs, OverflowArgs, SearchArgs};
+use crate::error::{Error, Message, Result};
 use crate::output::Outputs;
 use crate::report::{ReportArgs, automata::Report};
 use crate::search::{Resources, Search};
 use crate::status::Status;
 use crate::sweep::{self, Constants, SweepArgs};
-use crate::{input, interrupt, output};
+use crate::{input, output};
 
 /// Check queries on a UPPAAL or TChecker model
 #[derive(clap::Args)]
@@ -38,6 +38,8 @@ pub struct Args {
     #[command(flatten)]
     sweep: SweepArgs,
     #[command(flatten)]
+    overflow: OverflowArgs,
+    #[command(flatten)]
     search: SearchArgs,
     #[command(flatten)]
     output: OutputArgs,
@@ -47,9 +49,9 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Document<'a> {
-    model: String,
+    model: &'a str,
     #[serde(flatten)]
-    resources: Resources,
+    resources: &'a Resources,
     queries: &'a [Entry],
 }
 
@@ -70,9 +72,11 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut report = report_file.is_wanted().then(Report::default);
     let search = Search::new(&report_file.with_traces(&args.search));
     let is_text = args.output.format == Format::Text;
-    let mut entries = Vec::new();
+    let (mut entries, mut has_warned) = (Vec::new(), false);
     for (index, constants) in points.iter().enumerate() {
-        let answers = match verify(args, &search, constants, index == 0) {
+        let (model, mut answers) = match verify(args, &search, constants, index == 0) {
+            Ok((model, answers)) => (Some(model), answers),
+            Err(Error::Stopped(stop)) => (None, unread(args, stop)),
             // The other points of a sweep keep their answers.
             Err(error) if points.len() > 1 => {
                 let reason = Message::from(&error).message;
@@ -81,34 +85,38 @@ pub fn run(args: &Args) -> Result<Status> {
                 {
                     return Err(error);
                 }
-                let answer = Answer::without_search("", Verdict::Error, &reason);
-                if let Some(report) = &mut report {
-                    report.add_unloaded(constants, &answer);
-                }
-                vec![answer]
+                (
+                    None,
+                    vec![Answer::without_search("", Verdict::Error, &reason)],
+                )
             }
-            verified => {
-                let (model, answers) = verified?;
-                if let Some(report) = &mut report {
-                    report.add(&model, constants, &answers);
-                }
-                answers
-            }
+            Err(error) => return Err(error),
         };
+        if let Some(warning) = answers.iter().find_map(|answer| answer.warning.as_ref())
+            && !std::mem::replace(&mut has_warned, true)
+        {
+            output::warn(&warning.message);
+        }
         if is_text {
             if !constants.is_empty() {
                 output::print(format_args!("== {constants}\n"))?;
             }
-            answers.iter().try_for_each(output::print)?;
+            for answer in &mut answers {
+                output::print(search.worded(answer, Answer::omit_trace, Answer::to_string))?;
+            }
+        }
+        match (&mut report, &model) {
+            (Some(report), Some(model)) => report.add(model, constants, &answers),
+            (Some(report), None) => report.add_unloaded(constants, &answers[0]),
+            (None, _) => {}
         }
         entries.extend(answers.into_iter().map(|answer| Entry {
             answer,
             constants: constants.clone(),
         }));
-        if interrupt::requested() && index + 1 < points.len() {
-            let answer = Answer::stopped(Stop::Interrupted);
-            let constants = points[index + 1].clone();
-            output::note(format_args!("interrupted before {constants}"));
+        if let Some((stop, next)) = search.stop().zip(points.get(index + 1)) {
+            output::note(format_args!("{} before {next}", stop.reason()));
+            let (answer, constants) = (Answer::stopped(stop), next.clone());
             entries.push(Entry { answer, constants });
             break;
         }
@@ -134,10 +142,13 @@ pub fn run(args: &Args) -> Result<Status> {
         report_file.write(|| report.html(&model, summary))?;
     }
     if !is_text {
-        output::print(output::json(&Document {
-            model,
-            resources,
-            queries: &entries,
+        let omit_traces = |all: &mut [Entry]| all.iter_mut().for_each(|it| it.answer.omit_trace());
+        output::print(search.worded(&mut entries[..], omit_traces, |queries| {
+            output::json(&Document {
+                model: &model,
+                resources: &resources,
+                queries,
+            })
         }))?;
     }
     Ok(Status::of_all(verdicts.into_iter().map(Verdict::status)))
@@ -149,11 +160,11 @@ fn verify(
     constants: &Constants,
     warn: bool,
 ) -> Result<(Model, Vec<Answer>)> {
-    let mut model = input::load(&args.model, constants)?;
+    let mut model = search.within(|| input::load(&args.model, constants, args.overflow))??;
     if warn {
         model.warnings().iter().for_each(output::note);
     }
-    let queries = queries(args, &mut model)?;
+    let queries = search.within(|| queries(args, &mut model))??;
     let mut answers = search.answers(&model, &queries)?;
     if args.explain_reductions {
         answers.iter_mut().for_each(Answer::explain_reductions);
@@ -167,6 +178,21 @@ fn verify(
         }
     }
     Ok((model, answers))
+}
+
+/// The answers when a limit was reached before the model and its queries were read.
+fn unread(args: &Args, stop: Stop) -> Vec<Answer> {
+    let in_file = (args.queries.is_some() || args.formulas.is_empty()).then(String::new);
+    let answer = |formula| {
+        let mut answer = Answer::stopped(stop);
+        answer.formula = formula;
+        answer
+    };
+    in_file
+        .into_iter()
+        .chain(args.formulas.clone())
+        .map(answer)
+        .collect()
 }
 
 fn queries(args: &Args, model: &mut Model) -> Result<Vec<ModelQuery>> {

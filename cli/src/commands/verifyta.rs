@@ -8,7 +8,7 @@ use tazo_checker::Reductions;
 use tazo_checker::network::Network;
 
 use crate::answer::Verdict;
-use crate::args::{OrderArg, SearchArgs, TraceArg, parse_threads};
+use crate::args::{OrderArg, OverflowArgs, SearchArgs, TraceArg, parse_threads};
 use crate::error::{Error, Result};
 use crate::output::{OutputFile, Outputs};
 use crate::search::Search;
@@ -100,7 +100,7 @@ fn verify(args: &Args) -> Result<Status> {
         ));
     }
     // Warnings are left to `tazo check`, as wrappers take any stderr for a failure.
-    let mut model = input::load(path, &Constants::default())?;
+    let mut model = input::load(path, &Constants::default(), OverflowArgs::default())?;
     let queries = match &args.queries {
         Some(path) => model.load_queries(path)?,
         None => model.own_queries(),

@@ -21,6 +21,10 @@ struct Terminal {
     receives: bool,
     /// Nothing within the party answers it, and it is not hidden.
     is_loose: bool,
+    /// The party sends it and also receives it, within itself.
+    is_closed: bool,
+    /// See [`dangling::Use::only_perhaps`].
+    only_perhaps: [bool; 2],
     channel: Option<ChannelId>,
 }
 
@@ -32,6 +36,8 @@ fn terminals(subject: &Subject) -> Vec<Terminal> {
                 sends: signal.sent,
                 receives: signal.accepted,
                 is_loose: signal.open && signal.observable,
+                is_closed: !signal.open,
+                only_perhaps: [false; 2],
                 channel: signal.channel,
             })
             .collect(),
@@ -42,7 +48,9 @@ fn terminals(subject: &Subject) -> Vec<Terminal> {
                     name: channel.name.clone(),
                     sends: used.sends,
                     receives: used.receives,
-                    is_loose: used.sends != used.receives,
+                    is_loose: (used.sends || used.receives) && !used.is_closed,
+                    is_closed: used.is_closed,
+                    only_perhaps: used.only_perhaps,
                     channel: Some(ChannelId(index)),
                 })
                 .collect()
@@ -55,16 +63,6 @@ fn means(subject: &Subject, name: &str, own: &str) -> bool {
     match subject {
         Subject::Activities(_) => same(name, own),
         Subject::Automata(_) => name == own,
-    }
-}
-
-/// Whether a party sends the signal and also receives it, within itself.
-fn is_closed(subject: &Subject, terminal: &Terminal) -> bool {
-    match subject {
-        Subject::Activities(it) => {
-            (it.signals().iter()).any(|it| it.name == terminal.name && !it.open)
-        }
-        Subject::Automata(_) => terminal.sends && terminal.receives,
     }
 }
 
@@ -149,7 +147,9 @@ impl Wired {
         specification: Option<&Subject>,
     ) -> Result<Self> {
         let (mut links, mut external) = (Vec::new(), Vec::new());
-        let hidden = specification.map(terminals).unwrap_or_default();
+        // A channel that the specification only declares hides nothing.
+        let mut hidden = specification.map(terminals).unwrap_or_default();
+        hidden.retain(|it| it.sends || it.receives);
         for terminal in terminals(&subject) {
             let own = wires
                 .iter()
@@ -177,6 +177,11 @@ impl Wired {
                 _ if own.is_empty() => {}
                 _ => {
                     check(&subject, role, &terminal, &own)?;
+                    // An input that the implementation turns out to send is a wrong output.
+                    let is_input = own.iter().all(|it| it.1 == Direction::Input);
+                    if role == Role::Implementation && terminal.sends && is_input {
+                        own.push((terminal.name.clone(), Direction::Output));
+                    }
                     external.push(terminal.name.clone());
                 }
             }
@@ -214,15 +219,17 @@ fn check(subject: &Subject, role: Role, terminal: &Terminal, wires: &[Wire]) -> 
         && terminal
             .channel
             .is_some_and(|it| channels[it.index()].broadcast);
+    // A computed channel may never be this one, which the party also uses the right way round.
+    let is_excused = |way: usize| terminal.only_perhaps[way] && terminal.sends && terminal.receives;
     let fault = if may_send && !may_receive && is_broadcast {
         // Its own processes may listen in.
         (terminal.receives && !terminal.sends).then_some("receives")
-    } else if is_closed(subject, terminal) {
+    } else if terminal.is_closed {
         Some("both sends and receives")
-    } else if terminal.sends && !may_send {
+    } else if terminal.sends && !may_send && !is_excused(0) {
         Some("sends")
     } else {
-        (terminal.receives && !may_receive).then_some("receives")
+        (terminal.receives && !may_receive && !is_excused(1)).then_some("receives")
     };
     let Some(fault) = fault else {
         return Ok(());

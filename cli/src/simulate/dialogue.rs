@@ -141,7 +141,7 @@ impl<'r, 'a> Dialogue<'r, 'a> {
             "wait" | "w" => self.wait(argument),
             "go" | "g" => self.go(),
             "random" | "r" => count().and_then(|it| {
-                let wandered = self.run.wander(it as u64, None, self.options.time_limit);
+                let wandered = self.run.wander(it as u64, None, &self.options);
                 wandered.map_err(|it| self.refused(&it))
             }),
             "run" => self.seek(argument),

@@ -1,13 +1,12 @@
 //! A simulation of a subject, and what is printed of it.
 
 use std::fmt;
-use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use serde::Serialize;
 use tazo_checker::simulation::{Choice, Refusal, Simulation};
 use tazo_checker::trace::{Ending, Time};
-use tazo_checker::{Fault, Undecided};
+use tazo_checker::{Fault, Options, limits};
 
 use super::{observable, wording};
 use crate::error::{Error, Result};
@@ -78,7 +77,8 @@ pub struct TokenView {
 
 impl<'a> Run<'a> {
     pub fn new(subject: &'a Subject, seed: u64) -> Result<Self> {
-        let simulation = Simulation::new(subject.model().network(), seed).map_err(|refusal| {
+        let (network, overflow) = (subject.model().network(), subject.model().overflow());
+        let simulation = Simulation::with_overflow(network, seed, overflow).map_err(|refusal| {
             Error::Usage(format!(
                 "the model cannot start: {}",
                 explain(subject, &refusal)
@@ -121,27 +121,33 @@ impl<'a> Run<'a> {
         &mut self,
         actions: u64,
         until: Option<Time>,
-        limit: Option<Duration>,
+        options: &Options,
     ) -> Result<(), Refusal> {
-        let started = Instant::now();
-        self.obstacle = None;
+        let wandered = limits::within(options, || self.draw(actions, until));
+        let result = wandered.unwrap_or_else(|why| Err(why.into()));
+        self.obstacle = result.as_ref().err().map(ToString::to_string);
+        result
+    }
+
+    fn draw(&mut self, actions: u64, until: Option<Time>) -> Result<(), Refusal> {
         for _ in 0..actions {
-            let left = until.map(|until| until - self.simulation.now());
-            let result = match self.simulation.draw() {
-                Ok(None) => break,
-                _ if limit.is_some_and(|it| started.elapsed() > it) => {
-                    Err(Undecided::TimeLimit.into())
-                }
-                Ok(Some((_, delay))) if left.is_some_and(|left| delay > left) => {
-                    let left = left.filter(|&left| left > Time::ZERO);
-                    return left.map_or(Ok(()), |left| self.simulation.step(left, &[]));
-                }
-                Ok(Some((choice, delay))) => self.take(&choice, delay),
-                Err(refusal) => Err(refusal),
+            let Some((choice, delay)) = self.simulation.draw()? else {
+                break;
             };
-            result.inspect_err(|refusal| self.obstacle = Some(refusal.to_string()))?;
+            match until.map(|until| until - self.simulation.now()) {
+                Some(left) if delay > left && left > Time::ZERO => {
+                    return self.simulation.step(left, &[]);
+                }
+                Some(left) if delay > left => break,
+                _ => self.take(&choice, delay)?,
+            }
         }
         Ok(())
+    }
+
+    /// The invalid evaluation that the run ends in, if it does.
+    pub fn failure(&self) -> Option<String> {
+        (self.failing.as_ref()).map(|(_, fault)| self.subject.blame(fault))
     }
 
     /// The whole run; or with `observed`, its signals: those that are named, or else all.
@@ -183,8 +189,8 @@ impl<'a> Run<'a> {
             document.tokens = Some(tokens);
             document.values = Some(translation.values(state).into_iter().collect());
         }
-        if let Some((_, fault)) = &self.failing {
-            (document.ending, document.reason) = (End::Error, Some(self.subject.blame(fault)));
+        if let Some(failure) = self.failure() {
+            (document.ending, document.reason) = (End::Error, Some(failure));
         } else if obstacle.is_some() {
             (document.ending, document.reason) = (End::Unknown, obstacle);
         }

@@ -60,9 +60,10 @@ impl TimedAnswer {
             answer.reason = Some(format!("{place}{fault}"));
             (answer.excerpt, answer.expression, answer.position) = (None, None, None);
         }
-        let (Some(trace), Some(view)) = (trace, &mut answer.trace) else {
+        let Some(trace) = trace else {
             return Self::from(answer);
         };
+        let view = (answer.trace).insert(TraceView::new(translation.model(), trace));
         relocate(translation, trace, view);
         let (visits, repeated) = translation.visits_and_loop(trace);
         let view = |visits| RunView::new(translation.diagrams(), visits);

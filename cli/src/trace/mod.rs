@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tazo_checker::limits::checkpoint;
 use tazo_checker::network::{EdgeId, Network, ProcessId, Storage, Variable};
 use tazo_checker::trace::{Ending, Move, State, Time, Trace};
 use tazo_frontend::{Label, Model};
@@ -20,6 +21,7 @@ use crate::error::Place;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TraceView {
     pub initial: StateView,
+    #[serde(serialize_with = "serialize_steps")]
     pub steps: Vec<StepView>,
     #[serde(flatten)]
     pub ending: EndingView,
@@ -123,6 +125,7 @@ impl TraceView {
             ending,
         };
         for step in &trace.steps {
+            checkpoint();
             view.steps.push(StepView {
                 delay: Exact(step.delay),
                 edges: EdgeView::all(model, &step.moves),
@@ -135,13 +138,18 @@ impl TraceView {
     /// Each step with the state that it starts from.
     pub fn transitions(&self) -> impl Iterator<Item = (&StateView, &StepView)> {
         let results = self.steps.iter().map(|step| &step.state);
-        [&self.initial].into_iter().chain(results).zip(&self.steps)
+        let sources = [&self.initial].into_iter().chain(results);
+        sources.zip(&self.steps).inspect(|_| checkpoint())
     }
 
     /// The state that it ends in.
     pub fn last(&self) -> &StateView {
         self.steps.last().map_or(&self.initial, |step| &step.state)
     }
+}
+
+fn serialize_steps<S: Serializer>(steps: &[StepView], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(steps.iter().inspect(|_| checkpoint()))
 }
 
 /// The variables that are part of a state, with their values.

@@ -1,13 +1,16 @@
 //! End-to-end tests: each runs the binary in a folder of its own.
 
+mod arithmetic;
 mod batch;
 mod batch_files;
 mod browser;
 mod conform;
+mod conform_channels;
 mod crud;
 mod limits;
 mod names;
 mod outputs;
+mod phases;
 mod prototype;
 mod pyuppaal;
 mod reference;
@@ -15,8 +18,10 @@ mod report;
 mod resume;
 mod signals;
 mod simulate;
+mod skipped;
 mod slurm;
 mod slurm_faults;
+mod start;
 mod timed;
 mod traces;
 mod uml_files;

@@ -62,3 +62,25 @@ fn names_stay_text_in_every_export() {
         assert_eq!(ran.stderr, "");
     }
 }
+
+#[test]
+fn an_export_renames_what_uppaal_reserves_or_what_would_clash() {
+    let branch = |name| format!(":{name};\n:Job step;\n:read {name};\n");
+    let forks = ["rate", "X", "Pmax", "select", "int8_t", "abs"].map(branch);
+    let text = |title| {
+        let forks = forks.join("fork again\n");
+        format!(
+            "@startuml\ntitle {title}\nstart\n:Job step;\nfork\n{forks}end fork\nstop\n@enduml\n"
+        )
+    };
+    let folder = Folder::with(&[("u.puml", &(text("X") + &text("Job")))]);
+    for method in ["crud", "timed"] {
+        (folder.run(&format!("translate {method} u.puml -o out.xml"))).exits(0);
+        let xml = folder.read("out.xml");
+        assert!(xml.contains(">X_</name>"), "{xml}");
+        for word in ["rate", "X", "Pmax", "select", "int8_t", "abs"] {
+            assert!(!xml.contains(&format!(">{word}</name>")), "{word} in {xml}");
+        }
+        assert_eq!(folder.run("check out.xml").exits(0).stderr, "");
+    }
+}

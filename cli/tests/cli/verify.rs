@@ -102,7 +102,7 @@ fn a_trace_keeps_to_the_memory_limit() {
     let verify = "verify m.xta -q 'E<> n == 9000' --reduce none --memory-limit 100M";
     folder.run(verify).exits(0);
     let traced = folder.run(&format!("{verify} --trace some"));
-    traced.exits(3).prints("the memory limit was reached");
+    traced.exits(0).prints("no trace: it does not fit");
 }
 
 #[cfg(target_os = "linux")]

@@ -41,7 +41,7 @@ impl Lowerer {
 
     /// An integer constant, a double, or an aggregate in constant cells.
     pub(super) fn constant_value(&mut self, expr: &tree::Expr) -> Result<Value> {
-        let (checkpoint, first) = (self.checkpoint(), self.network.variables.len());
+        let (savepoint, first) = (self.savepoint(), self.network.variables.len());
         // What stands in for a refused value must not be evaluated, so refusals cannot wait.
         let function = self.here.function.take();
         let dead = std::mem::take(&mut self.here.dead);
@@ -52,7 +52,7 @@ impl Lowerer {
         match value {
             Value::Integer(expr, sort) if is_constant => {
                 let value = self.evaluate(&expr)?;
-                self.roll_back(checkpoint);
+                self.roll_back(savepoint);
                 Ok(Value::constant(value, sort))
             }
             Value::Object(object) if is_constant => self.frozen(*object, expr.site),
@@ -86,17 +86,21 @@ impl Lowerer {
         if let &Expr::Constant(value) = expr {
             return Ok(value);
         }
-        let value = self.network.evaluate(expr);
-        value.map_err(|fault| Cause::Value.at(fault.site, fault.message))
+        let (value, wrapped) = (self.network.evaluate_with(expr, self.overflow))
+            .map_err(|fault| Cause::Value.at(fault.site, fault.message))?;
+        if let Some(site) = wrapped {
+            self.wrapped.get_or_init(|| site);
+        }
+        Ok(value)
     }
 
-    /// The value of an expression that reads no state. If it fails, it is left to fail when it is run,
-    /// and no more are tried, since each could be an endless loop.
+    /// The value of an expression that reads no state. If it fails or overflows, that is left to
+    /// when it is run, and no more are tried, since each could be an endless loop.
     pub(super) fn folded(&mut self, expr: Expr) -> Expr {
         if self.folding_failed {
             return expr;
         }
-        let value = self.evaluate(&expr);
+        let value = self.network.evaluate(&expr);
         self.folding_failed = value.is_err();
         value.map_or(expr, Expr::Constant)
     }

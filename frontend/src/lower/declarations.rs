@@ -275,9 +275,9 @@ impl Lowerer {
             return Err(self.blame(name.site, complaint));
         }
         if ty.constant {
-            let checkpoint = self.checkpoint();
+            let savepoint = self.savepoint();
             match self.lasting_variable(ty, declarator) {
-                Err(error) if error.cause != Cause::Limit => self.roll_back(checkpoint),
+                Err(error) if error.cause != Cause::Limit => self.roll_back(savepoint),
                 known => return known,
             }
         }

@@ -29,12 +29,12 @@ impl Lowerer {
 
     /// Checks expressions that only simulation evaluates.
     fn check_only<'e>(&mut self, exprs: impl IntoIterator<Item = &'e tree::Expr>) -> Result<()> {
-        let checkpoint = self.checkpoint();
+        let savepoint = self.savepoint();
         for expr in exprs {
             let value = self.dead_if(true, |this| this.value(expr))?;
             self.check_real(&value, expr.site)?;
         }
-        self.roll_back(checkpoint);
+        self.roll_back(savepoint);
         Ok(())
     }
 

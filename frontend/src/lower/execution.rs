@@ -104,7 +104,7 @@ impl Lowerer {
     /// Runs one of [`Lowerer::definitions`] on known arguments.
     pub(super) fn run(&mut self, index: usize, arguments: Vec<Value>, site: Site) -> Result<Value> {
         let definition = self.definitions[index].clone();
-        let checkpoint = self.checkpoint();
+        let savepoint = self.savepoint();
         let inside = Here {
             running: true,
             depth: self.here.depth,
@@ -117,7 +117,7 @@ impl Lowerer {
         let result = self.run_call(&definition, arguments, site);
         (self.here, self.scope.frames, self.scope.horizon) = (outside, frames, horizon);
         if !matches!(result, Ok(Value::Object(_))) {
-            self.roll_back(checkpoint);
+            self.roll_back(savepoint);
         }
         result
     }
@@ -130,9 +130,9 @@ impl Lowerer {
         site: Site,
     ) -> Result<Value> {
         let mut result = self.allocate(TEMPORARY, &definition.result, Storage::Constant, site)?;
-        let checkpoint = self.checkpoint();
+        let savepoint = self.savepoint();
         self.run_body(definition, arguments, &result, site)?;
-        self.roll_back(checkpoint);
+        self.roll_back(savepoint);
         result.writable = false;
         Ok(match result.ty.kind {
             Kind::Void => Value::Void(Vec::new()),
@@ -227,14 +227,14 @@ impl Lowerer {
 
     /// Runs the body of a loop once. Gives how the loop ends, if it does.
     fn run_iteration(&mut self, body: &[Statement], site: Site) -> Result<Option<Flow>> {
-        let checkpoint = self.checkpoint();
+        let savepoint = self.savepoint();
         let exit = match self.run_block(body, site)? {
             Flow::Next | Flow::Continue => None,
             Flow::Break => Some(Flow::Next),
             // What is returned may lie in the cells of this iteration.
             returned => return Ok(Some(returned)),
         };
-        self.roll_back(checkpoint);
+        self.roll_back(savepoint);
         Ok(exit)
     }
 

@@ -30,12 +30,12 @@ pub(super) struct Unfinished {
 
 impl Lowerer {
     pub(super) fn function(&mut self, syntax: &Arc<tree::Function>) -> Result<()> {
-        let checkpoint = self.checkpoint();
+        let savepoint = self.savepoint();
         let result = self.base_type(&syntax.result);
         self.declare(syntax.name, Symbol::Unfinished)?;
         let signature = result.and_then(|result| self.named_function(syntax, result));
         let symbol = signature.map(|signature| Symbol::Function(Arc::new(signature)));
-        let symbol = Symbol::unless_empty(symbol.inspect_err(|_| self.roll_back(checkpoint)))?;
+        let symbol = Symbol::unless_empty(symbol.inspect_err(|_| self.roll_back(savepoint)))?;
         self.scope.bind(syntax.name.name, symbol);
         Ok(())
     }

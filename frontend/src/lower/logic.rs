@@ -308,7 +308,7 @@ impl Lowerer {
         if self.here.running {
             return unrolled(self);
         }
-        let (checkpoint, effects) = (self.checkpoint(), self.here.effects);
+        let (savepoint, effects) = (self.savepoint(), self.here.effects);
         let outer = std::mem::replace(&mut self.here.may_unroll, true);
         let attempt = self.pure("a quantifier", |this| {
             this.in_frame(|this| Ok((this.bind_cell(binding.name, domain)?, this.value(body)?)))
@@ -333,7 +333,7 @@ impl Lowerer {
                 return Ok(self.opaque([value], site));
             }
             Err(error) if error.cause != Cause::NotConstant => return Err(error),
-            _ => self.roll_back(checkpoint),
+            _ => self.roll_back(savepoint),
         }
         self.here.effects = effects;
         unrolled(self)

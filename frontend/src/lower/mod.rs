@@ -31,9 +31,10 @@ mod type_syntax;
 mod types;
 mod value;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
+use tazo_checker::Overflow;
 use tazo_checker::network::{
     Expr, FunctionId, Network, Place, Site, Storage, Variable, VariableId,
 };
@@ -58,6 +59,9 @@ pub(crate) struct Lowerer {
     pub texts: Texts,
     pub network: Network,
     pub dialect: Dialect,
+    pub overflow: Overflow,
+    /// The first expression whose result has wrapped in a constant.
+    pub wrapped: OnceLock<Site>,
     /// For each process.
     pub members: Vec<Members>,
     scope: Scope,
@@ -125,10 +129,10 @@ enum Usage {
 
 /// The sizes of the network's tables at some moment.
 #[derive(Clone, Copy)]
-struct Checkpoint([usize; 5]);
+struct Savepoint([usize; 5]);
 
 impl Lowerer {
-    pub fn new(dialect: Dialect, overrides: &[(String, i32)]) -> Self {
+    pub fn new(dialect: Dialect, overflow: Overflow, overrides: &[(String, i32)]) -> Self {
         let mut texts = Texts::default();
         let names = overrides
             .iter()
@@ -138,6 +142,8 @@ impl Lowerer {
             texts,
             network: Network::default(),
             dialect,
+            overflow,
+            wrapped: OnceLock::new(),
             members: Vec::new(),
             scope: Scope::default(),
             instances: Vec::new(),
@@ -160,7 +166,7 @@ impl Lowerer {
     }
 
     /// The source text of a site, short enough for a message.
-    fn quote(&self, site: Site) -> String {
+    pub fn quote(&self, site: Site) -> String {
         let text = self.texts.sites.raw_text(site);
         let on_line = text.chars().take_while(|c| !matches!(c, '\r' | '\n'));
         let start: String = on_line.take(60).collect();
@@ -256,9 +262,9 @@ impl Lowerer {
         Ok((assignments::assign(place.clone(), value, site), place))
     }
 
-    fn checkpoint(&self) -> Checkpoint {
+    fn savepoint(&self) -> Savepoint {
         let network = &self.network;
-        Checkpoint([
+        Savepoint([
             network.variables.len(),
             network.clocks.len(),
             network.channels.len(),
@@ -267,8 +273,8 @@ impl Lowerer {
         ])
     }
 
-    /// Forgets the cells and functions added since a checkpoint.
-    fn roll_back(&mut self, Checkpoint(sizes): Checkpoint) {
+    /// Forgets the cells and functions added since a savepoint.
+    fn roll_back(&mut self, Savepoint(sizes): Savepoint) {
         let [variables, clocks, channels, functions, reals] = sizes;
         if functions < self.network.functions.len() {
             self.roundings.retain(|_, id| id.index() < functions);

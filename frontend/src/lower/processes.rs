@@ -163,12 +163,12 @@ impl Lowerer {
             if self.instances[index].used {
                 continue;
             }
-            let (checkpoint, edge_instances) = (self.checkpoint(), self.edge_instances);
+            let (savepoint, edge_instances) = (self.savepoint(), self.edge_instances);
             match self.instantiate(index, "", Arguments::Invented) {
                 Err(error) if matches!(error.cause, Cause::Type | Cause::NotConstant) => {
                     return Err(error);
                 }
-                _ => self.roll_back(checkpoint),
+                _ => self.roll_back(savepoint),
             }
             self.edge_instances = edge_instances;
         }

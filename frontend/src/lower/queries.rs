@@ -22,14 +22,14 @@ type PerProcess<'a> = &'a mut dyn FnMut(&mut Lowerer, ProcessId) -> Result<Value
 impl Lowerer {
     /// A query may add local cells to the network. One that fails adds none.
     pub fn query(&mut self, syntax: &tree::Query) -> Result<Query> {
-        let checkpoint = self.checkpoint();
+        let savepoint = self.savepoint();
         (self.terms, self.double_steps) = (0, 0);
         self.here = Here {
             usage: Usage::Query,
             ..Here::default()
         };
         let query = self.pure("a query", |this| this.query_parts(syntax));
-        query.inspect_err(|_| self.roll_back(checkpoint))
+        query.inspect_err(|_| self.roll_back(savepoint))
     }
 
     fn query_parts(&mut self, syntax: &tree::Query) -> Result<Query> {

@@ -106,9 +106,9 @@ impl Lowerer {
         let function = match self.roundings.get(&rounding) {
             Some(&function) => function,
             None => {
-                let (checkpoint, terms) = (self.checkpoint(), self.terms);
+                let (savepoint, terms) = (self.savepoint(), self.terms);
                 let function = self.lookup_function(&rounding, site).inspect_err(|_| {
-                    self.roll_back(checkpoint);
+                    self.roll_back(savepoint);
                     self.terms = terms;
                 })?;
                 self.roundings.insert(rounding, function);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use tazo_checker::network::Site;
+use tazo_checker::{Overflow, limits};
 
 use crate::lower::Lowerer;
 use crate::source::{Source, read_bytes};
@@ -42,6 +43,7 @@ impl Format {
 #[derive(Clone, Debug, Default)]
 pub struct Loader {
     constants: Vec<(String, i32)>,
+    overflow: Option<Overflow>,
 }
 
 impl Loader {
@@ -56,6 +58,13 @@ impl Loader {
     pub fn set(mut self, name: &str, value: i32) -> Self {
         self.constants.retain(|(other, _)| other != name);
         self.constants.push((name.to_owned(), value));
+        self
+    }
+
+    /// Replaces the format's own rule for arithmetic past 32 bits; see [`Model::overflow`].
+    #[must_use]
+    pub fn overflow(mut self, overflow: Overflow) -> Self {
+        self.overflow = Some(overflow);
         self
     }
 
@@ -83,13 +92,13 @@ impl Loader {
     }
 
     fn read(&self, source: Source, format: Format) -> Result<Model, Diagnostic> {
-        let dialect = if format == Format::TChecker {
-            Dialect::TChecker
-        } else {
-            Dialect::Current
+        let (dialect, overflow) = match format {
+            Format::TChecker => (Dialect::TChecker, Overflow::Error),
+            _ => (Dialect::Current, Overflow::Wrap),
         };
+        let overflow = self.overflow.unwrap_or(overflow);
         let mut model = Model {
-            lowerer: Lowerer::new(dialect, &self.constants),
+            lowerer: Lowerer::new(dialect, overflow, &self.constants),
             templates: 0,
             queries: Vec::new(),
             warnings: Vec::new(),
@@ -101,6 +110,7 @@ impl Loader {
         model.network().validate().map_err(|invalid| {
             sites.diagnostic(DiagnosticKind::Limit, Site::default(), invalid.to_string())
         })?;
+        model.check_start(format)?;
         Ok(model)
     }
 }
@@ -124,12 +134,34 @@ impl Model {
         self.warnings = std::mem::take(&mut system.warnings);
         self.lowerer.uppaal(&system)
     }
+
+    /// UPPAAL refuses a model without an initial state. TChecker finds nothing reachable in it.
+    fn check_start(&mut self, format: Format) -> Result<(), Diagnostic> {
+        let Some(id) = self.network().unable_to_start(self.overflow()) else {
+            return Ok(());
+        };
+        let process = &self.network().processes[id.index()];
+        let template = &self.lowerer.members[id.index()].template;
+        let start = &template.locations[process.initial[0].index()];
+        let site = (start.invariant.first()).map_or(start.site, |label| label.site);
+        let message = format!(
+            "the invariant of `{}` is false at the start, so the model has no initial state",
+            process.name
+        );
+        let sites = &self.lowerer.texts.sites;
+        if format != Format::TChecker {
+            return Err(sites.diagnostic(DiagnosticKind::Invalid, site, message));
+        }
+        let message = message + ", and every `A[]` holds";
+        (self.warnings).push(sites.diagnostic(DiagnosticKind::Warning, site, message));
+        Ok(())
+    }
 }
 
 /// Runs a reader with enough stack for the deepest nesting allowed, whatever thread called it.
 pub(super) fn with_deep_stack<T: Send>(read: impl FnOnce() -> T + Send) -> T {
     const STACK_BYTES: usize = 32 << 20;
-    let mut read = Some(read);
+    let mut read = Some(limits::inherited(read));
     let mut run = || read.take().map(|read| read());
     let on_thread = std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().stack_size(STACK_BYTES);

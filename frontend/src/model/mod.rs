@@ -6,6 +6,7 @@ mod queries;
 
 use std::path::Path;
 
+use tazo_checker::Overflow;
 use tazo_checker::network::{Network, Site, Storage, Variable};
 
 pub use drawing::{EdgeSource, Label, LocationSource, Point};
@@ -14,7 +15,7 @@ pub use queries::{ModelQuery, SavedResult, list_queries};
 
 use crate::lower::Lowerer;
 use crate::syntax::tree::QueryText;
-use crate::{Diagnostic, Excerpt};
+use crate::{Diagnostic, DiagnosticKind, Excerpt};
 
 /// A network, with what is needed to compile queries about it and to point into its text.
 #[derive(Clone, Debug)]
@@ -63,6 +64,23 @@ impl Model {
     /// What was read but may not say what its author meant.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// The rule that its constants were computed under, for
+    /// [`Options::overflow`](tazo_checker::Options::overflow). Unless a [`Loader`] says otherwise,
+    /// results wrap in UPPAAL's formats, and are errors in TChecker's.
+    pub fn overflow(&self) -> Overflow {
+        self.lowerer.overflow
+    }
+
+    /// The warning about a result that has wrapped: in a constant of the model or of its queries so
+    /// far, or else at the site that a [search](tazo_checker::Outcome::wrapped) gives.
+    pub fn wrap_warning(&self, in_search: Option<Site>) -> Option<Diagnostic> {
+        let site = self.lowerer.wrapped.get().copied().or(in_search)?;
+        let expression = self.lowerer.quote(site);
+        let message = format!("{expression} goes past 32 bits, and wraps around");
+        let sites = &self.lowerer.texts.sites;
+        Some(sites.diagnostic(DiagnosticKind::Warning, site, message))
     }
 
     /// How much it holds.

@@ -6,6 +6,9 @@ use tazo_checker::trace::Time;
 
 use super::{EdgeId, Node, NodeId, NodeKind};
 
+/// Why a check is undecided when the checker has reached a state but could not give the run.
+pub(super) const TRACE_LOST: &str = "a run was found, but its trace does not fit within the limits";
+
 /// A defect at one node.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

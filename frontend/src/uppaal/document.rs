@@ -8,6 +8,7 @@ use std::io;
 use quick_xml::Writer;
 use quick_xml::escape::partial_escape;
 use quick_xml::events::{BytesDecl, BytesText, Event};
+use tazo_checker::Overflow;
 use tazo_checker::network::{LocationId, Urgency};
 
 use crate::{Diagnostic, Format, Loader, Model, Point};
@@ -71,7 +72,7 @@ type Xml = Writer<Vec<u8>>;
 impl Document {
     /// The model that [`to_xml`](Self::to_xml) holds. Positions are in that text, under `name`.
     pub fn load(&self, name: &str) -> Result<Model, Diagnostic> {
-        Loader::new().parse(name, Format::UppaalXml, self.to_xml())
+        (Loader::new().overflow(Overflow::Error)).parse(name, Format::UppaalXml, self.to_xml())
     }
 
     /// The text of a file that UPPAAL opens.

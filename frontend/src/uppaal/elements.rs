@@ -27,6 +27,12 @@ impl Element {
         found.map(|(_, value)| value.as_str())
     }
 
+    /// A label's kind, or else the element's name.
+    pub fn kind(&self) -> &str {
+        let kind = self.attribute("kind").filter(|_| self.name == "label");
+        kind.unwrap_or(&self.name)
+    }
+
     pub fn child(&self, name: &str) -> Option<&Self> {
         self.children.iter().find(|child| child.name == name)
     }

@@ -3,14 +3,14 @@
 use hashbrown::HashMap;
 
 /// The keywords and built-in names of UPPAAL's modelling and query languages.
-const RESERVED: &str = "A E M Pr R U W abs acos acosh after_update and asin asinh assert assign \
+const RESERVED: &str = "A E M Pmax Pr R U W X abs acos acosh after_update and asin asinh assert assign \
     atan atan2 atanh before_update bool bounds branchpoint break broadcast case cbrt ceil chan \
     clock commit committed const continue control control_t copysign cos cosh deadlock default do \
     double dynamic else erf erfc exists exit exp exp2 expm1 fabs false fdim fint floor fma fmax \
     fmin fmod for forall foreach fpclassify gantt guard hybrid hypot if ilogb imitate imply \
     import inf init int int16_t int32_t int8_t IO isfinite isinf isnan isnormal isunordered ldexp \
     lgamma ln loadStrategy location log log10 log1p log2 logb max maxE maxPr meta min minE minPr \
-    nextafter not numOf or pow priority probability process progress query random return round \
+    nextafter not numOf or pow priority probability process progress query random rate return round \
     sat saveStrategy scalar select signbit simulate simulation sin sinh spawn sqrt state strategy \
     string struct sum sup switch sync system tan tanh tgamma trans true trunc typedef uint16_t \
     uint8_t under urgent void while xor";

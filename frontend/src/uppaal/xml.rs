@@ -6,13 +6,22 @@ use hashbrown::HashMap;
 use tazo_checker::network::{Site, Urgency};
 
 use super::elements::Element;
-use crate::SavedResult;
 use crate::error::{Cause, Error, Result};
 use crate::sites::{Fragment, FragmentId, with_plain_line_ends};
 use crate::syntax::parser::{Parser, whole_query};
 use crate::syntax::template::{Label, Location, Node, Template, Transition};
 use crate::syntax::tree::{Identifier, Item, QueryText, System};
 use crate::syntax::{Dialect, Texts};
+use crate::{Diagnostic, DiagnosticKind, SavedResult};
+
+/// The elements and the kinds of label that make up a model. One that is out of place is an error,
+/// where anything else is skipped, as UPPAAL's parser does.
+const MEANINGFUL: &str = "nta declaration template parameter location branchpoint init transition \
+    source target urgent committed instantiation system invariant exponentialrate select guard \
+    synchronisation assignment probability";
+
+/// More warnings about what is skipped would hide the results.
+const MOST_WARNINGS: usize = 20;
 
 /// An element, and how messages name it.
 struct Place<'e> {
@@ -26,6 +35,8 @@ struct Reader<'t> {
     dialect: Dialect,
     /// The name of the template being read.
     template: Option<String>,
+    /// About what was skipped.
+    warnings: Vec<Diagnostic>,
 }
 
 /// The nodes of a template by their `id`, with their names for messages.
@@ -59,9 +70,8 @@ impl<'e> Place<'e> {
         &self.element.name
     }
 
-    /// A label's kind, or else the element's name.
     fn kind(&self) -> &'e str {
-        self.element.attribute("kind").unwrap_or(self.name())
+        self.element.kind()
     }
 }
 
@@ -97,13 +107,14 @@ pub(super) fn system(
                     .parser(&part, "system declarations")?
                     .system(&mut system)?;
             }
-            "queries" | "imports" | "options" => {}
-            _ => return Err(reader.unexpected(&part)),
+            "queries" | "imports" | "option" | "options" | "simulator" => {}
+            _ => reader.skip(&part)?,
         }
     }
     if system.processes.is_empty() {
         return Err(reader.error(&root, "the model has no `<system>` element"));
     }
+    system.warnings.append(&mut reader.warnings);
     system.queries.extend(queries(texts, file, root.element));
     Ok(system)
 }
@@ -127,6 +138,7 @@ impl<'t> Reader<'t> {
             file,
             dialect,
             template: None,
+            warnings: Vec::new(),
         }
     }
 
@@ -179,6 +191,29 @@ impl<'t> Reader<'t> {
             place.kind()
         );
         self.error(place, &message)
+    }
+
+    /// Passes over an element that is not known, with a warning if it has text that could matter.
+    /// UPPAAL's parser looks for the parts of a model inside it, so none may be there.
+    fn skip(&mut self, place: &Place) -> Result<()> {
+        let mut has_text = false;
+        let mut inside = vec![place.element];
+        while let Some(element) = inside.pop() {
+            // A label without a kind is an error in UPPAAL too.
+            if element.kind() == "label" || MEANINGFUL.split(' ').any(|it| it == element.kind()) {
+                return Err(self.unexpected(place));
+            }
+            has_text |= !element.text.trim().is_empty();
+            inside.extend(&element.children);
+        }
+        if has_text && self.warnings.len() < MOST_WARNINGS {
+            let kind = clipped(place.kind());
+            let message = format!("`{kind}` has no meaning here, and is skipped, as in UPPAAL");
+            let site = self.error(place, "").site;
+            let warning = (self.texts.sites).diagnostic(DiagnosticKind::Warning, site, message);
+            self.warnings.push(warning);
+        }
+        Ok(())
     }
 
     fn parser(&mut self, place: &Place, label: &str) -> Result<Parser<'_>> {
@@ -248,7 +283,7 @@ impl<'t> Reader<'t> {
                 }
                 "location" | "branchpoint" => self.add_node(&part, &mut template, &mut nodes)?,
                 "init" | "transition" => links.push(part),
-                _ => return Err(self.unexpected(&part)),
+                _ => self.skip(&part)?,
             }
         }
         template.parameters = parameters.map_or_else(Vec::new, |label| label.value);
@@ -317,7 +352,7 @@ impl<'t> Reader<'t> {
                 "urgent" => location.mark(Urgency::Urgent, site)?,
                 "committed" => location.mark(Urgency::Committed, site)?,
                 kind if kind == "name" || is_remark(kind) => {}
-                _ => return Err(self.unexpected(&part)),
+                _ => self.skip(&part)?,
             }
         }
         location.invariant.extend(invariant);
@@ -364,7 +399,7 @@ impl<'t> Reader<'t> {
                 }
                 "nail" => transition.nails.extend(part.element.point()),
                 kind if kind == "source" || kind == "target" || is_remark(kind) => {}
-                _ => return Err(self.unexpected(&part)),
+                _ => self.skip(&part)?,
             }
         }
         transition.guard.extend(guard);

@@ -175,9 +175,9 @@ fn broken_structure_is_refused() {
         (
             Syntax,
             r#"kind="select""#,
-            r#"kind="gaurd""#,
+            r#"kind="invariant""#,
             "<label",
-            "`gaurd`",
+            "`invariant`",
         ),
         (
             Syntax,

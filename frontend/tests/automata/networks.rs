@@ -68,7 +68,7 @@ fn clock_constraints_are_normalised() {
     for (invariant, expected) in cases {
         let model = xta(&format!(
             "clock x, y, z[2]; hybrid clock h; int n = 5; struct {{ int a; clock c; }} r;
-             process P() {{ state a {{ {invariant} }}; init a; }} system P;"
+             process P() {{ state a {{ {invariant} }}, b; init b; }} system P;"
         ));
         let network = model.network();
         assert_eq!(

@@ -92,13 +92,16 @@ pub fn case(seed: u64) -> Case {
         rng,
     };
     let network = generator.network();
+    let overflow = generator.pick([Overflow::Wrap, Overflow::Wrap, Overflow::Error]);
+    // No query is an invalid evaluation.
     generator.uses.faults = false;
+    generator.uses.overflows &= overflow == Overflow::Wrap;
     generator.largest += generator.pick([0, 0, 0, 2]);
     Case {
         queries: generator.queries(&network),
         network,
         largest: generator.largest,
-        overflow: generator.pick([Overflow::Wrap, Overflow::Wrap, Overflow::Error]),
+        overflow,
     }
 }
 

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::batch::row::{Report, Row};
+use crate::error::Message;
 use crate::text::{self, Table};
 
 const FORMULA_WIDTH: usize = 48;
@@ -26,6 +27,7 @@ pub fn text(report: &Report, brief: bool) -> String {
     if !notable.is_empty() {
         sections.push(notable.into_iter().map(|row| details(row)).collect());
     }
+    sections.extend(warnings(&rows));
     sections.extend(silent_references(&rows));
     sections.push(summary(report));
     sections.join("\n")
@@ -97,6 +99,14 @@ fn details(row: &Row) -> String {
     let title = format!("{} {}", record.subject.label(), record.answer.formula);
     let (title, explanation) = (text::one_line(&title), text::one_line(&row.explanation()));
     format!("{result} {title}\n  {explanation}\n")
+}
+
+/// Each different warning, once.
+fn warnings(rows: &[&Row]) -> Option<String> {
+    let warnings = rows.iter().flat_map(|row| &row.record.answer.warning);
+    let line = |it: &Message| format!("warning: {}\n", text::one_line(&it.message));
+    let lines: IndexSet<_> = warnings.map(line).collect();
+    (!lines.is_empty()).then(|| lines.into_iter().collect())
 }
 
 /// These fail no row, so without a word a tool with no licence would seem to agree.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tazo_checker::limits::checkpoint;
+
 use super::Result;
 use super::lines::Line;
 use super::markup::plain;
@@ -60,6 +62,7 @@ impl<'a> Cursor<'a> {
 
     /// The next line, whatever it says.
     pub fn raw(&mut self) -> Option<&'a Line> {
+        checkpoint();
         self.lines.split_off_first()
     }
 

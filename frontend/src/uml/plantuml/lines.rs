@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use hashbrown::HashSet;
+use tazo_checker::limits::checkpoint;
 
 use super::Result;
 use crate::source::Source;
@@ -65,6 +66,7 @@ pub(super) fn blocks(source: &Source, warnings: &mut Vec<Diagnostic>) -> Result<
     let mut open: Option<Block> = None;
     let mut any = false;
     for (count, line) in lines(source.text()).enumerate() {
+        checkpoint();
         if count >= limits::PLANTUML_LINES.max {
             let message = limits::PLANTUML_LINES.exceeded();
             return Err(line.diagnostic(source, DiagnosticKind::Limit, message));

@@ -10,6 +10,7 @@ use super::Translation;
 use super::automaton::{Event, Phase, Stay};
 use super::flow::Flow;
 use super::marks::{Marks, Spot, any};
+use crate::uml::finding::TRACE_LOST;
 use crate::uml::{Activity, Finding, FindingKind, NodeId, NodeKind, Visit};
 use crate::uppaal::document;
 use crate::{Diagnostic, DiagnosticKind};
@@ -123,6 +124,12 @@ impl Translation {
                 report.crowded |= matches!(probe, Probe::Crowding(_)) && holds != Some(true);
                 let trace = match (holds, &outcome.trace) {
                     (Some(false), Some(trace)) => trace,
+                    (Some(false), None) => {
+                        report
+                            .undecided
+                            .get_or_insert_with(|| TRACE_LOST.to_owned());
+                        continue;
+                    }
                     _ => continue,
                 };
                 match probe {

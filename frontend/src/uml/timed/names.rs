@@ -9,12 +9,18 @@ pub(super) struct Names {
     identifiers: Identifiers,
     shared: HashMap<String, String>,
     given: HashSet<String>,
+    locations: HashSet<String>,
 }
 
 impl Names {
-    /// A new identifier like the text.
+    /// A new identifier like the text, which no location so far hides.
     pub fn global(&mut self, text: &str) -> String {
-        self.identifiers.fresh(text)
+        loop {
+            let name = self.identifiers.fresh(text);
+            if !self.locations.contains(&name) {
+                return name;
+            }
+        }
     }
 
     /// The one identifier for this text, which labels may use. Any template may declare it.
@@ -35,10 +41,11 @@ impl Names {
     }
 
     /// A name for a location, which is new among those of its template and hides nothing.
-    pub fn location(&self, template: &mut Identifiers, text: &str) -> String {
+    pub fn location(&mut self, template: &mut Identifiers, text: &str) -> String {
         loop {
             let name = template.fresh(text);
             if !self.given.contains(&name) {
+                self.locations.insert(name.clone());
                 return name;
             }
         }

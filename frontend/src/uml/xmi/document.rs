@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use tazo_checker::limits::checkpoint;
 
 use super::element::Element;
 use super::tools::Tool;
@@ -159,6 +160,7 @@ impl<'a> Document<'a> {
 
     /// Counts some work, and tells whether it is allowed.
     pub fn spend(&self, amount: usize) -> bool {
+        checkpoint();
         self.allowance
             .set(self.allowance.get().saturating_sub(amount));
         !self.is_overworked()

@@ -3,8 +3,10 @@
 use std::time::Instant;
 
 use tazo_checker::trace::Trace;
-use tazo_checker::{Options, Order, Reductions, TraceKind, Verdict, verify};
+use tazo_checker::{Options, Order, Overflow, Reductions, TraceKind, Verdict, limits, verify};
 
+use crate::Diagnostic;
+use crate::uml::finding::TRACE_LOST;
 use crate::uppaal::document::Document;
 
 /// A model with fewer processes is done before more workers could start.
@@ -30,12 +32,23 @@ impl<'o> Engine<'o> {
         (self.replies(document, kind)).unwrap_or_else(|why| vec![Err(why); document.queries.len()])
     }
 
-    fn replies(&self, document: &Document, kind: TraceKind) -> Result<Vec<Reply>, String> {
-        let mut model = document.load("generated").map_err(|it| it.message)?;
-        let queries = model.own_queries().into_iter().map(|query| query.query);
-        let queries: Vec<_> = queries.collect::<Result<_, _>>().map_err(|it| it.message)?;
+    /// The options, with what is left of the time limit.
+    fn remaining(&self) -> Options {
         let (mut options, spent) = (self.options.clone(), self.started.elapsed());
         options.time_limit = options.time_limit.map(|limit| limit.saturating_sub(spent));
+        options.overflow = Overflow::Error;
+        options
+    }
+
+    fn replies(&self, document: &Document, kind: TraceKind) -> Result<Vec<Reply>, String> {
+        let load = || {
+            let mut model = document.load("generated")?;
+            let queries = model.own_queries().into_iter().map(|query| query.query);
+            Ok::<_, Diagnostic>((queries.collect::<Result<Vec<_>, _>>()?, model))
+        };
+        let loaded = limits::within(&self.remaining(), load).map_err(|why| why.to_string())?;
+        let (queries, model) = loaded.map_err(|it| it.message)?;
+        let mut options = self.remaining();
         (options.trace, options.reductions) = (Some(kind), Reductions::NONE);
         options.order = match kind {
             TraceKind::Some => Order::DepthFirst,
@@ -46,7 +59,8 @@ impl<'o> Engine<'o> {
         }
         let outcomes = verify(model.network(), &queries, &options).map_err(|it| it.to_string())?;
         let replies = outcomes.into_iter().map(|outcome| match outcome.verdict {
-            Verdict::Satisfied | Verdict::NotSatisfied => Ok(outcome.trace),
+            Verdict::Satisfied => outcome.trace.map(Some).ok_or_else(|| TRACE_LOST.to_owned()),
+            Verdict::NotSatisfied => Ok(None),
             Verdict::Unknown(why) => Err(why.to_string()),
             Verdict::Error(fault) => Err(fault.to_string()),
         });

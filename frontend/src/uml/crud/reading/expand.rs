@@ -1,5 +1,7 @@
 //! Builds the graph of a use case, with a copy of each activity for each call of it.
 
+use tazo_checker::limits::checkpoint;
+
 use super::objects::Objects;
 use super::{Reader, Remarks, guards, notes};
 use crate::limits::Limit;
@@ -76,6 +78,7 @@ pub(super) fn expand<'a>(
     expander.spot(Place { activity, node }, Role::End, 0);
     let mut next = 0;
     while let Some(call) = expander.calls.get(next) {
+        checkpoint();
         let called = &expander.reader.diagrams.activities[call.activity];
         expander.reader.expanded += called.nodes.len() + called.edges.len();
         if expander.reader.expanded > NODES.max {

@@ -1,5 +1,7 @@
 //! How a token leaves a node: along an enabled edge, or with the first of several events.
 
+use tazo_checker::limits::checkpoint;
+
 use super::nodes::{STUCK, waiting_for};
 use super::{Builder, Exits, Result};
 use crate::DiagnosticKind;
@@ -62,6 +64,7 @@ impl<'b> Builder<'b> {
                     }
                 }
             }
+            checkpoint();
             if fields.len() > TIMED_CASES.max {
                 return Err(self.too_many_cases(node));
             }

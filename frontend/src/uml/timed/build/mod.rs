@@ -5,6 +5,7 @@ mod frames;
 mod nodes;
 
 use hashbrown::{HashMap, HashSet};
+use tazo_checker::limits::checkpoint;
 
 use self::frames::Wiring;
 use super::automaton::{Automaton, Location, Move, Net, Phase, Stay, Way};
@@ -57,6 +58,7 @@ impl Plan<'_> {
             .collect();
         let mut room = TIMED_MOVES.max;
         for (process, role) in cast.roles.iter().enumerate() {
+            checkpoint();
             let activity = cast.activity_of(process);
             let builder = Builder {
                 plan: self,
@@ -211,7 +213,7 @@ impl Builder<'_> {
 }
 
 /// The first location at each node has the node's name.
-fn name_locations(automaton: &mut Automaton, flow: &Flow, names: &Names) {
+fn name_locations(automaton: &mut Automaton, flow: &Flow, names: &mut Names) {
     let mut named = HashSet::new();
     let describe = |(index, location): (usize, &Location)| {
         let word = match location.phase {
