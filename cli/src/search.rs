@@ -20,7 +20,7 @@ const QUIET_START: Duration = Duration::from_millis(300);
 
 /// Reading and wording may go on for this long after the time limit or Ctrl-C, so that what is
 /// known can be told.
-const GRACE: Duration = Duration::from_millis(400);
+const GRACE: Duration = Duration::from_millis(300);
 
 /// They may also take this much more memory than the limit, and always as much as the least.
 const SLACK_PERCENT: u64 = 5;
@@ -80,6 +80,19 @@ impl Search {
             let stop = Stop::of(&why).filter(|_| !was_interrupted);
             Error::Stopped(stop.unwrap_or(Stop::Interrupted))
         })
+    }
+
+    /// Limits that leave one more [`GRACE`], for a last word.
+    pub fn overtime(&self) -> Self {
+        let mut options = self.options.clone();
+        options.time_limit = options.time_limit.and(Some(Duration::ZERO));
+        options.memory_limit = None;
+        let started = Instant::now();
+        Self {
+            options,
+            started,
+            ..*self
+        }
     }
 
     /// Puts results into words. If that does not fit within the limits, it `lighten`s them, and

@@ -91,7 +91,7 @@ pub fn run(args: &Args) -> Result<Status> {
         let _ = search.with_options(|options| run.wander(steps, until, &options));
     }
     subject.warn_of_wrap(run.simulation.wrapped());
-    let worded = search.within(|| {
+    let word = |run: &Run<'_>| {
         let document = run.document(args.observable.as_deref());
         let text = match is_json {
             true => output::json(&document),
@@ -99,8 +99,15 @@ pub fn run(args: &Args) -> Result<Status> {
             false => document.to_string(),
         };
         (text, document.status())
-    });
-    let (text, ending) = worded.map_err(|stopped| run.failure().map_or(stopped, Error::Usage))?;
+    };
+    let (text, ending) = match (search.within(|| word(&run)), run.failure()) {
+        (Err(Error::Stopped(_)), Some(failure)) => return Err(Error::Usage(failure)),
+        (Err(Error::Stopped(stop)), None) => {
+            run.cut_short(stop.reason());
+            search.overtime().within(|| word(&run))?
+        }
+        (worded, _) => worded?,
+    };
     output::print(text)?;
     Ok(status.max(ending))
 }

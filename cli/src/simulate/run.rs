@@ -6,14 +6,14 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use tazo_checker::simulation::{Choice, Refusal, Simulation};
 use tazo_checker::trace::{Ending, Time};
-use tazo_checker::{Fault, Options, limits};
+use tazo_checker::{Fault, Options, Undecided, limits};
 
 use super::{observable, wording};
 use crate::error::{Error, Result};
 use crate::finding::{NodeView, RunView};
 use crate::status::Status;
 use crate::subject::Subject;
-use crate::text::{indented, one_line};
+use crate::text::{count, indented, one_line};
 use crate::timeline::Timeline;
 use crate::trace::{Exact, TraceView};
 
@@ -114,6 +114,14 @@ impl<'a> Run<'a> {
     pub fn truncate(&mut self, steps: usize) {
         self.simulation.truncate(steps);
         (self.failing, self.obstacle) = (None, None);
+    }
+
+    /// Keeps only the start of a run that is too long to print within the limits.
+    pub fn cut_short(&mut self, why: Undecided) {
+        const SHOWN: usize = 100;
+        let steps = count(self.simulation.steps().len(), "step");
+        self.truncate(SHOWN.min(self.simulation.steps().len()));
+        self.obstacle = Some(format!("{why}, so only the start of its {steps} is shown"));
     }
 
     /// Takes random actions, but none after a time of the network.

@@ -72,6 +72,20 @@ fn every_command_says_that_a_limit_ended_its_reading() {
 }
 
 #[test]
+fn a_simulation_too_long_to_print_shows_its_start() {
+    let folder = Folder::with(&[("m.xta", &with_edge("int idle[3000];", ""))]);
+    let ran = folder.run("simulate m.xta --steps 1000000 --memory-limit 80M --format json");
+    let document = ran.exits(3).json();
+    assert_eq!(document["trace"]["steps"].as_array().unwrap().len(), 100);
+    assert!(
+        document["reason"]
+            .as_str()
+            .unwrap()
+            .contains("memory limit")
+    );
+}
+
+#[test]
 fn a_sweep_stops_at_the_first_point_that_it_has_no_time_for() {
     let folder = Folder::with(&[("m.xta", SMALL)]);
     let ran = folder.run("verify m.xta -q 'E<> P.c' --set N=1..30000 --time-limit 0 --format json");
