@@ -145,11 +145,8 @@ fn rows_are_the_same_as_locally() {
 
     // A relative directory is taken from where tazo runs.
     let elsewhere = "--slurm-arg=--chdir=d --slurm-arg=--mem-per-cpu=1200M --results r.jsonl";
-    let ran = finish(cluster.batch(&folder, &format!("d/0.xml {elsewhere}"))).exits(1);
-    assert_eq!(
-        ran.column("rows", "result"),
-        json!(["mismatch", "unchecked"])
-    );
+    let ran = finish(cluster.batch(&folder, &format!("d/0.xml {elsewhere}"))).exits(0);
+    assert_eq!(ran.column("rows", "result"), json!(["match", "match"]));
 
     let refused = cluster.batch(&folder, "d --slurm-arg=--partition=absent");
     finish(refused).exits(2).complains("partition");
