@@ -97,12 +97,12 @@ impl Search {
 
     /// Puts results into words. If that does not fit within the limits, it `lighten`s them, and
     /// then takes what that needs.
-    pub fn worded<R: ?Sized>(
+    pub fn worded<R: ?Sized, T>(
         &self,
         results: &mut R,
         lighten: impl FnOnce(&mut R),
-        word: impl Fn(&R) -> String,
-    ) -> String {
+        word: impl Fn(&R) -> T,
+    ) -> T {
         self.within(|| word(results)).unwrap_or_else(|_| {
             lighten(results);
             word(results)

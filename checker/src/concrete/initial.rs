@@ -1,12 +1,23 @@
-//! Whether a network has an initial state.
+//! The initial states of a network, and whether it has any.
 
 use num_traits::Zero;
 
 use super::Stay;
 use crate::Overflow;
 use crate::arithmetic::Arithmetic;
-use crate::network::{Network, ProcessId};
+use crate::network::{LocationId, Network, ProcessId};
 use crate::trace::{State, Time};
+
+impl State {
+    /// The state in these locations where every variable has its first value, and every clock is 0.
+    pub(crate) fn initial(network: &Network, locations: Vec<LocationId>) -> Self {
+        Self {
+            locations,
+            variables: network.variables.iter().map(|it| it.initial).collect(),
+            clocks: vec![Time::zero(); network.clocks.len()],
+        }
+    }
+}
 
 impl Network {
     /// A process whose every initial location has a false invariant at the start. With one, the
@@ -16,11 +27,8 @@ impl Network {
     /// report.
     pub fn unable_to_start(&self, overflow: Overflow) -> Option<ProcessId> {
         let arithmetic = Arithmetic::new(overflow);
-        let mut state = State {
-            locations: self.processes.iter().map(|it| it.initial[0]).collect(),
-            variables: self.variables.iter().map(|it| it.initial).collect(),
-            clocks: vec![Time::zero(); self.clocks.len()],
-        };
+        let locations = self.processes.iter().map(|it| it.initial[0]);
+        let mut state = State::initial(self, locations.collect());
         'processes: for (id, process) in (0..).map(ProcessId).zip(&self.processes) {
             for &start in &process.initial {
                 state.locations[id.index()] = start;

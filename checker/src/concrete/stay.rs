@@ -61,7 +61,7 @@ impl<'a> Stay<'a> {
     }
 
     /// Whether the state itself meets its invariant.
-    pub(super) fn is_allowed(&self) -> bool {
+    pub fn is_allowed(&self) -> bool {
         self.when(&self.invariant, &[]).contains(Time::zero())
     }
 

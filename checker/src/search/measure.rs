@@ -7,10 +7,9 @@ use super::divergence::is_unbounded;
 use super::reach::{Answer, End, reach};
 use super::target::{Aim, Sense, Tally, Target};
 use super::{Context, Effort};
-use crate::Obstacle;
 use crate::abstraction::{Abstraction, Demand};
 use crate::zone::Bound;
-use crate::{Endpoint, Undecided, Value, Verdict};
+use crate::{Endpoint, Obstacle, Undecided, Value, Verdict};
 
 const HORIZON_GROWTH: i64 = 8;
 const LAST_HORIZON: i64 = 1 << 46;

@@ -86,17 +86,10 @@ impl<'a> Simulation<'a> {
         let arithmetic = Arithmetic::new(overflow);
         let mut random = Rng::with_seed(seed);
         let starts = network.processes.iter().map(|it| &it.initial);
-        let initial = State {
-            locations: starts.map(|it| it[random.usize(..it.len())]).collect(),
-            variables: network.variables.iter().map(|it| it.initial).collect(),
-            clocks: vec![Time::zero(); network.clocks.len()],
-        };
-        if Stay::new(network, &arithmetic, &initial)?
-            .delays()
-            .is_empty()
-        {
-            let why = "an invariant is false in the initial state";
-            return Err(Refusal::Impossible(why.to_owned()));
+        let locations = starts.map(|it| it[random.usize(..it.len())]);
+        let initial = State::initial(network, locations.collect());
+        if !Stay::new(network, &arithmetic, &initial)?.is_allowed() {
+            return Err(Refusal::Impossible(Obstacle::NoInitialState.to_string()));
         }
         Ok(Self {
             network,

@@ -114,11 +114,7 @@ impl<'a> Run<'a> {
         Ok(Self {
             replay,
             forgotten: 0,
-            first: State {
-                locations: locations.to_vec(),
-                variables: network.variables.iter().map(|it| it.initial).collect(),
-                clocks: vec![Time::zero(); network.clocks.len()],
-            },
+            first: State::initial(network, locations.to_vec()),
             steps: Vec::new(),
             footprints_from: usize::MAX,
             footprints: Vec::new(),
@@ -153,7 +149,7 @@ impl<'a> Run<'a> {
         let stay = self.last_stay();
         let stay = stay.map_err(|fault| format!("an invariant is invalid: {fault}"))?;
         // Every later state has been checked by the action that led to it.
-        if self.len() == 0 && stay.delays().is_empty() {
+        if self.len() == 0 && !stay.is_allowed() {
             return Err("the initial state violates its invariant".into());
         }
         Ok(stay)

@@ -5,8 +5,6 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::{Door, Opened, SignalId, Stop};
-use crate::Fault;
-use crate::Obstacle;
 use crate::abstraction::{Abstraction, UNUSED};
 use crate::compile::{Flow, Halt};
 use crate::network::LocationId;
@@ -14,6 +12,7 @@ use crate::successor::{Cursor, Position, Steps, Visitor};
 use crate::trace::Move;
 use crate::trace::path::Stage;
 use crate::zone::{Axis, Bound, ClockUpdate, Constraint, Dbm};
+use crate::{Fault, Obstacle};
 
 /// A discrete state of one [`Automaton`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

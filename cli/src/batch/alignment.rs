@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::journal::Results;
+use super::sole_best;
 
 /// Renames the rows of the run of a subfolder as the run of the whole has them, and drops the rows
 /// of the whole that lie outside that subfolder. Other runs stay as they are.
@@ -36,7 +37,7 @@ fn subfolder(part: &Results, whole: &Results) -> Option<String> {
             *shared.entry(&model[..start]).or_insert(0) += 1;
         }
     }
-    let mut folders: Vec<_> = match &part.root {
+    let folders: Vec<_> = match &part.root {
         Some(root) => {
             let root = format!("{root}/");
             let is_its_end = |folder: &&str| root.ends_with(&format!("/{folder}"));
@@ -45,10 +46,8 @@ fn subfolder(part: &Results, whole: &Results) -> Option<String> {
         }
         None => shared.into_iter().map(|(folder, n)| (n, folder)).collect(),
     };
-    folders.sort_unstable();
-    let (best, folder) = folders.pop()?;
-    let is_clear = folders.last().is_none_or(|&(next, _)| next < best);
-    (is_clear && !folder.is_empty()).then(|| folder.to_owned())
+    let folder = sole_best(folders)?;
+    (!folder.is_empty()).then(|| folder.to_owned())
 }
 
 fn models(results: &Results) -> HashSet<&str> {

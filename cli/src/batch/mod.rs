@@ -117,3 +117,10 @@ fn default_name(args: &Args) -> String {
     let hash = xxh3_64(all.join("\n").as_bytes()) as u32;
     format!("{}-{hash:08x}.jsonl", stem.unwrap_or_default().display())
 }
+
+/// The candidate with the highest score, unless another ties with it.
+fn sole_best<T>(mut scored: Vec<(usize, T)>) -> Option<T> {
+    scored.sort_unstable_by_key(|&(score, _)| score);
+    let (best, candidate) = scored.pop()?;
+    (scored.last().is_none_or(|&(next, _)| next < best)).then_some(candidate)
+}

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use tazo_checker::{Query, verify};
+use tazo_checker::{Outcome, Query, verify};
 use tazo_frontend::uml::Diagrams;
 use tazo_frontend::uml::timed::{self, Translation};
 
@@ -137,10 +137,8 @@ fn answers(
         };
         let mut outcome = outcomes.next().expect("one outcome for each query");
         let view = |outcome: &_| TimedAnswer::new(translation, formula, query, outcome);
-        let mut answer = search.within(|| view(&outcome)).unwrap_or_else(|_| {
-            outcome.trace_omitted |= outcome.trace.take().is_some();
-            view(&outcome)
-        });
+        let omit_trace = |it: &mut Outcome| it.trace_omitted |= it.trace.take().is_some();
+        let mut answer = search.worded(&mut outcome, omit_trace, view);
         // A state that was reached stays reached, however many runs were cut short.
         let is_reached = matches!(
             (query, answer.answer.verdict),

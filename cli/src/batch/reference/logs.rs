@@ -11,6 +11,7 @@ use crate::answer::Answer;
 use crate::batch::manifest::same_formula;
 use crate::batch::plan::{Listing, ModelFiles};
 use crate::batch::sheet::read_text;
+use crate::batch::sole_best;
 use crate::commands::check::Listed;
 use crate::error::{Error, Result};
 use crate::output;
@@ -150,10 +151,7 @@ impl<'a> FileIndex<'a> {
             let pairs = name.iter().rev().zip(path.iter().rev());
             (pairs.take_while(|(a, b)| a == b).count(), *model)
         });
-        let mut fits: Vec<_> = fits.collect();
-        fits.sort();
-        let (depth, model) = fits.pop()?;
-        (fits.last().is_none_or(|(next, _)| *next < depth)).then_some(model)
+        sole_best(fits.collect())
     }
 
     /// The one model that a log is named after, as `m.log` or `m.xml.log`.
