@@ -102,7 +102,11 @@ pub fn run(args: &Args) -> Result<Status> {
                 output::print(format_args!("== {constants}\n"))?;
             }
             for answer in &mut answers {
-                output::print(search.worded(answer, Answer::omit_trace, Answer::to_string))?;
+                // Only a trace is long enough to be worth a watchdog thread.
+                output::print(match answer.trace {
+                    Some(_) => search.worded(answer, Answer::omit_trace, Answer::to_string),
+                    None => answer.to_string(),
+                })?;
             }
         }
         match (&mut report, &model) {
@@ -160,11 +164,14 @@ fn verify(
     constants: &Constants,
     warn: bool,
 ) -> Result<(Model, Vec<Answer>)> {
-    let mut model = search.within(|| input::load(&args.model, constants, args.overflow))??;
-    if warn {
-        model.warnings().iter().for_each(output::note);
-    }
-    let queries = search.within(|| queries(args, &mut model))??;
+    let read = || {
+        let mut model = input::load(&args.model, constants, args.overflow)?;
+        if warn {
+            model.warnings().iter().for_each(output::note);
+        }
+        queries(args, &mut model).map(|queries| (model, queries))
+    };
+    let (model, queries) = search.within(read)??;
     let mut answers = search.answers(&model, &queries)?;
     if args.explain_reductions {
         answers.iter_mut().for_each(Answer::explain_reductions);
