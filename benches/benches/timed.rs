@@ -1,7 +1,6 @@
 //! All of `tazo timed` but start-up, on pipelines of 20 activities with 25 nodes each.
 
 use criterion::Criterion;
-use tazo_checker::verify;
 use tazo_frontend::uml::Diagrams;
 use tazo_frontend::uml::timed::{Options, Translation};
 
@@ -68,11 +67,7 @@ fn check(text: &str) {
     let nodes = diagrams.activities.iter().flat_map(|it| &it.nodes);
     assert!(nodes.filter(|node| !node.implicit).count() >= 500);
     let mut translation = Translation::new(diagrams, &Options::default()).unwrap();
-    let report = translation.check(|network, queries, trace| {
-        let mut options = tazo_checker::Options::default();
-        options.trace = trace;
-        verify(network, queries, &options)
-    });
+    let report = translation.check_with(&Default::default());
     let report = report.unwrap();
     assert!(report.findings.iter().all(|it| it.kind.is_warning()));
     assert!(report.undecided.is_none() && report.fault.is_none());

@@ -31,6 +31,8 @@
 
 mod diagnostic;
 mod error;
+mod graph;
+pub mod layout;
 mod limits;
 mod lower;
 mod model;

@@ -10,6 +10,8 @@
 //! # Ok::<(), tazo_frontend::Diagnostic>(())
 //! ```
 
+mod budget;
+mod calls;
 pub mod crud;
 mod finding;
 mod load;

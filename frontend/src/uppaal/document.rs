@@ -1,7 +1,8 @@
 //! A UPPAAL model as its editor holds it: a drawing whose declarations and labels are text.
 //!
 //! A generated model is checked by loading what [`Document::to_xml`] writes, so the file that a
-//! user opens in UPPAAL is the very model that was checked. An empty string is an absent label.
+//! user opens in UPPAAL is the model that was checked, with coordinates added. An empty string is an
+//! absent label.
 
 use std::io;
 
@@ -17,7 +18,7 @@ const DOCTYPE: &str = "nta PUBLIC '-//Uppaal Team//DTD Flat System 1.6//EN' \
                        'http://www.it.uu.se/research/group/darts/uppaal/flat-1_6.dtd'";
 
 /// The height of a line of text in UPPAAL's editor.
-const LINE: i32 = 17;
+pub(super) const LINE: i32 = 17;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Document {
@@ -42,13 +43,14 @@ pub(crate) struct Template {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Location {
     pub name: String,
-    pub at: Point,
+    pub at: Option<Point>,
+    /// The upper left corner of its name and labels, which are drawn one below the other.
+    pub labels_at: Option<Point>,
     pub urgency: Urgency,
     pub invariant: String,
     pub comment: String,
 }
 
-/// Its labels are drawn one below the other, at its middle.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Edge {
     pub source: LocationId,
@@ -59,6 +61,8 @@ pub(crate) struct Edge {
     pub update: String,
     pub comment: String,
     pub nails: Vec<Point>,
+    /// The upper left corner of its labels, which are drawn one below the other.
+    pub labels_at: Option<Point>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -133,49 +137,37 @@ impl Template {
                 .write_inner_content(|xml| {
                     reference(xml, "source", edge.source)?;
                     reference(xml, "target", edge.target)?;
-                    let texts = [
-                        ("select", &edge.select),
-                        ("guard", &edge.guard),
-                        ("synchronisation", &edge.synchronisation),
-                        ("assignment", &edge.update),
-                        ("comments", &edge.comment),
-                    ];
-                    labels(xml, &texts, self.middle(edge))?;
+                    labels(xml, &edge.labels(), edge.labels_at)?;
                     for &nail in &edge.nails {
-                        placed(xml, "nail", None, nail).write_empty()?;
+                        placed(xml, "nail", None, Some(nail)).write_empty()?;
                     }
                     Ok(())
                 })?;
         }
         Ok(())
     }
+}
 
-    /// A point just beside the middle of an edge's line.
-    fn middle(&self, edge: &Edge) -> Point {
-        let end = |location: LocationId| self.locations.get(location.index()).map(|end| end.at);
-        let mut line = Vec::from_iter(end(edge.source));
-        line.extend(edge.nails.iter().copied().chain(end(edge.target)));
-        let around = line
-            .get(line.len().saturating_sub(1) / 2)
-            .zip(line.get(line.len() / 2));
-        around.map_or_else(Point::default, |(a, b)| Point {
-            x: a.x.midpoint(b.x) + LINE / 2,
-            y: a.y.midpoint(b.y) - LINE,
-        })
+impl Edge {
+    /// Each label with its kind, in the order in which they are drawn.
+    pub(super) fn labels(&self) -> [(&'static str, &String); 5] {
+        [
+            ("select", &self.select),
+            ("guard", &self.guard),
+            ("synchronisation", &self.synchronisation),
+            ("assignment", &self.update),
+            ("comments", &self.comment),
+        ]
     }
 }
 
 impl Location {
     fn write(&self, xml: &mut Xml) -> io::Result<()> {
-        let beside = |lines| Point {
-            x: self.at.x + LINE,
-            y: self.at.y + lines * LINE,
-        };
         if !self.name.is_empty() {
-            placed(xml, "name", None, beside(-2)).write_text_content(escaped(&self.name))?;
+            placed(xml, "name", None, self.labels_at).write_text_content(escaped(&self.name))?;
         }
         let texts = [("invariant", &self.invariant), ("comments", &self.comment)];
-        labels(xml, &texts, beside(-1))?;
+        labels(xml, &texts, below(self.labels_at, &self.name))?;
         match self.urgency {
             Urgency::Normal => Ok(()),
             Urgency::Urgent => xml.create_element("urgent").write_empty().map(drop),
@@ -184,24 +176,35 @@ impl Location {
     }
 }
 
-fn labels(xml: &mut Xml, texts: &[(&str, &String)], mut at: Point) -> io::Result<()> {
+fn labels(xml: &mut Xml, texts: &[(&str, &String)], mut at: Option<Point>) -> io::Result<()> {
     for &(kind, text) in texts.iter().filter(|(_, text)| !text.is_empty()) {
         placed(xml, "label", Some(("kind", kind)), at).write_text_content(escaped(text))?;
-        at.y += LINE * text.lines().count() as i32;
+        at = below(at, text);
     }
     Ok(())
+}
+
+/// Where the next label goes, after a text at this place.
+fn below(at: Option<Point>, text: &str) -> Option<Point> {
+    at.map(|Point { x, y }| Point {
+        x,
+        y: y + LINE * text.lines().count() as i32,
+    })
 }
 
 fn placed<'a>(
     xml: &'a mut Xml,
     tag: &'a str,
     attribute: Option<(&str, &str)>,
-    at: Point,
+    at: Option<Point>,
 ) -> quick_xml::ElementWriter<'a, Vec<u8>> {
-    xml.create_element(tag)
-        .with_attributes(attribute)
-        .with_attribute(("x", at.x.to_string().as_str()))
-        .with_attribute(("y", at.y.to_string().as_str()))
+    let element = xml.create_element(tag).with_attributes(attribute);
+    match at {
+        Some(at) => element
+            .with_attribute(("x", at.x.to_string().as_str()))
+            .with_attribute(("y", at.y.to_string().as_str())),
+        None => element,
+    }
 }
 
 fn text(xml: &mut Xml, tag: &str, text: &str) -> io::Result<()> {
@@ -227,7 +230,7 @@ mod tests {
     fn what_is_written_is_read_back() {
         let location = |name: &str, urgency| Location {
             name: name.into(),
-            at: Point { x: 100, y: -20 },
+            at: Some(Point { x: 100, y: -20 }),
             urgency,
             ..Location::default()
         };

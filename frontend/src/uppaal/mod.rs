@@ -1,9 +1,9 @@
 //! UPPAAL's file formats.
 
+mod arrange;
 pub(crate) mod document;
 mod elements;
 pub(crate) mod identifiers;
-mod layout;
 mod xml;
 
 use crate::error::{Cause, Result};

@@ -5,6 +5,7 @@ mod interpreter;
 mod meaning;
 mod random;
 mod refusals;
+mod selection;
 
 use tazo_checker::{Outcome, TraceKind, verify};
 use tazo_frontend::Diagnostic;
@@ -35,8 +36,7 @@ fn options(trace: Option<TraceKind>) -> tazo_checker::Options {
 }
 
 fn check(translation: &mut Translation) -> Report {
-    (translation.check(|network, queries, trace| verify(network, queries, &options(trace))))
-        .unwrap()
+    translation.check_with(&options(None)).unwrap()
 }
 
 /// For the translation's queries, which must all have a meaning.

@@ -262,31 +262,3 @@ impl Automaton {
         format!("{}.{}", self.name, self.locations[location].name)
     }
 }
-
-/// The vertices from which a search in depth, over `0..count`, leads back to one that it is within.
-/// Every cycle has one, and each comes with the vertex that it leads back to.
-pub(super) fn back_edges(count: usize, next: impl Fn(usize) -> Vec<usize>) -> Vec<(usize, usize)> {
-    let (mut seen, mut within, mut found) = (vec![false; count], vec![false; count], Vec::new());
-    for root in 0..count {
-        let mut path = Vec::new();
-        let mut entering = Some(root).filter(|&root| !seen[root]);
-        loop {
-            if let Some(vertex) = entering.take() {
-                (seen[vertex], within[vertex]) = (true, true);
-                path.push((vertex, next(vertex).into_iter()));
-            }
-            let Some((vertex, ahead)) = path.last_mut() else {
-                break;
-            };
-            match ahead.next() {
-                Some(target) if within[target] => found.push((*vertex, target)),
-                Some(target) => entering = Some(target).filter(|&target| !seen[target]),
-                None => {
-                    within[*vertex] = false;
-                    path.pop();
-                }
-            }
-        }
-    }
-    found
-}

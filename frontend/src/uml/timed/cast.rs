@@ -6,7 +6,8 @@ use super::flow::Flow;
 use super::names::Names;
 use super::strands::Strands;
 use crate::limits::TIMED_NODES;
-use crate::uml::{Activity, NodeId, NodeKind};
+use crate::uml::calls::CallGraph;
+use crate::uml::{Activity, NodeId};
 use crate::{Diagnostic, DiagnosticKind};
 
 /// One run of an activity at a time: on its own, or for one caller.
@@ -148,20 +149,11 @@ impl<'d> Cast<'d> {
 }
 
 fn callees(activities: &[Activity]) -> HashMap<(usize, NodeId), usize> {
-    let named = activities.iter().enumerate().rev();
-    let named: HashMap<_, _> = named
-        .map(|(index, activity)| (&activity.name, index))
-        .collect();
+    let calls = CallGraph::new(activities);
     let mut callees = HashMap::new();
     for (index, activity) in activities.iter().enumerate() {
         for node in activity.node_ids() {
-            if let NodeKind::Call { activity: name } = &activity[node].kind {
-                // A drawing with no nodes, which tools make for every call, does nothing.
-                let callee = named
-                    .get(name)
-                    .filter(|&&callee| !activities[callee].nodes.is_empty());
-                callees.extend(callee.map(|&callee| ((index, node), callee)));
-            }
+            callees.extend((calls.callee(&activity[node])).map(|callee| ((index, node), callee)));
         }
     }
     callees

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tazo_checker::network::Network;
 use tazo_checker::trace::{State, Trace};
-use tazo_checker::{Outcome, Query, TraceKind, Verdict};
+use tazo_checker::{InvalidNetwork, Options, Outcome, Query, TraceKind, Verdict, verify};
 
 use super::Translation;
 use super::automaton::{Event, Phase, Stay};
 use super::flow::Flow;
 use super::marks::{Marks, Spot, any};
+use crate::uml::budget::Budget;
 use crate::uml::finding::TRACE_LOST;
 use crate::uml::{Activity, Finding, FindingKind, NodeId, NodeKind, Visit};
 use crate::uppaal::document;
@@ -24,7 +25,7 @@ pub(super) enum Probe {
     Entry(Spot),
 }
 
-/// What [`Translation::check`] has found.
+/// What [`Translation::check_with`] has found.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
@@ -39,6 +40,19 @@ pub struct Report {
     pub fault: Option<(Diagnostic, Vec<Visit>)>,
     /// The most states that one of the searches stored.
     pub stored: u64,
+}
+
+impl Report {
+    /// Why a verdict on one of the translation's queries may not hold for the diagrams: some runs
+    /// were cut short for want of room for a token. A state that was reached stays reached.
+    pub fn doubt(&self, query: &Query, verdict: &Verdict) -> Option<&str> {
+        let is_reached = matches!(
+            (query, verdict),
+            (Query::Possibly(_), Verdict::Satisfied)
+                | (Query::Invariantly(_), Verdict::NotSatisfied)
+        );
+        (self.undecided.as_deref()).filter(|_| self.crowded && !is_reached)
+    }
 }
 
 /// The queries that find every defect and every unreachable node.
@@ -101,9 +115,27 @@ pub(super) fn probes(marks: &Marks, activities: &[Activity]) -> Vec<(Probe, docu
 impl Translation {
     /// Looks for stuck tokens, deadlocks, endless loops and unreachable nodes.
     ///
-    /// `search` answers queries about the network, with traces of the given kind. It is called a few
-    /// times.
+    /// The check runs a few searches, which share the time limit of the options. It chooses their
+    /// traces and their rule for overflow.
+    pub fn check_with(&mut self, options: &Options) -> Result<Report, InvalidNetwork> {
+        let budget = Budget::new(options);
+        self.find_defects(|network, queries, trace| {
+            let mut options = budget.remaining();
+            options.trace = trace;
+            verify(network, queries, &options)
+        })
+    }
+
+    /// As [`check_with`](Self::check_with), but `search` answers the queries about the network, with
+    /// traces of the given kind.
     pub fn check<E>(
+        &mut self,
+        search: impl FnMut(&Network, &[Query], Option<TraceKind>) -> Result<Vec<Outcome>, E>,
+    ) -> Result<Report, E> {
+        self.find_defects(search)
+    }
+
+    fn find_defects<E>(
         &mut self,
         mut search: impl FnMut(&Network, &[Query], Option<TraceKind>) -> Result<Vec<Outcome>, E>,
     ) -> Result<Report, E> {

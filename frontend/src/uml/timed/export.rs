@@ -108,15 +108,13 @@ impl Exporter<'_> {
             }),
             ..Location::default()
         });
-        let mut template = Template {
+        Template {
             name: automaton.name.clone(),
             declarations: declarations.join("\n"),
             locations: locations.collect(),
             edges: automaton.moves.iter().map(|step| self.edge(step)).collect(),
             ..Template::default()
-        };
-        template.arrange();
-        template
+        }
     }
 
     fn edge(

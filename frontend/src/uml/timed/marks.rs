@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::automaton::{Automaton, ChannelKind, Net, Phase, Stay, back_edges};
+use super::automaton::{Automaton, ChannelKind, Net, Phase, Stay};
+use crate::graph::DepthFirst;
 use crate::uml::{Activity, NodeId};
 
 /// A node of an activity.
@@ -160,7 +161,7 @@ fn endless_loops(net: &Net, automaton: &Automaton, activity: &Activity) -> Vec<(
             .iter()
             .filter(|_| !escapes[index])
             .map(|step| step.target)
-            .collect()
+            .collect::<Vec<_>>()
     };
     let head = |(_, head): (usize, usize)| {
         // `repeat` starts with a merge that users do not see.
@@ -172,7 +173,8 @@ fn endless_loops(net: &Net, automaton: &Automaton, activity: &Activity) -> Vec<(
         let first = nodes.clone().next();
         nodes.find(|&(node, _)| !activity[node].implicit).or(first)
     };
-    let mut heads: Vec<_> = back_edges(exits.len(), next)
+    let mut heads: Vec<_> = DepthFirst::new(exits.len(), 0..exits.len(), next)
+        .back_edges
         .into_iter()
         .filter_map(head)
         .collect();

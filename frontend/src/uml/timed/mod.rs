@@ -1,19 +1,15 @@
 //! Timed activities, translated into a network of timed automata.
 //!
-//! The network is the UPPAAL model that [`Translation::to_xml`] writes, read back in.
+//! The network is the UPPAAL model that [`Translation::to_xml`] writes, read back in without
+//! its coordinates.
 //!
 //! ```
-//! use tazo_checker::verify;
 //! use tazo_frontend::uml::Diagrams;
 //! use tazo_frontend::uml::timed::{Options, Translation};
 //!
 //! let text = "@startuml\ntitle Clerk\nstart\n:Request<\n-> x when 12;\n:Report>\nstop\n@enduml";
 //! let mut translation = Translation::new(Diagrams::parse("clerk.puml", text)?, &Options::default())?;
-//! let report = translation.check(|network, queries, trace| {
-//!     let mut options = tazo_checker::Options::default();
-//!     options.trace = trace;
-//!     verify(network, queries, &options)
-//! })?;
+//! let report = translation.check_with(&tazo_checker::Options::default())?;
 //! assert!(report.findings[0].message.starts_with("no enabled edge out of `Request` in Clerk"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -27,6 +23,7 @@ mod build;
 mod cast;
 mod check;
 mod condition;
+mod end_times;
 mod export;
 mod flow;
 mod labels;
@@ -48,6 +45,7 @@ use tazo_checker::Query;
 
 pub use automaton::Exchange;
 pub use check::Report;
+pub use end_times::{EndTime, EndTimes};
 pub use signals::Signal;
 pub use story::Token;
 
@@ -268,6 +266,25 @@ impl Translation {
         })
     }
 
+    /// The same activities with a channel for each `external` signal, to be joined to other
+    /// processes. It has none of this translation's queries or other options.
+    ///
+    /// A large translation takes independent steps in one order, which the outside cannot tell from
+    /// any other. But it would take a signal that it both sends and accepts for such a step, so if
+    /// one of those is external, every order is kept.
+    pub fn opened(&self, external: Vec<String>) -> Result<Self, Diagnostic> {
+        let mut options = Options::default();
+        let is_external = |signal: &Signal| {
+            let name = signal.name.to_lowercase();
+            external.iter().any(|it| it.to_lowercase() == name)
+        };
+        if (self.signals.iter()).any(|it| it.sent && it.accepted && is_external(it)) {
+            options.interleaving = Interleaving::Every;
+        }
+        options.external = external;
+        Self::new(self.diagrams.clone(), &options)
+    }
+
     /// The diagrams that were translated.
     pub fn diagrams(&self) -> &Diagrams {
         &self.diagrams
@@ -280,7 +297,7 @@ impl Translation {
 
     /// The network and all its queries, as a file that UPPAAL opens.
     pub fn to_xml(&self) -> String {
-        self.document.to_xml()
+        self.document.clone().arranged().to_xml()
     }
 
     /// How many units of the network's time make one of the diagram's. It is the least number that

@@ -9,9 +9,10 @@
 use hashbrown::HashSet;
 
 use super::Interleaving;
-use super::automaton::{Automaton, Channel, ChannelKind, Move, Net, Phase, Stay, back_edges};
+use super::automaton::{Automaton, Channel, ChannelKind, Move, Net, Phase, Stay};
 use super::names::Names;
 use super::symbols::SymbolId;
+use crate::graph::DepthFirst;
 use crate::uml::NodeId;
 
 /// Below this many joint eager locations, [`Interleaving::Auto`] leaves the network plain.
@@ -165,9 +166,9 @@ impl<'v> Usage<'v> {
             let ends_cycle = matches!(location.phase, Phase::Idle | Phase::Final)
                 || matches!(location.stay, Stay::Until(_, true));
             let exits = exits[index].iter().filter(|_| eager[index] && !ends_cycle);
-            exits.map(|step| step.target).collect()
+            exits.map(|step| step.target).collect::<Vec<_>>()
         };
-        for (source, _) in back_edges(exits.len(), next) {
+        for (source, _) in DepthFirst::new(exits.len(), 0..exits.len(), next).back_edges {
             eager[source] = false;
         }
         eager

@@ -1,10 +1,9 @@
 //! What a diagram seems to say that its translation leaves out.
 
-use hashbrown::HashSet;
-
 use super::symbols::Symbols;
 use super::syntax::{Clause, clauses};
 use super::tokens::{Token, tokens};
+use crate::uml::calls::CallGraph;
 use crate::uml::{Diagrams, Node, NodeKind, Origin};
 use crate::{Diagnostic, DiagnosticKind};
 
@@ -40,7 +39,7 @@ impl Remarks {
     }
 
     pub fn review_nodes(&mut self, diagrams: &Diagrams, symbols: &Symbols) {
-        let known: HashSet<_> = diagrams.activities.iter().map(|it| &it.name).collect();
+        let calls = CallGraph::new(&diagrams.activities);
         let meaningful = symbols.meaningful();
         for node in diagrams
             .activities
@@ -57,11 +56,11 @@ impl Remarks {
                     format!("this sets `{name}` to a value that is not read; assign it on an edge"),
                 );
             }
-            self.review_node(node, &known);
+            self.review_node(node, &calls);
         }
     }
 
-    fn review_node(&mut self, node: &Node, activities: &HashSet<&String>) {
+    fn review_node(&mut self, node: &Node, calls: &CallGraph) {
         let is_delay = || matches!(&clauses(&node.name)[..], [(Clause::Wait(delay), _)] if delay.least.names().is_empty());
         match &node.kind {
             NodeKind::Unsupported { what } => {
@@ -70,7 +69,7 @@ impl Remarks {
                     format!("{what} is not supported, and is read as a plain action"),
                 );
             }
-            NodeKind::Call { activity } if !activities.contains(activity) => {
+            NodeKind::Call { activity } if calls.named_by(node).is_none() => {
                 self.doubt(
                     &node.origin,
                     format!("`{activity}` is called, but is in none of the files"),

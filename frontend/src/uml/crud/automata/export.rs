@@ -67,8 +67,7 @@ pub(crate) fn export(use_cases: &[UseCase], labels: &[String], diagrams: &Diagra
     }
     let (mut document, _) = builder.finish();
     document.templates.insert(0, navigation);
-    document.templates.iter_mut().for_each(Template::arrange);
-    document
+    document.arranged()
 }
 
 fn locate(template: &mut Template, name: String, urgency: Urgency) -> LocationId {

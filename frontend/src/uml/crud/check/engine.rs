@@ -1,11 +1,10 @@
 //! Puts the queries of a generated model to the checker.
 
-use std::time::Instant;
-
 use tazo_checker::trace::Trace;
-use tazo_checker::{Options, Order, Overflow, Reductions, TraceKind, Verdict, limits, verify};
+use tazo_checker::{Options, Order, Reductions, TraceKind, Verdict, limits, verify};
 
 use crate::Diagnostic;
+use crate::uml::budget::Budget;
 use crate::uml::finding::TRACE_LOST;
 use crate::uppaal::document::Document;
 
@@ -14,8 +13,7 @@ const SHARED_FROM: usize = 12;
 
 /// The searches of one check, which share its time limit.
 pub(super) struct Engine<'o> {
-    options: &'o Options,
-    started: Instant,
+    budget: Budget<'o>,
 }
 
 /// A run to the state that a query asks for, if there is one; or why that is not known.
@@ -23,21 +21,13 @@ pub(super) type Reply = Result<Option<Trace>, String>;
 
 impl<'o> Engine<'o> {
     pub fn new(options: &'o Options) -> Self {
-        let started = Instant::now();
-        Self { options, started }
+        let budget = Budget::new(options);
+        Self { budget }
     }
 
     /// A reply to each query, all of which are `E<>`.
     pub fn ask(&self, document: &Document, kind: TraceKind) -> Vec<Reply> {
         (self.replies(document, kind)).unwrap_or_else(|why| vec![Err(why); document.queries.len()])
-    }
-
-    /// The options, with what is left of the time limit.
-    fn remaining(&self) -> Options {
-        let (mut options, spent) = (self.options.clone(), self.started.elapsed());
-        options.time_limit = options.time_limit.map(|limit| limit.saturating_sub(spent));
-        options.overflow = Overflow::Error;
-        options
     }
 
     fn replies(&self, document: &Document, kind: TraceKind) -> Result<Vec<Reply>, String> {
@@ -46,9 +36,10 @@ impl<'o> Engine<'o> {
             let queries = model.own_queries().into_iter().map(|query| query.query);
             Ok::<_, Diagnostic>((queries.collect::<Result<Vec<_>, _>>()?, model))
         };
-        let loaded = limits::within(&self.remaining(), load).map_err(|why| why.to_string())?;
+        let loaded =
+            limits::within(&self.budget.remaining(), load).map_err(|why| why.to_string())?;
         let (queries, model) = loaded.map_err(|it| it.message)?;
-        let mut options = self.remaining();
+        let mut options = self.budget.remaining();
         (options.trace, options.reductions) = (Some(kind), Reductions::NONE);
         options.order = match kind {
             TraceKind::Some => Order::DepthFirst,

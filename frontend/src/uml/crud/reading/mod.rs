@@ -19,6 +19,7 @@ pub use settings::Settings;
 
 use super::lifecycle::Lifecycle;
 use super::use_case::{Literal, UseCase, closure};
+use crate::uml::calls::CallGraph;
 use crate::uml::{Diagrams, Node, NodeKind, Origin, StateMachine};
 use crate::{Diagnostic, DiagnosticKind};
 use objects::Objects;
@@ -40,8 +41,7 @@ pub(super) struct Reader<'a> {
     /// The labels of the navigation model, as first written.
     pub labels: Vec<String>,
     label_keys: HashMap<String, usize>,
-    /// The activities that have a start, by name.
-    callees: HashMap<&'a str, usize>,
+    calls: CallGraph<'a>,
     /// By the key of a class, as are the lifecycles.
     machines: HashMap<String, Vec<&'a StateMachine>>,
     lifecycles: HashMap<String, Arc<Lifecycle>>,
@@ -74,9 +74,7 @@ impl Remarks {
 impl<'a> Reader<'a> {
     pub fn new(diagrams: &'a Diagrams, settings: &'a Settings) -> Self {
         let activities = diagrams.activities.iter();
-        let controls: Vec<_> = (activities.clone().map(Control::new).map(Arc::new)).collect();
-        let callees = activities.enumerate().rev();
-        let callees = callees.filter(|&(index, _)| !controls[index].starts.is_empty());
+        let controls: Vec<_> = (activities.map(Control::new).map(Arc::new)).collect();
         let mut machines = HashMap::<_, Vec<_>>::new();
         for machine in &diagrams.state_machines {
             for class in machines::subjects(machine) {
@@ -87,7 +85,7 @@ impl<'a> Reader<'a> {
             machines,
             diagrams,
             settings,
-            callees: callees.map(|(at, it)| (it.name.as_str(), at)).collect(),
+            calls: CallGraph::new(&diagrams.activities),
             controls,
             labels: Vec::new(),
             label_keys: HashMap::new(),
@@ -159,12 +157,9 @@ impl<'a> Reader<'a> {
         Ok(use_cases)
     }
 
-    /// The activity that a node calls, if it is drawn.
+    /// The activity that a node calls, if it is drawn and has a start.
     pub fn callee(&self, node: &Node) -> Option<usize> {
-        match &node.kind {
-            NodeKind::Call { activity } => self.callees.get(activity.as_str()).copied(),
-            _ => None,
-        }
+        (self.calls.callee(node)).filter(|&callee| !self.controls[callee].starts.is_empty())
     }
 
     /// Whether only its name says what a node does.
