@@ -1,8 +1,9 @@
 //! A model checker for networks of timed automata.
 //!
 //! [`verify`] answers each [`Query`] about a [`Network`](network::Network) with an [`Outcome`],
-//! which may hold a [`trace`] with exact times. `tazo-frontend` reads networks and queries from
-//! files. Here one is built by hand: a lamp that stays on for at most 5 units of time.
+//! which may hold a [`trace`] with exact times. A [`Verifier`] gives them one by one.
+//! `tazo-frontend` reads networks and queries from files. Here one is built by hand: a lamp that
+//! stays on for at most 5 units of time.
 //!
 //! ```
 //! use tazo_checker::network::*;
@@ -78,6 +79,6 @@ pub use options::{Options, Order, Progress, Reductions, TraceKind};
 pub use outcome::{Endpoint, Fault, Outcome, Undecided, Value, Verdict};
 pub use query::{Quantity, Query};
 pub use reduction::{Reduction, ReductionUse};
-pub use verify::verify;
+pub use verify::{Outcomes, Verifier, verify};
 pub use window::{Limit, Window};
 pub use zone::vector_kernel;

@@ -102,7 +102,8 @@ fn abandon_unless(allowed: impl FnOnce(&Limits) -> Result<(), Undecided>) {
     }
 }
 
-fn resident_bytes() -> u64 {
+/// The memory that this process has resident, in bytes: what the memory limit is held against.
+pub fn resident_bytes() -> u64 {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
 }
 

@@ -47,6 +47,18 @@ pub enum Verdict {
     Error(Fault),
 }
 
+impl fmt::Display for Verdict {
+    /// `satisfied` or `not satisfied`; or else `unknown` or `error`, a colon and the reason.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Satisfied => f.pad("satisfied"),
+            Self::NotSatisfied => f.pad("not satisfied"),
+            Self::Unknown(why) => f.pad(&format!("unknown: {why}")),
+            Self::Error(fault) => f.pad(&format!("error: {fault}")),
+        }
+    }
+}
+
 /// Why a query could not be decided.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

@@ -27,6 +27,39 @@ pub enum Query {
     Bounds(Formula, Vec<Quantity>),
 }
 
+impl Query {
+    /// Its state formulas.
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        let (first, second) = match self {
+            Self::LeadsTo(p, q) => (p, Some(q)),
+            Self::Possibly(p)
+            | Self::Invariantly(p)
+            | Self::PotentiallyAlways(p)
+            | Self::Eventually(p)
+            | Self::Supremum(p, _)
+            | Self::Infimum(p, _)
+            | Self::Bounds(p, _) => (p, None),
+        };
+        [first].into_iter().chain(second)
+    }
+
+    /// What it measures, if it is `sup`, `inf` or `bounds`.
+    pub(crate) fn quantities(&self) -> Option<&[Quantity]> {
+        match self {
+            Self::Supremum(_, all) | Self::Infimum(_, all) | Self::Bounds(_, all) => Some(all),
+            _ => None,
+        }
+    }
+
+    /// The integers among its quantities.
+    pub(crate) fn integers(&self) -> impl Iterator<Item = &Expr> {
+        (self.quantities().into_iter().flatten()).filter_map(|quantity| match quantity {
+            Quantity::Integer(expr) => Some(expr),
+            Quantity::Clock(_) => None,
+        })
+    }
+}
+
 /// What `sup`, `inf` and `bounds` measure.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -1,8 +1,11 @@
 //! Answers a list of queries with as few searches as suit them.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use crate::compile::{Compiler, Condition, Operand, System};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::compile::{Compiler, Operand};
 use crate::limits::Limits;
 use crate::network::{Formula, Network};
 use crate::search::{
@@ -11,7 +14,9 @@ use crate::search::{
 };
 use crate::trace::{Time, Trace};
 use crate::zone::{Axis, Bound};
-use crate::{InvalidNetwork, Options, Outcome, Quantity, Query, ReductionUse, TraceKind, Verdict};
+use crate::{
+    InvalidNetwork, Options, Outcome, Quantity, Query, ReductionUse, TraceKind, Undecided, Verdict,
+};
 
 /// Enough for the deepest valid expression, and a broadcast to thousands of processes.
 const WORKER_STACK_BYTES: usize = 64 << 20;
@@ -25,16 +30,21 @@ enum Question {
     Values(Goal, Sense, Vec<Gauge>),
 }
 
+impl Question {
+    /// What holds in the states, or all through the run, that it asks about.
+    fn goal(&self) -> &Goal {
+        match self {
+            Self::State(goal, _) | Self::Run(_, goal, _) | Self::Values(goal, ..) => goal,
+        }
+    }
+}
+
 enum Gauge {
     Integer(Operand),
     Clock(Axis),
 }
 
-/// Answers each query about a network, in order.
-///
-/// Queries that need the same abstraction share one exploration. The outcomes, with their traces
-/// and counts of states, are the same for any number of threads. Only in a long search may they
-/// vary, where random [walks](crate::Reductions::walks) race it for a witness.
+/// Answers each query about a network, in order. It is one use of a [`Verifier`].
 ///
 /// # Errors
 ///
@@ -44,62 +54,166 @@ pub fn verify(
     queries: &[Query],
     options: &Options,
 ) -> Result<Vec<Outcome>, InvalidNetwork> {
-    let limits = Limits::new(options);
-    network.validate()?;
-    queries
-        .iter()
-        .try_for_each(|query| network.validate_query(query))?;
-    let (mut formulas, mut expressions) = (Vec::new(), Vec::new());
-    for query in queries {
-        match query {
-            Query::Possibly(p)
-            | Query::Invariantly(p)
-            | Query::PotentiallyAlways(p)
-            | Query::Eventually(p) => formulas.push(p),
-            Query::LeadsTo(p, q) => formulas.extend([p, q]),
-            Query::Supremum(p, quantities)
-            | Query::Infimum(p, quantities)
-            | Query::Bounds(p, quantities) => {
-                formulas.push(p);
-                expressions.extend(quantities.iter().filter_map(|quantity| match quantity {
-                    Quantity::Integer(expr) => Some(expr),
-                    Quantity::Clock(_) => None,
-                }));
-            }
-        }
-    }
-    let answered = limits.enforce(|| {
-        let mut compiler = Compiler::new(network, options.overflow, &formulas, &expressions);
-        let questions: Vec<_> = queries
-            .iter()
-            .map(|query| compile(&mut compiler, query))
-            .collect();
-        answer_in_pool(&compiler.finish(), &questions, options, &limits)
-    });
-    Ok(answered.unwrap_or_else(|why| {
-        let unknown = outcome(options, Verdict::Unknown(why), Effort::default(), &[]);
-        vec![unknown; queries.len()]
-    }))
+    Ok(Verifier::new(options.clone())
+        .compile(network, queries)?
+        .collect())
 }
 
-fn answer_in_pool(
-    system: &System<'_>,
-    questions: &[Question],
-    options: &Options,
-    limits: &Limits,
-) -> Vec<Outcome> {
-    let threads = match options.threads {
-        0 => std::thread::available_parallelism().map_or(1, usize::from),
-        threads => threads,
-    };
-    let builder = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .stack_size(WORKER_STACK_BYTES);
-    // Where no threads can be started, one gives the same outcomes.
-    let context = |threads| Context::new(system, options, limits.clone(), threads);
-    match (threads > 1).then(|| builder.build().ok()).flatten() {
-        Some(pool) => pool.install(|| answer(&context(threads), questions)),
-        None => answer(&context(1), questions),
+/// Options, and workers that are started once and then answer any number of queries.
+///
+/// All the work is done on the workers' stacks, which are deep enough for any valid network.
+/// [`Options::progress`] shows how far a search has come, and [`Options::interrupt`] cancels it.
+///
+/// ```
+/// use tazo_checker::network::{Formula, Network};
+/// use tazo_checker::{Options, Query, Verdict, Verifier};
+///
+/// let (network, always) = (Network::default(), Formula::default());
+/// let queries = [Query::Invariantly(always.clone()), Query::Eventually(always)];
+/// let verifier = Verifier::new(Options::default());
+/// let mut outcomes = verifier.compile(&network, &queries)?;
+/// assert_eq!(outcomes.next().unwrap().verdict, Verdict::Satisfied);
+///
+/// verifier.options().interrupt.store(true, std::sync::atomic::Ordering::Relaxed);
+/// let cancelled = outcomes.next().unwrap();
+/// assert_eq!(cancelled.verdict.to_string(), "unknown: the search was interrupted");
+/// # Ok::<(), tazo_checker::InvalidNetwork>(())
+/// ```
+pub struct Verifier {
+    options: Options,
+    /// Where no threads can be started, the caller's gives the same outcomes.
+    workers: Option<ThreadPool>,
+}
+
+impl Verifier {
+    /// Starts the workers. They end with the verifier, and a forked process has none of them.
+    pub fn new(options: Options) -> Self {
+        let threads = match options.threads {
+            0 => std::thread::available_parallelism().map_or(1, usize::from),
+            threads => threads,
+        };
+        let builder = ThreadPoolBuilder::new().num_threads(threads);
+        let workers = builder.stack_size(WORKER_STACK_BYTES).build().ok();
+        Self { options, workers }
+    }
+
+    /// Its options.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Its options, to be changed for later queries. The number of workers stays as it is.
+    pub fn options_mut(&mut self) -> &mut Options {
+        &mut self.options
+    }
+
+    /// Compiles a network together with some queries, and starts their time limit. No search runs
+    /// until its outcome is taken.
+    ///
+    /// Ask together what can be asked together: queries that need the same abstraction share one
+    /// exploration. The outcomes, with their traces and counts of states, are the same for any
+    /// number of threads. Only in a long search may they vary, where random
+    /// [walks](crate::Reductions::walks) race it for a witness.
+    ///
+    /// # Errors
+    ///
+    /// If the network or a query is malformed; see [`Network::validate`].
+    pub fn compile<'a>(
+        &'a self,
+        network: &'a Network,
+        queries: &[Query],
+    ) -> Result<Outcomes<'a>, InvalidNetwork> {
+        let limits = Limits::new(&self.options);
+        let compiled = self.on_workers(|| {
+            network.validate()?;
+            (queries.iter()).try_for_each(|query| network.validate_query(query))?;
+            Ok(limits.enforce(|| Compiled::new(self, network, queries, limits.clone())))
+        })?;
+        Ok(Outcomes {
+            verifier: self,
+            compiled,
+            open: 0..queries.len(),
+        })
+    }
+
+    fn on_workers<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.workers {
+            Some(workers) => workers.install(work),
+            None => work(),
+        }
+    }
+}
+
+/// A compiled network, which gives the outcome of each of its queries in turn.
+pub struct Outcomes<'a> {
+    verifier: &'a Verifier,
+    /// Or the limit that ended the compilation.
+    compiled: Result<Compiled<'a>, Undecided>,
+    /// The queries that are yet to be answered.
+    open: Range<usize>,
+}
+
+impl Iterator for Outcomes<'_> {
+    type Item = Outcome;
+
+    fn next(&mut self) -> Option<Outcome> {
+        let query = self.open.next()?;
+        let outcome = (self.compiled.as_mut().map_err(|why| why.clone()))
+            .and_then(|compiled| self.verifier.on_workers(|| compiled.answer(query)));
+        if let Err(why) = &outcome {
+            // The work was abandoned half done, so no later query can go on from it.
+            self.compiled = Err(why.clone());
+        }
+        Some(outcome.unwrap_or_else(|why| {
+            let options = &self.verifier.options;
+            Outcome::plain(options, Verdict::Unknown(why), Effort::default(), &[])
+        }))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.open.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Outcomes<'_> {}
+
+struct Compiled<'a> {
+    context: Context<'a>,
+    questions: Vec<Question>,
+    targets: Targets,
+}
+
+impl<'a> Compiled<'a> {
+    fn new(
+        verifier: &'a Verifier,
+        network: &'a Network,
+        queries: &[Query],
+        limits: Limits,
+    ) -> Self {
+        let formulas: Vec<_> = queries.iter().flat_map(Query::formulas).collect();
+        let integers: Vec<_> = queries.iter().flat_map(Query::integers).collect();
+        let mut compiler = Compiler::new(network, verifier.options.overflow, &formulas, &integers);
+        let questions: Vec<_> = (queries.iter())
+            .map(|query| compile(&mut compiler, query))
+            .collect();
+        let threads = (verifier.workers.as_ref()).map_or(1, ThreadPool::current_num_threads);
+        let context = Context::new(compiler.finish(), &verifier.options, limits, threads);
+        Self {
+            targets: Targets::new(&context, &questions),
+            context,
+            questions,
+        }
+    }
+
+    /// The queries must be answered in order.
+    fn answer(&mut self, query: usize) -> Result<Outcome, Undecided> {
+        let (context, questions) = (&self.context, &self.questions);
+        let next = || self.targets.next(context, questions);
+        let outcome = (context.limits).enforce(|| answer(context, &questions[query], next))?;
+        Ok(Outcome {
+            wrapped: context.system.program.arithmetic.wrapped(),
+            ..outcome
+        })
     }
 }
 
@@ -138,7 +252,7 @@ fn compile(compiler: &mut Compiler<'_>, query: &Query) -> Question {
 /// that one about a clock with a large constant does not slow the others down.
 #[derive(PartialEq)]
 struct Footprint {
-    clocks: BTreeSet<usize>,
+    clocks: BTreeSet<Axis>,
     deadlock: bool,
     strategy: Strategy,
     /// Of a clock that is measured.
@@ -146,31 +260,14 @@ struct Footprint {
 }
 
 fn footprint(context: &Context<'_>, target: &Target<'_>) -> Footprint {
-    fn add(condition: &Condition, count: usize, clocks: &mut BTreeSet<usize>) {
-        match condition {
-            Condition::Fixed(constraint) => {
-                _ = clocks.insert(constraint.left.max(constraint.right).index() - 1)
-            }
-            Condition::Varying(varying) => {
-                clocks.extend(
-                    varying
-                        .minus
-                        .iter()
-                        .chain([&varying.clock])
-                        .flat_map(|place| place.span.within(count)),
-                );
-            }
-            Condition::All(parts) | Condition::Any(parts) => {
-                parts.iter().for_each(|part| add(part, count, clocks))
-            }
-            _ => {}
-        }
-    }
-    let (condition, mut clocks) = (&target.goal.condition, BTreeSet::new());
-    add(condition, context.system.network.clocks.len(), &mut clocks);
+    let (condition, count) = (&target.goal.condition, context.system.network.clocks.len());
+    let mut clocks: BTreeSet<_> = condition
+        .atoms()
+        .flat_map(|it| it.compared(count))
+        .collect();
     let sense = match target.aim {
         Aim::Clock(axis, sense, _) => {
-            clocks.insert(axis.index() - 1);
+            clocks.insert(axis);
             Some(sense)
         }
         _ => None,
@@ -185,93 +282,84 @@ fn footprint(context: &Context<'_>, target: &Target<'_>) -> Footprint {
 }
 
 /// The reachability targets of all the questions, each answered when it is first needed.
-struct Targets<'c, 'q> {
-    context: &'c Context<'c>,
-    targets: Vec<(Target<'q>, Footprint)>,
+struct Targets {
+    /// Each by the index of its question.
+    targets: Vec<(usize, Aim, Footprint)>,
     answers: Vec<Option<Answer>>,
     next: usize,
 }
 
-impl<'c, 'q> Targets<'c, 'q> {
-    fn new(context: &'c Context<'c>, questions: &'q [Question]) -> Self {
+impl Targets {
+    fn new(context: &Context<'_>, questions: &[Question]) -> Self {
         let mut targets = Vec::new();
-        for question in questions {
+        for (index, question) in questions.iter().enumerate() {
+            let mut add = |aim| {
+                let goal = question.goal();
+                targets.push((index, aim, footprint(context, &Target { goal, aim })));
+            };
             match question {
-                Question::State(goal, _) => targets.push(Target {
-                    goal,
-                    aim: Aim::Witness,
-                }),
+                Question::State(..) => add(Aim::Witness),
                 Question::Run(..) => {}
-                Question::Values(goal, sense, gauges) => {
-                    targets.extend(gauges.iter().map(|gauge| {
-                        let aim = match *gauge {
-                            Gauge::Integer(operand) => Aim::Integer(operand, *sense),
-                            Gauge::Clock(axis) => Aim::Clock(axis, *sense, context.horizon),
-                        };
-                        Target { goal, aim }
-                    }))
-                }
+                Question::Values(_, sense, gauges) => gauges.iter().for_each(|gauge| {
+                    add(match *gauge {
+                        Gauge::Integer(operand) => Aim::Integer(operand, *sense),
+                        Gauge::Clock(axis) => Aim::Clock(axis, *sense, context.horizon),
+                    })
+                }),
             }
         }
-        let answers = vec![None; targets.len()];
-        let targets = targets
-            .into_iter()
-            .map(|target| (target, footprint(context, &target)))
-            .collect();
         Self {
-            context,
+            answers: vec![None; targets.len()],
             targets,
-            answers,
             next: 0,
         }
     }
 
-    fn next(&mut self) -> (Target<'q>, Answer) {
-        let (target, footprint) = &self.targets[self.next];
-        if self.answers[self.next].is_none() {
-            let group: Vec<_> = (self.next..self.targets.len())
-                .filter(|&other| self.targets[other].1 == *footprint)
-                .collect();
-            let targets: Vec<_> = group.iter().map(|&other| self.targets[other].0).collect();
-            for (other, answer) in
-                group
-                    .into_iter()
-                    .zip(reach(self.context, &targets, footprint.strategy))
-            {
+    fn next<'q>(
+        &mut self,
+        context: &Context<'_>,
+        questions: &'q [Question],
+    ) -> (Target<'q>, Answer) {
+        let target = |index: usize| {
+            let (question, aim, _) = self.targets[index];
+            let goal = questions[question].goal();
+            Target { goal, aim }
+        };
+        let (index, footprint) = (self.next, &self.targets[self.next].2);
+        if self.answers[index].is_none() {
+            let group = (index..self.targets.len()).filter(|&it| self.targets[it].2 == *footprint);
+            let targets: Vec<_> = group.clone().map(target).collect();
+            for (other, answer) in group.zip(reach(context, &targets, footprint.strategy)) {
                 self.answers[other] = Some(answer);
             }
         }
         self.next += 1;
-        (
-            *target,
-            self.answers[self.next - 1]
-                .take()
-                .expect("its group has been searched"),
-        )
-    }
-}
-
-/// An outcome that rests on no run.
-fn outcome(
-    options: &Options,
-    verdict: Verdict,
-    effort: Effort,
-    reductions: &[ReductionUse],
-) -> Outcome {
-    Outcome {
-        verdict,
-        values: Vec::new(),
-        trace: None,
-        trace_omitted: false,
-        wrapped: None,
-        explored: effort.explored,
-        stored: effort.stored,
-        elapsed: effort.elapsed,
-        reductions: crate::reduction::summary(options.reductions, reductions),
+        let answer = self.answers[index].take();
+        (target(index), answer.expect("its group has been searched"))
     }
 }
 
 impl Outcome {
+    /// An outcome that rests on no run.
+    fn plain(
+        options: &Options,
+        verdict: Verdict,
+        effort: Effort,
+        reductions: &[ReductionUse],
+    ) -> Self {
+        Self {
+            verdict,
+            values: Vec::new(),
+            trace: None,
+            trace_omitted: false,
+            wrapped: None,
+            explored: effort.explored,
+            stored: effort.stored,
+            elapsed: effort.elapsed,
+            reductions: crate::reduction::summary(options.reductions, reductions),
+        }
+    }
+
     /// Adds the trace of its fault, or of its witness if it has one and that is wanted.
     fn traced(self, options: &Options, witnessed: bool, trace: Option<Trace>) -> Self {
         let wanted = match self.verdict {
@@ -295,11 +383,16 @@ fn satisfied_if(holds: bool) -> Verdict {
     }
 }
 
-fn answer(context: &Context<'_>, questions: &[Question]) -> Vec<Outcome> {
-    let (mut targets, options) = (Targets::new(context, questions), context.options);
-    let answer = |question: &Question| match question {
+/// `next` gives the question's reachability targets, one by one, with their answers.
+fn answer<'q>(
+    context: &Context<'_>,
+    question: &Question,
+    mut next: impl FnMut() -> (Target<'q>, Answer),
+) -> Outcome {
+    let options = context.options;
+    match question {
         Question::State(goal, wanted) => {
-            let (_, mut answer) = targets.next();
+            let (_, mut answer) = next();
             if options.trace == Some(TraceKind::Fastest) && matches!(answer.end, End::Complete) {
                 answer = hasten(context, goal, answer);
             }
@@ -308,7 +401,7 @@ fn answer(context: &Context<'_>, questions: &[Question]) -> Vec<Outcome> {
                 End::Failed(verdict) => verdict,
                 _ => satisfied_if(witnessed == *wanted),
             };
-            outcome(options, verdict, answer.effort, &answer.reductions).traced(
+            Outcome::plain(options, verdict, answer.effort, &answer.reductions).traced(
                 options,
                 witnessed,
                 answer.trace,
@@ -321,17 +414,11 @@ fn answer(context: &Context<'_>, questions: &[Question]) -> Vec<Outcome> {
                 Found::Failed(verdict) => verdict,
                 _ => satisfied_if(witnessed == *wanted),
             };
-            outcome(options, verdict, effort, record.as_slice()).traced(options, witnessed, trace)
+            Outcome::plain(options, verdict, effort, record.as_slice())
+                .traced(options, witnessed, trace)
         }
-        Question::Values(_, _, gauges) => {
-            values(context, gauges.iter().map(|_| targets.next()).collect())
-        }
-    };
-    let warned = |outcome| Outcome {
-        wrapped: context.system.program.arithmetic.wrapped(),
-        ..outcome
-    };
-    questions.iter().map(answer).map(warned).collect()
+        Question::Values(_, _, gauges) => values(context, gauges.iter().map(|_| next()).collect()),
+    }
 }
 
 /// Replaces a witness by one that takes the least time. If that search cannot finish, the query is
@@ -376,14 +463,14 @@ fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome 
             effort
         };
         if let End::Failed(verdict) = answer.end {
-            return outcome(options, verdict, effort, &reductions).traced(
+            return Outcome::plain(options, verdict, effort, &reductions).traced(
                 options,
                 false,
                 answer.trace,
             );
         }
         let Some(value) = value(target.aim, &answer.tally) else {
-            return outcome(options, Verdict::NotSatisfied, effort, &reductions);
+            return Outcome::plain(options, Verdict::NotSatisfied, effort, &reductions);
         };
         values.push(value);
         if index == 0 {
@@ -396,7 +483,7 @@ fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome 
     }
     Outcome {
         values,
-        ..outcome(options, Verdict::Satisfied, effort, &reductions)
+        ..Outcome::plain(options, Verdict::Satisfied, effort, &reductions)
             .traced(options, witnessed, trace)
     }
 }

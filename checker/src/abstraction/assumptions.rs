@@ -86,9 +86,9 @@ impl Assumptions {
             Refinement::Meta(cell) => {
                 // The other elements of an array would follow, a restart each.
                 let variables = &system.network.variables;
-                let array = |cell: usize| variables[cell].name.split('[').next();
-                for (other, dropped) in self.dropped.iter_mut().enumerate() {
-                    *dropped &= array(other) != array(cell as usize);
+                let array = variables[cell as usize].array();
+                for (variable, dropped) in variables.iter().zip(&mut self.dropped) {
+                    *dropped &= variable.array() != array;
                 }
             }
         }

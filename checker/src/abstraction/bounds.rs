@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::uses::{Predecessors, UNUSED, Use, axes};
+use super::uses::{Predecessors, UNUSED, Use};
 use crate::compile::System;
 use crate::limits::checkpoint;
 use crate::zone::{Axis, Bound};
@@ -194,9 +194,10 @@ fn add_copies(system: &System<'_>, uses: &mut Vec<Use>) {
     while std::mem::take(&mut changed) {
         checkpoint();
         for &(spot, to, from) in &copies {
-            let needed = axes(to.within(clocks))
+            let needed = to
+                .clocks(clocks)
                 .fold((UNUSED, UNUSED), |all, to| join(all, anywhere[to.index()]));
-            for axis in axes(from.within(clocks)) {
+            for axis in from.clocks(clocks) {
                 let joined = join(anywhere[axis.index()], needed);
                 changed |= std::mem::replace(&mut anywhere[axis.index()], joined) != joined;
                 uses.push(Use {

@@ -7,7 +7,7 @@
 
 use super::Assumptions;
 use super::assumptions::oriented;
-use super::uses::{Predecessors, Uses, axes};
+use super::uses::{Predecessors, Uses};
 use crate::compile::{Cell, Condition, System, Varying};
 use crate::zone::{Axis, Bound};
 use crate::{Obstacle, Undecided};
@@ -53,8 +53,11 @@ fn pairs(system: &System<'_>, varying: &Varying) -> impl Iterator<Item = (Axis, 
     let minus = varying
         .minus
         .iter()
-        .flat_map(move |minus| axes(minus.span.within(clocks)));
-    let all = axes(varying.clock.span.within(clocks))
+        .flat_map(move |minus| minus.span.clocks(clocks));
+    let all = varying
+        .clock
+        .span
+        .clocks(clocks)
         .flat_map(move |x| minus.clone().map(move |y| (x, y)));
     all.filter(|(x, y)| x != y)
 }
@@ -159,7 +162,7 @@ fn add_guards(
                 } else {
                     assignment.largest.clamp(0, limit)
                 };
-            let sets = |axis| axes(assignment.clock.within(clocks)).any(|set| set == axis);
+            let sets = |axis| assignment.clock.clocks(clocks).any(|set| set == axis);
             for (set, other) in [(diagonal.x, diagonal.y), (diagonal.y, diagonal.x)] {
                 if !sets(set) {
                     continue;
@@ -180,25 +183,11 @@ fn add_guards(
 }
 
 fn refuse_stopwatch(system: &System<'_>, diagonal: &Diagonal) -> Result<(), Undecided> {
-    fn stops(condition: &Condition, clocks: usize, axis: Axis) -> bool {
-        match condition {
-            Condition::Rate(rate) => {
-                axes(rate.0.span.within(clocks)).any(|stopped| stopped == axis)
-            }
-            Condition::All(parts) | Condition::Any(parts) => {
-                parts.iter().any(|part| stops(part, clocks, axis))
-            }
-            _ => false,
-        }
-    }
     let clocks = &system.network.clocks;
-    for axis in [diagonal.x, diagonal.y] {
-        if system
-            .spots
-            .iter()
-            .flat_map(|spot| &spot.invariant)
-            .any(|part| stops(part, clocks.len(), axis))
-        {
+    let invariants = system.spots.iter().flat_map(|spot| &spot.invariant);
+    let stopwatches = invariants.flat_map(Condition::stopwatches);
+    for axis in stopwatches.flat_map(|place| place.span.clocks(clocks.len())) {
+        if axis == diagonal.x || axis == diagonal.y {
             let name = &clocks[axis.index() - 1].name;
             return Err(Obstacle::StopwatchInDiagonal(name.clone()).into());
         }

@@ -27,13 +27,6 @@ pub(super) struct Uses<'s> {
     pub diagonals: Vec<(Option<u32>, &'s Varying)>,
 }
 
-/// The axes that a set of clock addresses stands for.
-pub(super) fn axes(
-    addresses: impl Iterator<Item = usize> + Clone,
-) -> impl Iterator<Item = Axis> + Clone {
-    addresses.map(|clock| Axis(clock as u32 + 1))
-}
-
 /// A location in which some process must be for the condition to hold.
 fn required_spot(system: &System<'_>, condition: &Condition) -> Option<u32> {
     match condition {
@@ -132,7 +125,7 @@ impl<'s> Uses<'s> {
                     .values
                     .high
                     .min(assumptions.limits[varying.slot as usize]);
-                for axis in axes(varying.clock.span.within(system.network.clocks.len())) {
+                for axis in varying.clock.span.clocks(system.network.clocks.len()) {
                     self.add(
                         spot,
                         axis,

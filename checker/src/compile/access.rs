@@ -1,13 +1,17 @@
-//! Which cells of the state some code reads and writes, and how long it may run.
+//! Which variables and clocks some code reads and writes, and how long it may run.
+//!
+//! Dead variables, clock bounds, remembered tests and local time all rest on this one analysis.
 
 use hashbrown::HashSet;
 
 use super::fold::fixed_address;
-use super::instances::Instance;
 use super::machine::Cell;
 use super::ranges::{Ranges, Span};
 use crate::limits::checkpoint;
-use crate::network::{Base, Expr, Network, Place, Statement, Storage, VariableId};
+use crate::network::{
+    Base, ClockId, Expr, FunctionId, Network, Place, Statement, Storage, VariableId,
+};
+use crate::zone::Axis;
 
 /// The analysis gives up after noting this many touches, so that it stays linear in the network.
 const MAX_TOUCHES: usize = 1 << 21;
@@ -40,20 +44,39 @@ impl Touch {
     }
 }
 
+/// An assignment to a clock that may run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Assignment {
+    pub clock: Span,
+    pub from: Option<Span>,
+    /// The largest integer part.
+    pub largest: i64,
+}
+
+/// What an update or a function does to clocks.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Effects {
+    /// The clocks that it always sets.
+    pub kills: Vec<Axis>,
+    pub assignments: Vec<Assignment>,
+}
+
 /// What an update, a test or a function does to the state.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Access {
+pub(crate) struct Access {
     /// The cells that it may read before it has written them.
     pub reads: Vec<Touch>,
     pub writes: Vec<Touch>,
     /// The cells that it always writes.
     pub kills: Vec<Cell>,
+    /// It is complete even where the analysis of the variables has given up.
+    pub clocks: Effects,
     /// A guess at the instructions that it takes.
     pub cost: u32,
 }
 
-/// Finds the [`Access`] of folded code.
-pub(super) struct Accesses<'a> {
+/// Finds the [`Access`] of code. Folding it first makes the result more precise.
+pub(crate) struct Accesses<'a> {
     network: &'a Network,
     functions: Vec<Access>,
     touches: usize,
@@ -73,15 +96,34 @@ impl<'a> Accesses<'a> {
         self.touches <= MAX_TOUCHES
     }
 
-    /// A function must be given before any code that calls it.
-    pub fn function(&mut self, ranges: &mut Ranges<'a>, function: &Instance) {
-        let parameters = &self.network.functions[function.origin.index()].parameters;
-        let access = self.walk(ranges, parameters, |walk| walk.statements(&function.body));
-        super::put(&mut self.functions, function.id, access);
+    /// Takes in the function `id`, which is the network's function `origin` or a copy of it. That
+    /// must come before any code that calls it.
+    pub fn function(
+        &mut self,
+        ranges: &mut Ranges<'a>,
+        id: FunctionId,
+        origin: FunctionId,
+        body: &[Statement],
+    ) {
+        let parameters = &self.network.functions[origin.index()].parameters;
+        let access = self.walk(ranges, parameters, |walk| walk.statements(body));
+        super::put(&mut self.functions, id, access);
+    }
+
+    /// Whether an expression may set a clock.
+    pub fn sets_clocks(&self, expr: &Expr) -> bool {
+        expr.contains(&|part| match part {
+            Expr::Call(id, ..) => !self.functions[id.index()].clocks.assignments.is_empty(),
+            other => matches!(other, Expr::SetClock { .. }),
+        })
     }
 
     /// Of expressions that are evaluated one after another.
-    pub fn of(&mut self, ranges: &mut Ranges<'a>, parts: &[Expr]) -> Access {
+    pub fn of<'e>(
+        &mut self,
+        ranges: &mut Ranges<'a>,
+        parts: impl IntoIterator<Item = &'e Expr>,
+    ) -> Access {
         self.walk(ranges, &[], |walk| walk.all(parts))
     }
 
@@ -98,13 +140,19 @@ impl<'a> Accesses<'a> {
             parameters,
             touches: &mut self.touches,
             access: Access::default(),
+            kills: Vec::new(),
             killed: HashSet::new(),
             certain: None,
             returning: usize::MAX,
         };
         run(&mut walk);
         let mut access = walk.access;
-        access.kills.truncate(walk.returning);
+        for kill in walk.kills.into_iter().take(walk.returning) {
+            match kill {
+                Kill::Variable(cell) => access.kills.push(cell),
+                Kill::Clock(clock) => access.clocks.kills.push(clock),
+            }
+        }
         for touches in [&mut access.reads, &mut access.writes] {
             touches.sort_unstable();
             touches.dedup();
@@ -113,15 +161,24 @@ impl<'a> Accesses<'a> {
     }
 }
 
+/// What is sure to be overwritten.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Kill {
+    Variable(Cell),
+    Clock(Axis),
+}
+
 struct Walk<'w, 'a> {
     network: &'a Network,
     ranges: &'w mut Ranges<'a>,
     functions: &'w [Access],
     parameters: &'w [VariableId],
     touches: &'w mut usize,
-    /// Its `kills` are the cells written on every way to this point.
+    /// Without its kills.
     access: Access,
-    killed: HashSet<Cell>,
+    /// What is written on every way to this point: in order, and as a set.
+    kills: Vec<Kill>,
+    killed: HashSet<Kill>,
     /// In code that may not run: how many of the kills came before it.
     certain: Option<usize>,
     /// How many of the kills came before the first `return`.
@@ -131,12 +188,12 @@ struct Walk<'w, 'a> {
 impl Walk<'_, '_> {
     /// Walks code that may not run, or run this many times.
     fn perhaps(&mut self, times: u32, run: impl FnOnce(&mut Self)) {
-        let (kills, certain) = (self.access.kills.len(), self.certain);
+        let (kills, certain) = (self.kills.len(), self.certain);
         let before = std::mem::take(&mut self.access.cost);
         self.certain.get_or_insert(kills);
         run(self);
-        for cell in self.access.kills.drain(kills..) {
-            self.killed.remove(&cell);
+        for kill in self.kills.drain(kills..) {
+            self.killed.remove(&kill);
         }
         self.certain = certain;
         self.access.cost = before.saturating_add(self.access.cost.saturating_mul(times));
@@ -164,14 +221,14 @@ impl Walk<'_, '_> {
                 } => {
                     self.perhaps(LOOP_WEIGHT, |walk| walk.expr(condition));
                     self.perhaps(LOOP_WEIGHT, |walk| walk.statements(body));
-                    self.perhaps(LOOP_WEIGHT, |walk| walk.all(step.as_slice()));
+                    self.perhaps(LOOP_WEIGHT, |walk| walk.all(step.as_ref()));
                 }
                 Statement::ForEach(cell, body) => {
                     self.perhaps(self.values(*cell), |walk| walk.statements(body));
                 }
                 Statement::Return(value, _) => {
-                    self.all(value.as_slice());
-                    let kills = self.certain.unwrap_or(self.access.kills.len());
+                    self.all(value.as_ref());
+                    let kills = self.certain.unwrap_or(self.kills.len());
                     self.returning = self.returning.min(kills);
                 }
                 Statement::Break | Statement::Continue => {}
@@ -179,15 +236,17 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn all(&mut self, parts: &[Expr]) {
-        parts.iter().for_each(|part| self.expr(part));
+    fn all<'e>(&mut self, parts: impl IntoIterator<Item = &'e Expr>) {
+        parts.into_iter().for_each(|part| self.expr(part));
     }
 
     fn expr(&mut self, expr: &Expr) {
         checkpoint();
         self.access.cost = self.access.cost.saturating_add(1);
         match expr {
-            Expr::Constant(_) => {}
+            Expr::Constant(_) | Expr::Unary(..) | Expr::Binary(..) | Expr::Sequence(_) => {
+                self.all(expr.children());
+            }
             Expr::At(process, _) => self.read(Touch {
                 via: None,
                 span: Span::at(self.network.variables.len() as Cell + process.0),
@@ -198,15 +257,12 @@ impl Walk<'_, '_> {
                 self.read(touch);
             }
             Expr::Address(place) => _ = self.place(place, 1),
-            Expr::Unary(_, operand, _) => self.expr(operand),
-            Expr::Binary(_, a, b, _) => [a, b].into_iter().for_each(|part| self.expr(part)),
             Expr::And(parts) | Expr::Or(parts) => self.perhaps(1, |walk| walk.all(parts)),
             Expr::Conditional(condition, then, otherwise) => {
                 self.expr(condition);
                 self.perhaps(1, |walk| walk.expr(then));
                 self.perhaps(1, |walk| walk.expr(otherwise));
             }
-            Expr::Sequence(parts) => self.all(parts),
             Expr::Quantified(_, cell, body, _) => {
                 self.perhaps(self.values(*cell), |walk| walk.expr(body));
             }
@@ -237,10 +293,16 @@ impl Walk<'_, '_> {
             Expr::SetClock {
                 clock, from, value, ..
             } => {
-                for place in [clock].into_iter().chain(from) {
-                    self.place(place, 1);
+                self.all(expr.children());
+                let assignment = Assignment {
+                    clock: self.ranges.span(clock),
+                    from: from.as_ref().map(|from| self.ranges.span(from)),
+                    largest: self.ranges.value(value).high,
+                };
+                self.assign(assignment);
+                if let Some(address) = fixed_address(clock).filter(|&it| it < u32::MAX) {
+                    self.kill(Kill::Clock(ClockId(address).into()));
                 }
-                self.expr(value);
             }
         }
     }
@@ -249,6 +311,8 @@ impl Walk<'_, '_> {
         self.all(arguments);
         let callee = &self.functions[function];
         self.access.cost = self.access.cost.saturating_add(callee.cost);
+        (callee.clocks.assignments.iter()).for_each(|&assignment| self.assign(assignment));
+        (callee.clocks.kills.iter()).for_each(|&clock| self.kill(Kill::Clock(clock)));
         if *self.touches > MAX_TOUCHES {
             return;
         }
@@ -268,15 +332,15 @@ impl Walk<'_, '_> {
             let touch = here(self, touch);
             self.write(touch);
         }
-        callee.kills.iter().for_each(|&cell| self.kill(cell));
+        callee
+            .kills
+            .iter()
+            .for_each(|&cell| self.kill_variable(cell));
     }
 
     /// Walks the parts of a place, and gives the cells from it on.
     fn place(&mut self, place: &Place, len: u32) -> Touch {
-        if let Base::Computed(base) = &place.base {
-            self.expr(base);
-        }
-        place.indices.iter().for_each(|part| self.expr(&part.value));
+        self.all(place.children());
         let (via, span) = self.locate(place);
         Touch { via, span, len }
     }
@@ -315,7 +379,9 @@ impl Walk<'_, '_> {
     }
 
     fn read(&mut self, touch: Touch) {
-        if Self::single(touch).is_none_or(|it| self.is_state(it) && !self.killed.contains(&it)) {
+        if Self::single(touch)
+            .is_none_or(|it| self.is_state(it) && !self.killed.contains(&Kill::Variable(it)))
+        {
             *self.touches += 1;
             self.access.reads.push(touch);
         }
@@ -332,14 +398,29 @@ impl Walk<'_, '_> {
         self.write(touch);
         if let Some(first) = fixed_address(place).filter(|_| *self.touches <= MAX_TOUCHES) {
             let end = first.saturating_add(touch.len);
-            (first..end.min(self.network.variables.len() as Cell)).for_each(|cell| self.kill(cell));
+            (first..end.min(self.network.variables.len() as Cell))
+                .for_each(|cell| self.kill_variable(cell));
         }
     }
 
-    fn kill(&mut self, cell: Cell) {
+    fn assign(&mut self, assignment: Assignment) {
+        checkpoint();
+        let assignments = &mut self.access.clocks.assignments;
+        if !assignments.contains(&assignment) {
+            assignments.push(assignment);
+        }
+    }
+
+    fn kill_variable(&mut self, cell: Cell) {
         *self.touches += 1;
-        if self.is_state(cell) && self.killed.insert(cell) {
-            self.access.kills.push(cell);
+        if self.is_state(cell) {
+            self.kill(Kill::Variable(cell));
+        }
+    }
+
+    fn kill(&mut self, kill: Kill) {
+        if self.killed.insert(kill) {
+            self.kills.push(kill);
         }
     }
 }

@@ -3,9 +3,10 @@
 use super::Compiler;
 use super::fold::{fixed_address, junction, negate};
 use super::machine::{Cell, Operand};
-use super::ranges::{Interval, Span};
+use super::ranges::Span;
 use crate::network::{
-    BinaryOp, ClockConstraint, Expr, Formula, MAX_CLOCK_CONSTANT, Place, Relation, Site, UnaryOp,
+    BinaryOp, ClockConstraint, Expr, Formula, Interval, MAX_CLOCK_CONSTANT, Place, Relation, Site,
+    UnaryOp, leaves,
 };
 use crate::zone::{Axis, Bound, Constraint};
 
@@ -91,22 +92,40 @@ pub(crate) fn decided(constraint: Constraint) -> Option<bool> {
 impl Condition {
     /// Whether its truth may depend on more than locations and variables.
     pub fn is_timed(&self) -> bool {
-        self.any(&|leaf| !matches!(leaf, Self::Constant(_) | Self::Within(_) | Self::Test(_)))
+        let is_integer =
+            |it: &Self| matches!(it, Self::Constant(_) | Self::Within(_) | Self::Test(_));
+        !self.atoms().all(is_integer)
     }
 
     pub fn mentions_deadlock(&self) -> bool {
-        self.any(&|leaf| matches!(leaf, Self::Deadlock(_)))
+        self.atoms().any(|atom| matches!(atom, Self::Deadlock(_)))
     }
 
-    pub fn stops_clocks(&self) -> bool {
-        self.any(&|leaf| matches!(leaf, Self::Rate(_)))
+    /// The clocks that it may stop.
+    pub fn stopwatches(&self) -> impl Iterator<Item = &ClockPlace> {
+        self.atoms().filter_map(|atom| match atom {
+            Self::Rate(rate) => Some(&rate.0),
+            _ => None,
+        })
     }
 
-    fn any(&self, wanted: &impl Fn(&Self) -> bool) -> bool {
-        match self {
-            Self::All(parts) | Self::Any(parts) => parts.iter().any(|part| part.any(wanted)),
-            leaf => wanted(leaf),
-        }
+    /// Its parts that are neither conjunctions nor disjunctions.
+    pub fn atoms(&self) -> impl Iterator<Item = &Self> {
+        leaves(self, |condition| match condition {
+            Self::All(parts) | Self::Any(parts) => Some(parts),
+            _ => None,
+        })
+    }
+
+    /// The clocks that an [atom](Self::atoms) may compare, in a network with this many.
+    pub fn compared(&self, count: usize) -> impl Iterator<Item = Axis> {
+        let (fixed, varying) = match self {
+            Self::Fixed(constraint) => (Some(constraint.left.max(constraint.right)), None),
+            Self::Varying(varying) => (None, Some(varying)),
+            _ => (None, None),
+        };
+        let places = (varying.into_iter()).flat_map(|it| it.minus.iter().chain([&it.clock]));
+        (fixed.into_iter()).chain(places.flat_map(move |place| place.span.clocks(count)))
     }
 
     pub(super) fn into_conjuncts(self) -> Vec<Self> {

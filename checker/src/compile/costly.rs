@@ -52,7 +52,7 @@ impl Compiler<'_> {
         if let Some(&operand) = self.costly.tests.get(test) {
             return Some(operand);
         }
-        let access = (self.accesses).of(&mut self.ranges, std::slice::from_ref(test));
+        let access = self.accesses.of(&mut self.ranges, [test]);
         if access.cost < LEAST_COST || !self.accesses.is_exact() {
             return None;
         }

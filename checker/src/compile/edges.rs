@@ -91,7 +91,7 @@ impl<'a> Compiler<'a> {
                 .spots
                 .iter()
                 .flat_map(|spot| &spot.invariant)
-                .any(Condition::stops_clocks),
+                .any(|part| part.stopwatches().next().is_some()),
             splits_zones: has_priorities || tables.actions.iter().any(|a| a.refutable && timed(a)),
             actions: tables.actions,
             effects: tables.effects,
@@ -225,10 +225,9 @@ impl<'a> Compiler<'a> {
         let (role, refutable) = self.role(process, edge, spot, tables);
         let mut update = self.folder.all(&edge.update);
         self.compile_copies();
-        let effects =
-            self.effects(|collector| update.iter().for_each(|expr| collector.expr(expr, true)));
         let mut access = self.accesses.of(&mut self.ranges, &update);
         access.reads.append(&mut self.reads);
+        let effects = std::mem::take(&mut access.clocks);
         tables.usage.actions.push(access);
         let resets = self.take_resets(&mut update);
         if effects != Effects::default() && tables.effects.last() != Some(&effects) {
@@ -263,7 +262,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Takes the plain resets out of an update, if the rest leaves the clocks alone.
-    fn take_resets(&mut self, update: &mut Vec<Expr>) -> SmallVec<[Axis; 4]> {
+    fn take_resets(&self, update: &mut Vec<Expr>) -> SmallVec<[Axis; 4]> {
         let clocks = self.network.clocks.len();
         let reset = |expr: &Expr| match expr {
             Expr::SetClock {
@@ -276,13 +275,7 @@ impl<'a> Compiler<'a> {
                 .map(|clock| Axis(clock + 1)),
             _ => None,
         };
-        let others = self.effects(|collector| {
-            update
-                .iter()
-                .filter(|expr| reset(expr).is_none())
-                .for_each(|expr| collector.expr(expr, true));
-        });
-        if !others.assignments.is_empty() {
+        if (update.iter()).any(|expr| reset(expr).is_none() && self.accesses.sets_clocks(expr)) {
             return SmallVec::new();
         }
         let resets = update.iter().filter_map(reset).collect();

@@ -5,7 +5,6 @@ mod condition;
 mod costly;
 mod dead;
 mod edges;
-mod effects;
 mod emit;
 mod fold;
 mod instances;
@@ -16,18 +15,17 @@ mod system;
 
 use hashbrown::HashMap;
 
+pub(crate) use access::{Accesses, Effects};
 pub(crate) use condition::{ClockPlace, Condition, Varying, Within, decided};
 pub(crate) use costly::Costly;
-pub(crate) use effects::Effects;
 pub(crate) use machine::{Cell, Flow, Halt, Machine, Operand, Refinement, UNWRITTEN};
-pub(crate) use ranges::Ranges;
+pub(crate) use ranges::{Ranges, Span};
 pub(crate) use system::{Action, ActionId, Listener, Part, Role, Spot, System};
 
 use crate::Overflow;
 use crate::arithmetic::Arithmetic;
 use crate::network::{Expr, Formula, FunctionId, Network, Place, Site, Storage};
-use access::{Accesses, Touch};
-use effects::Collector;
+use access::Touch;
 use emit::Emitter;
 use fold::Folder;
 use instances::Instance;
@@ -39,7 +37,6 @@ pub(crate) struct Compiler<'a> {
     ranges: Ranges<'a>,
     folder: Folder<'a>,
     emitter: Emitter<'a>,
-    function_effects: Vec<Effects>,
     /// The slot of each clock bound, from 1. Slot 0 is for the values that clocks are set to.
     slots: HashMap<Site, u32>,
     accesses: Accesses<'a>,
@@ -93,7 +90,6 @@ impl<'a> Compiler<'a> {
             ),
             ranges,
             emitter: Emitter::new(program),
-            function_effects: Vec::new(),
             slots: HashMap::new(),
             accesses: Accesses::new(network),
             reads: Vec::new(),
@@ -111,9 +107,8 @@ impl<'a> Compiler<'a> {
     fn function(&mut self, function: &Instance) {
         put(&mut self.ranges.origins, function.id, function.origin);
         self.emitter.function(function);
-        let effects = self.effects(|collector| _ = collector.statements(&function.body, true));
-        put(&mut self.function_effects, function.id, effects);
-        self.accesses.function(&mut self.ranges, function);
+        let Instance { id, origin, body } = function;
+        self.accesses.function(&mut self.ranges, *id, *origin, body);
     }
 
     /// Must follow each folding, before its result is used.
@@ -151,18 +146,8 @@ impl<'a> Compiler<'a> {
 
     fn note_reads(&mut self, folded: &Expr) {
         self.compile_copies();
-        let access = (self.accesses).of(&mut self.ranges, std::slice::from_ref(folded));
+        let access = self.accesses.of(&mut self.ranges, [folded]);
         self.reads.extend(access.reads);
-    }
-
-    fn effects(&mut self, collect: impl FnOnce(&mut Collector<'_, 'a>)) -> Effects {
-        let mut collector = Collector {
-            ranges: &mut self.ranges,
-            functions: &self.function_effects,
-            effects: Effects::default(),
-        };
-        collect(&mut collector);
-        collector.effects
     }
 }
 

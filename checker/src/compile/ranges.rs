@@ -2,129 +2,18 @@
 //!
 //! They decide how many bits a cell takes in a state, which cells are constant, and which clocks
 //! and channels a computed address can mean. Addresses are just more integers here.
-//!
-//! A result that may not fit 32 bits may be any value. That covers both rules for overflow.
 
 use crate::limits::checkpoint;
 use crate::network::{
-    Base, BinaryOp, Expr, Formula, FunctionId, Network, Place, Quantifier, Statement, Storage,
-    Synchronisation, UnaryOp,
+    Base, BinaryOp, ClockId, Expr, Formula, FunctionId, Interval, Network, Place, Quantifier,
+    Statement, Storage, Synchronisation,
 };
+use crate::zone::Axis;
 
 /// From this round on, a bound that still moves jumps to its declared limit.
 const WIDENING_ROUND: u32 = 3;
 /// In this round, every cell that can be written takes its declared range.
 const LAST_ROUND: u32 = 24;
-
-/// The integers `low..=high`. It is empty for an evaluation that never gives a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Interval {
-    pub low: i64,
-    pub high: i64,
-}
-
-impl Interval {
-    const EMPTY: Self = Self { low: 1, high: 0 };
-    const BOOLEAN: Self = Self { low: 0, high: 1 };
-    const ANY: Self = Self {
-        low: i32::MIN as i64,
-        high: i32::MAX as i64,
-    };
-
-    pub fn new(low: impl Into<i64>, high: impl Into<i64>) -> Self {
-        let (low, high) = (low.into(), high.into());
-        if low > high {
-            Self::EMPTY
-        } else {
-            Self { low, high }
-        }
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.low > self.high
-    }
-
-    /// The only value, if there is exactly one.
-    pub fn single(self) -> Option<i32> {
-        (self.low == self.high).then_some(self.low as i32)
-    }
-
-    fn hull(self, other: Self) -> Self {
-        match (self.is_empty(), other.is_empty()) {
-            (true, _) => other,
-            (_, true) => self,
-            _ => Self::new(self.low.min(other.low), self.high.max(other.high)),
-        }
-    }
-
-    fn meet(self, other: Self) -> Self {
-        Self::new(self.low.max(other.low), self.high.min(other.high))
-    }
-
-    /// The greatest absolute value.
-    pub fn magnitude(self) -> i64 {
-        self.low.abs().max(self.high.abs())
-    }
-
-    fn combine(self, operator: BinaryOp, b: Self) -> Self {
-        let a = self;
-        if a.is_empty() || b.is_empty() {
-            return Self::EMPTY;
-        }
-        if let (Some(a), Some(b)) = (a.single(), b.single()) {
-            return operator
-                .wrapping(a, b)
-                .map_or(Self::EMPTY, |value| Self::new(value, value));
-        }
-        let natural = a.low >= 0 && b.low >= 0;
-        let result = match operator {
-            BinaryOp::Add => Self::new(a.low + b.low, a.high + b.high),
-            BinaryOp::Subtract => Self::new(a.low - b.high, a.high - b.low),
-            BinaryOp::Multiply => [
-                a.low * b.low,
-                a.low * b.high,
-                a.high * b.low,
-                a.high * b.high,
-            ]
-            .into_iter()
-            .fold(Self::EMPTY, |all, corner| {
-                all.hull(Self::new(corner, corner))
-            }),
-            BinaryOp::Divide if natural => Self::new(0, a.high / b.low.max(1)),
-            BinaryOp::Divide => Self::new(-a.magnitude(), a.magnitude()),
-            BinaryOp::Remainder if b.magnitude() == 0 => Self::EMPTY,
-            BinaryOp::Remainder => {
-                let largest = b.magnitude() - 1;
-                Self::new(a.low.clamp(-largest, 0), a.high.clamp(0, largest))
-            }
-            BinaryOp::Min => Self::new(a.low.min(b.low), a.high.min(b.high)),
-            BinaryOp::Max => Self::new(a.low.max(b.low), a.high.max(b.high)),
-            BinaryOp::BitAnd if natural => Self::new(0, a.high.min(b.high)),
-            BinaryOp::BitOr | BinaryOp::BitXor if natural => Self::new(
-                0,
-                (a.high.max(b.high) as u64 + 1).next_power_of_two() as i64 - 1,
-            ),
-            BinaryOp::ShiftRight if natural => Self::new(0, a.high),
-            BinaryOp::Less
-            | BinaryOp::LessEqual
-            | BinaryOp::Equal
-            | BinaryOp::NotEqual
-            | BinaryOp::GreaterEqual
-            | BinaryOp::Greater => Self::BOOLEAN,
-            _ => Self::ANY,
-        };
-        result.wrapped()
-    }
-
-    /// The values that these exact results may have in 32 bits.
-    fn wrapped(self) -> Self {
-        if self.meet(Self::ANY) == self {
-            self
-        } else {
-            Self::ANY
-        }
-    }
-}
 
 /// The addresses that a place can have: every `step`th in an interval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -167,6 +56,11 @@ impl Span {
             self.step.max(1)
         };
         (low as usize..high as usize + 1).step_by(step as usize)
+    }
+
+    /// The clocks at these addresses, in a network with this many.
+    pub fn clocks(self, count: usize) -> impl Iterator<Item = Axis> + Clone {
+        self.within(count).map(|clock| ClockId(clock as u32).into())
     }
 
     fn shifted(mut self, by: u32) -> Self {
@@ -282,25 +176,9 @@ impl<'a> Ranges<'a> {
     }
 
     fn formula(&mut self, formula: &Formula) {
-        match formula {
-            Formula::Test(expr) => _ = self.value(expr),
-            Formula::Clock(constraint) => {
-                self.span(&constraint.clock);
-                constraint
-                    .minus
-                    .iter()
-                    .for_each(|place| _ = self.span(place));
-                self.value(&constraint.bound);
-            }
-            Formula::Rate(rate) => {
-                self.span(&rate.0);
-                self.value(&rate.1);
-            }
-            Formula::Deadlock => {}
-            Formula::Not(inner) => self.formula(inner),
-            Formula::And(parts) | Formula::Or(parts) => {
-                parts.iter().for_each(|part| self.formula(part));
-            }
+        for (clocks, integer) in formula.atoms().map(Formula::operands) {
+            let parts = clocks.flat_map(Place::children).chain(integer);
+            parts.for_each(|part| _ = self.value(part));
         }
     }
 
@@ -380,19 +258,10 @@ impl<'a> Ranges<'a> {
                 self.read(span)
             }
             Expr::Address(place) => self.span(place).addresses,
-            Expr::At(..) => Interval::BOOLEAN,
-            Expr::Unary(operator, operand, _) => {
-                let value = self.value(operand);
-                match operator {
-                    UnaryOp::Negate => Interval::new(0, 0).combine(BinaryOp::Subtract, value),
-                    UnaryOp::Not => Interval::BOOLEAN,
-                    UnaryOp::Abs if value.is_empty() => value,
-                    UnaryOp::Abs => Interval::new(0, value.magnitude()).wrapped(),
-                }
-            }
+            Expr::Unary(operator, operand, _) => self.value(operand).apply(*operator),
             Expr::Binary(operator, a, b, _) => self.value(a).combine(*operator, self.value(b)),
-            Expr::And(parts) | Expr::Or(parts) => {
-                parts.iter().for_each(|part| _ = self.value(part));
+            Expr::At(..) | Expr::And(_) | Expr::Or(_) | Expr::Equal(..) => {
+                expr.children().for_each(|child| _ = self.value(child));
                 Interval::BOOLEAN
             }
             Expr::Conditional(condition, then, otherwise) => {
@@ -445,17 +314,8 @@ impl<'a> Ranges<'a> {
                 }
                 Interval::new(0, 0)
             }
-            Expr::Equal(a, b, _) => {
-                self.span(a);
-                self.span(b);
-                Interval::BOOLEAN
-            }
-            Expr::SetClock {
-                clock, from, value, ..
-            } => {
-                self.span(clock);
-                from.iter().for_each(|place| _ = self.span(place));
-                self.value(value);
+            Expr::SetClock { .. } => {
+                expr.children().for_each(|child| _ = self.value(child));
                 Interval::new(0, 0)
             }
         }

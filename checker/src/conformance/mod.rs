@@ -10,9 +10,13 @@
 //!   on an urgent channel waits for that, and sends by the time that it is sure to be ready.
 //! - An output waits for nobody.
 //! - Whoever is not ready for a signal, and is not about to move on, ignores it.
+//!
+//! An [`Interface`] works the ports out from the [`Alphabet`] of each party.
 
+mod alphabet;
 mod estimate;
 mod inclusion;
+mod interface;
 mod knowledge;
 mod monitor;
 mod outcome;
@@ -22,7 +26,9 @@ mod tester;
 mod times;
 mod witness;
 
+pub use alphabet::{Alphabet, Signal};
 pub use inclusion::check;
+pub use interface::{Interface, Mismatch, Wiring, forbid};
 pub use outcome::{Allowed, Event, Failure, Observation, Outcome, Verdict};
 pub use parties::{Direction, InvalidParty, Party, Port, Role};
 pub use tester::{Breach, Program, Testing, test};

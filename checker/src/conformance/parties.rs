@@ -1,5 +1,7 @@
 //! The networks that take part, and the signals that they share.
 
+use std::fmt;
+
 use crate::InvalidNetwork;
 use crate::network::{
     Channel, ChannelId, Edge, Location, LocationId, Network, Place, Process, Site, Synchronisation,
@@ -52,6 +54,25 @@ pub enum Role {
 impl Role {
     pub(super) const ALL: [Self; 3] =
         [Self::Specification, Self::Environment, Self::Implementation];
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Specification => "specification",
+            Self::Environment => "environment",
+            Self::Implementation => "implementation",
+        })
+    }
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Input => "input",
+            Self::Output => "output",
+        })
+    }
 }
 
 /// Why parties cannot be compared.

@@ -16,9 +16,9 @@
 //! Both still hold if a state forgets its local zone. So a search can take up local time, and drop
 //! it, at any point: see [`pace`].
 
-mod accesses;
 mod pace;
 mod path;
+mod resources;
 mod stepper;
 mod timelines;
 mod timing;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use petgraph::unionfind::UnionFind;
 
-use super::accesses::{Accesses, Collector, Resource};
+use super::resources::{Collector, Resource, Resources};
 use crate::abstraction::Abstraction;
 use crate::compile::{Action, Condition, System};
 use crate::network::{Edge, Synchronisation, Urgency};
@@ -55,7 +55,7 @@ struct Footprint {
     process: usize,
     /// What decides whether it is enabled.
     tests: Vec<Resource>,
-    accesses: Accesses,
+    accesses: Resources,
     channels: Vec<usize>,
     timelines: Vec<Timeline>,
     /// It is on every timeline.
@@ -69,19 +69,6 @@ struct Analysis<'a> {
     /// For each resource, the timelines of the conditions on it that hold at all times.
     watchers: BTreeMap<Resource, Vec<Timeline>>,
     result: Timelines,
-}
-
-fn bounded_clocks(condition: &Condition, clocks: usize, visit: &mut impl FnMut(usize)) {
-    match condition {
-        Condition::Fixed(constraint) => visit(constraint.left.max(constraint.right).index()),
-        Condition::Varying(varying) if varying.minus.is_none() => {
-            (varying.clock.span.within(clocks)).for_each(|clock| visit(clock + 1));
-        }
-        Condition::All(parts) | Condition::Any(parts) => {
-            (parts.iter()).for_each(|part| bounded_clocks(part, clocks, visit));
-        }
-        _ => {}
-    }
 }
 
 impl Timelines {
@@ -127,10 +114,12 @@ impl Timelines {
             (UnionFind::new(processes.len()), vec![None; system.axes()]);
         for &process in &system.watched {
             let spots = &system.spots[system.spots_of(process)];
-            for part in spots.iter().flat_map(|spot| &spot.invariant) {
-                bounded_clocks(part, system.network.clocks.len(), &mut |axis| {
-                    together.union(*keepers[axis].get_or_insert(process), process);
-                });
+            let atoms = (spots.iter().flat_map(|spot| &spot.invariant)).flat_map(Condition::atoms);
+            // Time does not change a difference, so it keeps no clock.
+            let bounds =
+                atoms.filter(|it| !matches!(it, Condition::Varying(it) if it.minus.is_some()));
+            for axis in bounds.flat_map(|it| it.compared(system.network.clocks.len())) {
+                together.union(*keepers[axis.index()].get_or_insert(process), process);
             }
         }
         let mut numbers = BTreeMap::new();
@@ -187,12 +176,12 @@ impl<'a> Analysis<'a> {
                     &edge.synchronisation
                     && !collector.budget.is_spent()
                 {
-                    collector.address(place);
+                    collector.code(place.children());
                     channels.extend(collector.ranges.span(place).within(network.channels.len()));
                     collector.budget.spend(channels.len());
                 }
                 let tests = collector.take().reads;
-                edge.update.iter().for_each(|expr| collector.expr(expr));
+                collector.code(&edge.update);
                 let mut accesses = collector.take();
                 accesses.reads.extend(&tests);
                 self.footprints.push(Footprint {

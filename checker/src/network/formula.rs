@@ -65,12 +65,11 @@ impl Default for Formula {
 impl Formula {
     /// Whether its truth may depend on more than locations and variables.
     pub fn is_timed(&self) -> bool {
-        match self {
-            Self::Test(_) => false,
-            Self::Clock(_) | Self::Rate(_) | Self::Deadlock => true,
-            Self::Not(inner) => inner.is_timed(),
-            Self::And(parts) | Self::Or(parts) => parts.iter().any(Self::is_timed),
-        }
+        self.atoms().any(|atom| !matches!(atom, Self::Test(_)))
+    }
+
+    pub(crate) fn mentions_deadlock(&self) -> bool {
+        self.atoms().any(|atom| matches!(atom, Self::Deadlock))
     }
 
     /// Whether it is a conjunction of clock constraints once the integers are known: with

@@ -3,12 +3,15 @@
 //!
 //! There are three address spaces, each a plain vector: integer [`Variable`]s, [`Clock`]s and
 //! [`Channel`]s. An array or a record is a run of consecutive cells, and a [`Place`] computes an
-//! address in one of the spaces. Functions cannot recurse, so their parameters and locals are
-//! ordinary cells too, marked [`Storage::Local`].
+//! address in one of the spaces. The name of an element is that of its array, then its index in
+//! square brackets. Functions cannot recurse, so their parameters and locals are ordinary cells
+//! too, marked [`Storage::Local`].
 
 mod expr;
 mod formula;
 mod ids;
+mod interval;
+mod traverse;
 pub(crate) mod validate;
 
 pub use expr::{Base, BinaryOp, Expr, Function, Index, Place, Quantifier, Statement, UnaryOp};
@@ -16,6 +19,8 @@ pub use formula::{ClockConstraint, Formula, Relation};
 pub use ids::{
     ChannelId, ClockId, EdgeId, EventId, FunctionId, LocationId, ProcessId, Site, VariableId,
 };
+pub(crate) use interval::Interval;
+pub(crate) use traverse::leaves;
 
 /// The largest constant that a clock may be compared with or set to.
 pub const MAX_CLOCK_CONSTANT: i32 = (1 << 30) - 2;
@@ -61,6 +66,18 @@ pub struct Variable {
     pub initial: i32,
     /// How long the value lives.
     pub storage: Storage,
+}
+
+impl Variable {
+    /// The name of the outermost array that it is in, or else its own.
+    pub(crate) fn array(&self) -> &str {
+        array_of(&self.name)
+    }
+}
+
+/// A full name up to its first index.
+pub(crate) fn array_of(name: &str) -> &str {
+    name.split_once('[').map_or(name, |(array, _)| array)
 }
 
 /// How long the value of a [`Variable`] lives.

@@ -199,26 +199,18 @@ impl<'a> Validator<'a> {
 
     fn query(&mut self, query: &Query) -> Checked {
         self.context = Context::Query;
-        match query {
-            Query::Possibly(p)
-            | Query::Invariantly(p)
-            | Query::PotentiallyAlways(p)
-            | Query::Eventually(p) => self.formula(p, 0),
-            Query::LeadsTo(p, q) => self.formula(p, 0).and_then(|()| self.formula(q, 0)),
-            Query::Supremum(p, quantities)
-            | Query::Infimum(p, quantities)
-            | Query::Bounds(p, quantities) => {
-                self.formula(p, 0)?;
-                require(!quantities.is_empty(), Problem::Misplaced("an empty list"))?;
-                quantities.iter().try_for_each(|quantity| match quantity {
-                    Quantity::Integer(expr) => self.expr(expr, 0),
-                    Quantity::Clock(clock) => {
-                        let exists = clock.index() < self.network.clocks.len();
-                        require(exists, Problem::Absent("clock"))
-                    }
-                })
+        query.formulas().try_for_each(|it| self.formula(it, 0))?;
+        let Some(quantities) = query.quantities() else {
+            return Ok(());
+        };
+        require(!quantities.is_empty(), Problem::Misplaced("an empty list"))?;
+        quantities.iter().try_for_each(|quantity| match quantity {
+            Quantity::Integer(expr) => self.expr(expr, 0),
+            Quantity::Clock(clock) => {
+                let exists = clock.index() < self.network.clocks.len();
+                require(exists, Problem::Absent("clock"))
             }
-        }
+        })
     }
 
     fn convex(&mut self, formula: &Formula, context: Context) -> Checked {

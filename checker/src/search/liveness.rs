@@ -66,7 +66,7 @@ pub(crate) fn liveness(
         maximal: false,
         effort: Effort::default(),
         doubt: None,
-        scout: Scout::new(context.system, context.options.reductions),
+        scout: Scout::new(&context.system, context.options.reductions),
         unsorted: false,
         repeats: context.options.trace.is_some() || context.system.has_stopwatches,
         fault: None,
@@ -144,7 +144,7 @@ impl<'q> Job<'q> for Liveness<'q> {
             }
             false => self
                 .scout
-                .record(context.system, abstraction.symmetry.as_ref()),
+                .record(&context.system, abstraction.symmetry.as_ref()),
         });
         let concluded = match self.from {
             None => self.hunt_from_start(context, abstraction, &mut hunt)?,
@@ -168,8 +168,8 @@ impl Liveness<'_> {
         let subjects: Vec<_> = goals.map(Goal::subject).collect();
         let found = self
             .scout
-            .review(context.system, self.effort.explored, &subjects);
-        self.record = Some(self.scout.record(context.system, None));
+            .review(&context.system, self.effort.explored, &subjects);
+        self.record = Some(self.scout.record(&context.system, None));
         found
     }
 

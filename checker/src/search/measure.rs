@@ -82,7 +82,7 @@ pub(crate) fn pursue(context: &Context<'_>, mut target: Target<'_>, mut answer: 
         end: End::Failed(Verdict::Unknown(why)),
         ..answer
     };
-    let system = context.system;
+    let system = &context.system;
     let (mut unbounded, mut budget, mut moves) =
         ((sense == Sense::Least).then_some(false), FIRST_BUDGET, 0);
     loop {
@@ -147,7 +147,7 @@ impl Context<'_> {
             conditions: vec![(&goal.condition, false)],
             ..Demand::default()
         };
-        let abstraction = || Abstraction::new(self.system, assumptions.clone(), &demand);
+        let abstraction = || Abstraction::new(&self.system, assumptions.clone(), &demand);
         let abstraction = self.limits.enforce(abstraction)??;
         Ok(abstraction.bounds.largest.max(self.horizon))
     }

@@ -96,7 +96,7 @@ trait Job<'q> {
 
 /// What all the searches of one verification share.
 pub(crate) struct Context<'s> {
-    pub system: &'s System<'s>,
+    pub system: System<'s>,
     pub options: &'s Options,
     pub limits: Limits,
     pub threads: usize,
@@ -107,12 +107,7 @@ pub(crate) struct Context<'s> {
 }
 
 impl<'s> Context<'s> {
-    pub fn new(
-        system: &'s System<'s>,
-        options: &'s Options,
-        limits: Limits,
-        threads: usize,
-    ) -> Self {
+    pub fn new(system: System<'s>, options: &'s Options, limits: Limits, threads: usize) -> Self {
         let ceilings = system.spots.iter().flat_map(|spot| &spot.ceilings);
         let constraints =
             ceilings.chain(system.actions.iter().flat_map(|action| &action.constraints));
@@ -120,12 +115,12 @@ impl<'s> Context<'s> {
             .map(|constraint| constraint.bound.value().abs())
             .fold(1, i64::max);
         Self {
+            assumptions: Mutex::new(Assumptions::new(&system)),
             system,
             options,
             limits,
             threads,
             horizon,
-            assumptions: Mutex::new(Assumptions::new(system)),
         }
     }
 
@@ -150,7 +145,7 @@ impl<'s> Context<'s> {
             match result.map_err(|halt| *halt) {
                 Ok(output) => return Ok(output),
                 Err(Halt::Refine(refinement)) => {
-                    assumptions.refine(self.system, refinement, job.effort().explored - before)?
+                    assumptions.refine(&self.system, refinement, job.effort().explored - before)?
                 }
                 Err(Halt::Undecided(why)) => return Err(why),
                 Err(Halt::Fault(fault)) => {
@@ -165,7 +160,7 @@ impl<'s> Context<'s> {
 
     /// Runs a job once, with the narrowest bounds that are safe.
     fn attempt<'q, J: Job<'q>>(&self, job: &mut J, assumptions: &Assumptions) -> Flow<J::Output> {
-        let abstraction = Abstraction::new(self.system, assumptions.clone(), &job.demand())?;
+        let abstraction = Abstraction::new(&self.system, assumptions.clone(), &job.demand())?;
         let least = if job.needs_widest() {
             64
         } else {

@@ -63,7 +63,7 @@ pub(crate) fn reach(
     targets: &[Target<'_>],
     strategy: Strategy,
 ) -> Vec<Answer> {
-    let system = context.system;
+    let system = &context.system;
     let deadlocks = || {
         targets
             .iter()
@@ -130,7 +130,7 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
     fn run<T: Lane>(&mut self, context: &Context<'_>, abstraction: &Abstraction<'_>) -> Flow {
         let symmetry = abstraction.symmetry.as_ref();
         self.reductions
-            .push(self.scout.record(context.system, symmetry));
+            .push(self.scout.record(&context.system, symmetry));
         let mut explorer = match Explorer::<T>::new(context, abstraction, self.strategy)? {
             Ok(explorer) => explorer,
             Err(initial) => {
@@ -158,7 +158,7 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
                 }
                 run.reach
                     .reductions
-                    .push(run.reach.scout.record(context.system, symmetry));
+                    .push(run.reach.scout.record(&context.system, symmetry));
             }
             let sighted = run.reach.walker.keep_pace(&open, &run.reach.effort);
             if !sighted.is_empty() {
@@ -217,7 +217,7 @@ impl Reach<'_, '_> {
     fn finds_symmetry(&mut self, context: &Context<'_>, open: &[usize]) -> bool {
         let subjects: Vec<_> = open.iter().map(|&it| self.targets[it].subject()).collect();
         self.scout
-            .review(context.system, self.effort.explored, &subjects)
+            .review(&context.system, self.effort.explored, &subjects)
     }
 
     fn settle(&mut self, target: usize, end: End, tally: Tally, trace: Option<Trace>) {

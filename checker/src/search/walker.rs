@@ -140,7 +140,7 @@ impl<'s> Walker<'s> {
             none => {
                 let goals = targets.iter().map(|target| &target.goal.condition);
                 let seed = context.options.seed;
-                none.insert(Walks::new(context.system, goals, context.horizon, seed)?)
+                none.insert(Walks::new(&context.system, goals, context.horizon, seed)?)
             }
         };
         let goals = open.iter().map(|&target| targets[target].goal);

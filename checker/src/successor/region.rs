@@ -6,6 +6,7 @@ use super::steps::Visitor;
 use super::zones::Zones;
 use crate::compile::{Condition, Flow, Halt, decided};
 use crate::limits::checkpoint;
+use crate::network::leaves;
 use crate::zone::{Axis, Bound, Constraint, Dbm, Lane};
 
 /// What is left of a condition once the discrete state is known.
@@ -22,10 +23,11 @@ impl Residual {
     pub const TRUE: Self = Self::Constant(true);
 
     pub fn mentions_deadlock(&self) -> bool {
-        match self {
-            Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::mentions_deadlock),
-            leaf => matches!(leaf, Self::Deadlock(_)),
-        }
+        let mut atoms = leaves(self, |formula| match formula {
+            Self::All(parts) | Self::Any(parts) => Some(parts),
+            _ => None,
+        });
+        atoms.any(|atom| matches!(atom, Self::Deadlock(_)))
     }
 }
 

@@ -164,7 +164,7 @@ fn finish(run: &mut Run, mut rest: Rest, claim: Claim) -> Result<Ending, String>
             if !satisfying(&stay, goal)?.contains(Time::zero()) {
                 return Err("the formula is false in the last state".into());
             }
-            let ending = mentions_deadlock(goal).then(|| deadlock(&stay));
+            let ending = goal.mentions_deadlock().then(|| deadlock(&stay));
             Ok(ending.flatten().unwrap_or(Ending::Reached))
         }
     }
@@ -194,13 +194,4 @@ fn deadlock(stay: &Stay) -> Option<Ending> {
         time_locked: stay.delays().is_bounded(),
         edges: stay.disabled_edges(),
     })
-}
-
-fn mentions_deadlock(formula: &Formula) -> bool {
-    match formula {
-        Formula::Deadlock => true,
-        Formula::Test(_) | Formula::Clock(_) | Formula::Rate(_) => false,
-        Formula::Not(inner) => mentions_deadlock(inner),
-        Formula::And(parts) | Formula::Or(parts) => parts.iter().any(mentions_deadlock),
-    }
 }
