@@ -4,6 +4,9 @@
 //! the network, compiles queries about it, and leads from any part of it back to the text.
 //! Whatever is wrong with an input is a [`Diagnostic`].
 //!
+//! The default feature `uml` adds the modules `uml`, which reads and checks diagrams, and `layout`,
+//! which places graphs. Without it, their dependencies are not built.
+//!
 //! ```
 //! use tazo_frontend::{Format, Loader};
 //!
@@ -30,24 +33,22 @@
 //! ```
 
 mod diagnostic;
-mod error;
+mod formats;
+#[cfg(feature = "uml")]
 mod graph;
+mod input;
+#[cfg(feature = "uml")]
 pub mod layout;
-mod limits;
 mod lower;
 mod model;
-mod sites;
-#[allow(dead_code)]
-mod source;
 mod syntax;
-mod tchecker;
+#[cfg(feature = "uml")]
 pub mod uml;
-#[allow(dead_code)]
-mod uppaal;
-mod xml;
 
 pub use diagnostic::{Diagnostic, DiagnosticKind, Element, Excerpt, Position};
+pub use formats::Format;
 pub use model::{
-    Counts, EdgeSource, Format, Label, Loader, LocationSource, Model, ModelQuery, Point,
-    SavedResult, list_queries,
+    Counts, EdgeSource, Label, Loader, LocationSource, Model, ModelQuery, list_queries,
 };
+pub use syntax::template::Point;
+pub use syntax::tree::SavedResult;

@@ -8,7 +8,7 @@ use super::objects::Object;
 use super::operators::binary;
 use super::types::{CHANNELS, CLOCKS, INTEGERS, Kind, Sort};
 use super::value::{Value, sequence};
-use crate::error::Result;
+use crate::input::error::Result;
 use crate::syntax::tree::Assignment;
 
 /// What the surroundings of an expression need from it.

@@ -4,7 +4,7 @@ use tazo_checker::network::{Expr, FunctionId, Site, Storage, UnaryOp};
 
 use super::assignments::Want;
 use super::built_ins::BuiltIn;
-use super::computations::Step;
+use super::computations::Instruction;
 use super::effects::{Effects, Reach};
 use super::execution::Call;
 use super::objects::{Object, computed};
@@ -13,7 +13,7 @@ use super::scope::Symbol;
 use super::types::{INTEGERS, Kind, Sort, Type};
 use super::value::{Opaque, Value, sequence};
 use super::{Lowerer, TEMPORARY, Usage};
-use crate::error::{Cause, Error, Result};
+use crate::input::error::{Cause, Error, Result};
 use crate::syntax::tree::{self, ExprKind, Identifier};
 
 /// What a caller needs to know about a function.
@@ -47,7 +47,7 @@ struct Arguments {
 
 impl Signature {
     pub fn writes(&self) -> bool {
-        self.effects.writes.state || self.effects.writes.parameters != 0
+        self.effects.writes.state || self.effects.writes.parameters.any()
     }
 
     /// Whether it is an integer that depends on nothing but integer arguments.
@@ -122,7 +122,12 @@ impl Lowerer {
             )));
         }
         Ok(Some(match function.is_determined() {
-            true => self.real_step(Step::BuiltIn(function), values, function.sort(), site),
+            true => self.real_instruction(
+                Instruction::BuiltIn(function),
+                values,
+                function.sort(),
+                site,
+            ),
             false => self.opaque(values, site),
         }))
     }
@@ -199,7 +204,12 @@ impl Lowerer {
             _ if !computation.operands.is_empty() => return unknown,
             _ => return self.run(definition, arguments, site).unwrap_or(unknown),
         };
-        self.computed(computation.then(Step::Call(call)), sort, unknown, site)
+        self.computed(
+            computation.then(Instruction::Call(call)),
+            sort,
+            unknown,
+            site,
+        )
     }
 
     /// A call that the network makes, given the values of the arguments and their syntax.
@@ -213,7 +223,7 @@ impl Lowerer {
         let mut arguments = Arguments::default();
         for (index, (parameter, value)) in function.parameters.iter().zip(values).enumerate() {
             let reach = self.pass(parameter, value, syntax[index].site, &mut arguments)?;
-            if function.effects.writes.parameters & Reach::parameter(index).parameters != 0 {
+            if (function.effects.writes.parameters & Reach::parameter(index).parameters).any() {
                 self.here.effects.write(reach, site);
             }
         }
@@ -223,7 +233,7 @@ impl Lowerer {
         }
         let Arguments {
             passed,
-            lost: mut steps,
+            lost: mut instructions,
         } = arguments;
         let id = match &function.body {
             Ok(id) => *id,
@@ -231,14 +241,14 @@ impl Lowerer {
                 if function.writes() {
                     self.refuse(refusal.clone())?;
                 }
-                steps.extend(
+                instructions.extend(
                     passed
                         .into_iter()
                         .filter(|argument| self.has_effects(argument)),
                 );
                 return Ok(Value::Opaque(Box::new(Opaque {
                     refusal: refusal.clone(),
-                    effects: steps,
+                    effects: instructions,
                     constant: None,
                     computation: None,
                 })));
@@ -252,8 +262,8 @@ impl Lowerer {
                 .iter()
                 .all(|argument| matches!(argument, Expr::Constant(_)));
         let call = Expr::Call(id, passed, site);
-        steps.push(if folds { self.folded(call) } else { call });
-        self.result(sequence(steps), id, &function.result, site)
+        instructions.push(if folds { self.folded(call) } else { call });
+        self.result(sequence(instructions), id, &function.result, site)
     }
 
     fn result(&mut self, call: Expr, function: FunctionId, ty: &Type, site: Site) -> Result<Value> {

@@ -10,7 +10,7 @@ use super::rounding::as_integer;
 use super::types::{CLOCKS, Kind};
 use super::value::{ClockSum, Value, conditional, sequence};
 use super::{Lowerer, Usage, logic};
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::tree;
 
 /// A constant double such as `2.0`, which may time a clock as an integer does.

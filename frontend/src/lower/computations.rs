@@ -8,21 +8,21 @@ use super::execution::Call;
 use super::logic::{is_harmless, truth_of};
 use super::objects::fixed_address;
 use super::value::{Value, conditional};
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 
 /// How to compute a double from integers that may depend on the state.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Computation {
     /// In postfix order.
-    pub steps: Vec<Step>,
-    /// One for each [`Step::Operand`], in the same order.
+    pub instructions: Vec<Instruction>,
+    /// One for each [`Instruction::Operand`], in the same order.
     pub operands: Vec<Expr>,
 }
 
 /// Takes its arguments from a stack of doubles, and puts its result there. Integers, truth values
 /// and addresses are exact as doubles.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Step {
+pub(super) enum Instruction {
     /// The bits of a double.
     Constant(u64),
     /// The next operand.
@@ -43,7 +43,7 @@ pub(super) enum Step {
     Call(Call),
 }
 
-impl Step {
+impl Instruction {
     pub fn arity(&self) -> usize {
         match self {
             Self::Constant(_) | Self::Operand => 0,
@@ -55,7 +55,7 @@ impl Step {
         }
     }
 
-    /// The result of a step that needs nothing but its arguments, unless it is invalid.
+    /// The result of an instruction that needs nothing but its arguments, unless it is invalid.
     pub fn apply(&self, arguments: &[f64]) -> Option<f64> {
         match (self, arguments) {
             (&Self::Constant(bits), []) => Some(f64::from_bits(bits)),
@@ -94,14 +94,14 @@ pub(super) fn apply_operator(operator: BinaryOp, a: f64, b: f64) -> Option<f64> 
 
 impl Computation {
     fn constant(value: f64) -> Self {
-        Self::default().then(Step::Constant(value.to_bits()))
+        Self::default().then(Instruction::Constant(value.to_bits()))
     }
 
     fn integer(expr: Expr) -> Self {
         match expr {
             Expr::Constant(value) => Self::constant(value.into()),
             operand => Self {
-                steps: vec![Step::Operand],
+                instructions: vec![Instruction::Operand],
                 operands: vec![operand],
             },
         }
@@ -114,20 +114,20 @@ impl Computation {
         for index in indices {
             let (low, len, stride) = (index.low, index.len, index.stride);
             address = address.and(Self::integer(index.value));
-            address = address.then(Step::Index { low, len, stride });
+            address = address.then(Instruction::Index { low, len, stride });
         }
-        Some(address.then(Step::Load))
+        Some(address.then(Instruction::Load))
     }
 
-    /// Both results, as arguments for a further step.
+    /// Both results, as arguments for a further instruction.
     fn and(mut self, other: Self) -> Self {
-        self.steps.extend(other.steps);
+        self.instructions.extend(other.instructions);
         self.operands.extend(other.operands);
         self
     }
 
-    pub fn then(mut self, step: Step) -> Self {
-        self.steps.push(step);
+    pub fn then(mut self, instruction: Instruction) -> Self {
+        self.instructions.push(instruction);
         self
     }
 
@@ -141,7 +141,7 @@ impl Computation {
     }
 }
 
-/// A double that takes more steps than this counts as unknown, which keeps a long chain linear.
+/// A double that takes more instructions than this counts as unknown, which keeps a long chain linear.
 pub(super) const MAX_STEPS: usize = 1000;
 
 impl Lowerer {
@@ -161,7 +161,7 @@ impl Lowerer {
                 _ => return None,
             });
         }
-        (all.steps.len() < MAX_STEPS).then_some(all)
+        (all.instructions.len() < MAX_STEPS).then_some(all)
     }
 
     fn choice(&self, (test, a, b): &(Expr, Value, Value), site: Site) -> Option<Computation> {
@@ -174,27 +174,27 @@ impl Lowerer {
         let opposite = Expr::Unary(UnaryOp::Not, Box::new(test.clone()), site);
         let all = Computation::integer(truth_of(test.clone()));
         let all = all.and(a.only_if(test)).and(b.only_if(&opposite));
-        Some(all.then(Step::Choose))
+        Some(all.then(Instruction::Choose))
     }
 
-    /// The result of some steps, given a value for each [`Step::Operand`]. An invalid evaluation
+    /// The result of some instructions, given a value for each [`Instruction::Operand`]. An invalid evaluation
     /// is an error with [`Cause::Value`].
     pub(super) fn compute(
         &mut self,
-        steps: &[Step],
+        instructions: &[Instruction],
         operands: impl IntoIterator<Item = i32>,
         site: Site,
     ) -> Result<f64> {
         let mut operands = operands.into_iter();
         // An invalid result is kept on the stack, since a later choice may not need it.
         let mut stack: Vec<Result<f64>> = Vec::new();
-        for step in steps {
-            let first = stack.len() - step.arity();
-            let result = match (step, &stack[first..]) {
-                (Step::Choose, [Ok(test), a, b]) => if *test == 0.0 { b } else { a }.clone(),
-                (Step::Operand, _) => Ok(operands.next().unwrap_or_default().into()),
+        for instruction in instructions {
+            let first = stack.len() - instruction.arity();
+            let result = match (instruction, &stack[first..]) {
+                (Instruction::Choose, [Ok(test), a, b]) => if *test == 0.0 { b } else { a }.clone(),
+                (Instruction::Operand, _) => Ok(operands.next().unwrap_or_default().into()),
                 _ => (stack.drain(first..).collect::<Result<Vec<f64>>>())
-                    .and_then(|arguments| self.take_step(step, &arguments, site)),
+                    .and_then(|arguments| self.execute_instruction(instruction, &arguments, site)),
             };
             stack.truncate(first);
             stack.push(result);
@@ -202,11 +202,18 @@ impl Lowerer {
         stack.swap_remove(0)
     }
 
-    fn take_step(&mut self, step: &Step, arguments: &[f64], site: Site) -> Result<f64> {
-        match step {
-            Step::Call(call) => self.compute_call(call, arguments, site),
-            Step::Load => self.reals[arguments[0] as usize].ok_or_else(|| self.floating(site)),
-            _ => (step.apply(arguments))
+    fn execute_instruction(
+        &mut self,
+        instruction: &Instruction,
+        arguments: &[f64],
+        site: Site,
+    ) -> Result<f64> {
+        match instruction {
+            Instruction::Call(call) => self.compute_call(call, arguments, site),
+            Instruction::Load => {
+                self.reals[arguments[0] as usize].ok_or_else(|| self.floating(site))
+            }
+            _ => (instruction.apply(arguments))
                 .ok_or_else(|| Cause::Value.at(site, "an index is outside its array")),
         }
     }

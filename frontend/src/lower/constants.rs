@@ -8,7 +8,7 @@ use super::operators::Operands;
 use super::types::{INTEGERS, Sort};
 use super::value::Value;
 use super::{Lowerer, TEMPORARY};
-use crate::error::{Cause, Error, Result};
+use crate::input::error::{Cause, Error, Result};
 use crate::syntax::tree::{self, ExprKind};
 
 impl Lowerer {
@@ -71,7 +71,7 @@ impl Lowerer {
         };
         let operands = computation.operands.iter().map(|it| self.evaluate(it));
         let operands = operands.collect::<Result<Vec<_>>>()?;
-        match self.compute(&computation.steps, operands, site) {
+        match self.compute(&computation.instructions, operands, site) {
             Err(error) if error.cause == Cause::Value => Err(error),
             result => Ok(self.real(result.ok(), site)),
         }

@@ -1,5 +1,6 @@
 //! Declarations of variables, constants and types, and their initialisers.
 
+use bitvec::bitvec;
 use tazo_checker::network::{Expr, Place, Site, Storage};
 
 use super::assignments::assign;
@@ -8,7 +9,7 @@ use super::scope::Symbol;
 use super::types::{ANY_INTEGER, INTEGERS, Kind, REALS, Sort, Type};
 use super::value::Value;
 use super::{Lowerer, TEMPORARY};
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::tree::{self, Declaration, Declarator, Identifier, Initialiser};
 
 /// A local with more cells than this is cleared by one copy rather than cell by cell.
@@ -242,16 +243,13 @@ impl Lowerer {
                 wrong_length(Cause::Type, record.fields.len())
             }
             Kind::Record(record) => {
-                let (mut given, mut next) = (vec![false; elements.len()], 0);
+                let (mut given, mut next) = (bitvec![0; elements.len()], 0);
                 for (name, element) in elements {
                     if let Some(name) = name {
                         let unknown = || self.blame(name.site, "is not a field of this record");
                         next = *record.by_name.get(&name.name).ok_or_else(unknown)?;
                     }
-                    if given
-                        .get_mut(next)
-                        .is_none_or(|given| std::mem::replace(given, true))
-                    {
+                    if next >= given.len() || given.replace(next, true) {
                         return Err(Cause::Type.at(site, "this list must give each field once"));
                     }
                     self.initialise(target.clone().field(&record.fields[next]), element, leaf)?;

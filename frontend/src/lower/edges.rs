@@ -6,8 +6,8 @@ use super::operators::Accumulator;
 use super::types::{CHANNELS, Kind};
 use super::value::Value;
 use super::{Lowerer, Usage};
-use crate::error::{Cause, Result};
-use crate::limits;
+use crate::input::error::{Cause, Result};
+use crate::input::limits;
 use crate::syntax::template::{self, Label, Synchronisation, Template, Transition};
 use crate::syntax::tree::{self, Operator, Statement};
 

@@ -1,12 +1,13 @@
 //! What expressions read and write.
 
+use bitvec::array::BitArray;
 use tazo_checker::network::{Base, Expr, Formula, Place, Site};
 
 use super::objects::fixed_address;
 use super::types::Sort;
 use super::value::{ClockSum, Value, conditional, sequence};
 use super::{Lowerer, TEMPORARY};
-use crate::error::Result;
+use crate::input::error::Result;
 
 /// A set of cells, as coarse as the checks for side effects and constants allow. Constants are in
 /// none.
@@ -17,7 +18,7 @@ pub(super) struct Reach {
     /// The lowest address of a local cell.
     pub local: Option<u32>,
     /// What the present function's reference parameters refer to, one bit each.
-    pub parameters: u64,
+    pub parameters: BitArray<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,7 +32,7 @@ impl Reach {
     pub const STATE: Self = Self {
         state: true,
         local: None,
-        parameters: 0,
+        parameters: BitArray::ZERO,
     };
 
     pub fn local(address: u32) -> Self {
@@ -43,21 +44,20 @@ impl Reach {
 
     /// The parameters from the 64th on share a bit.
     pub fn parameter(index: usize) -> Self {
-        Self {
-            parameters: 1 << index.min(63),
-            ..Self::default()
-        }
+        let mut reach = Self::default();
+        reach.parameters.set(index.min(63), true);
+        reach
     }
 
     pub fn join(&mut self, other: Self) {
         self.state |= other.state;
         self.local = self.local.into_iter().chain(other.local).min();
-        self.parameters |= other.parameters;
+        self.parameters.data |= other.parameters.data;
     }
 
     /// Whether it holds nothing but local cells from this address on.
     pub fn is_within(self, first: usize) -> bool {
-        !self.state && self.parameters == 0 && self.local.is_none_or(|at| at as usize >= first)
+        !self.state && self.parameters.not_any() && self.local.is_none_or(|at| at as usize >= first)
     }
 }
 

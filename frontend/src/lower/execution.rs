@@ -16,7 +16,7 @@ use super::scope::{Frame, Symbol};
 use super::types::{INTEGERS, Kind, Sort, Type};
 use super::value::Value;
 use super::{Here, Lowerer, TEMPORARY};
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::tree::{self, Assignment, Statement};
 
 /// A function that neither reads nor writes the state.
@@ -39,7 +39,7 @@ pub(super) struct Call {
 }
 
 /// How a statement ends.
-enum Flow {
+enum Completion {
     Next,
     Break,
     Continue,
@@ -160,26 +160,26 @@ impl Lowerer {
             &result.ty.kind,
         ) {
             (_, Kind::Void) => Ok(()),
-            (Flow::Return(Some((value, from))), _) => self.start_with(result, value, from),
+            (Completion::Return(Some((value, from))), _) => self.start_with(result, value, from),
             _ => Err(self.complain(Cause::Value, site, "ends without returning a value")),
         }
     }
 
-    fn run_block(&mut self, statements: &[Statement], site: Site) -> Result<Flow> {
+    fn run_block(&mut self, statements: &[Statement], site: Site) -> Result<Completion> {
         self.deeper(1, site, |this| {
             this.in_frame(|this| {
                 for statement in statements {
                     match this.run_statement(statement, site)? {
-                        Flow::Next => {}
+                        Completion::Next => {}
                         jump => return Ok(jump),
                     }
                 }
-                Ok(Flow::Next)
+                Ok(Completion::Next)
             })
         })
     }
 
-    fn run_statement(&mut self, statement: &Statement, site: Site) -> Result<Flow> {
+    fn run_statement(&mut self, statement: &Statement, site: Site) -> Result<Completion> {
         match statement {
             Statement::Declare(declaration) => _ = self.declaration(declaration)?,
             Statement::Evaluate(expr) => _ = self.effects([expr])?,
@@ -210,11 +210,11 @@ impl Lowerer {
                     }
                 }
             }
-            Statement::Break(_) => return Ok(Flow::Break),
-            Statement::Continue(_) => return Ok(Flow::Continue),
+            Statement::Break(_) => return Ok(Completion::Break),
+            Statement::Continue(_) => return Ok(Completion::Continue),
             Statement::Return(expr, _) => {
                 let value = expr.as_ref().map(|expr| Ok((self.value(expr)?, expr.site)));
-                return value.transpose().map(Flow::Return);
+                return value.transpose().map(Completion::Return);
             }
             Statement::Assert(expr) => {
                 if !self.holds(std::slice::from_ref(expr))? {
@@ -222,15 +222,15 @@ impl Lowerer {
                 }
             }
         }
-        Ok(Flow::Next)
+        Ok(Completion::Next)
     }
 
     /// Runs the body of a loop once. Gives how the loop ends, if it does.
-    fn run_iteration(&mut self, body: &[Statement], site: Site) -> Result<Option<Flow>> {
+    fn run_iteration(&mut self, body: &[Statement], site: Site) -> Result<Option<Completion>> {
         let savepoint = self.savepoint();
         let exit = match self.run_block(body, site)? {
-            Flow::Next | Flow::Continue => None,
-            Flow::Break => Some(Flow::Next),
+            Completion::Next | Completion::Continue => None,
+            Completion::Break => Some(Completion::Next),
             // What is returned may lie in the cells of this iteration.
             returned => return Ok(Some(returned)),
         };

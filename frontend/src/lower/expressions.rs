@@ -10,7 +10,7 @@ use super::scope::Symbol;
 use super::types::{Domain, Kind, Sort};
 use super::value::Value;
 use super::{Lowerer, logic};
-use crate::error::{Cause, Error, Result};
+use crate::input::error::{Cause, Error, Result};
 use crate::syntax::Dialect;
 use crate::syntax::tree::{self, ExprKind, Identifier};
 

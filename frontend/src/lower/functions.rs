@@ -13,7 +13,7 @@ use super::objects::{ADDRESSES, Object, computed};
 use super::scope::{Captured, Frame, Symbol};
 use super::types::{INTEGERS, Kind, Type};
 use super::{Here, Lowerer};
-use crate::error::{Error, Result};
+use crate::input::error::{Error, Result};
 use crate::syntax::tree::{self, Declarator, Identifier, Parameters};
 
 /// The function whose body is being lowered.

@@ -10,7 +10,7 @@ use super::operators::{Accumulator, Operands, binary, is_comparison};
 use super::scope::Symbol;
 use super::types::{Domain, Kind, Sort};
 use super::value::{Value, conditional, sequence};
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::tree::{self, Binding, Operator};
 
 /// 1 if the expression is not zero, and 0 if it is.

@@ -33,14 +33,15 @@ mod value;
 
 use std::sync::{Arc, OnceLock};
 
+use bitvec::vec::BitVec;
 use hashbrown::HashMap;
 use tazo_checker::Overflow;
 use tazo_checker::network::{
     Expr, FunctionId, Network, Place, Site, Storage, Variable, VariableId,
 };
 
-use crate::error::{Cause, Error, Result};
-use crate::limits;
+use crate::input::error::{Cause, Error, Result};
+use crate::input::limits;
 use crate::syntax::template::Template;
 use crate::syntax::{Dialect, Name, Texts};
 use effects::Effects;
@@ -72,7 +73,7 @@ pub(crate) struct Lowerer {
     /// Global constants whose value is replaced, and that have not been met yet.
     overrides: Vec<(Name, i32)>,
     /// For each function, whether it may write anything but its own cells.
-    writers: Vec<bool>,
+    writers: BitVec,
     /// The cells of constant doubles, which the network does not have. `None` if not known.
     reals: Vec<Option<f64>>,
     /// The functions that can be run while the model is read.
@@ -148,7 +149,7 @@ impl Lowerer {
             scope: Scope::default(),
             instances: Vec::new(),
             process_sets: HashMap::new(),
-            writers: Vec::new(),
+            writers: BitVec::new(),
             reals: Vec::new(),
             definitions: Vec::new(),
             roundings: HashMap::new(),
@@ -203,8 +204,8 @@ impl Lowerer {
         limits::TERMS.check(self.terms, site)
     }
 
-    fn spend_on_doubles(&mut self, steps: usize, site: Site) -> Result<()> {
-        self.double_steps = self.double_steps.saturating_add(steps);
+    fn spend_on_doubles(&mut self, instructions: usize, site: Site) -> Result<()> {
+        self.double_steps = self.double_steps.saturating_add(instructions);
         limits::DOUBLE_STEPS.check(self.double_steps, site)
     }
 

@@ -9,8 +9,8 @@ use super::computations::Computation;
 use super::effects::Reach;
 use super::types::{Array, CLOCKS, Field, INTEGERS, Kind, REALS, Type};
 use super::value::{ClockSum, Value};
-use crate::error::Result;
-use crate::limits;
+use crate::input::error::Result;
+use crate::input::limits;
 use crate::syntax::tree::Identifier;
 
 /// The range of a cell that holds an address.

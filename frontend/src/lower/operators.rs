@@ -2,12 +2,12 @@
 
 use tazo_checker::network::{BinaryOp, Expr, Site, UnaryOp};
 
-use super::computations::Step;
+use super::computations::Instruction;
 use super::objects::Object;
 use super::types::{ANY_INTEGER, INTEGERS, Sort};
 use super::value::{ClockSum, Value};
 use super::{Lowerer, logic};
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::tree::{self, Link, Operator};
 
 /// How many operators of a chain are nested before the result so far goes through a cell.
@@ -108,10 +108,10 @@ pub(super) fn unary(operator: UnaryOp, operand: Expr, site: Site) -> Expr {
 
 impl Lowerer {
     pub(super) fn chain(&mut self, first: &tree::Expr, links: &[Link]) -> Result<Value> {
-        let steps = links
+        let instructions = links
             .windows(2)
             .filter(|pair| deepens(pair[1].operator, Some(pair[0].operator)));
-        self.deeper(steps.count().min(RUN), first.site, |this| {
+        self.deeper(instructions.count().min(RUN), first.site, |this| {
             let mut result = Accumulator::new(this.value(first)?, first.site);
             for link in links {
                 let dead = result.short_circuits(link.operator);
@@ -238,7 +238,7 @@ impl Lowerer {
     pub(super) fn negate(&mut self, value: Value, operand: Site, site: Site) -> Result<Value> {
         Ok(match value {
             Value::Opaque(_) | Value::Choice(_) => {
-                self.real_step(Step::Negate, vec![value], None, site)
+                self.real_instruction(Instruction::Negate, vec![value], None, site)
             }
             Value::Clocks(sum) => Value::Clocks(Box::new(ClockSum {
                 plus: sum.minus,

@@ -8,8 +8,8 @@ use super::scope::Symbol;
 use super::types::{ANY_INTEGER, Domain, Kind, Sort, Type};
 use super::value::Value;
 use super::{Here, Lowerer, Members};
-use crate::error::{Cause, Result};
-use crate::limits;
+use crate::input::error::{Cause, Result};
+use crate::input::limits;
 use crate::syntax::template::Template;
 use crate::syntax::tree::{self, Identifier, Instantiation, Parameters};
 

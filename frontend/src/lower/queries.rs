@@ -13,7 +13,7 @@ use super::scope::Symbol;
 use super::types::{ANY_INTEGER, Domain, Sort};
 use super::value::Value;
 use super::{Here, Lowerer, Usage};
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::tree::{self, ExprKind, Identifier, Measure};
 
 /// Lowers what a query asks of one process.

@@ -7,13 +7,13 @@
 use tazo_checker::network::{BinaryOp, Expr, Site};
 
 use super::Lowerer;
-use super::computations::{Computation, Step, apply_operator};
+use super::computations::{Computation, Instruction, apply_operator};
 use super::effects::Reach;
 use super::operators::{Operands, is_comparison};
 use super::rounding::as_integer;
 use super::types::Sort;
 use super::value::{Opaque, Value};
-use crate::error::{Cause, Error, Result};
+use crate::input::error::{Cause, Error, Result};
 
 const FLOATING: &str = "is a floating-point value; that is supported only where no guard, \
                         invariant, integer, clock or query depends on it, or where it is computed \
@@ -103,10 +103,10 @@ impl Lowerer {
     ) -> Result<Value> {
         self.check_real(&left, sites.left)?;
         self.check_real(&right, sites.right)?;
-        let (step, site) = (Step::Binary(operator), sites.whole);
+        let (instruction, site) = (Instruction::Binary(operator), sites.whole);
         if apply_operator(operator, 0.0, 0.0).is_some() {
             let sort = is_comparison(operator).then_some(Sort::Boolean);
-            return Ok(self.real_step(step, vec![left, right], sort, site));
+            return Ok(self.real_instruction(instruction, vec![left, right], sort, site));
         }
         match left.real_constant().zip(right.real_constant()) {
             Some(_) => Err(self.blame(site, "applies an integer operator to a double")),
@@ -114,10 +114,10 @@ impl Lowerer {
         }
     }
 
-    /// The result of one step on some arguments: an integer of some sort, or else a double.
-    pub(super) fn real_step(
+    /// The result of one instruction on some arguments: an integer of some sort, or else a double.
+    pub(super) fn real_instruction(
         &mut self,
-        step: Step,
+        instruction: Instruction,
         arguments: Vec<Value>,
         sort: Option<Sort>,
         site: Site,
@@ -125,7 +125,7 @@ impl Lowerer {
         let computation = self.computation(&arguments, site);
         let unknown = self.opaque(arguments, site);
         match computation {
-            Some(computation) => self.computed(computation.then(step), sort, unknown, site),
+            Some(computation) => self.computed(computation.then(instruction), sort, unknown, site),
             None => unknown,
         }
     }
@@ -152,7 +152,7 @@ impl Lowerer {
         };
         let constants: Option<Vec<i32>> = computation.operands.iter().map(constant).collect();
         let result = match (constants, sort) {
-            (Some(operands), _) => (self.compute(&computation.steps, operands, site))
+            (Some(operands), _) => (self.compute(&computation.instructions, operands, site))
                 .and_then(|result| self.constant_result(result, sort, site)),
             (None, Some(sort)) if !self.here.dead => self.rounded(computation, sort, site),
             (None, _) => {

@@ -8,23 +8,23 @@ use tazo_checker::network::{
 };
 
 use super::assignments::assign;
-use super::computations::{Computation, Step};
+use super::computations::{Computation, Instruction};
 use super::objects::fixed_address;
 use super::operators::binary;
 use super::types::{ANY_INTEGER, Domain, INTEGERS, Kind, Sort, Type};
 use super::value::Value;
 use super::{Lowerer, TEMPORARY, monotone};
-use crate::error::{Cause, Result};
-use crate::limits;
+use crate::input::error::{Cause, Result};
+use crate::input::limits;
 
-/// What a [`Run`] counts for in the limit on terms. A table is used where it counts for less.
-const RUN_WEIGHT: usize = 4;
+/// What a [`CaseRange`] counts for in the limit on terms. A table is used where it counts for less.
+const RANGE_WEIGHT: usize = 4;
 
 /// A computation without the expressions of its operands. Equal ones share a function.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Rounding {
-    steps: Vec<Step>,
-    /// For each [`Step::Operand`], the parameter that it reads.
+    instructions: Vec<Instruction>,
+    /// For each [`Instruction::Operand`], the parameter that it reads.
     reads: Vec<usize>,
     parameters: Vec<Domain>,
 }
@@ -34,7 +34,7 @@ pub(super) struct Rounding {
 /// A case is the value of the only parameter, or else numbers a combination of values from 0, with
 /// the last parameter varying fastest.
 #[derive(Clone, Copy)]
-struct Run {
+struct CaseRange {
     first: i32,
     last: i32,
     result: Option<i32>,
@@ -87,7 +87,7 @@ impl Rounding {
 
     /// The result that all cases of a monotone rounding from `first` to `last` are known to have.
     fn shared_result(&self, first: i32, last: i32) -> Option<Option<i32>> {
-        let [a, b] = monotone::results_at(&self.steps, [first, last])?;
+        let [a, b] = monotone::results_at(&self.instructions, [first, last])?;
         let same_side = a.is_nan() || (a < 0.0) == (b < 0.0);
         let result = as_integer(a);
         (result == as_integer(b) && same_side).then_some(result)
@@ -122,7 +122,10 @@ impl Lowerer {
 
     /// Splits a computation into a rounding and its arguments. A variable is passed only once.
     fn parametrised(&self, computation: Computation) -> (Rounding, Vec<Expr>) {
-        let Computation { steps, operands } = computation;
+        let Computation {
+            instructions,
+            operands,
+        } = computation;
         let is_pure = !operands.iter().any(|operand| self.has_effects(operand));
         let variable = |expr: &Expr| match expr {
             Expr::Load(place) if is_pure => fixed_address(place),
@@ -139,15 +142,15 @@ impl Lowerer {
         let domain = |argument| Domain::new(Sort::Number, self.range_of(argument));
         let parameters = arguments.iter().map(domain).collect();
         let rounding = Rounding {
-            steps,
+            instructions,
             reads,
             parameters,
         };
         (rounding, arguments)
     }
 
-    fn runs(&mut self, rounding: &Rounding, site: Site) -> Result<Vec<Run>> {
-        let is_monotone = monotone::is_monotone(&rounding.steps);
+    fn ranges(&mut self, rounding: &Rounding, site: Site) -> Result<Vec<CaseRange>> {
+        let is_monotone = monotone::is_monotone(&rounding.instructions);
         let check = |cases| {
             limits::ROUNDED_CASES.check(cases, site).map_err(|error| {
                 let advice = "give the integers in it narrower ranges";
@@ -157,7 +160,7 @@ impl Lowerer {
         if !is_monotone {
             check(rounding.count())?;
         }
-        let (mut runs, mut waiting) = (Vec::<Run>::new(), vec![rounding.cases()]);
+        let (mut ranges, mut waiting) = (Vec::<CaseRange>::new(), vec![rounding.cases()]);
         let mut computed = 0;
         while let Some((first, last)) = waiting.pop() {
             let shared = is_monotone.then(|| rounding.shared_result(first, last));
@@ -168,59 +171,69 @@ impl Lowerer {
                     waiting.extend([(middle + 1, last), (first, middle)]);
                     continue;
                 }
-                None => match self.compute(&rounding.steps, rounding.operands(first), site) {
-                    Ok(result) => as_integer(result),
-                    Err(error) if error.cause == Cause::Value => None,
-                    Err(error) => return Err(error),
-                },
+                None => {
+                    match self.compute(&rounding.instructions, rounding.operands(first), site) {
+                        Ok(result) => as_integer(result),
+                        Err(error) if error.cause == Cause::Value => None,
+                        Err(error) => return Err(error),
+                    }
+                }
             };
             computed += 1;
             check(computed)?;
-            self.spend_on_doubles(1 + rounding.steps.len() / 8, site)?;
-            match runs.last_mut() {
-                Some(run) if run.result == result => run.last = last,
-                _ => runs.push(Run {
+            self.spend_on_doubles(1 + rounding.instructions.len() / 8, site)?;
+            match ranges.last_mut() {
+                Some(range) if range.result == result => range.last = last,
+                _ => ranges.push(CaseRange {
                     first,
                     last,
                     result,
                 }),
             }
         }
-        Ok(runs)
+        Ok(ranges)
     }
 
     /// Adds a function that returns the result for its arguments, and fails where there is none.
     fn lookup_function(&mut self, rounding: &Rounding, site: Site) -> Result<FunctionId> {
-        let runs = self.runs(rounding, site)?;
+        let ranges = self.ranges(rounding, site)?;
         let parameters = (rounding.parameters.iter())
             .map(|domain| self.local(TEMPORARY, domain.range(), site))
             .collect::<Result<Vec<_>>>()?;
         let case = Place::fixed(self.local(TEMPORARY, ANY_INTEGER, site)?.0, site);
         let start = assign(case.clone(), rounding.case(&parameters, site), site);
         let mut body = vec![Statement::Evaluate(start)];
-        body.extend(self.look_up(&runs, &Expr::Load(case), site)?);
+        body.extend(self.look_up(&ranges, &Expr::Load(case), site)?);
         self.network.functions.push(Function {
             name: "this computation with doubles".into(),
             parameters,
-            result: Some(result_range(&runs)),
+            result: Some(result_range(&ranges)),
             body,
         });
         self.writers.push(false);
         Ok(FunctionId(self.network.functions.len() as u32 - 1))
     }
 
-    /// A statement that returns the result of the run that `case` lies in.
-    fn look_up(&mut self, runs: &[Run], case: &Expr, site: Site) -> Result<Option<Statement>> {
-        self.spend(RUN_WEIGHT / 2, site)?;
-        let cases = Domain::new(Sort::Number, (runs[0].first, runs[runs.len() - 1].last));
-        let is_dense = cases.count() <= runs.len() * RUN_WEIGHT;
-        let result = match runs {
+    /// A statement that returns the result of the range that `case` lies in.
+    fn look_up(
+        &mut self,
+        ranges: &[CaseRange],
+        case: &Expr,
+        site: Site,
+    ) -> Result<Option<Statement>> {
+        self.spend(RANGE_WEIGHT / 2, site)?;
+        let cases = Domain::new(
+            Sort::Number,
+            (ranges[0].first, ranges[ranges.len() - 1].last),
+        );
+        let is_dense = cases.count() <= ranges.len() * RANGE_WEIGHT;
+        let result = match ranges {
             [only] => only.result.map(Expr::Constant),
-            _ if is_dense && runs.iter().all(|run| run.result.is_some()) => {
-                self.table(runs, cases, case, site)?
+            _ if is_dense && ranges.iter().all(|range| range.result.is_some()) => {
+                self.table(ranges, cases, case, site)?
             }
             _ => {
-                let (low, high) = runs.split_at(runs.len() / 2);
+                let (low, high) = ranges.split_at(ranges.len() / 2);
                 let border = Expr::Constant(high[0].first);
                 return Ok(Some(Statement::If(
                     binary(BinaryOp::Less, case.clone(), border, site),
@@ -232,18 +245,19 @@ impl Lowerer {
         Ok(result.map(|result| Statement::Return(Some(result), site)))
     }
 
-    /// The element for `case` in a new constant array of the results of some valid runs.
+    /// The element for `case` in a new constant array of the results of some valid ranges.
     fn table(
         &mut self,
-        runs: &[Run],
+        ranges: &[CaseRange],
         cases: Domain,
         case: &Expr,
         site: Site,
     ) -> Result<Option<Expr>> {
-        let ty = Type::integer(Sort::Number, result_range(runs)).array(cases, site)?;
+        let ty = Type::integer(Sort::Number, result_range(ranges)).array(cases, site)?;
         let first = self.network.variables.len();
         let mut table = self.allocate(TEMPORARY, &ty, Storage::Constant, site)?;
-        let results = (runs.iter()).flat_map(|run| (run.first..=run.last).flat_map(|_| run.result));
+        let results =
+            (ranges.iter()).flat_map(|range| (range.first..=range.last).flat_map(|_| range.result));
         for (cell, result) in self.network.variables[first..].iter_mut().zip(results) {
             cell.initial = result;
         }
@@ -254,7 +268,7 @@ impl Lowerer {
     }
 }
 
-fn result_range(runs: &[Run]) -> (i32, i32) {
-    let results = runs.iter().filter_map(|run| run.result);
+fn result_range(ranges: &[CaseRange]) -> (i32, i32) {
+    let results = ranges.iter().filter_map(|range| range.result);
     results.clone().min().zip(results.max()).unwrap_or_default()
 }

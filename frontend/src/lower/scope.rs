@@ -9,7 +9,7 @@ use super::calls::Signature;
 use super::objects::Object;
 use super::types::{ANY_INTEGER, Domain, Sort, Type};
 use super::{Lowerer, built_ins};
-use crate::error::{Cause, Error, Result};
+use crate::input::error::{Cause, Error, Result};
 use crate::syntax::tree::Identifier;
 use crate::syntax::{Dialect, Name};
 

@@ -5,7 +5,7 @@ use tazo_checker::network::{Expr, Site, Statement};
 use super::Lowerer;
 use super::types::{INTEGERS, Kind, Sort};
 use super::value::{Value, sequence};
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::tree;
 
 /// A lowered condition: what is evaluated first, and what decides.

@@ -11,7 +11,7 @@ use super::processes::{Instance, Origin};
 use super::scope::Symbol;
 use super::types::CHANNELS;
 use super::value::Value;
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::Name;
 use crate::syntax::tree::{self, FlatSystem, Identifier, Instantiation, Item, System};
 

@@ -7,7 +7,7 @@ use tazo_checker::network::Site;
 use super::Lowerer;
 use super::scope::Symbol;
 use super::types::{ANY_INTEGER, ChannelKind, Domain, Kind, Record, Sort, Type};
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::tree::{self, BaseType, Declarator, Dimension, ExprKind, Prefixes};
 
 impl Lowerer {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use tazo_checker::network::Site;
 
-use crate::error::Result;
-use crate::limits;
+use crate::input::error::Result;
+use crate::input::limits;
 use crate::syntax::Name;
 
 /// Indices into a [`Size`] and into the places of an object.

@@ -5,7 +5,7 @@ use tazo_checker::network::{Expr, Formula, Place};
 use super::computations::Computation;
 use super::objects::Object;
 use super::types::Sort;
-use crate::error::Error;
+use crate::input::error::Error;
 
 #[derive(Clone, Debug)]
 pub(super) enum Value {

@@ -3,17 +3,8 @@
 use tazo_checker::network::{EdgeId, LocationId, ProcessId, Site};
 
 use crate::syntax::Dialect;
-use crate::syntax::template::{self, Node, Template};
+use crate::syntax::template::{self, Node, Point, Template};
 use crate::{Model, Position};
-
-/// A point in the coordinates of UPPAAL's editor; `y` grows downwards.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Point {
-    /// Rightwards.
-    pub x: i32,
-    /// Downwards.
-    pub y: i32,
-}
 
 /// A label of a location or an edge.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,39 +5,12 @@ use std::path::Path;
 use tazo_checker::network::Site;
 use tazo_checker::{Overflow, limits};
 
+use crate::formats::{Format, tchecker, uppaal};
+use crate::input::source::{Source, read_bytes};
 use crate::lower::Lowerer;
-use crate::source::{Source, read_bytes};
 use crate::syntax::Dialect;
 use crate::syntax::tree::Item;
-use crate::{Diagnostic, DiagnosticKind, Model, tchecker, uppaal};
-
-/// A file format for networks of timed automata.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// UPPAAL's `.xml`.
-    UppaalXml,
-    /// UPPAAL's `.xta`.
-    UppaalXta,
-    /// UPPAAL's `.ta`: as `.xta`, but a text that fits both syntaxes is read in that of 3.x.
-    UppaalTa,
-    /// TChecker's `.tck`.
-    TChecker,
-}
-
-impl Format {
-    /// The format that a file's extension stands for, in upper or lower case.
-    pub fn of(path: impl AsRef<Path>) -> Option<Self> {
-        let extension = path.as_ref().extension()?.to_str()?;
-        match extension.to_ascii_lowercase().as_str() {
-            "xml" => Some(Self::UppaalXml),
-            "xta" => Some(Self::UppaalXta),
-            "ta" => Some(Self::UppaalTa),
-            "tck" => Some(Self::TChecker),
-            _ => None,
-        }
-    }
-}
+use crate::{Diagnostic, DiagnosticKind, Model};
 
 /// Reads models, with some of their constants changed if need be.
 #[derive(Clone, Debug, Default)]
@@ -116,7 +89,7 @@ impl Loader {
 }
 
 impl Model {
-    fn read(&mut self, source: Source, format: Format) -> crate::error::Result<()> {
+    fn read(&mut self, source: Source, format: Format) -> crate::input::error::Result<()> {
         let texts = &mut self.lowerer.texts;
         if format == Format::TChecker {
             let system;

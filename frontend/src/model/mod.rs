@@ -9,9 +9,9 @@ use std::path::Path;
 use tazo_checker::Overflow;
 use tazo_checker::network::{Network, Site, Storage, Variable};
 
-pub use drawing::{EdgeSource, Label, LocationSource, Point};
-pub use loader::{Format, Loader};
-pub use queries::{ModelQuery, SavedResult, list_queries};
+pub use drawing::{EdgeSource, Label, LocationSource};
+pub use loader::Loader;
+pub use queries::{ModelQuery, list_queries};
 
 use crate::lower::Lowerer;
 use crate::syntax::tree::QueryText;

@@ -5,12 +5,13 @@ use std::path::Path;
 use tazo_checker::Query;
 
 use super::loader::with_deep_stack;
-use crate::sites::Sites;
-use crate::source::{Source, read_bytes};
+use crate::formats::uppaal;
+use crate::input::sites::Sites;
+use crate::input::source::{Source, read_bytes};
 use crate::syntax::Texts;
 use crate::syntax::parser::{Parser, one_line, split_queries, whole_query};
-use crate::syntax::tree::QueryText;
-use crate::{Diagnostic, Format, Model, Position, uppaal};
+use crate::syntax::tree::{QueryText, SavedResult};
+use crate::{Diagnostic, Format, Model, Position};
 
 /// A query, its origin, and what it compiled to. One that is only [listed](list_queries) has `()`
 /// for that.
@@ -30,16 +31,6 @@ pub struct ModelQuery<Compiled = Result<Query, Diagnostic>> {
     /// The query, or why there is none. A statistical, strategy or chart query is a diagnostic of
     /// the kind [`Unsupported`](crate::DiagnosticKind::Unsupported).
     pub query: Compiled,
-}
-
-/// A result that UPPAAL saved in a file. The model may have been edited since.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct SavedResult {
-    /// The verdict, if it was definite.
-    pub satisfied: Option<bool>,
-    /// The value of a `sup`, `inf` or `bounds` query, as UPPAAL wrote it.
-    pub value: Option<String>,
 }
 
 /// The queries of a model's file or of a `.q` file, without compiling the model or them. A file

@@ -8,7 +8,7 @@ pub(crate) mod tree;
 
 pub(crate) use names::{Name, Names};
 
-use crate::sites::Sites;
+use crate::input::sites::Sites;
 
 /// What all the parsers of one model add to.
 #[derive(Clone, Debug, Default)]

@@ -5,8 +5,17 @@ use tazo_checker::network::{EventId, LocationId, Site, Urgency};
 
 use super::tree::{Binding, Declaration, Expr, Identifier, Parameters, Statement};
 use super::{Name, Names};
-use crate::error::{Cause, Result};
-use crate::{Point, limits};
+use crate::input::error::{Cause, Result};
+use crate::input::limits;
+
+/// A point in the coordinates of UPPAAL's editor; `y` grows downwards.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Point {
+    /// Rightwards.
+    pub x: i32,
+    /// Downwards.
+    pub y: i32,
+}
 
 #[derive(Debug)]
 pub(crate) struct Template {

@@ -7,8 +7,8 @@ use tazo_checker::network::{BinaryOp, LocationId, ProcessId, Quantifier, Site, V
 
 use super::Name;
 use super::template::Template;
-use crate::sites::FragmentId;
-use crate::{Diagnostic, SavedResult};
+use crate::Diagnostic;
+use crate::input::sites::FragmentId;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Identifier {
@@ -257,4 +257,14 @@ pub(crate) enum Measure {
     Supremum,
     Infimum,
     Bounds,
+}
+
+/// A result that UPPAAL saved in a file. The model may have been edited since.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SavedResult {
+    /// The verdict, if it was definite.
+    pub satisfied: Option<bool>,
+    /// The value of a `sup`, `inf` or `bounds` query, as UPPAAL wrote it.
+    pub value: Option<String>,
 }

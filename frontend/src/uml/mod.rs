@@ -10,16 +10,15 @@
 //! # Ok::<(), tazo_frontend::Diagnostic>(())
 //! ```
 
-mod budget;
 mod calls;
 pub mod crud;
 mod finding;
-mod load;
+mod generated;
+mod limits;
 mod model;
-mod plantuml;
+mod readers;
 pub mod timed;
 mod words;
-mod xmi;
 
 pub use finding::{Finding, FindingKind, Visit};
 pub use model::{

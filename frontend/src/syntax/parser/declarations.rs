@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Parser;
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::Dialect;
 use crate::syntax::lexer::Kind;
 use crate::syntax::tree::{

@@ -3,7 +3,7 @@
 use tazo_checker::network::{BinaryOp, Quantifier};
 
 use super::{Mark, Parser};
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::Dialect;
 use crate::syntax::lexer::Kind;
 use crate::syntax::tree::{Assignment, Expr, ExprKind, Link, Operator};

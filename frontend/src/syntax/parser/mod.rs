@@ -20,10 +20,10 @@ use super::lexer::{Kind, Lexer, Token};
 use super::template::Label;
 use super::tree::Identifier;
 use super::{Dialect, Texts};
-use crate::error::{Cause, Error, Result};
-use crate::limits;
-use crate::sites::FragmentId;
-use crate::source::NOT_TEXT;
+use crate::input::error::{Cause, Error, Result};
+use crate::input::limits;
+use crate::input::sites::FragmentId;
+use crate::input::source::NOT_TEXT;
 
 /// Words that would be misread where a name can stand.
 const RESERVED: [&str; 20] = [

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use tazo_checker::network::Urgency;
 
 use super::{Parser, whole_query};
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::lexer::Kind;
 use crate::syntax::template::{Label, Location, Node, Synchronisation, Template, Transition};
 use crate::syntax::tree::{

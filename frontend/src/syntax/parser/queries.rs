@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Parser;
-use crate::error::{Cause, Result};
-use crate::limits;
-use crate::sites::{FragmentId, Sites, with_plain_line_ends};
+use crate::input::error::{Cause, Result};
+use crate::input::limits;
+use crate::input::sites::{FragmentId, Sites, with_plain_line_ends};
 use crate::syntax::Dialect;
 use crate::syntax::lexer::{Kind, Lexer};
 use crate::syntax::tree::{Expr, Measure, Query, QueryText};

@@ -1,7 +1,7 @@
 //! The statements of functions.
 
 use super::Parser;
-use crate::error::{Cause, Result};
+use crate::input::error::{Cause, Result};
 use crate::syntax::lexer::Kind;
 use crate::syntax::tree::{Declaration, Expr, Loop, Statement};
 

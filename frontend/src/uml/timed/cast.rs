@@ -5,8 +5,8 @@ use hashbrown::HashMap;
 use super::flow::Flow;
 use super::names::Names;
 use super::strands::Strands;
-use crate::limits::TIMED_NODES;
 use crate::uml::calls::CallGraph;
+use crate::uml::limits::TIMED_NODES;
 use crate::uml::{Activity, NodeId};
 use crate::{Diagnostic, DiagnosticKind};
 

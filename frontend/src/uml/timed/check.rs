@@ -9,11 +9,12 @@ use tazo_checker::{InvalidNetwork, Options, Outcome, Query, TraceKind, Verdict, 
 use super::Translation;
 use super::automaton::{Event, Phase, Stay};
 use super::flow::Flow;
-use super::marks::{Marks, Spot, any};
-use crate::uml::budget::Budget;
+use super::marks::{Marks, Spot};
 use crate::uml::finding::TRACE_LOST;
+use crate::uml::generated::any_of;
+use crate::uml::generated::budget::Budget;
+use crate::uml::generated::document;
 use crate::uml::{Activity, Finding, FindingKind, NodeId, NodeKind, Visit};
-use crate::uppaal::document;
 use crate::{Diagnostic, DiagnosticKind};
 
 /// What one of a translation's own queries looks for.
@@ -74,21 +75,21 @@ pub(super) fn probes(marks: &Marks, activities: &[Activity]) -> Vec<(Probe, docu
     for (spot, formulas) in &marks.stuck {
         never(
             Probe::Defect(FindingKind::Stuck, *spot),
-            any(formulas),
+            any_of(formulas),
             format!("No token is stuck at {}.", place(spot)),
         );
     }
     for (spot, formulas) in &marks.spinning {
         never(
             Probe::Defect(FindingKind::Timelock, *spot),
-            any(formulas),
+            any_of(formulas),
             format!("No token enters the endless loop at {}.", place(spot)),
         );
     }
     for (spot, formulas) in &marks.crowded {
         never(
             Probe::Crowding(*spot),
-            any(formulas),
+            any_of(formulas),
             format!("There is room for every token at {}.", place(spot)),
         );
     }
@@ -103,7 +104,7 @@ pub(super) fn probes(marks: &Marks, activities: &[Activity]) -> Vec<(Probe, docu
         let node = &activities[spot.0][spot.1];
         if !node.implicit || node.kind == NodeKind::Initial {
             let query = document::Query {
-                formula: format!("E<> {}", any(formulas)),
+                formula: format!("E<> {}", any_of(formulas)),
                 comment: format!("A run enters {}.", place(spot)),
             };
             probes.push((Probe::Entry(*spot), query));

@@ -3,7 +3,7 @@
 use tazo_checker::trace::Time;
 
 use super::symbols::SymbolId;
-use crate::limits::TIMED_CASES;
+use crate::uml::limits::TIMED_CASES;
 
 /// An expression over integers, in UPPAAL's syntax, that is safe as an operand.
 #[derive(Clone, Debug, PartialEq)]

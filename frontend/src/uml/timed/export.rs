@@ -6,7 +6,7 @@ use super::automaton::{Automaton, ChannelKind, Move, Net, Stay, Update};
 use super::resolve::Scale;
 use super::symbols::{Sort, Symbol, Symbols};
 use crate::uml::Activity;
-use crate::uppaal::document::{Document, Edge, Location, Query, Template};
+use crate::uml::generated::document::{Document, Edge, Location, Query, Template};
 
 /// UPPAAL's `int` reaches this far.
 const PLAIN_INTEGER: i32 = 32_767;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::automaton::{Automaton, ChannelKind, Net, Phase, Stay};
 use crate::graph::DepthFirst;
+use crate::uml::generated::any_of;
 use crate::uml::{Activity, NodeId};
 
 /// A node of an activity.
@@ -26,16 +27,6 @@ pub(super) struct Marks {
     pub ended: BTreeMap<usize, Vec<String>>,
     /// No token is stuck, and none can move, now or later.
     pub still: String,
-}
-
-/// The disjunction of formulas, safe as an operand.
-pub(super) fn any<'f>(formulas: impl IntoIterator<Item = &'f String>) -> String {
-    let formulas: Vec<_> = formulas.into_iter().map(String::as_str).collect();
-    match formulas[..] {
-        [] => "false".to_owned(),
-        [only] => only.to_owned(),
-        _ => format!("({})", formulas.join(" || ")),
-    }
 }
 
 impl Marks {
@@ -87,7 +78,7 @@ impl Marks {
     pub fn deadlock(&self, wanted: impl Fn(&Spot) -> bool) -> Option<String> {
         let blocked = self.blocked.iter().filter(|(spot, _)| wanted(spot));
         let blocked: Vec<_> = blocked.flat_map(|(_, formulas)| formulas).collect();
-        (!blocked.is_empty()).then(|| format!("({} && {})", self.still, any(blocked)))
+        (!blocked.is_empty()).then(|| format!("({} && {})", self.still, any_of(blocked)))
     }
 }
 
@@ -126,14 +117,15 @@ fn still(net: &Net) -> String {
             }
             rests.push(rest);
         }
-        parts.push(any(&rests));
+        parts.push(any_of(&rests));
     }
     let pairs = ready
         .iter()
         .filter(|sides| sides.iter().all(|side| !side.is_empty()));
-    parts.extend(
-        pairs.map(|[receivers, senders]| format!("!({} && {})", any(senders), any(receivers))),
-    );
+    parts
+        .extend(pairs.map(|[receivers, senders]| {
+            format!("!({} && {})", any_of(senders), any_of(receivers))
+        }));
     parts.join(" && ")
 }
 

@@ -64,7 +64,7 @@ use self::resolve::Scale;
 use self::signals::Signals;
 use self::symbols::{Census, Sort, Symbols};
 use super::Diagrams;
-use crate::uppaal::document::{self, Document};
+use crate::uml::generated::document::{self, Document};
 use crate::{Diagnostic, DiagnosticKind, Model};
 
 /// What positions in the generated model call it.

@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::uppaal::identifiers::Identifiers;
+use crate::uml::generated::identifiers::Identifiers;
 
 #[derive(Default)]
 pub(super) struct Names {

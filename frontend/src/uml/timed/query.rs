@@ -4,12 +4,13 @@ use hashbrown::HashSet;
 
 use super::automaton::Net;
 use super::condition::{Condition, Data};
-use super::marks::{Marks, any};
+use super::marks::Marks;
 use super::ordering::Visible;
 use super::resolve::{Resolver, Result, Scale, Value};
 use super::symbols::{Meaning, SymbolId, Symbols};
 use super::syntax::{Expr, MAX_TOKENS, Name, Parser, loosely};
 use super::tokens::{Token, tokens};
+use crate::uml::generated::any_of;
 use crate::uml::{Activity, Node, NodeKind};
 
 /// A query whose names are resolved. Its text waits for the scale.
@@ -129,7 +130,9 @@ impl Vocabulary<'_> {
         let mut candidates = match (&name.owner, name.own.as_str()) {
             (None, "deadlock") => {
                 return Ok(test(
-                    self.marks.deadlock(|_| true).unwrap_or_else(|| any([])),
+                    self.marks
+                        .deadlock(|_| true)
+                        .unwrap_or_else(|| false.to_string()),
                 ));
             }
             (None, "stuck") => return Ok(self.stuck(&everyone)),
@@ -195,12 +198,9 @@ impl Vocabulary<'_> {
         }
         if own == "final" {
             self.visible.outcomes.insert(activity);
-            return Some(test(any(self
-                .marks
-                .ended
-                .get(&activity)
-                .into_iter()
-                .flatten())));
+            return Some(test(any_of(
+                self.marks.ended.get(&activity).into_iter().flatten(),
+            )));
         }
         let (diagram, loose) = (&self.activities[activity], loosely(own));
         let has_signal = |node: &Node| match &node.kind {
@@ -222,10 +222,12 @@ impl Vocabulary<'_> {
         self.visible
             .nodes
             .extend(nodes.iter().map(|&node| (activity, node)));
-        Some(test(any(nodes
-            .iter()
-            .filter_map(|&node| self.marks.present.get(&(activity, node)))
-            .flatten())))
+        Some(test(any_of(
+            nodes
+                .iter()
+                .filter_map(|&node| self.marks.present.get(&(activity, node)))
+                .flatten(),
+        )))
     }
 
     fn stuck(&mut self, activities: &[usize]) -> Value {
@@ -235,7 +237,7 @@ impl Vocabulary<'_> {
             .stuck
             .iter()
             .filter(|(spot, _)| activities.contains(&spot.0));
-        test(any(stuck.flat_map(|(_, formulas)| formulas)))
+        test(any_of(stuck.flat_map(|(_, formulas)| formulas)))
     }
 
     fn symbol(&mut self, meaning: Meaning) -> Value {

@@ -7,7 +7,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::flow::Flow;
-use crate::limits::TIMED_NODES;
+use crate::uml::limits::TIMED_NODES;
 use crate::uml::{EdgeId, NodeId, NodeKind};
 use crate::{Diagnostic, DiagnosticKind};
 

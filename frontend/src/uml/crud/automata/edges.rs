@@ -8,7 +8,7 @@ use super::slice::Link;
 use super::threads::{CROWD, Head, Thread, Threads};
 use super::{Builder, Meaning, PACE};
 use crate::uml::crud::use_case::{ObjectId, ROOT, Role, ScopeId, SpotId};
-use crate::uppaal::document::{Edge, Location, Template};
+use crate::uml::generated::document::{Edge, Location, Template};
 
 const IDLE: LocationId = LocationId(0);
 

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use tazo_checker::network::{LocationId, Urgency};
 
 use super::edges::{Controls, Mode};
-use super::threads::{Threads, any_of};
+use super::threads::Threads;
 use super::{Builder, Goal, Liveness, Slice};
 use crate::uml::crud::lifecycle::Event;
 use crate::uml::crud::use_case::{Place, SINK, UseCase};
+use crate::uml::generated::any_of;
+use crate::uml::generated::document::{Document, Edge, Location, Template};
 use crate::uml::{Diagrams, FindingKind};
-use crate::uppaal::document::{Document, Edge, Location, Template};
 
 /// For each node and kind of finding, the states that bear on it.
 type Questions = BTreeMap<(FindingKind, Place), Vec<String>>;

@@ -1,11 +1,12 @@
 //! What is asked of a use case, and its formula in a network.
 
 use super::slice::Slice;
-use super::threads::{CROWD, Threads, any_of};
+use super::threads::{CROWD, Threads};
 use crate::uml::FindingKind;
 use crate::uml::crud::condition::Condition;
 use crate::uml::crud::lifecycle::States;
 use crate::uml::crud::use_case::{ArrowId, ObjectId, ROOT, Role, SpotId, UseCase, closure};
+use crate::uml::generated::any_of;
 
 /// Guards over more joint states than this are not proved to cover them all.
 const MOST_JOINT_STATES: usize = 1 << 12;
@@ -130,7 +131,7 @@ impl Threads<'_> {
                 let stopped = format!("{} && !({})", self.leaving(spot), self.way_out(spot));
                 match &self.rescuers(spot)[..] {
                     [] => stopped,
-                    others => format!("{stopped} && !{}", any_of(others.to_vec())),
+                    others => format!("{stopped} && !{}", any_of(others)),
                 }
             }
             Goal::Waiting(_) if !is_join => "false".to_owned(),
@@ -139,7 +140,7 @@ impl Threads<'_> {
                     let joins = thread.join().map(|join| self.is_ready(join));
                     joins.into_iter().chain([format!("{} > 0", thread.tokens)])
                 });
-                format!("{} && !{}", self.entered(spot), any_of(moving.collect()))
+                format!("{} && !{}", self.entered(spot), any_of(moving))
             }
             Goal::Open(arrow) => {
                 let guard = use_case.arrows[arrow].guard.as_ref();

@@ -23,8 +23,8 @@ pub(super) use slice::{Link, Slice};
 
 use super::use_case::SpotId;
 use crate::uml::Diagrams;
-use crate::uppaal::document::{Document, Query};
-use crate::uppaal::identifiers::Identifiers;
+use crate::uml::generated::document::{Document, Query};
+use crate::uml::generated::identifiers::Identifiers;
 use edges::Mode;
 use threads::Threads;
 

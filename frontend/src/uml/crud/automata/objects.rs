@@ -8,8 +8,8 @@ use tazo_checker::network::{LocationId, Urgency};
 use super::{Builder, Meaning};
 use crate::uml::crud::lifecycle::{Event, Lifecycle};
 use crate::uml::crud::use_case::Object;
-use crate::uppaal::document::{Edge, Location, Template};
-use crate::uppaal::identifiers::Identifiers;
+use crate::uml::generated::document::{Edge, Location, Template};
+use crate::uml::generated::identifiers::Identifiers;
 
 /// The names in a lifecycle's template.
 #[derive(Clone, Debug)]

@@ -11,7 +11,8 @@ use super::slice::{Link, Slice};
 use crate::uml::Diagrams;
 use crate::uml::crud::condition::Condition;
 use crate::uml::crud::use_case::{ObjectId, ROOT, Role, ScopeId, SpotId, closure};
-use crate::uppaal::identifiers::Identifiers;
+use crate::uml::generated::any_of;
+use crate::uml::generated::identifiers::Identifiers;
 
 /// The most tokens that a port of a join counts.
 pub(super) const CROWD: usize = 3;
@@ -62,15 +63,6 @@ impl Thread {
             Head::Join(join) => Some(join),
             _ => None,
         }
-    }
-}
-
-/// A disjunction that can stand as an operand.
-pub(crate) fn any_of(mut parts: Vec<String>) -> String {
-    match &parts[..] {
-        [] => "false".to_owned(),
-        [only] if !only.contains(' ') => parts.remove(0),
-        _ => format!("({})", parts.join(" || ")),
     }
 }
 
@@ -237,13 +229,13 @@ impl<'s> Threads<'s> {
             let (threads, name) = (it.threads.iter(), pick(&it.names));
             threads.map(move |&thread| format!("{}.{name}", self.list[thread].name))
         });
-        any_of(each.collect())
+        any_of(each)
     }
 
     /// Says that a token has just come to a spot.
     pub fn entered(&self, spot: SpotId) -> String {
         match self.is_join(spot) {
-            true => any_of(self.counters(spot).map(|it| format!("{it} > 0")).collect()),
+            true => any_of(self.counters(spot).map(|it| format!("{it} > 0"))),
             false => self.at(spot, |names| &names[0]),
         }
     }

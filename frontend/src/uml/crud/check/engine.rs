@@ -4,9 +4,9 @@ use tazo_checker::trace::Trace;
 use tazo_checker::{Options, Order, Reductions, TraceKind, Verdict, limits, verify};
 
 use crate::Diagnostic;
-use crate::uml::budget::Budget;
 use crate::uml::finding::TRACE_LOST;
-use crate::uppaal::document::Document;
+use crate::uml::generated::budget::Budget;
+use crate::uml::generated::document::Document;
 
 /// A model with fewer processes is done before more workers could start.
 const SHARED_FROM: usize = 12;

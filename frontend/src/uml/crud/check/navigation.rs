@@ -10,7 +10,7 @@ use tazo_checker::TraceKind;
 use super::engine::Engine;
 use crate::uml::crud::automata::PACE;
 use crate::uml::crud::use_case::Literal;
-use crate::uppaal::document::{Document, Edge, Location, Query, Template};
+use crate::uml::generated::document::{Document, Edge, Location, Query, Template};
 
 /// With more labels than this, a way to a use case need not be the shortest.
 const WIDEST: usize = 10;

@@ -4,13 +4,11 @@ use tazo_checker::limits::checkpoint;
 
 use super::objects::Objects;
 use super::{Reader, Remarks, guards, notes};
-use crate::limits::Limit;
 use crate::uml::crud::condition::Condition;
 use crate::uml::crud::use_case::{Arrow, Place, ROOT, Role, ScopeId, Spot, SpotId, UseCase};
+use crate::uml::limits::USE_CASE_NODES;
 use crate::uml::{EdgeId, NodeId, NodeKind};
 use crate::{Diagnostic, DiagnosticKind};
-
-const NODES: Limit = Limit::new(200_000, "nodes and edges once calls are expanded");
 
 /// One call of an activity, or the use case's own.
 #[derive(Clone, Copy)]
@@ -81,8 +79,8 @@ pub(super) fn expand<'a>(
         checkpoint();
         let called = &expander.reader.diagrams.activities[call.activity];
         expander.reader.expanded += called.nodes.len() + called.edges.len();
-        if expander.reader.expanded > NODES.max {
-            return Err((drawn.origin).diagnostic(DiagnosticKind::Limit, NODES.exceeded()));
+        if expander.reader.expanded > USE_CASE_NODES.max {
+            return Err((drawn.origin).diagnostic(DiagnosticKind::Limit, USE_CASE_NODES.exceeded()));
         }
         expander.add_call(next);
         next += 1;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Remarks;
 use super::phrase::{Word, key, key_of};
 use super::settings::Settings;
-use crate::limits::Limit;
+use crate::input::limits::Limit;
 use crate::uml::crud::lifecycle::{Event, Lifecycle, States};
 use crate::uml::{StateId, StateKind, StateMachine, Transition};
 use crate::{Diagnostic, DiagnosticKind};

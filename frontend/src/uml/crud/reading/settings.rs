@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::phrase::{Pattern, Word, key_of, split_identifier, words};
-use crate::source::{Source, read_bytes};
+use crate::input::source::{Source, read_bytes};
 use crate::uml::crud::{Event, Side};
 use crate::{Diagnostic, DiagnosticKind};
 

@@ -5,7 +5,7 @@ use tazo_checker::limits::checkpoint;
 use super::nodes::{STUCK, waiting_for};
 use super::{Builder, Exits, Result};
 use crate::DiagnosticKind;
-use crate::limits::TIMED_CASES;
+use crate::uml::limits::TIMED_CASES;
 use crate::uml::timed::automaton::{Event, Phase, Way};
 use crate::uml::timed::condition::{Case, Condition};
 use crate::uml::timed::labels::Wait;

@@ -16,9 +16,9 @@ use super::names::Names;
 use super::signals::Signals;
 use super::strands::Strands;
 use super::symbols::Symbols;
-use crate::limits::TIMED_MOVES;
+use crate::uml::generated::identifiers::Identifiers;
+use crate::uml::limits::TIMED_MOVES;
 use crate::uml::{NodeId, NodeKind};
-use crate::uppaal::identifiers::Identifiers;
 use crate::{Diagnostic, DiagnosticKind};
 
 type Result<T> = std::result::Result<T, Diagnostic>;

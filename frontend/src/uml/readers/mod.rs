@@ -1,0 +1,103 @@
+//! From files to diagrams. A file's notation is told by its content, as extensions mislead.
+
+mod plantuml;
+mod xmi;
+
+use std::path::Path;
+
+use hashbrown::{HashMap, HashSet};
+
+use self::xmi::archive;
+use super::{Diagrams, NodeKind};
+use crate::Diagnostic;
+use crate::input::source::{Source, read_bytes};
+
+/// The extensions that only UML files have.
+const EXTENSIONS: &[&str] = &[
+    "puml", "plantuml", "pu", "iuml", "wsd", "uml", "xmi", "mdxml", "mdzip", "zargo",
+];
+
+impl Diagrams {
+    /// Reads files, in PlantUML or XMI, into one model.
+    pub fn load<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<Self, Diagnostic> {
+        let mut all = Self::default();
+        for path in paths {
+            let path = path.as_ref();
+            all.read(&path.display().to_string(), &read_bytes(path)?)?;
+        }
+        all.link();
+        Ok(all)
+    }
+
+    /// Reads the content of a file. The name is used in messages and for untitled diagrams.
+    pub fn parse(name: &str, content: impl AsRef<[u8]>) -> Result<Self, Diagnostic> {
+        let mut all = Self::default();
+        all.read(name, content.as_ref())?;
+        all.link();
+        Ok(all)
+    }
+
+    /// Whether a file is meant as UML, rather than as automata: by its content, or failing that by
+    /// its extension. It may still be faulty.
+    pub fn recognises(path: impl AsRef<Path>) -> bool {
+        let path = path.as_ref();
+        let is_named = |known: &&str| {
+            path.extension()
+                .is_some_and(|own| own.eq_ignore_ascii_case(known))
+        };
+        // A pipe can be read only once.
+        let bytes = || path.is_file().then(|| read_bytes(path).ok())?;
+        EXTENSIONS.iter().any(is_named) || bytes().is_some_and(|bytes| is_uml(&bytes))
+    }
+
+    fn read(&mut self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
+        if archive::is_zip(bytes) {
+            let models = archive::models(name, bytes)?;
+            return (models.iter())
+                .try_for_each(|model| xmi::read(&Source::decode(name, model)?, self));
+        }
+        let source = Source::decode(name, bytes)?;
+        match is_xml(source.text()) {
+            true => xmi::read(&source, self),
+            false => plantuml::read(&source, self),
+        }
+    }
+
+    /// Resolves what one diagram says of another by name, perhaps across files.
+    fn link(&mut self) {
+        let activities: HashMap<_, _> = (self.activities.iter())
+            .map(|activity| (activity.name.to_lowercase(), activity.name.clone()))
+            .collect();
+        let classes: HashSet<_> = self.classes.iter().map(|class| &class.name).collect();
+        for activity in &mut self.activities {
+            if activity.context.is_none() && classes.contains(&activity.name) {
+                activity.context = Some(activity.name.clone());
+            }
+            for node in &mut activity.nodes {
+                if node.kind == NodeKind::Action
+                    && (node.stereotypes.has("procedure") || node.stereotypes.has("call"))
+                    && let Some(called) = activities.get(&node.name.to_lowercase())
+                {
+                    let activity = called.clone();
+                    node.kind = NodeKind::Call { activity };
+                }
+            }
+        }
+    }
+}
+
+fn is_uml(bytes: &[u8]) -> bool {
+    let is_uml_text = |text: &str| match is_xml(text) {
+        true => text.contains("xmlns:xmi") || text.contains("xmi.version"),
+        false => plantuml::is_in(text),
+    };
+    archive::is_zip(bytes)
+        || Source::decode_lossy("", bytes).is_ok_and(|(source, _)| is_uml_text(source.text()))
+}
+
+/// The text before a PlantUML diagram may be HTML, and an XMI comment may quote PlantUML.
+fn is_xml(text: &str) -> bool {
+    let text = text.trim_start();
+    text.starts_with("<?xml")
+        || text.starts_with('<') && (text.contains("xmlns:xmi") || !plantuml::is_in(text))
+}
