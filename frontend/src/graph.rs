@@ -1,18 +1,17 @@
-//! Searches of a directed graph whose vertices are the numbers below a count.
+//! Searches of a directed graph whose vertices are the indices below a count.
 
-use bitvec::bitvec;
-use bitvec::vec::BitVec;
+use crate::ids::{Id, IdSet};
 
 /// The vertices that can be reached from the roots. `successors` adds those of a vertex to a list,
 /// and is called once for each vertex that is reached.
-pub(crate) fn reachable(
+pub(crate) fn reachable<V: Id>(
     count: usize,
-    roots: impl IntoIterator<Item = usize>,
-    mut successors: impl FnMut(usize, &mut Vec<usize>),
-) -> BitVec {
-    let (mut reached, mut ahead) = (bitvec![0; count], Vec::from_iter(roots));
+    roots: impl IntoIterator<Item = V>,
+    mut successors: impl FnMut(V, &mut Vec<V>),
+) -> IdSet<V> {
+    let (mut reached, mut ahead) = (IdSet::new(count), Vec::from_iter(roots));
     while let Some(vertex) = ahead.pop() {
-        if !reached.replace(vertex, true) {
+        if reached.insert(vertex) {
             successors(vertex, &mut ahead);
         }
     }
@@ -20,28 +19,28 @@ pub(crate) fn reachable(
 }
 
 /// What a depth-first search finds.
-pub(crate) struct DepthFirst {
+pub(crate) struct DepthFirst<V> {
     /// The vertices that it reaches, in the order in which it finishes them.
-    pub postorder: Vec<usize>,
+    pub postorder: Vec<V>,
     /// The edges that lead back to a vertex on its stack. Every cycle that it reaches has one.
-    pub back_edges: Vec<(usize, usize)>,
+    pub back_edges: Vec<(V, V)>,
 }
 
-impl DepthFirst {
+impl<V: Id> DepthFirst<V> {
     /// Searches from each root in turn.
-    pub fn new<I: IntoIterator<Item = usize>>(
+    pub fn new<I: IntoIterator<Item = V>>(
         count: usize,
-        roots: impl IntoIterator<Item = usize>,
-        successors: impl Fn(usize) -> I,
+        roots: impl IntoIterator<Item = V>,
+        successors: impl Fn(V) -> I,
     ) -> Self {
-        let (mut seen, mut on_stack) = (bitvec![0; count], bitvec![0; count]);
+        let (mut seen, mut on_stack) = (IdSet::new(count), IdSet::new(count));
         let (mut postorder, mut back_edges) = (Vec::new(), Vec::new());
         let mut stack = Vec::new();
         for root in roots {
             let mut entering = Some(root);
             loop {
-                if let Some(vertex) = entering.take().filter(|&it| !seen.replace(it, true)) {
-                    on_stack.set(vertex, true);
+                if let Some(vertex) = entering.take().filter(|&it| seen.insert(it)) {
+                    on_stack.insert(vertex);
                     stack.push((vertex, successors(vertex).into_iter()));
                 }
                 let Some((vertex, ahead)) = stack.last_mut() else {
@@ -51,7 +50,7 @@ impl DepthFirst {
                     Some(target) if on_stack[target] => back_edges.push((*vertex, target)),
                     Some(target) => entering = Some(target),
                     None => {
-                        on_stack.set(*vertex, false);
+                        on_stack.remove(*vertex);
                         postorder.push(*vertex);
                         stack.pop();
                     }

@@ -36,6 +36,8 @@ mod diagnostic;
 mod formats;
 #[cfg(feature = "uml")]
 mod graph;
+#[cfg(feature = "uml")]
+mod ids;
 mod input;
 #[cfg(feature = "uml")]
 pub mod layout;

@@ -10,13 +10,13 @@
 //! # Ok::<(), tazo_frontend::Diagnostic>(())
 //! ```
 
-mod calls;
 pub mod crud;
 mod finding;
 mod generated;
 mod limits;
 mod model;
 mod readers;
+mod semantics;
 pub mod timed;
 mod words;
 

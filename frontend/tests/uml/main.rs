@@ -6,6 +6,7 @@ mod limits;
 mod mutation;
 mod runs;
 mod structure;
+mod token_game;
 mod xmi;
 
 use tazo_frontend::uml::{Activity, Diagrams, NodeId, NodeKind};

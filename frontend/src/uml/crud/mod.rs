@@ -32,9 +32,10 @@ pub use lifecycle::Event;
 pub use reading::Settings;
 pub use storyboard::{Choice, Destination, Entry, Form, Label, Screen, Storyboard};
 
+use super::semantics::TokenGame;
 use super::{Diagrams, Finding};
 use crate::Diagnostic;
-use reading::{Control, Reader, Remarks};
+use reading::{Reader, Remarks};
 use use_case::{Place, UseCase};
 
 /// The activities of some diagrams, read as use cases.
@@ -44,7 +45,7 @@ pub struct UseCases<'d> {
     settings: &'d Settings,
     list: Vec<UseCase>,
     /// For each activity.
-    controls: Vec<Arc<Control>>,
+    games: Vec<Arc<TokenGame<'d>>>,
     /// The activity that each call runs.
     calls: HashMap<Place, usize>,
     labels: Vec<String>,
@@ -89,7 +90,7 @@ impl<'d> UseCases<'d> {
             diagrams,
             settings,
             list,
-            controls: reader.controls,
+            games: reader.games,
             calls,
             labels: reader.labels,
             remarks,

@@ -3,18 +3,19 @@
 use std::ops::Index;
 
 use super::{Attribute, Note, Origin, Stereotypes};
+use crate::ids::id;
 
-index! {
+id! {
     /// An index into [`Activity::nodes`].
-    NodeId
+    pub NodeId
 }
-index! {
+id! {
     /// An index into [`Activity::edges`].
-    EdgeId
+    pub EdgeId
 }
-index! {
+id! {
     /// An index into [`Activity::lanes`].
-    LaneId
+    pub LaneId
 }
 
 /// An activity diagram.

@@ -3,27 +3,6 @@
 //! Text is plain: markup and each tool's escapes are resolved, and the lines of a name are joined
 //! by a space. Its meaning (a verb, a guard, a reset) is left to the translators.
 
-/// Defines an index into one of the model's lists.
-macro_rules! index {
-    ($(#[$doc:meta])* $name:ident) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(u32);
-
-        impl $name {
-            /// The index of a place in the list.
-            pub fn new(index: usize) -> Self {
-                Self(index as u32)
-            }
-
-            /// The place in the list.
-            pub fn index(self) -> usize {
-                self.0 as usize
-            }
-        }
-    };
-}
-
 mod activity;
 mod state;
 

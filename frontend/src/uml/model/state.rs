@@ -3,10 +3,11 @@
 use std::ops::Index;
 
 use super::Origin;
+use crate::ids::id;
 
-index! {
+id! {
     /// An index into [`StateMachine::states`].
-    StateId
+    pub StateId
 }
 
 /// A state diagram.

@@ -2,13 +2,19 @@
 
 use hashbrown::HashMap;
 
-use super::flow::Flow;
 use super::names::Names;
 use super::strands::Strands;
-use crate::uml::calls::CallGraph;
+use super::syntax::is_condition;
 use crate::uml::limits::TIMED_NODES;
+use crate::uml::semantics::CallGraph;
+use crate::uml::semantics::{ImplicitJoin, Rules, TokenGame};
 use crate::uml::{Activity, NodeId};
 use crate::{Diagnostic, DiagnosticKind};
+
+pub(super) const RULES: Rules = Rules {
+    implicit_join: ImplicitJoin::ObjectsAtPins,
+    is_condition,
+};
 
 /// One run of an activity at a time: on its own, or for one caller.
 pub(super) struct Frame {
@@ -31,7 +37,7 @@ pub(super) struct Role {
 }
 
 pub(super) struct Cast<'d> {
-    pub flows: Vec<Flow<'d>>,
+    pub games: Vec<TokenGame<'d>>,
     pub strands: Vec<Strands>,
     pub frames: Vec<Frame>,
     pub roles: Vec<Role>,
@@ -55,10 +61,13 @@ impl<'d> Cast<'d> {
         tokens: usize,
         names: &mut Names,
     ) -> Result<Self, Diagnostic> {
-        let flows: Vec<_> = activities.iter().map(Flow::new).collect();
+        let games: Vec<_> = activities
+            .iter()
+            .map(|it| TokenGame::new(it, RULES))
+            .collect();
         let mut cast = Self {
-            strands: flows.iter().map(Strands::new).collect::<Result<_, _>>()?,
-            flows,
+            strands: games.iter().map(Strands::new).collect::<Result<_, _>>()?,
+            games,
             frames: Vec::new(),
             roles: Vec::new(),
             tokens,
@@ -96,7 +105,7 @@ impl<'d> Cast<'d> {
 
     /// For each activity, its process, if it has only one.
     pub fn sole_processes(&self) -> Vec<Option<usize>> {
-        let mut processes = vec![Vec::new(); self.flows.len()];
+        let mut processes = vec![Vec::new(); self.games.len()];
         (0..self.roles.len())
             .for_each(|process| processes[self.activity_of(process)].push(process));
         processes
@@ -113,7 +122,7 @@ impl<'d> Cast<'d> {
         names: &mut Names,
     ) -> Result<(), Diagnostic> {
         let (frame, strands) = (self.frames.len(), &self.strands[activity]);
-        let diagram = self.flows[activity].activity;
+        let diagram = self.games[activity].activity;
         let outer = caller.map(|caller| self.frames[self.roles[caller].frame].stoppers.clone());
         let mut stoppers = outer.unwrap_or_default();
         stoppers.extend(strands.aborts.then_some(frame));

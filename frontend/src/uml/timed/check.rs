@@ -8,13 +8,15 @@ use tazo_checker::{InvalidNetwork, Options, Outcome, Query, TraceKind, Verdict, 
 
 use super::Translation;
 use super::automaton::{Event, Phase, Stay};
-use super::flow::Flow;
+use super::cast::RULES;
 use super::marks::{Marks, Spot};
+use crate::ids::IdSet;
 use crate::uml::finding::TRACE_LOST;
 use crate::uml::generated::any_of;
 use crate::uml::generated::budget::Budget;
 use crate::uml::generated::document;
-use crate::uml::{Activity, Finding, FindingKind, NodeId, NodeKind, Visit};
+use crate::uml::semantics::TokenGame;
+use crate::uml::{Activity, Finding, FindingKind, NodeKind, Visit};
 use crate::{Diagnostic, DiagnosticKind};
 
 /// What one of a translation's own queries looks for.
@@ -340,41 +342,13 @@ impl Translation {
     /// The first node of each stretch that no run enters.
     fn unreachable(&self, index: usize, entered: &BTreeSet<Spot>) -> Vec<Finding> {
         let activity = &self.diagrams.activities[index];
-        let flow = Flow::new(activity);
-        let is_entered = |node: NodeId| entered.contains(&(index, node));
-        // An activity that is never called lies behind its calls.
-        if !flow.starts.is_empty() && !flow.starts.iter().any(|&node| is_entered(node)) {
-            return Vec::new();
-        }
-        let is_unseen = |node: NodeId| {
-            activity[node].implicit || matches!(activity[node].kind, NodeKind::Object { .. })
-        };
-        let is_dead = |&node: &NodeId| !is_entered(node) && !is_unseen(node);
-        let live = activity
-            .node_ids()
-            .filter(|&node| is_entered(node))
-            .collect();
-        let bordering = flow.spread(live, |node| {
-            flow.successors(node).filter(move |_| !is_dead(&node))
+        let game = TokenGame::new(activity, RULES);
+        let entered = IdSet::from_fn(activity.nodes.len(), |node| {
+            entered.contains(&(index, node))
         });
-        let mut firsts: Vec<_> = (activity.node_ids().filter(is_dead))
-            .filter(|&node| bordering[node.index()] || flow.incoming(node).is_empty())
-            .collect();
-        let mut covered = vec![false; activity.nodes.len()];
-        let mut ahead = firsts.clone();
-        // What is left over is a loop that nothing leads into.
-        let mut rest = activity.node_ids().filter(is_dead);
-        loop {
-            while let Some(node) = ahead.pop() {
-                if !is_entered(node) && !std::mem::replace(&mut covered[node.index()], true) {
-                    ahead.extend(flow.successors(node));
-                }
-            }
-            let Some(next) = rest.find(|node| !covered[node.index()]) else {
-                break;
-            };
-            firsts.push(next);
-            ahead.push(next);
+        // An activity that is never called lies behind its calls.
+        if !game.starts.is_empty() && !game.starts.iter().any(|&node| entered[node]) {
+            return Vec::new();
         }
         let finding = |node| {
             self.finding(
@@ -384,6 +358,9 @@ impl Translation {
                 |place| format!("no run enters {place}"),
             )
         };
-        firsts.into_iter().map(finding).collect()
+        game.first_unreachable(&entered)
+            .into_keys()
+            .map(finding)
+            .collect()
     }
 }

@@ -1,12 +1,12 @@
 //! What the texts on edges and nodes ask of a token: conditions, waits and assignments.
 
 use super::condition::{Amount, ClockTest, Condition, Data};
-use super::flow::Flow;
 use super::remarks::Remarks;
 use super::resolve::{Resolver, Scale, Value};
 use super::symbols::{Census, Meaning, Sort, SymbolId, Symbols, TIME};
 use super::syntax::{Clause, Delay, Expr, Name, clauses, expression, loosely};
 use super::tokens::{Token, tokens};
+use crate::uml::semantics::TokenGame;
 use crate::uml::{Activity, EdgeId, NodeId, NodeKind, Origin};
 use crate::{Diagnostic, DiagnosticKind};
 
@@ -137,7 +137,7 @@ impl<'d> Texts<'d> {
 
 pub(super) struct Reader<'r> {
     pub texts: &'r Texts<'r>,
-    pub flow: &'r Flow<'r>,
+    pub game: &'r TokenGame<'r>,
     pub symbols: &'r Symbols,
     pub scale: &'r mut Scale,
     pub remarks: &'r mut Remarks,
@@ -145,7 +145,7 @@ pub(super) struct Reader<'r> {
 
 impl Reader<'_> {
     pub fn read(mut self) -> Result<Labels, Diagnostic> {
-        let (texts, activity) = (self.texts, self.flow.activity);
+        let (texts, activity) = (self.texts, self.game.activity);
         let mut labels = Labels {
             edges: vec![Label::default(); activity.edges.len()],
             nodes: Vec::new(),
@@ -162,9 +162,9 @@ impl Reader<'_> {
 
     /// Reads the edges out of a node.
     fn branches(&mut self, node: NodeId, labels: &mut [Label]) -> Result<(), Diagnostic> {
-        let (texts, activity, edges) = (self.texts, self.flow.activity, self.flow.outgoing(node));
+        let (texts, activity, edges) = (self.texts, self.game.activity, self.game.outgoing(node));
         let origin = &activity[node].origin;
-        let is_choice = edges.len() > 1 && !self.flow.is_fork(node);
+        let is_choice = edges.len() > 1 && !self.game.is_fork(node);
         let question = match &texts.questions[node.index()] {
             Some(question) => {
                 self.resolve(origin, &activity[node].name, |it| it.condition(question))?
@@ -243,9 +243,9 @@ impl Reader<'_> {
 
     /// Whether a branch's label only names the signal that it leads to.
     fn is_caption(&self, edge: EdgeId) -> bool {
-        let edge = &self.flow.activity[edge];
+        let edge = &self.game.activity[edge];
         let words = loosely(edge.guard.as_deref().unwrap_or_default());
-        matches!(&self.flow.activity[edge.target].kind,
+        matches!(&self.game.activity[edge.target].kind,
             NodeKind::Accept { signals } if signals.iter().any(|signal| loosely(signal) == words))
     }
 

@@ -25,7 +25,6 @@ mod check;
 mod condition;
 mod end_times;
 mod export;
-mod flow;
 mod labels;
 mod marks;
 mod names;
@@ -343,11 +342,11 @@ fn read(
     texts.iter().for_each(|texts| texts.record(&mut census));
     let symbols = census.settle(&cast.sole_processes(), names, &mut remarks.warnings);
     let mut labels = Vec::new();
-    for (texts, flow) in texts.iter().zip(&cast.flows) {
+    for (texts, game) in texts.iter().zip(&cast.games) {
         labels.push(
             Reader {
                 texts,
-                flow,
+                game,
                 symbols: &symbols,
                 scale,
                 remarks,

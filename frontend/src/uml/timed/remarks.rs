@@ -3,7 +3,7 @@
 use super::symbols::Symbols;
 use super::syntax::{Clause, clauses};
 use super::tokens::{Token, tokens};
-use crate::uml::calls::CallGraph;
+use crate::uml::semantics::CallGraph;
 use crate::uml::{Diagrams, Node, NodeKind, Origin};
 use crate::{Diagnostic, DiagnosticKind};
 

@@ -40,8 +40,8 @@ impl Signals {
         };
         // The activities that send each signal, and those that accept it.
         let mut parties: Vec<[Vec<usize>; 2]> = Vec::new();
-        for (activity, flow) in cast.flows.iter().enumerate() {
-            for node in &flow.activity.nodes {
+        for (activity, game) in cast.games.iter().enumerate() {
+            for node in &game.activity.nodes {
                 let (own, side) = match &node.kind {
                     NodeKind::Send { signal } => (std::slice::from_ref(signal), 0),
                     NodeKind::Accept { signals } => (&signals[..], 1),

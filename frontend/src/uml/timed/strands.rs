@@ -6,8 +6,9 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::flow::Flow;
+use crate::graph::reachable;
 use crate::uml::limits::TIMED_NODES;
+use crate::uml::semantics::{Exit, TokenGame};
 use crate::uml::{EdgeId, NodeId, NodeKind};
 use crate::{Diagnostic, DiagnosticKind};
 
@@ -43,8 +44,8 @@ pub(super) struct Strands {
 }
 
 impl Strands {
-    pub fn new(flow: &Flow) -> Result<Self, Diagnostic> {
-        let mut entries: Vec<_> = flow.starts.iter().map(|&node| Entry::Start(node)).collect();
+    pub fn new(game: &TokenGame) -> Result<Self, Diagnostic> {
+        let mut entries: Vec<_> = game.starts.iter().map(|&node| Entry::Start(node)).collect();
         if entries.is_empty() {
             entries.push(Entry::Nowhere);
         }
@@ -55,20 +56,20 @@ impl Strands {
             carriers: HashMap::new(),
             counted: HashMap::new(),
         };
-        let kept = kept_edges(flow);
+        let kept = kept_edges(game);
         let mut size = 0;
         while let Some(&entry) = entries.get(strands.list.len()) {
-            let strand = strands.follow(flow, entry, &kept, &mut entries);
+            let strand = strands.follow(game, entry, &kept, &mut entries);
             size += strand.nodes.len() + 1;
             if size > TIMED_NODES.max {
-                return Err(flow
+                return Err(game
                     .activity
                     .origin
                     .diagnostic(DiagnosticKind::Limit, TIMED_NODES.exceeded()));
             }
             strands.list.push(strand);
         }
-        strands.find_overlaps(flow);
+        strands.find_overlaps(game);
         Ok(strands)
     }
 
@@ -79,7 +80,7 @@ impl Strands {
 
     fn follow(
         &mut self,
-        flow: &Flow,
+        game: &TokenGame,
         entry: Entry,
         kept: &HashMap<NodeId, EdgeId>,
         entries: &mut Vec<Entry>,
@@ -93,11 +94,11 @@ impl Strands {
         let mut ahead = match entry {
             Entry::Nowhere => Vec::new(),
             Entry::Start(node) => vec![(None, node)],
-            Entry::Branch(edge) => vec![(Some(edge), flow.activity[edge].target)],
+            Entry::Branch(edge) => vec![(Some(edge), game.activity[edge].target)],
         };
         let mut seen = HashSet::new();
         while let Some((edge, node)) = ahead.pop() {
-            if let Some(edge) = edge.filter(|_| flow.is_join(node))
+            if let Some(edge) = edge.filter(|_| game.is_join(node))
                 && *self.carriers.entry(node).or_insert(edge) != edge
             {
                 self.counted.entry(edge).or_default().push(self.list.len());
@@ -108,15 +109,12 @@ impl Strands {
                 continue;
             }
             strand.nodes.push(node);
-            if matches!(
-                flow.activity[node].kind,
-                NodeKind::Final | NodeKind::FlowFinal
-            ) {
+            if matches!(game.exit(node), Exit::EndActivity | Exit::EndToken) {
                 continue;
             }
-            for &edge in flow.outgoing(node) {
+            for &edge in game.outgoing(node) {
                 if kept.get(&node).is_none_or(|&kept| kept == edge) {
-                    ahead.push((Some(edge), flow.activity[edge].target));
+                    ahead.push((Some(edge), game.activity[edge].target));
                 } else if self.branches.try_insert(edge, entries.len()).is_ok() {
                     entries.push(Entry::Branch(edge));
                 }
@@ -127,8 +125,8 @@ impl Strands {
 
     /// A strand has ended once a join has fired that needs its token. So it is single if one token
     /// at a time passes its fork, and every way back to the fork leads through such a join.
-    fn find_overlaps(&mut self, flow: &Flow) {
-        let activity = flow.activity;
+    fn find_overlaps(&mut self, game: &TokenGame) {
+        let activity = game.activity;
         let mut hosts: HashMap<NodeId, Vec<usize>> = HashMap::new();
         for (index, strand) in self.list.iter().enumerate() {
             strand
@@ -146,9 +144,9 @@ impl Strands {
             let (fork, mut ahead) = match strand.entry {
                 Entry::Branch(edge) => (
                     Some(activity[edge].source),
-                    flow.successors(activity[edge].source).collect(),
+                    game.successors(activity[edge].source).collect(),
                 ),
-                _ => (None, flow.starts.clone()),
+                _ => (None, game.starts.clone()),
             };
             let mut single = fork
                 .is_none_or(|fork| matches!(hosts[&fork][..], [host] if self.list[host].single));
@@ -156,7 +154,7 @@ impl Strands {
                 if seen.insert(node) {
                     single &= Some(node) != fork;
                     self.aborts |= activity[node].kind == NodeKind::Final;
-                    ahead.extend(flow.successors(node));
+                    ahead.extend(game.successors(node));
                 }
             }
             self.list[index].single = single;
@@ -171,20 +169,22 @@ impl Strands {
 
 /// The edge that a token keeps to at each fork: the first that leads to a join, or failing that to
 /// a final node.
-fn kept_edges(flow: &Flow) -> HashMap<NodeId, EdgeId> {
-    let activity = flow.activity;
+fn kept_edges(game: &TokenGame) -> HashMap<NodeId, EdgeId> {
+    let activity = game.activity;
     let leading_to = |kind| {
         let goals = activity
             .node_ids()
             .filter(|&node| activity[node].kind == kind);
-        flow.spread(goals.collect(), |node| flow.predecessors(node))
+        reachable(activity.nodes.len(), goals, |node, ahead| {
+            ahead.extend(game.predecessors(node))
+        })
     };
     let (to_join, to_final) = (leading_to(NodeKind::Join), leading_to(NodeKind::Final));
     let rank = |edge: &EdgeId| {
-        let target = activity[*edge].target.index();
+        let target = activity[*edge].target;
         (!to_join[target], !to_final[target])
     };
-    let forks = activity.node_ids().filter(|&node| flow.is_fork(node));
-    let kept = |node| Some((node, flow.outgoing(node).iter().copied().min_by_key(rank)?));
+    let forks = activity.node_ids().filter(|&node| game.is_fork(node));
+    let kept = |node| Some((node, game.outgoing(node).iter().copied().min_by_key(rank)?));
     forks.filter_map(kept).collect()
 }

@@ -137,6 +137,11 @@ pub(super) fn clauses(text: &str) -> Vec<(Clause, &str)> {
     found
 }
 
+/// Whether a label has a test or plain words, and not only waits and assignments.
+pub(super) fn is_condition(text: &str) -> bool {
+    (clauses(text).iter()).any(|it| matches!(it.0, Clause::Test(_) | Clause::Prose))
+}
+
 /// A text that is one expression, such as a decision's question.
 pub(super) fn expression(text: &str) -> Option<Expr> {
     let tokens = tokens(text.trim_end_matches(['?', ' ']));

@@ -14,6 +14,7 @@ use tazo_checker::Options;
 use super::automata::Goal;
 use super::use_case::{Place, ROOT, UseCase};
 use super::{Outcome, UseCases};
+use crate::ids::IdSet;
 use crate::uml::{Finding, FindingKind, NodeKind, Visit};
 use engine::Engine;
 use explain::Explainer;
@@ -175,18 +176,18 @@ fn add_unreachable(all: &UseCases, entered: Vec<Place>, findings: &mut Findings)
         let count = all.diagrams.activities[place.activity].nodes.len();
         let nodes = live
             .entry(place.activity)
-            .or_insert_with(|| vec![false; count]);
-        nodes[place.node.index()] = true;
+            .or_insert_with(|| IdSet::new(count));
+        nodes.insert(place.node);
         findings.remove(&(place, FindingKind::Unreachable));
     }
-    for (index, is_live) in live {
+    for (index, entered) in live {
         let activity = &all.diagrams.activities[index];
         // What is not understood may lead anywhere.
         let mut kinds = activity.nodes.iter().map(|node| &node.kind);
         if kinds.any(|kind| matches!(kind, NodeKind::Unsupported { .. })) {
             continue;
         }
-        for (node, edge) in unreachable::first_dead(activity, &all.controls[index], &is_live) {
+        for (node, edge) in all.games[index].first_unreachable(&entered) {
             let place = Place {
                 activity: index,
                 node,

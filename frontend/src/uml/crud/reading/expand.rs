@@ -7,6 +7,7 @@ use super::{Reader, Remarks, guards, notes};
 use crate::uml::crud::condition::Condition;
 use crate::uml::crud::use_case::{Arrow, Place, ROOT, Role, ScopeId, Spot, SpotId, UseCase};
 use crate::uml::limits::USE_CASE_NODES;
+use crate::uml::semantics::Exit;
 use crate::uml::{EdgeId, NodeId, NodeKind};
 use crate::{Diagnostic, DiagnosticKind};
 
@@ -57,7 +58,7 @@ pub(super) fn expand<'a>(
         arrows: Vec::new(),
         scopes: vec![None],
     };
-    let start = reader.controls[activity].starts.first();
+    let start = reader.games[activity].starts.first();
     let node = start.copied().unwrap_or(NodeId::new(0));
     let mut expander = Expander {
         reader,
@@ -146,38 +147,43 @@ impl Expander<'_, '_> {
     fn add_call(&mut self, index: usize) {
         let call = self.calls[index];
         let activity = &self.reader.diagrams.activities[call.activity];
-        let control = self.reader.controls[call.activity].clone();
+        let game = self.reader.games[call.activity].clone();
         let chains = activity.node_ids().map(|node| self.add_node(index, node));
         let chains: Vec<_> = chains.collect();
-        let from = match control.starts.len() {
+        let from = match game.starts.len() {
             0 => self.then(call.from, Role::End),
             1 => call.from,
             _ => self.then(call.from, Role::Fork),
         };
-        for start in &control.starts {
+        for start in &game.starts {
             self.enter(from, chains[start.index()].first, None);
         }
         for node in activity.node_ids() {
-            let (edges, mut last) = (&control.outgoing[node.index()], chains[node.index()].last);
-            if activity[node].kind == NodeKind::Final || activity[node].kind == NodeKind::FlowFinal
-            {
-                continue;
+            let last = chains[node.index()].last;
+            match game.exit(node) {
+                Exit::EndActivity => self.end(call, last, Role::Finish),
+                Exit::EndToken => self.end(call, last, Role::End),
+                Exit::Choice | Exit::Fork => self.add_edges(call, node, &chains),
             }
-            if edges.is_empty() && activity[node].kind != NodeKind::Decision {
-                self.end(call, last, Role::End);
-            }
-            let guards = guards::read(activity, node, edges, self.objects, self.remarks);
-            let is_join = matches!(self.use_case.spots[last].role, Role::Join { .. });
-            if control.splits[node.index()] {
-                last = self.then(last, Role::Fork);
-            } else if is_join && guards.iter().any(Option::is_some) {
-                last = self.then(last, Role::Pass);
-            }
-            for (&edge, guard) in edges.iter().zip(guards) {
-                let chain = &chains[activity[edge].target.index()];
-                let port = chain.join.zip(control.port[edge.index()]);
-                self.add_edge(last, port.unwrap_or((chain.first, 0)), edge, guard);
-            }
+        }
+    }
+
+    /// Adds the edges out of a node, given the spots of all the nodes of its call.
+    fn add_edges(&mut self, call: Call, node: NodeId, chains: &[Chain]) {
+        let game = self.reader.games[call.activity].clone();
+        let (activity, edges) = (game.activity, game.outgoing(node));
+        let mut last = chains[node.index()].last;
+        let guards = guards::read(activity, node, edges, self.objects, self.remarks);
+        let is_join = matches!(self.use_case.spots[last].role, Role::Join { .. });
+        if game.is_fork(node) {
+            last = self.then(last, Role::Fork);
+        } else if is_join && guards.iter().any(Option::is_some) {
+            last = self.then(last, Role::Pass);
+        }
+        for (&edge, guard) in edges.iter().zip(guards) {
+            let chain = &chains[activity[edge].target.index()];
+            let port = chain.join.zip(game.port(edge));
+            self.add_edge(last, port.unwrap_or((chain.first, 0)), edge, guard);
         }
     }
 
@@ -212,9 +218,11 @@ impl Expander<'_, '_> {
         let drawn = place.of(self.reader.diagrams);
         let access = self.objects.accesses.get(&place);
         let role = access.map_or(Role::Pass, |&(object, event)| Role::Access(object, event));
-        let ports = self.reader.controls[call.activity].ports[node.index()];
-        let awaits = None;
-        let join = (ports > 0).then(|| self.spot(place, Role::Join { ports, awaits }, call.scope));
+        let game = &self.reader.games[call.activity];
+        let (ports, awaits) = (game.ports(node), None);
+        let join = game
+            .is_join(node)
+            .then(|| self.spot(place, Role::Join { ports, awaits }, call.scope));
         let first = match join {
             Some(join) if drawn.kind == NodeKind::Join => join,
             Some(join) => self.then(join, role),
@@ -230,9 +238,7 @@ impl Expander<'_, '_> {
                     (spot.claims).extend(claim.map(|it| (format!("{not}{}", item.text), it)));
                     (spot.post).extend((index == 0).then(|| self.reader.literal(&item)));
                 }
-                self.end(call, first, Role::Finish);
             }
-            NodeKind::FlowFinal => self.end(call, first, Role::End),
             _ => {
                 if let Some(callee) = self.reader.callee(drawn) {
                     last = self.call(index, first, callee);
@@ -259,7 +265,7 @@ impl Expander<'_, '_> {
             from: spot,
             back: Some(back),
         };
-        if self.reader.controls[activity].is_concurrent() {
+        if self.reader.games[activity].is_concurrent() {
             (call.scope, call.back) = (self.use_case.scopes.len(), None);
             self.use_case.scopes.push(Some(back));
             self.use_case.spots[spot].role = Role::Fork;

@@ -1,6 +1,5 @@
 //! From the words and arrows of diagrams to [`UseCase`]s.
 
-mod control;
 mod expand;
 mod guards;
 mod machines;
@@ -13,16 +12,21 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-pub(super) use control::Control;
 pub(super) use phrase::{key_of, mentions, words};
 pub use settings::Settings;
 
 use super::lifecycle::Lifecycle;
 use super::use_case::{Literal, UseCase, closure};
-use crate::uml::calls::CallGraph;
+use crate::uml::semantics::{CallGraph, ImplicitJoin, Rules, TokenGame};
 use crate::uml::{Diagrams, Node, NodeKind, Origin, StateMachine};
 use crate::{Diagnostic, DiagnosticKind};
 use objects::Objects;
+
+/// Every guard of a use case is a condition, if only one that can go either way.
+const RULES: Rules = Rules {
+    implicit_join: ImplicitJoin::ParallelBranches,
+    is_condition: |_| true,
+};
 
 /// What was read but not understood. Each is noted once, however often its activity is called.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +41,7 @@ pub(super) struct Reader<'a> {
     diagrams: &'a Diagrams,
     settings: &'a Settings,
     /// For each activity.
-    pub controls: Vec<Arc<Control>>,
+    pub games: Vec<Arc<TokenGame<'a>>>,
     /// The labels of the navigation model, as first written.
     pub labels: Vec<String>,
     label_keys: HashMap<String, usize>,
@@ -74,7 +78,8 @@ impl Remarks {
 impl<'a> Reader<'a> {
     pub fn new(diagrams: &'a Diagrams, settings: &'a Settings) -> Self {
         let activities = diagrams.activities.iter();
-        let controls: Vec<_> = (activities.map(Control::new).map(Arc::new)).collect();
+        let games: Vec<_> =
+            (activities.map(|it| TokenGame::new(it, RULES)).map(Arc::new)).collect();
         let mut machines = HashMap::<_, Vec<_>>::new();
         for machine in &diagrams.state_machines {
             for class in machines::subjects(machine) {
@@ -86,7 +91,7 @@ impl<'a> Reader<'a> {
             diagrams,
             settings,
             calls: CallGraph::new(&diagrams.activities),
-            controls,
+            games,
             labels: Vec::new(),
             label_keys: HashMap::new(),
             lifecycles: HashMap::new(),
@@ -138,7 +143,7 @@ impl<'a> Reader<'a> {
                 is_covered[it] = true;
                 stack.extend(calls[it].iter().rev());
             });
-            if self.controls[activity].starts.is_empty() {
+            if self.games[activity].starts.is_empty() {
                 let activity = &activities[activity];
                 let message = format!("`{}` has no initial node", activity.name);
                 remarks.doubt(&activity.origin, message);
@@ -159,7 +164,7 @@ impl<'a> Reader<'a> {
 
     /// The activity that a node calls, if it is drawn and has a start.
     pub fn callee(&self, node: &Node) -> Option<usize> {
-        (self.calls.callee(node)).filter(|&callee| !self.controls[callee].starts.is_empty())
+        (self.calls.callee(node)).filter(|&callee| !self.games[callee].starts.is_empty())
     }
 
     /// Whether only its name says what a node does.

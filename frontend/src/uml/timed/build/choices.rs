@@ -6,6 +6,7 @@ use super::nodes::{STUCK, waiting_for};
 use super::{Builder, Exits, Result};
 use crate::DiagnosticKind;
 use crate::uml::limits::TIMED_CASES;
+use crate::uml::semantics::Exit;
 use crate::uml::timed::automaton::{Event, Phase, Way};
 use crate::uml::timed::condition::{Case, Condition};
 use crate::uml::timed::labels::Wait;
@@ -20,10 +21,11 @@ enum Contender<'b> {
 
 impl<'b> Builder<'b> {
     pub fn leave(&mut self, node: NodeId) -> Result<Vec<Way>> {
-        match self.flow.outgoing(node) {
-            [] => Ok(vec![self.end_token()]),
-            _ if self.flow.is_fork(node) => Ok(self.fork(node)),
-            edges => self.choose(node, edges),
+        match self.game.exit(node) {
+            Exit::EndActivity => Ok(vec![self.end_activity()]),
+            Exit::EndToken => Ok(vec![self.end_token()]),
+            Exit::Fork => Ok(self.fork(node)),
+            Exit::Choice => self.choose(node, self.game.outgoing(node)),
         }
     }
 
@@ -100,7 +102,7 @@ impl<'b> Builder<'b> {
     }
 
     fn too_many_cases(&self, node: NodeId) -> crate::Diagnostic {
-        self.flow.activity[node]
+        self.game.activity[node]
             .origin
             .diagnostic(DiagnosticKind::Limit, TIMED_CASES.exceeded())
     }
@@ -117,8 +119,8 @@ impl<'b> Builder<'b> {
     }
 
     pub fn cross(&self, edge: EdgeId) -> Way {
-        let node = self.flow.activity[edge].target;
-        let target = match self.flow.is_join(node) {
+        let node = self.game.activity[edge].target;
+        let target = match self.game.is_join(node) {
             true if self.strands.counted.contains_key(&edge) => Phase::Counting(edge),
             true => Phase::Gathering(node),
             false => Phase::At(node),
@@ -130,19 +132,19 @@ impl<'b> Builder<'b> {
     /// The edge, and those after it that only lead on through merges.
     pub fn approach(&self, edge: EdgeId) -> Vec<EdgeId> {
         let mut path = vec![edge];
-        let mut node = self.flow.activity[edge].target;
+        let mut node = self.game.activity[edge].target;
         while let (NodeKind::Merge, &[next]) =
-            (&self.flow.activity[node].kind, self.flow.outgoing(node))
+            (&self.game.activity[node].kind, self.game.outgoing(node))
         {
             let label = &self.labels.edges[next.index()];
             if !label.tests.is_empty()
                 || label.wait.is_some()
-                || path.len() > self.flow.activity.edges.len()
+                || path.len() > self.game.activity.edges.len()
             {
                 break;
             }
             path.push(next);
-            node = self.flow.activity[next].target;
+            node = self.game.activity[next].target;
         }
         path
     }
@@ -150,12 +152,12 @@ impl<'b> Builder<'b> {
     /// An edge whose condition is not understood takes no part: the condition decides.
     fn contender(&self, edge: EdgeId) -> Option<Contender<'b>> {
         let label = &self.labels.edges[edge.index()];
-        let node = self.flow.activity[*self.approach(edge).last()?].target;
-        let is_accept = matches!(self.flow.activity[node].kind, NodeKind::Accept { .. });
+        let node = self.game.activity[*self.approach(edge).last()?].target;
+        let is_accept = matches!(self.game.activity[node].kind, NodeKind::Accept { .. });
         match (&label.wait, &self.labels.nodes[node.index()].wait) {
             _ if !label.condition().is_certain() => None,
             (Some(wait), _) => Some(Contender::Wait(wait)),
-            _ if self.flow.is_join(node) => None,
+            _ if self.game.is_join(node) => None,
             (_, Some(wait)) => Some(Contender::TimeEvent(node, wait)),
             _ => is_accept.then_some(Contender::Signal(node)),
         }
@@ -205,7 +207,7 @@ impl<'b> Builder<'b> {
     fn win(&self, edge: EdgeId, node: NodeId) -> Way {
         let pass = |way: Way, edge: EdgeId| {
             let way = way.with_effects(&self.labels.edges[edge.index()].effects);
-            way.telling(Event::Enter(self.flow.activity[edge].target, Some(edge)))
+            way.telling(Event::Enter(self.game.activity[edge].target, Some(edge)))
         };
         self.approach(edge)
             .into_iter()

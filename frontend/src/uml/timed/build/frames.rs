@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 
 use super::Builder;
+use crate::uml::semantics::Exit;
 use crate::uml::timed::automaton::{Channel, ChannelKind, Counter, Event, Net, Phase, Way};
 use crate::uml::timed::cast::{Cast, Frame, Role};
 use crate::uml::timed::condition::Case;
@@ -32,7 +33,7 @@ pub(super) struct Wiring {
 
 impl Wiring {
     pub fn new(cast: &Cast, frame: &Frame, net: &mut Net, names: &mut Names) -> Self {
-        let (flow, strands) = (&cast.flows[frame.activity], &cast.strands[frame.activity]);
+        let (game, strands) = (&cast.games[frame.activity], &cast.strands[frame.activity]);
         let mut name = |what: &str| {
             names.fresh_for_labels(&format!("{}_{what}", cast.roles[frame.main()].name))
         };
@@ -53,17 +54,15 @@ impl Wiring {
         let mut can_end = false;
         for (index, strand) in strands.list.iter().enumerate() {
             for &node in &strand.nodes {
-                let kind = &flow.activity[node].kind;
-                wiring.stops_aside |= index > 0 && *kind == NodeKind::Final;
-                can_end |= *kind == NodeKind::FlowFinal
-                    || *kind != NodeKind::Final && flow.outgoing(node).is_empty();
-                if flow.is_fork(node) {
+                wiring.stops_aside |= index > 0 && game.exit(node) == Exit::EndActivity;
+                can_end |= game.exit(node) == Exit::EndToken;
+                if game.is_fork(node) {
                     wiring
                         .forks
                         .entry(node)
                         .or_insert_with(|| channel(name("fork"), ChannelKind::Broadcast));
                 }
-                if flow.is_join(node) {
+                if game.is_join(node) {
                     wiring
                         .joins
                         .entry(node)
@@ -82,7 +81,7 @@ impl Wiring {
             let initial = if frame.caller.is_some() {
                 0
             } else {
-                flow.starts.len()
+                game.starts.len()
             };
             net.declarations.push(format!("int {live} = {initial};"));
             wiring.live = Some((live, channel(name("empty"), ChannelKind::Hurry)));
@@ -98,7 +97,7 @@ impl Wiring {
             net.counters.push(Counter {
                 name: counter.clone(),
                 activity: frame.activity,
-                join: flow.activity[edge].target,
+                join: game.activity[edge].target,
             });
             wiring.counters.insert(edge, (counter, most));
         }
@@ -159,7 +158,7 @@ impl Builder<'_> {
         let way = match (self.entry(), self.wiring.call) {
             (Entry::Branch(edge), _) => {
                 let way = Way::to(Phase::Branch(edge))
-                    .receiving(self.wiring.forks[&self.flow.activity[edge].source]);
+                    .receiving(self.wiring.forks[&self.game.activity[edge].source]);
                 let (copy, busy) = (self.role().copy, self.wiring.busy.get(&self.role().strand));
                 match busy {
                     // The first process that is free takes the token.
@@ -192,7 +191,7 @@ impl Builder<'_> {
     }
 
     pub fn fork(&self, node: NodeId) -> Vec<Way> {
-        let edges = self.flow.outgoing(node);
+        let edges = self.game.outgoing(node);
         let kept = edges
             .iter()
             .find(|edge| !self.strands.branches.contains_key(*edge));
@@ -221,7 +220,7 @@ impl Builder<'_> {
         if self.strands.counts_one(edge) {
             return vec![way];
         }
-        let crowded = Way::to(Phase::Crowded(self.flow.activity[edge].target));
+        let crowded = Way::to(Phase::Crowded(self.game.activity[edge].target));
         vec![
             way.when(Case::of_texts([format!("{counter} < {most}")])),
             crowded.when(Case::of_texts([format!("{counter} == {most}")])),
@@ -229,15 +228,15 @@ impl Builder<'_> {
     }
 
     pub fn gather(&self, node: NodeId) -> Vec<Way> {
-        let edges = self.flow.incoming(node);
+        let edges = self.game.incoming(node);
         let counters: Vec<_> = edges
             .iter()
             .filter_map(|edge| Some(&self.wiring.counters.get(edge)?.0))
             .collect();
-        if counters.len() + 1 < edges.len() {
+        if counters.len() + 1 < self.game.ports(node) {
             return Vec::new();
         }
-        let is_bar = self.flow.activity[node].kind == NodeKind::Join;
+        let is_bar = self.game.activity[node].kind == NodeKind::Join;
         let way = Way::to(if is_bar {
             Phase::Done(node)
         } else {

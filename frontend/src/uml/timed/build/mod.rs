@@ -10,7 +10,6 @@ use tazo_checker::limits::checkpoint;
 use self::frames::Wiring;
 use super::automaton::{Automaton, Location, Move, Net, Phase, Stay, Way};
 use super::cast::{Cast, Frame};
-use super::flow::Flow;
 use super::labels::Labels;
 use super::names::Names;
 use super::signals::Signals;
@@ -18,6 +17,7 @@ use super::strands::Strands;
 use super::symbols::Symbols;
 use crate::uml::generated::identifiers::Identifiers;
 use crate::uml::limits::TIMED_MOVES;
+use crate::uml::semantics::TokenGame;
 use crate::uml::{NodeId, NodeKind};
 use crate::{Diagnostic, DiagnosticKind};
 
@@ -43,7 +43,7 @@ struct Builder<'b> {
     activity: usize,
     frame: &'b Frame,
     wiring: &'b Wiring,
-    flow: &'b Flow<'b>,
+    game: &'b TokenGame<'b>,
     strands: &'b Strands,
     labels: &'b Labels,
     declarations: Vec<String>,
@@ -68,7 +68,7 @@ impl Plan<'_> {
                 activity,
                 frame: &cast.frames[role.frame],
                 wiring: &wirings[role.frame],
-                flow: &cast.flows[activity],
+                game: &cast.games[activity],
                 strands: &cast.strands[activity],
                 labels: &self.labels[activity],
                 declarations: Vec::new(),
@@ -76,7 +76,7 @@ impl Plan<'_> {
             net.automata.push(builder.automaton(&mut room)?);
         }
         for automaton in &mut net.automata {
-            name_locations(automaton, &cast.flows[automaton.activity], names);
+            name_locations(automaton, &cast.games[automaton.activity], names);
         }
         Ok(())
     }
@@ -90,7 +90,7 @@ impl Builder<'_> {
         while let Some(phase) = phases.get(locations.len()).cloned() {
             let (stay, mut ways) = self.exits(&phase)?;
             ways.extend(self.stops(&phase));
-            let origin = &self.flow.activity.origin;
+            let origin = &self.game.activity.origin;
             let past_limit = || origin.diagnostic(DiagnosticKind::Limit, TIMED_MOVES.exceeded());
             *room = room.checked_sub(ways.len()).ok_or_else(past_limit)?;
             for way in ways {
@@ -110,7 +110,7 @@ impl Builder<'_> {
                 Phase::Won(edge, _) => self
                     .approach(edge)
                     .iter()
-                    .map(|&edge| self.flow.activity[edge].target)
+                    .map(|&edge| self.game.activity[edge].target)
                     .collect(),
                 _ => Vec::new(),
             };
@@ -146,7 +146,7 @@ impl Builder<'_> {
             Phase::Timing(node) => self.timing(node),
             Phase::Calling(node) => (Stay::Passive, self.await_return(node)),
             Phase::Done(node) | Phase::Won(_, node) => instant(self.leave(node)?),
-            Phase::Branch(edge) => instant(self.choose(self.flow.activity[edge].source, &[edge])?),
+            Phase::Branch(edge) => instant(self.choose(self.game.activity[edge].source, &[edge])?),
             Phase::Waiting(edge) => self.waiting(edge),
             Phase::Race(_, ref edges) => self.race(edges),
         })
@@ -155,8 +155,8 @@ impl Builder<'_> {
     fn node(&self, phase: &Phase) -> Option<NodeId> {
         match *phase {
             Phase::Idle | Phase::Resting | Phase::Returning | Phase::Final => None,
-            Phase::Counting(edge) => Some(self.flow.activity[edge].target),
-            Phase::Branch(edge) | Phase::Waiting(edge) => Some(self.flow.activity[edge].source),
+            Phase::Counting(edge) => Some(self.game.activity[edge].target),
+            Phase::Branch(edge) | Phase::Waiting(edge) => Some(self.game.activity[edge].source),
             Phase::Crowded(node)
             | Phase::Gathering(node)
             | Phase::At(node)
@@ -213,7 +213,7 @@ impl Builder<'_> {
 }
 
 /// The first location at each node has the node's name.
-fn name_locations(automaton: &mut Automaton, flow: &Flow, names: &mut Names) {
+fn name_locations(automaton: &mut Automaton, game: &TokenGame, names: &mut Names) {
     let mut named = HashSet::new();
     let describe = |(index, location): (usize, &Location)| {
         let word = match location.phase {
@@ -230,7 +230,7 @@ fn name_locations(automaton: &mut Automaton, flow: &Flow, names: &mut Names) {
         let Some(id) = location.node else {
             return (2, index, word.to_owned());
         };
-        let node = &flow.activity[id];
+        let node = &game.activity[id];
         let title = match node.kind {
             NodeKind::Final if node.name.is_empty() => "stop",
             _ => node.title(),

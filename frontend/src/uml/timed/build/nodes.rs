@@ -43,9 +43,7 @@ impl Builder<'_> {
     pub fn work(&mut self, node: NodeId) -> Result<Exits> {
         let label = &self.labels.nodes[node.index()];
         let done = Way::to(Phase::Done(node));
-        let ways = match &self.flow.activity[node].kind {
-            NodeKind::Final => vec![self.end_activity()],
-            NodeKind::FlowFinal => vec![self.end_token()],
+        let ways = match &self.game.activity[node].kind {
             NodeKind::Send { signal } => {
                 let way = self.exchange(done, node, signal, true);
                 let stay = if way.channel.is_some() {
@@ -79,7 +77,7 @@ impl Builder<'_> {
 
     /// The way, for each signal that the node accepts.
     pub fn acceptances(&self, way: &Way, node: NodeId) -> Vec<Way> {
-        let NodeKind::Accept { signals } = &self.flow.activity[node].kind else {
+        let NodeKind::Accept { signals } = &self.game.activity[node].kind else {
             return Vec::new();
         };
         signals

@@ -2,11 +2,11 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::model::{Activity, Diagrams, Node, NodeKind};
+use crate::uml::model::{Activity, Diagrams, Node, NodeKind};
 
 /// Resolves calls, which name their activity.
 #[derive(Clone, Debug)]
-pub(super) struct CallGraph<'d> {
+pub(crate) struct CallGraph<'d> {
     activities: &'d [Activity],
     /// The first activity of each name that has nodes, or else the first of that name.
     named: HashMap<&'d str, usize>,
@@ -60,7 +60,7 @@ impl Diagrams {
             ahead.extend(all[index].nodes.iter().filter_map(|it| calls.named_by(it)));
         });
         drop(calls);
-        let mut is_kept = kept.into_iter();
+        let mut is_kept = (0..all.len()).map(|index| kept[index]);
         self.activities.retain(|_| is_kept.next() == Some(true));
     }
 }

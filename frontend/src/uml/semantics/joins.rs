@@ -1,0 +1,104 @@
+//! Which nodes wait for several tokens, and on which edges.
+
+use petgraph::algo::dominators::{Dominators, simple_fast};
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::token_game::TokenGame;
+use crate::graph::reachable;
+use crate::uml::{EdgeId, NodeId, NodeKind};
+
+/// When several edges into an action are a join. UML says always, but people draw alternatives in
+/// the same way, so all other such edges are a merge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ImplicitJoin {
+    /// The action joins the edges that come from different branches of a fork. In a use case, a
+    /// merge there would run the action twice, and so report a violation that nobody drew.
+    ParallelBranches,
+    /// The action joins only if each edge brings an object to a pin. In a timed activity a wait
+    /// changes every later time, so a token waits only where the diagram shows why.
+    ObjectsAtPins,
+}
+
+impl TokenGame<'_> {
+    /// Each edge that a node waits on, with its port. The edges of one port are alternatives.
+    pub(super) fn ports_of_edges(&self, rule: ImplicitJoin) -> Vec<(EdgeId, usize)> {
+        let activity = self.activity;
+        let reached = reachable(activity.nodes.len(), self.starts.clone(), |node, ahead| {
+            ahead.extend(self.successors(node));
+        });
+        let (mut found, mut dominators) = (Vec::new(), None);
+        for id in activity
+            .node_ids()
+            .filter(|&it| self.incoming(it).len() > 1)
+        {
+            let (node, mut edges) = (&activity[id], self.incoming(id).to_vec());
+            if node.kind == NodeKind::Join {
+                found.extend(edges.into_iter().zip(0..));
+                continue;
+            }
+            if !node.kind.is_action() && !matches!(node.kind, NodeKind::Unsupported { .. }) {
+                continue;
+            }
+            match rule {
+                ImplicitJoin::ParallelBranches => {
+                    let dominators = dominators.get_or_insert_with(|| self.dominators());
+                    found.extend(self.parallel_inputs(id, dominators));
+                }
+                ImplicitJoin::ObjectsAtPins => {
+                    // An object that no run makes holds nothing up.
+                    edges.retain(|&it| !activity[it].object_flow || reached[activity[it].source]);
+                    let pins = node.pins.iter().filter(|pin| !pin.output).count();
+                    if pins >= edges.len() && edges.iter().all(|&it| activity[it].object_flow) {
+                        found.extend(edges.into_iter().zip(0..));
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    /// The dominator tree. Its root comes after all the nodes, and leads to each start.
+    fn dominators(&self) -> Dominators<NodeIndex> {
+        let vertex = |node: NodeId| NodeIndex::new(node.index());
+        let mut graph = DiGraph::<(), ()>::new();
+        self.activity
+            .node_ids()
+            .for_each(|_| _ = graph.add_node(()));
+        let root = graph.add_node(());
+        for node in self.activity.node_ids() {
+            graph.extend_with_edges(self.successors(node).map(|it| (vertex(node), vertex(it))));
+        }
+        graph.extend_with_edges(self.starts.iter().map(|&start| (root, vertex(start))));
+        simple_fast(&graph, root)
+    }
+
+    /// If a fork, or the start, immediately dominates a node: the edges into it, with a port for
+    /// each branch that they come from.
+    fn parallel_inputs(
+        &self,
+        node: NodeId,
+        dominators: &Dominators<NodeIndex>,
+    ) -> Vec<(EdgeId, usize)> {
+        let above = |node: &NodeId| {
+            let above = dominators.immediate_dominator(NodeIndex::new(node.index()))?;
+            Some(NodeId::new(above.index()))
+        };
+        let splits = |&it: &NodeId| it.index() == dominators.root().index() || self.is_fork(it);
+        let Some(fork) = above(&node).filter(splits) else {
+            return Vec::new();
+        };
+        let (mut found, mut branches) = (Vec::new(), Vec::new());
+        for &edge in self.incoming(node) {
+            let source = self.activity[edge].source;
+            let chain = std::iter::successors(Some(source), above);
+            let branch = chain.take_while(|&it| it != fork).last();
+            // An edge that closes a loop, or that no token reaches, joins nothing.
+            if branch != Some(node) && above(&source).is_some() {
+                let known = branches.iter().position(|&it| it == branch);
+                found.push((edge, known.unwrap_or(branches.len())));
+                branches.extend(known.is_none().then_some(branch));
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,11 @@
+//! What an activity does, as far as both translators agree: its calls and its token game.
+
+mod calls;
+mod carriers;
+mod joins;
+mod token_game;
+mod unreachable;
+
+pub(super) use calls::CallGraph;
+pub(super) use joins::ImplicitJoin;
+pub(super) use token_game::{Exit, Rules, TokenGame};
