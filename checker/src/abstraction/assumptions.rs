@@ -7,7 +7,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::compile::{Refinement, System};
+use bitvec::prelude::BitVec;
+
+use crate::compile::System;
+use crate::halt::Refinement;
 use crate::network::Storage;
 use crate::zone::{Axis, Bound, Constraint};
 use crate::{Obstacle, Undecided};
@@ -26,8 +29,8 @@ pub(crate) struct Assumptions {
     pub limits: Vec<i64>,
     /// For clocks `x < y`, the bounds on `x - y` that were found only by searching.
     pub diagonals: BTreeMap<(Axis, Axis), BTreeSet<Bound>>,
-    /// For each variable, whether it is a meta variable that no state needs.
-    pub dropped: Vec<bool>,
+    /// The meta variables that no state needs.
+    pub dropped: BitVec,
     restarts: u32,
 }
 
@@ -43,6 +46,31 @@ pub(crate) fn oriented(constraint: Constraint) -> (Constraint, bool) {
         },
         flipped,
     )
+}
+
+/// Why an attempt at a search is given up for another.
+pub(crate) struct Restart {
+    /// Which of the networks broke an assumption, and which assumption; if any did.
+    pub disproved: Option<(usize, Refinement)>,
+    /// How many states the attempt had explored.
+    pub explored: u64,
+}
+
+/// Makes attempts at a search over some networks, each assuming what the last left, until one ends.
+pub(crate) fn restarting<T>(
+    systems: &[System<'_>],
+    assumptions: &mut [Assumptions],
+    mut attempt: impl FnMut(&[Assumptions]) -> Result<T, Restart>,
+) -> Result<T, Undecided> {
+    loop {
+        let restart = match attempt(assumptions) {
+            Ok(ended) => return Ok(ended),
+            Err(restart) => restart,
+        };
+        if let Some((index, refinement)) = restart.disproved {
+            assumptions[index].refine(&systems[index], refinement, restart.explored)?;
+        }
+    }
 }
 
 impl Assumptions {
@@ -83,11 +111,11 @@ impl Assumptions {
                     return Err(Obstacle::TooManyDiagonalBounds(MAX_THRESHOLDS).into());
                 }
             }
-            Refinement::Meta(cell) => {
+            Refinement::Meta(variable) => {
                 // The other elements of an array would follow, a restart each.
                 let variables = &system.network.variables;
-                let array = variables[cell as usize].array();
-                for (variable, dropped) in variables.iter().zip(&mut self.dropped) {
+                let array = variables[variable.index()].array();
+                for (variable, mut dropped) in variables.iter().zip(&mut self.dropped) {
                     *dropped &= variable.array() != array;
                 }
             }

@@ -6,9 +6,7 @@ mod diagonals;
 mod packing;
 mod uses;
 
-use std::sync::Arc;
-
-pub(crate) use assumptions::{Assumptions, oriented};
+pub(crate) use assumptions::{Assumptions, Restart, oriented, restarting};
 pub(crate) use bounds::{Bounds, Need};
 pub(crate) use diagonals::Diagonal;
 pub(crate) use uses::UNUSED;
@@ -16,7 +14,6 @@ pub(crate) use uses::UNUSED;
 use crate::Undecided;
 use crate::compile::{Cell, Condition, System, UNWRITTEN};
 use crate::network::Storage;
-use crate::symmetry::{Quotient, Symmetry};
 use crate::zone::{Axis, Keying};
 use packing::Packing;
 use uses::{Predecessors, Uses};
@@ -34,8 +31,6 @@ pub(crate) struct Demand<'s> {
     /// A step may be taken again from valuations outside the zone that it was found for, as in a
     /// loop. Its guard then cannot leave out what that zone implies.
     pub repeats: bool,
-    /// States that differ only by one of its renamings need not be told apart.
-    pub symmetry: Option<Arc<Symmetry>>,
 }
 
 /// A clock whose value must be known up to these constants, wherever a condition holds.
@@ -60,15 +55,13 @@ pub(crate) struct Abstraction<'s> {
     pub keying: Keying,
     /// See [`Demand::repeats`].
     pub repeats: bool,
-    /// With one, each successor is [sorted](crate::symmetry::Sorter) before it is stored.
-    pub symmetry: Option<Quotient>,
 }
 
 impl<'s> Abstraction<'s> {
     pub fn new(
         system: &'s System<'s>,
         assumptions: Assumptions,
-        demand: &Demand<'s>,
+        demand: &Demand<'_>,
     ) -> Result<Self, Undecided> {
         let mut memory = system.program.memory.clone();
         let mut uses = Uses::new(system, &assumptions, demand);
@@ -110,7 +103,7 @@ impl<'s> Abstraction<'s> {
                 .map(|diagonal| (diagonal.cell, 0, diagonal.thresholds.len() as i32)),
         );
         let packing = Packing::new(memory.len(), stored.into_iter());
-        let mut abstraction = Self {
+        Ok(Self {
             system,
             assumptions,
             bounds,
@@ -119,11 +112,7 @@ impl<'s> Abstraction<'s> {
             memory,
             keying: demand.keying,
             repeats: demand.repeats,
-            symmetry: None,
-        };
-        let symmetry = demand.symmetry.clone();
-        abstraction.symmetry = symmetry.and_then(|it| Quotient::new(it, &abstraction));
-        Ok(abstraction)
+        })
     }
 
     /// Whether one choice of edges can split a zone into pieces.

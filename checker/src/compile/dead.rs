@@ -4,6 +4,9 @@
 //! there writes it before reading it. Giving it back its initial value merges states that have the
 //! same future, invalid evaluations included. One that is dead everywhere is not stored at all.
 
+use bitvec::prelude::{BitVec, Lsb0};
+use bitvec::view::BitView;
+
 use super::access::{Access, Touch};
 use super::machine::Cell;
 use super::system::System;
@@ -40,31 +43,40 @@ impl Private {
     /// Whether the cell with this index is dead at a location of the process.
     #[inline]
     pub fn is_dead(&self, location: usize, index: usize) -> bool {
-        self.live.bits[location * self.live.words + index / 64] & (1 << (index % 64)) == 0
+        !self.live.bits[self.live.place(location, index)]
     }
 }
 
 /// A set of one process's private cells for each of its spots or actions.
 #[derive(Clone, Default)]
 struct Sets {
+    /// The words in each set. Liveness is worked out a word at a time.
     words: usize,
-    bits: Vec<u64>,
+    bits: BitVec,
 }
+
+const WORD_BITS: usize = usize::BITS as usize;
 
 impl Sets {
     fn new(sets: usize, cells: usize) -> Self {
-        let words = cells.div_ceil(64);
-        let bits = vec![0; sets * words];
+        let words = cells.div_ceil(WORD_BITS);
+        let bits = BitVec::repeat(false, sets * words * WORD_BITS);
         Self { words, bits }
     }
 
-    fn word(&mut self, set: usize, word: usize) -> &mut u64 {
-        &mut self.bits[set * self.words + word]
+    #[inline]
+    fn place(&self, set: usize, index: usize) -> usize {
+        set * self.words * WORD_BITS + index
+    }
+
+    fn word(&mut self, set: usize, word: usize) -> &mut usize {
+        &mut self.bits.as_raw_mut_slice()[set * self.words + word]
     }
 
     fn add(&mut self, set: usize, private: &[Cell], cells: impl Iterator<Item = usize>) {
         for index in cells.filter_map(|cell| private.binary_search(&(cell as Cell)).ok()) {
-            *self.word(set, index / 64) |= 1 << (index % 64);
+            let place = self.place(set, index);
+            self.bits.set(place, true);
         }
     }
 }
@@ -99,7 +111,7 @@ pub(super) fn mark(system: &mut System<'_>, usage: &Usage) {
     for (cell, readers) in readers.into_iter().enumerate() {
         match readers {
             _ if variables[cell].storage != Storage::State => {}
-            Readers::None => system.unread[cell] = true,
+            Readers::None => system.unread.set(cell, true),
             Readers::One(process) => private[process as usize].push(cell as Cell),
             Readers::Several => {}
         }
@@ -151,11 +163,9 @@ fn mark_process(system: &mut System<'_>, usage: &Usage, process: u32, private: &
         }
         for (index, action) in actions.iter().enumerate() {
             let held = *live.word(local(action.source), word) | *written.word(index, word);
-            let mut dead = held & !*live.word(local(action.target), word);
-            while dead != 0 {
-                dying[index].push(private[word * 64 + dead.trailing_zeros() as usize]);
-                dead &= dead - 1;
-            }
+            let dead = held & !*live.word(local(action.target), word);
+            let bits = dead.view_bits::<Lsb0>().iter_ones();
+            dying[index].extend(bits.map(|bit| private[word * WORD_BITS + bit]));
         }
     }
     for (action, dying) in actions.iter_mut().zip(dying) {

@@ -1,5 +1,6 @@
 //! Unrolls edges into actions, and indexes them by location, channel and vector.
 
+use bitvec::prelude::bitvec;
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
@@ -103,7 +104,7 @@ impl<'a> Compiler<'a> {
             watched: Vec::new(),
             urgent_senders: Vec::new(),
             has_priorities,
-            unread: vec![false; network.variables.len()],
+            unread: bitvec![0; network.variables.len()],
             privates: vec![Default::default(); network.processes.len()],
             slots: self.slots.len() + 1,
         };

@@ -4,15 +4,18 @@
 //! literals and temporaries. Writes to the state are logged, so that a successor costs only what it
 //! changes and is undone as cheaply.
 
+use bitvec::prelude::BitSlice;
+
 use super::costly::{Costly, View};
+use crate::Undecided;
 use crate::arithmetic::Arithmetic;
 use crate::fault;
+use crate::halt::{Flow, Halt, Refinement};
 use crate::limits::checkpoint;
 use crate::network::{
-    BinaryOp, MAX_CLOCK_CONSTANT, MAX_LOOP_ITERATIONS, Network, Site, Storage, UnaryOp,
+    BinaryOp, MAX_CLOCK_CONSTANT, MAX_LOOP_ITERATIONS, Network, Site, Storage, UnaryOp, VariableId,
 };
 use crate::zone::{Axis, ClockUpdate};
-use crate::{Fault, Obstacle, Undecided};
 
 /// An index into the machine's memory.
 pub(crate) type Cell = u32;
@@ -151,58 +154,6 @@ pub(super) enum Op {
     },
 }
 
-/// Why an evaluation, or a search, cannot go on.
-#[derive(Debug)]
-pub(crate) enum Halt {
-    Fault(Fault),
-    /// The search must start again, assuming less.
-    Refine(Refinement),
-    Undecided(Undecided),
-    /// The caller has seen enough.
-    Enough,
-}
-
-/// An assumption that a reachable state breaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Refinement {
-    /// A clock is compared with, or set to, a value above the limit in this slot.
-    Limit { slot: u32, value: i64 },
-    /// A diagonal constraint that is not being tracked.
-    Diagonal(crate::zone::Constraint),
-    /// This meta variable carries a value from one transition to another.
-    Meta(Cell),
-}
-
-pub(crate) type Flow<T = ()> = Result<T, Box<Halt>>;
-
-impl From<Fault> for Box<Halt> {
-    #[cold]
-    fn from(fault: Fault) -> Self {
-        Box::new(Halt::Fault(fault))
-    }
-}
-
-impl From<Refinement> for Box<Halt> {
-    #[cold]
-    fn from(refinement: Refinement) -> Self {
-        Box::new(Halt::Refine(refinement))
-    }
-}
-
-impl From<Undecided> for Box<Halt> {
-    #[cold]
-    fn from(why: Undecided) -> Self {
-        Box::new(Halt::Undecided(why))
-    }
-}
-
-impl From<Obstacle> for Box<Halt> {
-    #[cold]
-    fn from(obstacle: Obstacle) -> Self {
-        Undecided::from(obstacle).into()
-    }
-}
-
 /// What a write to a variable must check and do.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct WriteCheck {
@@ -243,13 +194,13 @@ pub(crate) struct Machine<'a> {
     pub log: Vec<(Cell, i32)>,
     /// The net effect on each clock that was set.
     pub updates: Vec<ClockUpdate>,
-    /// For each variable, whether it is a meta variable that the state leaves out.
-    dropped: &'a [bool],
+    /// The meta variables that the state leaves out, among all the variables.
+    dropped: &'a BitSlice,
     calls: Vec<(Label, Cell)>,
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(program: &'a Program<'a>, memory: Vec<i32>, dropped: &'a [bool]) -> Self {
+    pub fn new(program: &'a Program<'a>, memory: Vec<i32>, dropped: &'a BitSlice) -> Self {
         let (log, updates, calls) = Default::default();
         Self {
             program,
@@ -487,13 +438,13 @@ impl<'a> Machine<'a> {
 }
 
 #[inline(always)]
-fn load(memory: &[i32], dropped: &[bool], address: i32, site: impl Fn() -> Site) -> Flow<i32> {
-    let Some(dropped) = dropped.get(address as usize) else {
+fn load(memory: &[i32], dropped: &BitSlice, address: i32, site: impl Fn() -> Site) -> Flow<i32> {
+    if address as usize >= dropped.len() {
         return Err(fault::bad_address(site()).into());
-    };
+    }
     let value = memory[address as usize];
-    if value == UNWRITTEN && *dropped {
-        return Err(Refinement::Meta(address as Cell).into());
+    if value == UNWRITTEN && dropped[address as usize] {
+        return Err(Refinement::Meta(VariableId(address as u32)).into());
     }
     Ok(value)
 }

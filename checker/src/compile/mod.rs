@@ -18,7 +18,7 @@ use hashbrown::HashMap;
 pub(crate) use access::{Accesses, Effects};
 pub(crate) use condition::{ClockPlace, Condition, Varying, Within, decided};
 pub(crate) use costly::Costly;
-pub(crate) use machine::{Cell, Flow, Halt, Machine, Operand, Refinement, UNWRITTEN};
+pub(crate) use machine::{Cell, Machine, Operand, UNWRITTEN};
 pub(crate) use ranges::{Ranges, Span};
 pub(crate) use system::{Action, ActionId, Listener, Part, Role, Spot, System};
 

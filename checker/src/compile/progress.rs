@@ -5,6 +5,7 @@
 //! weights make all the paths between two locations, in one lap, equally long. Exploring states by
 //! the weight of their paths then lets all the zones of a discrete state arrive before any leaves.
 
+use crate::graph::postorder;
 use crate::network::Process;
 
 /// The weight of each edge; at least 1.
@@ -14,7 +15,9 @@ pub(super) fn weights(process: &Process) -> Vec<u32> {
     for edge in &process.edges {
         successors[edge.source.index()].push(edge.target.index());
     }
-    let order = topological_order(process, &successors);
+    // Only the edges that close a cycle go backwards in this order.
+    let mut order = postorder(&successors, process.initial.iter().map(|it| it.index()));
+    order.reverse();
     let mut position = vec![usize::MAX; count];
     order
         .iter()
@@ -42,29 +45,4 @@ pub(super) fn weights(process: &Process) -> Vec<u32> {
     edges
         .map(|edge| weight(edge.source.index(), edge.target.index()).max(1))
         .collect()
-}
-
-/// The reachable locations in reverse postorder: only the edges that close a cycle go backwards.
-fn topological_order(process: &Process, successors: &[Vec<usize>]) -> Vec<usize> {
-    let (mut seen, mut order) = (vec![false; successors.len()], Vec::new());
-    for initial in &process.initial {
-        if std::mem::replace(&mut seen[initial.index()], true) {
-            continue;
-        }
-        let mut stack = vec![(initial.index(), successors[initial.index()].iter())];
-        while let Some((location, rest)) = stack.last_mut() {
-            match rest.find(|&&next| !seen[next]) {
-                Some(&next) => {
-                    seen[next] = true;
-                    stack.push((next, successors[next].iter()));
-                }
-                None => {
-                    order.push(*location);
-                    stack.pop();
-                }
-            }
-        }
-    }
-    order.reverse();
-    order
 }

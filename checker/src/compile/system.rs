@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bitvec::prelude::BitVec;
 use smallvec::SmallVec;
 
 use super::machine::Program;
@@ -112,8 +113,8 @@ pub(crate) struct System<'a> {
     pub has_priorities: bool,
     /// Whether one choice of edges can split a zone into pieces.
     pub splits_zones: bool,
-    /// For each variable, whether every step and query that reads it has written it before.
-    pub unread: Vec<bool>,
+    /// The variables that every step and query writes before it reads them.
+    pub unread: BitVec,
     /// For each process.
     pub privates: Vec<super::dead::Private>,
     /// The number of limits that bounds which vary are assumed to keep to.

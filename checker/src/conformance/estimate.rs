@@ -6,10 +6,9 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use hashbrown::HashMap;
-
 use crate::limits::Limits;
 use crate::network::{EdgeId, ProcessId};
+use crate::passed_waiting::{Ended, Node, Passed, Search, Visit, Waiting, explore};
 use crate::unfolding::{Automaton, Mode, SignalId, StateId, Step, Stop};
 use crate::zone::{Axis, Constraint, Dbm};
 
@@ -68,44 +67,21 @@ impl Member {
     }
 }
 
-/// Members of which none includes another.
-#[derive(Default)]
-pub(super) struct Antichain {
-    slots: Vec<Option<Member>>,
-    by_state: HashMap<StateId, Vec<usize>>,
-}
+impl Node for Member {
+    type Discrete = StateId;
 
-impl Antichain {
-    /// Gives its slot, if it is news.
-    pub fn insert(&mut self, member: Member) -> Option<usize> {
-        let (peers, slots) = (
-            self.by_state.entry(member.state).or_default(),
-            &mut self.slots,
-        );
-        let covers = |peer: &Member| peer.zone.includes(&member.zone);
-        if peers
-            .iter()
-            .any(|&it| slots[it].as_ref().is_some_and(covers))
-        {
-            return None;
-        }
-        let is_covered = |peer: &mut Member| member.zone.includes(&peer.zone);
-        peers.retain(|&it| slots[it].take_if(is_covered).is_none());
-        peers.push(slots.len());
-        slots.push(Some(member));
-        Some(slots.len() - 1)
+    fn discrete(&self) -> StateId {
+        self.state
     }
 
-    pub fn into_members(self) -> Vec<Member> {
-        self.slots.into_iter().flatten().collect()
+    fn subsumes(&self, other: &Self) -> bool {
+        self.zone.includes(&other.zone)
     }
 }
 
 /// The same states, without members that others include.
 pub(super) fn reduced(members: impl IntoIterator<Item = Member>) -> Vec<Member> {
-    let mut all = Antichain::default();
-    members.into_iter().for_each(|it| _ = all.insert(it));
-    all.into_members()
+    Passed::from_iter(members).into_nodes()
 }
 
 /// The initial states, with the outer clocks as in `origin`.
@@ -124,33 +100,62 @@ pub(super) fn close(
     members: &[Member],
     reach: Reach<'_>,
 ) -> Result<Option<Vec<Member>>, Stop> {
-    let mut all = Antichain::default();
-    let mut waiting: VecDeque<_> = members.iter().cloned().collect();
-    while let Some(Member { state, zone, taken }) = waiting.pop_front() {
-        let mode = automaton.mode(state)?;
-        for (_, zone) in elapse(zone, mode.can_delay, &barriers(&mode, reach.ready)) {
-            let bounds = mode.invariant.iter().chain(reach.horizon).copied();
-            let Some(mut zone) = zone.intersect(bounds) else {
-                continue;
-            };
-            mode.forget(&mut zone);
-            let taken = Rc::clone(&taken);
-            let Some(slot) = all.insert(Member { state, zone, taken }) else {
-                continue;
-            };
-            if slot >= MAX_MEMBERS || all.by_state[&state].len() > reach.budget {
-                return Ok(None);
-            }
-            if slot % 256 == 255 {
-                reach.limits.check()?;
-            }
-            let member = all.slots[slot].as_ref().expect("it is new");
-            for step in mode.steps_on(None) {
-                waiting.extend(member.after(step)?);
+    let (mut closure, mut waiting) = (Closure { automaton, reach }, VecDeque::new());
+    for member in members {
+        closure.enter(member.clone(), &mut waiting)?;
+    }
+    Ok(match explore(&mut closure, waiting, reach.limits)? {
+        Ended::Found(OverBudget) => None,
+        Ended::Exhausted(passed) => Some(passed.into_nodes()),
+    })
+}
+
+/// The search along delays and internal steps.
+struct Closure<'a, 's> {
+    automaton: &'a mut Automaton<'s>,
+    reach: Reach<'a>,
+}
+
+struct OverBudget;
+
+impl Closure<'_, '_> {
+    /// Lets time pass from a member, and queues the results.
+    fn enter(&mut self, member: Member, waiting: &mut Waiting<Self>) -> Result<(), Stop> {
+        let Member { state, zone, taken } = member;
+        let mode = self.automaton.mode(state)?;
+        for (_, zone) in elapse(zone, mode.can_delay, &barriers(&mode, self.reach.ready)) {
+            let bounds = mode.invariant.iter().chain(self.reach.horizon).copied();
+            if let Some(mut zone) = zone.intersect(bounds) {
+                mode.forget(&mut zone);
+                let taken = Rc::clone(&taken);
+                waiting.push_back((Member { state, zone, taken }, ()));
             }
         }
+        Ok(())
     }
-    Ok(Some(all.into_members()))
+}
+
+impl Search for Closure<'_, '_> {
+    type Node = Member;
+    type Path = ();
+    type Found = OverBudget;
+    type Error = Stop;
+
+    fn expand(
+        &mut self,
+        visit: Visit<'_, Self>,
+        waiting: &mut Waiting<Self>,
+    ) -> Result<Option<OverBudget>, Stop> {
+        if visit.number >= MAX_MEMBERS || visit.peers > self.reach.budget {
+            return Ok(Some(OverBudget));
+        }
+        for step in self.automaton.mode(visit.node.state)?.steps_on(None) {
+            if let Some(next) = visit.node.after(step)? {
+                self.enter(next, waiting)?;
+            }
+        }
+        Ok(None)
+    }
 }
 
 /// Where an eager send must happen before time goes on.

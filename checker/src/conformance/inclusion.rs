@@ -7,14 +7,13 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use hashbrown::HashMap;
-
 use super::estimate::{barriers, elapse, ignoring, lift, outer};
 use super::knowledge::{Knowledge, Library};
 use super::parties::Parties;
 use super::witness::{self, Arrival};
 use super::{InvalidParty, Outcome, Party, Verdict};
 use crate::limits::Limits;
+use crate::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
 use crate::unfolding::{Automaton, Mode, SignalId, StateId, Step, Stop, VaryingBounds, unfold};
 use crate::zone::{Axis, Bound, Constraint, Dbm};
 use crate::{Obstacle, Options};
@@ -50,15 +49,13 @@ pub fn check(
             environment.place(0, parties.grains[1]);
             implementation.place(environment.clocks(), parties.grains[2]);
             outcome = Outcome::default();
-            let mut search = Search {
+            let mut search = Inclusion {
                 parties: &parties,
                 limits: &limits,
                 library: Library::new(specification, &parties.signals, &limits),
                 inner: environment.clocks() + implementation.clocks(),
                 runners: [environment, implementation],
                 outcome: &mut outcome,
-                waiting: VecDeque::new(),
-                passed: HashMap::new(),
                 exchanged: BTreeSet::new(),
                 doubt: None,
             };
@@ -71,13 +68,26 @@ pub fn check(
     Ok(outcome.ending(ended))
 }
 
-struct Node {
+/// One state of the product.
+struct Joint {
     /// Of the environment and of the implementation.
     states: [StateId; 2],
     knowledge: Rc<Knowledge>,
     /// With all the delays that are possible.
     zone: Dbm,
-    arrival: Rc<Arrival>,
+}
+
+impl Node for Joint {
+    type Discrete = ([StateId; 2], Vec<StateId>, usize);
+
+    fn discrete(&self) -> Self::Discrete {
+        (self.states, self.knowledge.states(), self.zone.dimension())
+    }
+
+    fn subsumes(&self, other: &Self) -> bool {
+        let (own, others) = (&self.knowledge, &other.knowledge);
+        self.zone.includes(&other.zone) && (Rc::ptr_eq(own, others) || own.extends(others))
+    }
 }
 
 /// What the environment and the implementation do together. One without a step stays.
@@ -88,10 +98,8 @@ struct Action<'m> {
     zone: Dbm,
 }
 
-/// Only nodes that agree in this can cover each other.
-type Key = ([StateId; 2], Vec<StateId>, usize);
-
-struct Search<'a, 's> {
+/// Its nodes wait in the order of the number of signals on the way to them.
+struct Inclusion<'a, 's> {
     parties: &'a Parties,
     limits: &'a Limits,
     library: Library<'a, 's>,
@@ -100,65 +108,59 @@ struct Search<'a, 's> {
     /// The number of their clocks.
     inner: usize,
     outcome: &'a mut Outcome,
-    /// In the order of the number of signals on the way to them.
-    waiting: VecDeque<Node>,
-    passed: HashMap<Key, Vec<(Dbm, Rc<Knowledge>)>>,
     exchanged: BTreeSet<SignalId>,
     /// Why the verdict cannot be a pass, and since which node.
     doubt: Option<(Obstacle, u64)>,
 }
 
-impl Search<'_, '_> {
+impl Search for Inclusion<'_, '_> {
+    type Node = Joint;
+    type Path = Rc<Arrival>;
+    type Found = Verdict;
+    type Error = Stop;
+
+    fn expand(
+        &mut self,
+        visit: Visit<'_, Self>,
+        waiting: &mut Waiting<Self>,
+    ) -> Result<Option<Verdict>, Stop> {
+        let steps = self.outcome.steps;
+        self.limits.report(steps, steps, waiting.len() as u64)?;
+        if (self.doubt.as_ref()).is_some_and(|(_, since)| steps > since + PERSISTENCE) {
+            return Ok(Some(self.verdict_without_failure()));
+        }
+        self.outcome.steps += 1;
+        self.visit(&visit, waiting)
+    }
+}
+
+impl Inclusion<'_, '_> {
     fn run(&mut self) -> Result<Verdict, Stop> {
-        let knowledge = self.library.initial()?;
+        let (knowledge, mut waiting) = (self.library.initial()?, VecDeque::new());
         for (outside, _) in self.runners[0].initial()? {
             for (inside, _) in self.runners[1].initial()? {
                 let origin = Dbm::origin(self.inner + 2);
-                self.enter([outside, inside], &knowledge, &origin, Arrival::default())?;
+                self.enter(
+                    [outside, inside],
+                    &knowledge,
+                    &origin,
+                    Arrival::default(),
+                    &mut waiting,
+                )?;
             }
         }
-        while let Some(node) = self.waiting.pop_front() {
-            let steps = self.outcome.steps;
-            self.limits
-                .report(steps, steps, self.waiting.len() as u64)?;
-            if self
-                .doubt
-                .as_ref()
-                .is_some_and(|(_, since)| steps > since + PERSISTENCE)
-            {
-                break;
-            }
-            if self.is_new(&node) {
-                self.outcome.steps += 1;
-                if let Some(verdict) = self.expand(&node)? {
-                    return Ok(verdict);
-                }
-            }
-        }
-        Ok(self
-            .doubt
-            .take()
-            .map_or(Verdict::Pass, |(why, _)| Verdict::Inconclusive(why.into())))
+        Ok(match explore(self, waiting, self.limits)? {
+            Ended::Found(verdict) => verdict,
+            Ended::Exhausted(_) => self.verdict_without_failure(),
+        })
+    }
+
+    fn verdict_without_failure(&mut self) -> Verdict {
+        (self.doubt.take()).map_or(Verdict::Pass, |(why, _)| Verdict::Inconclusive(why.into()))
     }
 
     fn doubt(&mut self, why: Obstacle) {
         self.doubt.get_or_insert((why, self.outcome.steps));
-    }
-
-    fn is_new(&mut self, node: &Node) -> bool {
-        let key = (node.states, node.knowledge.states(), node.zone.dimension());
-        let peers = self.passed.entry(key).or_default();
-        let is_new = !peers.iter().any(|(zone, knowledge)| {
-            zone.includes(&node.zone)
-                && (Rc::ptr_eq(knowledge, &node.knowledge) || knowledge.extends(&node.knowledge))
-        });
-        if is_new {
-            peers.retain(|(zone, knowledge)| {
-                !(Rc::ptr_eq(knowledge, &node.knowledge) && node.zone.includes(zone))
-            });
-            peers.push((node.zone.clone(), Rc::clone(&node.knowledge)));
-        }
-        is_new
     }
 
     fn modes(&mut self, states: [StateId; 2]) -> Result<[Rc<Mode>; 2], Stop> {
@@ -175,6 +177,7 @@ impl Search<'_, '_> {
         knowledge: &Rc<Knowledge>,
         zone: &Dbm,
         mut arrival: Arrival,
+        waiting: &mut Waiting<Self>,
     ) -> Result<(), Stop> {
         let modes = self.modes(states)?;
         arrival.can_delay = modes.iter().all(|mode| mode.can_delay);
@@ -196,23 +199,30 @@ impl Search<'_, '_> {
             };
             modes.iter().for_each(|mode| mode.forget(&mut zone));
             zone.extrapolate(&limits);
-            let node = Node {
+            let node = Joint {
                 states,
                 knowledge: Rc::clone(knowledge),
                 zone: zone.within(&bounds).expect("it has only grown"),
-                arrival: Rc::new(arrival.starting_in(start)),
             };
+            let path = Rc::new(arrival.starting_in(start));
             match arrival.signal {
-                Some(_) => self.waiting.push_back(node),
-                None => self.waiting.push_front(node),
+                Some(_) => waiting.push_back((node, path)),
+                None => waiting.push_front((node, path)),
             }
         }
         Ok(())
     }
 
     /// Gives a verdict if the node fails.
-    fn expand(&mut self, node: &Node) -> Result<Option<Verdict>, Stop> {
-        if let Some(verdict) = self.judge(node, &node.zone, node.knowledge.alive.iter(), None)? {
+    fn visit(
+        &mut self,
+        visit: &Visit<'_, Self>,
+        waiting: &mut Waiting<Self>,
+    ) -> Result<Option<Verdict>, Stop> {
+        let node = visit.node;
+        if let Some(verdict) =
+            self.judge(&visit.path, &node.zone, node.knowledge.alive.iter(), None)?
+        {
             return Ok(Some(verdict));
         }
         let modes = self.modes(node.states)?;
@@ -226,28 +236,25 @@ impl Search<'_, '_> {
             {
                 let sequels = self.library.sequels(&node.knowledge, Some(door.signal))?;
                 let allowed = sequels.iter().map(|it| &it.timings);
-                if let Some(verdict) = self.judge(node, &zone, allowed, Some(door.signal))? {
+                if let Some(verdict) = self.judge(&visit.path, &zone, allowed, Some(door.signal))? {
                     return Ok(Some(verdict));
                 }
             }
         }
         for action in actions(&modes, &node.zone) {
-            self.take(node, &action, action.signal.is_some())?;
+            self.take(visit, &action, action.signal.is_some(), waiting)?;
         }
         if let Some(horizon) = node.knowledge.horizon {
             let reached =
                 Constraint::new(Axis::ZERO, newest(&node.zone), Bound::new(-horizon, false));
             if let Some(zone) = node.zone.within(&[reached]) {
                 let (steps, signal) = ([None; 2], None);
-                self.take(
-                    node,
-                    &Action {
-                        steps,
-                        signal,
-                        zone,
-                    },
-                    true,
-                )?;
+                let wait = Action {
+                    steps,
+                    signal,
+                    zone,
+                };
+                self.take(visit, &wait, true, waiting)?;
             }
         }
         Ok(None)
@@ -256,7 +263,7 @@ impl Search<'_, '_> {
     /// Gives a verdict if an output, or silence, is possible in the zone at timings not allowed.
     fn judge<'t>(
         &mut self,
-        node: &Node,
+        arrival: &Rc<Arrival>,
         zone: &Dbm,
         allowed: impl Iterator<Item = &'t Dbm>,
         output: Option<SignalId>,
@@ -265,7 +272,7 @@ impl Search<'_, '_> {
             let wrong = zone
                 .within(&lift(&wrong, self.inner))
                 .expect("it is a part");
-            let end = Arrival::after(&node.arrival, wrong, Vec::new(), output);
+            let end = Arrival::after(arrival, wrong, Vec::new(), output);
             let automaton = &mut *self.library.automaton;
             match witness::confirm(&end, automaton, self.parties, self.limits)? {
                 Some((trace, failure)) => {
@@ -278,7 +285,14 @@ impl Search<'_, '_> {
         Ok(None)
     }
 
-    fn take(&mut self, node: &Node, action: &Action<'_>, is_observed: bool) -> Result<(), Stop> {
+    fn take(
+        &mut self,
+        visit: &Visit<'_, Self>,
+        action: &Action<'_>,
+        is_observed: bool,
+        waiting: &mut Waiting<Self>,
+    ) -> Result<(), Stop> {
+        let node = visit.node;
         let moved = || -> Result<_, Stop> {
             let (mut states, mut axes) = (node.states, action.zone.identity());
             for (state, step) in states.iter_mut().zip(action.steps) {
@@ -292,8 +306,8 @@ impl Search<'_, '_> {
         if !is_observed {
             let (states, axes) = moved()?;
             let zone = action.zone.mapped(&axes);
-            let arrival = Arrival::after(&node.arrival, action.zone.clone(), axes, None);
-            return self.enter(states, &node.knowledge, &zone, arrival);
+            let arrival = Arrival::after(&visit.path, action.zone.clone(), axes, None);
+            return self.enter(states, &node.knowledge, &zone, arrival, waiting);
         }
         let sequels = self.library.sequels(&node.knowledge, action.signal)?;
         for branch in (self.library).branches(&sequels, outer(&action.zone, self.inner))? {
@@ -311,8 +325,8 @@ impl Search<'_, '_> {
             let from = action.zone.within(&lift(&branch.timings, self.inner));
             let from = from.expect("it is a part");
             let zone = from.mapped(&axes);
-            let arrival = Arrival::after(&node.arrival, from, axes, action.signal);
-            self.enter(states, &knowledge, &zone, arrival)?;
+            let arrival = Arrival::after(&visit.path, from, axes, action.signal);
+            self.enter(states, &knowledge, &zone, arrival, waiting)?;
         }
         Ok(())
     }

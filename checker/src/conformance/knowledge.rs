@@ -249,7 +249,7 @@ impl<'a, 's> Library<'a, 's> {
                 .map(|it| lift(&outer(&it.zone, inner), 0))
                 .collect();
             let zones = estimate::enabled(self.automaton, &future, signal)?;
-            for zone in maximal(zones.iter().map(|it| outer(it, inner))) {
+            for zone in Dbm::maximal(zones.iter().map(|it| outer(it, inner))) {
                 ready.extend(zone.outside(&deaf).into_iter().map(|it| (signal, it)));
             }
         }
@@ -258,7 +258,7 @@ impl<'a, 's> Library<'a, 's> {
             domain,
             seeds,
             horizon,
-            alive: maximal(future.iter().map(|it| outer(&it.zone, inner))),
+            alive: Dbm::maximal(future.iter().map(|it| outer(&it.zone, inner))),
             ready,
             limit: largest.unwrap_or(0) + self.automaton.largest(),
             future,
@@ -299,16 +299,4 @@ fn shift(zone: &Dbm, history: Axis, inner: usize) -> i64 {
     let is_tied = |&it: &Axis| zone.bound(it, history) + zone.bound(history, it) == Bound::ZERO;
     let anchor = (1..=inner as u32).map(Axis).find(is_tied);
     zone.bound(anchor.unwrap_or(Axis::ZERO), history).value()
-}
-
-/// Those of the zones that no other includes.
-fn maximal(zones: impl Iterator<Item = Dbm>) -> Vec<Dbm> {
-    let mut kept: Vec<Dbm> = Vec::new();
-    for zone in zones {
-        if !kept.iter().any(|it| it.includes(&zone)) {
-            kept.retain(|it| !zone.includes(it));
-            kept.push(zone);
-        }
-    }
-    kept
 }

@@ -97,7 +97,7 @@ impl From<Stop> for Verdict {
         match stop {
             Stop::Undecided(why) => Self::Inconclusive(why),
             Stop::Fault(index, fault) => Self::Error(Role::ALL[index], fault),
-            Stop::Refine(..) => unreachable!("a refinement restarts the work"),
+            Stop::Restart(..) => unreachable!("a refinement restarts the work"),
         }
     }
 }

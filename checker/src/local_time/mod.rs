@@ -31,17 +31,17 @@ use hashbrown::HashMap;
 pub(crate) use pace::Pace;
 pub(crate) use stepper::{Satchel, Stepper};
 
-use crate::compile::Flow;
+use crate::halt::Flow;
 use crate::store::{NodeId, Outbox, Waiting};
 use crate::successor::Cursor;
 use crate::zone::{Block, Lane};
 use pace::Samples;
 use timelines::Timelines;
 
-/// A successor's rank, and where its local zone lies: in which outbox, at which blocks.
+/// A successor's rank, and where its local zone lies: with which task, at which blocks.
 struct Ticket {
     rank: u32,
-    outbox: usize,
+    task: usize,
     blocks: Range<usize>,
 }
 
@@ -79,18 +79,24 @@ impl<T: Lane> LocalTime<T> {
 
     /// Ends the exploration of a batch. Each successor's rank gives way to a ticket, by which those
     /// that the store keeps [redeem](Self::redeem) their local zones.
-    pub fn issue_tickets(&mut self, batch: &[Waiting], outboxes: &mut [Outbox<T>]) {
+    pub fn issue_tickets(
+        &mut self,
+        batch: &[Waiting],
+        outboxes: &mut [Outbox<T>],
+        satchels: &[Satchel<T>],
+    ) {
         self.tickets.clear();
         if !self.zones.is_empty() {
             batch.iter().for_each(|it| _ = self.zones.remove(&it.node));
         }
-        for (index, outbox) in outboxes.iter_mut().enumerate().filter(|_| self.active) {
-            self.samples += outbox.satchel.samples;
-            for (candidate, blocks) in outbox.candidates.iter_mut().zip(&outbox.satchel.places) {
+        let tasks = outboxes.iter_mut().zip(satchels).enumerate();
+        for (index, (outbox, satchel)) in tasks.filter(|_| self.active) {
+            self.samples += satchel.samples;
+            for (candidate, blocks) in outbox.candidates.iter_mut().zip(&satchel.places) {
                 let rank = std::mem::replace(&mut candidate.rank, self.tickets.len() as u32);
                 self.tickets.push(Ticket {
                     rank,
-                    outbox: index,
+                    task: index,
                     blocks: blocks.clone(),
                 });
             }
@@ -99,10 +105,10 @@ impl<T: Lane> LocalTime<T> {
 
     /// Gives a state that was just stored its rank and its local zone.
     #[inline]
-    pub fn redeem(&mut self, mut waiting: Waiting, outboxes: &[Outbox<T>]) -> Waiting {
+    pub fn redeem(&mut self, mut waiting: Waiting, satchels: &[Satchel<T>]) -> Waiting {
         if self.active {
             let ticket = &self.tickets[waiting.rank as usize];
-            let zone = &outboxes[ticket.outbox].satchel.blocks[ticket.blocks.clone()];
+            let zone = &satchels[ticket.task].blocks[ticket.blocks.clone()];
             if !zone.is_empty() {
                 self.zones.insert(waiting.node, zone.into());
             }

@@ -15,7 +15,9 @@ use std::sync::Arc;
 use super::LocalTime;
 use super::timelines::{Obstacle, Timelines};
 use crate::abstraction::Abstraction;
+use crate::halt::{Flow, restart};
 use crate::store::Census;
+use crate::symmetry::Quotient;
 use crate::{Options, Reduction, ReductionUse};
 
 /// The states explored before the first trial.
@@ -115,14 +117,15 @@ impl Pace {
         aside.into_iter().chain([self.record.clone()]).collect()
     }
 
-    /// Sets whether the next round is in local time. Returns false if the search should start again.
+    /// Sets whether the next round is in local time. It may restart the search.
     pub fn steer<T>(
         &mut self,
         local: &mut LocalTime<T>,
         abstraction: &Abstraction<'_>,
+        quotient: Option<&Quotient>,
         explored: u64,
         census: Census,
-    ) -> bool {
+    ) -> Flow {
         if explored == 0 {
             self.phase = self.opening;
         }
@@ -136,7 +139,7 @@ impl Pace {
                 self.judge(local, TO_PASS, explored);
                 if self.phase == Phase::On && self.opening != Phase::On && explored <= YOUNG {
                     self.opening = Phase::On;
-                    return false;
+                    return restart();
                 }
             }
             Phase::On => self.judge(local, TO_GO_ON, explored),
@@ -146,34 +149,35 @@ impl Pace {
         if is_off && was_active && self.rivalry == Rivalry::SetAside && explored <= YOUNG {
             (self.rivalry, self.opening) = (Rivalry::GivenBack, Phase::Off(u64::MAX));
             self.record = Reduction::LocalTime.unused(Obstacle::Symmetry.to_string());
-            return false;
+            return restart();
         }
-        if !is_off && local.timelines.is_none() && !self.analyse(local, abstraction, explored) {
-            return false;
+        if !is_off && local.timelines.is_none() {
+            self.analyse(local, abstraction, quotient, explored)?;
         }
         local.active = match self.phase {
             Phase::Off(_) => false,
             Phase::Trial | Phase::On => true,
             Phase::Forced(rounds) => rounds >> 63 == 1,
         };
-        true
+        Ok(())
     }
 
-    /// Returns false if the search should start again without symmetry.
+    /// Finds the timelines. It may restart the search without symmetry.
     fn analyse<T>(
         &mut self,
         local: &mut LocalTime<T>,
         abstraction: &Abstraction<'_>,
+        quotient: Option<&Quotient>,
         explored: u64,
-    ) -> bool {
+    ) -> Flow {
         let may_try = self.rivalry == Rivalry::NotYet && explored <= YOUNG;
-        let timelines = match &abstraction.symmetry {
+        let timelines = match quotient {
             None => Timelines::new(abstraction),
             Some(symmetry) if may_try && symmetry.is_slight() => {
                 let timelines = Timelines::new(abstraction);
                 if timelines.is_ok() {
                     self.rivalry = Rivalry::SetAside;
-                    return false;
+                    return restart();
                 }
                 timelines
             }
@@ -189,7 +193,7 @@ impl Pace {
                 self.phase = Phase::Off(u64::MAX);
             }
         }
-        true
+        Ok(())
     }
 
     fn judge<T>(&mut self, local: &mut LocalTime<T>, standard: Standard, explored: u64) {

@@ -8,9 +8,10 @@ use super::LocalTime;
 use super::stepper::{LOCAL_TAG, Satchel, Stepper};
 use super::timelines::Timeline;
 use super::timing::Timing;
-use crate::compile::{Flow, Halt};
-use crate::successor::{Cursor, Keys, Position};
+use crate::halt::{Flow, enough};
+use crate::successor::{Cursor, Position};
 use crate::trace::path::{Path, Stage};
+use crate::zone::Keys;
 use crate::zone::{Axis, Bound, ClockUpdate, Constraint, Lane};
 
 /// A stage that ends on some timelines, under some bounds.
@@ -91,7 +92,7 @@ impl<T: Lane> LocalTime<T> {
                     .extend(timing.bounds.iter().filter(|_| !is_local));
                 path.stages.push(stage);
                 target = Some(position.step.target.clone());
-                Err(Box::new(Halt::Enough))
+                enough()
             });
             let Some(target) = target else {
                 return searched.map(|()| false);

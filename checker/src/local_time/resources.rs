@@ -1,5 +1,7 @@
 //! The variables and clocks that a piece of a network may read and write, listed one by one.
 
+use bitvec::prelude::BitSlice;
+
 use crate::abstraction::Abstraction;
 use crate::compile::{Accesses, Ranges, Span};
 use crate::network::{Expr, Formula, FunctionId, Network, Storage};
@@ -43,8 +45,8 @@ impl Budget {
 /// Lists [`Resources`]. They are incomplete if the budget is spent.
 pub(super) struct Collector<'a> {
     network: &'a Network,
-    /// For each variable, whether it carries nothing from one transition to the next.
-    dropped: &'a [bool],
+    /// The meta variables that carry nothing from one transition to the next.
+    dropped: &'a BitSlice,
     pub ranges: Ranges<'a>,
     pub budget: Budget,
     accesses: Accesses<'a>,

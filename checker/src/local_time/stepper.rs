@@ -7,18 +7,21 @@ use super::pace::Samples;
 use super::timelines::{Timeline, Timelines};
 use super::timing::{Timing, stopped};
 use crate::abstraction::Abstraction;
-use crate::compile::Flow;
+use crate::halt::Flow;
 use crate::store::{Candidate, Outbox, Waiting};
-use crate::successor::{Cursor, Keys, Position, Zones, trimmed};
+use crate::successor::{Cursor, Position, Zones};
 use crate::zone::{Advanced, Axis, Block, Bound, Keying, LANES, Lane, LocalPlan};
+use crate::zone::{Keys, trimmed};
 
 /// Tells the tag of a step in local time from that of the same step in global time.
 pub(super) const LOCAL_TAG: u32 = 0x2545_f491;
 /// How many of a task's successors are compared with the ordinary ones.
 const SAMPLES_PER_TASK: u32 = 16;
 
-/// The local zones of the successors in an outbox.
+/// The local zones of the successors in one outbox. Aligned so that two workers never share a cache
+/// line.
 #[derive(Default)]
+#[repr(align(128))]
 pub(crate) struct Satchel<T> {
     pub(super) blocks: Vec<Block<T>>,
     /// The blocks of each candidate's; none if it has none.
@@ -32,8 +35,12 @@ impl<T> Satchel<T> {
         self.samples = Samples::default();
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.blocks[..self.len()])
+    }
+
     /// The number of blocks in use.
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.places.last().map_or(0, |place| place.end)
     }
 }
@@ -157,6 +164,7 @@ impl<T: Lane> Stepper<T> {
         group: &[Waiting],
         (tag, weight): (u32, u32),
         outbox: &mut Outbox<T>,
+        satchel: &mut Satchel<T>,
     ) {
         self.plan(position, zones);
         for (zone, source) in group.iter().enumerate() {
@@ -165,7 +173,7 @@ impl<T: Lane> Stepper<T> {
                 tag,
                 rank: source.rank.saturating_add(weight),
             };
-            self.send_one(zone, position, zones, candidate, outbox);
+            self.send_one(zone, position, zones, candidate, outbox, satchel);
         }
         outbox.seal(&position.step.target);
     }
@@ -179,8 +187,9 @@ impl<T: Lane> Stepper<T> {
         zones: &mut Zones<'_, T>,
         candidate: Candidate,
         outbox: &mut Outbox<T>,
+        satchel: &mut Satchel<T>,
     ) {
-        let (keys, satchel) = (&mut outbox.keys, &mut outbox.satchel);
+        let keys = &mut outbox.keys;
         let local = keys.len();
         let advanced = self.advance(zone, position, zones, keys, satchel);
         let (ordinary, covers) = (keys.len(), self.keying == Keying::Inclusion);

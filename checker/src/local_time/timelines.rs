@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use petgraph::unionfind::UnionFind;
+use bitvec::prelude::BitVec;
 
 use super::resources::{Collector, Resource, Resources};
 use crate::abstraction::Abstraction;
 use crate::compile::{Action, Condition, System};
+use crate::graph::UnionFind;
 use crate::network::{Edge, Synchronisation, Urgency};
 use crate::zone::Axis;
 
@@ -127,11 +128,7 @@ impl Timelines {
             let next = numbers.len();
             *numbers.entry(leader).or_insert(next)
         };
-        let homes: Vec<_> = together
-            .into_labeling()
-            .into_iter()
-            .map(&mut home)
-            .collect();
+        let homes: Vec<_> = together.leaders().into_iter().map(&mut home).collect();
         let keeper = |process: Option<u32>| process.map_or(0, |process| homes[process as usize]);
         let sizes = processes.iter().map(|process| process.edges.len());
         Self {
@@ -274,12 +271,12 @@ impl<'a> Analysis<'a> {
         (self.result.urgency, self.result.count) = (Some(timeline), timeline + 1);
         for (index, process) in network.processes.iter().enumerate() {
             let locations = process.locations.iter();
-            let mut hurries: Vec<_> = locations.map(|it| it.urgency != Urgency::Normal).collect();
+            let mut hurries: BitVec = locations.map(|it| it.urgency != Urgency::Normal).collect();
             let edges = (self.result.first_edges[index]..).zip(&process.edges);
             for (number, edge) in edges.clone() {
                 let footprint = &self.footprints[number];
                 if (footprint.channels.iter()).any(|&channel| network.channels[channel].urgent) {
-                    hurries[edge.source.index()] = true;
+                    hurries.set(edge.source.index(), true);
                     self.watch(&footprint.tests.clone(), timeline);
                 }
             }

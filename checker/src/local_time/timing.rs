@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use bitvec::prelude::{BitVec, bitvec};
+
 use super::timelines::{Timeline, Timelines};
-use crate::compile::{Flow, decided};
+use crate::compile::decided;
+use crate::halt::Flow;
 use crate::network::Urgency;
 use crate::successor::Position;
 use crate::zone::{Axis, Constraint};
@@ -17,7 +20,7 @@ pub(super) struct Timing {
     pub stopped: Vec<Timeline>,
     /// The timelines that the step is on, as a list and as a set.
     pub touched: Vec<Timeline>,
-    is_touched: Vec<bool>,
+    is_touched: BitVec,
     /// What their invariants ask of the clocks before the step.
     pub bounds: Vec<Constraint>,
 }
@@ -25,7 +28,7 @@ pub(super) struct Timing {
 impl Timing {
     pub fn new(timelines: Arc<Timelines>) -> Self {
         Self {
-            is_touched: vec![false; timelines.count],
+            is_touched: bitvec![0; timelines.count],
             timelines,
             ceilings: Vec::new(),
             stopped: Vec::new(),
@@ -58,11 +61,11 @@ impl Timing {
     #[inline]
     pub fn step(&mut self, position: &Position<'_>) -> bool {
         for timeline in self.touched.drain(..) {
-            self.is_touched[timeline] = false;
+            self.is_touched.set(timeline, false);
         }
         for &action in &position.step.actions {
             for &timeline in self.timelines.of(&position.system.actions[action as usize]) {
-                if !std::mem::replace(&mut self.is_touched[timeline], true) {
+                if !self.is_touched.replace(timeline, true) {
                     self.touched.push(timeline);
                 }
             }

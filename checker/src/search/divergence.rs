@@ -5,18 +5,24 @@
 //! goal holds exactly if that graph has a cycle with a tick, from which the goal can be reached,
 //! with no reset of the clock on either.
 
+use std::collections::VecDeque;
+use std::rc::Rc;
+
 use hashbrown::HashMap;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
 use smallvec::SmallVec;
 
 use super::target::{Goal, Probe};
-use super::{Context, Effort, Job};
+use super::{Context, Effort, Job, ZoneGraph};
 use crate::Undecided;
-use crate::abstraction::{Abstraction, Demand, Measured, UNUSED};
-use crate::compile::{Flow, Halt};
-use crate::successor::{Cursor, Keys, Position, Residual, Zones};
-use crate::zone::{Axis, Block, Bound, ClockUpdate, Constraint, LANES, Lane};
+use crate::abstraction::{Demand, Measured, UNUSED};
+use crate::graph::components;
+use crate::halt::{Flow, Halt};
+use crate::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
+use crate::successor::{Cursor, Position, Residual, Zones};
+use crate::zone::{Axis, Block, Bound, ClockUpdate, Constraint, Keys, Lane};
+
+/// The graph is searched for a cycle at most once in this many states.
+const STATES_PER_LOOK: usize = 256;
 
 struct Divergence<'q, 'e> {
     goal: &'q Goal,
@@ -48,94 +54,164 @@ pub(super) fn is_unbounded(
     })
 }
 
-type Symbolic<T> = (Box<[u64]>, Box<[Block<T>]>);
+/// A packed state and a key. Only its equal subsumes it.
+type Exact<T> = Rc<(Box<[u64]>, Box<[Block<T>]>)>;
 
+impl<T: Lane> Node for Exact<T> {
+    type Discrete = Self;
+
+    fn discrete(&self) -> Self {
+        Rc::clone(self)
+    }
+
+    fn subsumes(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// An edge of the zone graph.
 struct Arrow {
     source: usize,
     ticks: bool,
     updates: SmallVec<[ClockUpdate; 1]>,
 }
 
-#[derive(Default)]
-struct Graph<T> {
-    numbers: HashMap<Symbolic<T>, usize>,
-    queue: std::collections::VecDeque<Symbolic<T>>,
-    incoming: Vec<Vec<Arrow>>,
-    goals: Vec<usize>,
+/// The zone graph, as far as it has been built.
+struct Exploration<'a, 'q, 'e, T> {
+    job: &'a mut Divergence<'q, 'e>,
+    context: &'a Context<'a>,
+    cursor: Cursor<'a, T>,
     keys: Keys<T>,
+    incoming: Vec<Vec<Arrow>>,
+    /// The nodes in which the goal may hold.
+    goals: Vec<usize>,
 }
 
-impl<T: Lane> Graph<T> {
-    /// Adds the position's step.
-    fn add(
-        &mut self,
-        source: Option<usize>,
-        ticks: bool,
-        position: &Position<'_>,
-        zones: &mut Zones<'_, T>,
-    ) {
-        self.keys.truncate(0);
-        zones.plan(position);
-        if !zones.advance(0, &mut self.keys) {
-            return;
-        }
-        let key = self.keys.from(0)[..self.keys.len()]
-            .iter()
-            .copied()
-            .chain([[T::default(); LANES]]);
-        let state = (position.step.target[..].into(), key.collect());
-        let target = *self.numbers.entry(state).or_insert_with_key(|state| {
-            self.queue.push_back(state.clone());
-            self.incoming.push(Vec::new());
-            self.incoming.len() - 1
-        });
+/// The result of the position's step, unless it is empty. With a source, also the edge to it.
+fn successor<T: Lane>(
+    source: Option<usize>,
+    ticks: bool,
+    position: &Position<'_>,
+    zones: &mut Zones<'_, T>,
+    keys: &mut Keys<T>,
+) -> Option<(Exact<T>, Option<Arrow>)> {
+    keys.truncate(0);
+    zones.plan(position);
+    zones.advance(0, keys).then(|| {
         let updates = SmallVec::from_slice(&position.machine.updates);
-        self.incoming[target].extend(source.map(|source| Arrow {
+        let arrow = source.map(|source| Arrow {
             source,
             ticks,
             updates,
-        }));
+        });
+        (
+            Rc::new((position.step.target[..].into(), keys.copy(0))),
+            arrow,
+        )
+    })
+}
+
+impl<T: Lane> Search for Exploration<'_, '_, '_, T> {
+    type Node = Exact<T>;
+    type Path = Option<Arrow>;
+    /// Whether the clock is unbounded, unless the budget is spent.
+    type Found = Option<bool>;
+    type Error = Box<Halt>;
+
+    fn expand(
+        &mut self,
+        visit: Visit<'_, Self>,
+        waiting: &mut Waiting<Self>,
+    ) -> Flow<Option<Self::Found>> {
+        let (job, cursor, keys) = (&mut *self.job, &mut self.cursor, &mut self.keys);
+        let source = Some(visit.number);
+        self.incoming.push(Vec::from_iter(visit.path));
+        cursor.load(&visit.node.0);
+        cursor.zones.push(&visit.node.1);
+        let holds = match cursor.position.residual(&job.goal.condition)? {
+            Residual::Constant(holds) => holds,
+            residual => Probe::new(cursor, residual)?.pieces(cursor, 0).is_some(),
+        };
+        self.goals.extend(source.filter(|_| holds));
+        cursor.expand(|position, zones| {
+            if position.step.fault.is_none() {
+                waiting.extend(successor(source, false, position, zones, keys));
+            }
+            Ok(())
+        })?;
+        let (position, zones) = (&mut cursor.position, &mut cursor.zones);
+        position.stay()?;
+        let is_due = Constraint::new(Axis::ZERO, job.observer, Bound::new(-job.tick, false));
+        position.step.guard.push(is_due);
+        position.machine.set_clock(job.observer, Axis::ZERO, 0);
+        waiting.extend(successor(source, true, position, zones, keys));
+        job.effort.explored += 1;
+        let stored = self.incoming.len();
+        if !stored.is_multiple_of(STATES_PER_LOOK) {
+            return Ok(None);
+        }
+        (self.context.limits).report(job.effort.explored, stored as u64, waiting.len() as u64)?;
+        let is_spent = stored as u64 >= job.budget;
+        if (is_spent || stored.is_power_of_two()) && self.pumps() {
+            return Ok(Some(Some(true)));
+        }
+        Ok(is_spent.then_some(None))
+    }
+
+    fn subsumed(&mut self, arrow: Option<Arrow>, by: usize) {
+        self.incoming[by].extend(arrow);
+    }
+}
+
+impl<T: Lane> Exploration<'_, '_, '_, T> {
+    fn run(mut self) -> Flow<Option<bool>> {
+        let (cursor, mut waiting, mut initial) = (&mut self.cursor, VecDeque::new(), 0);
+        while cursor.load_initial(initial) {
+            if cursor.position.stay()? {
+                let (position, zones) = (&cursor.position, &mut cursor.zones);
+                waiting.extend(successor(None, false, position, zones, &mut self.keys));
+            }
+            initial += 1;
+        }
+        let limits = &self.context.limits;
+        Ok(match explore(&mut self, waiting, limits)? {
+            Ended::Found(is_unbounded) => is_unbounded,
+            Ended::Exhausted(_) => Some(self.pumps()),
+        })
     }
 
     /// Follows the clock's value back from the goals, through copies, and looks for a cycle on
     /// which it grows.
-    fn pumps(&self, axis: Axis) -> bool {
-        let mut flow: DiGraph<(usize, Axis), bool> = DiGraph::new();
-        let mut known = HashMap::new();
-        let mut node =
-            |flow: &mut DiGraph<_, _>, at| *known.entry(at).or_insert_with(|| flow.add_node(at));
-        self.goals
-            .iter()
-            .for_each(|&goal| _ = node(&mut flow, (goal, axis)));
-        let mut next = 0;
-        while let Some(&(state, axis)) = flow.node_weight(NodeIndex::new(next)) {
-            for arrow in &self.incoming[state] {
+    fn pumps(&self) -> bool {
+        // A holder is a node, and the clock that has the value there.
+        let mut holders: Vec<_> = self.goals.iter().map(|&it| (it, self.job.axis)).collect();
+        let mut numbers: HashMap<_, _> = holders.iter().copied().zip(0..).collect();
+        let (mut earlier, mut growing) = (Vec::new(), Vec::new());
+        while let Some(&(node, axis)) = holders.get(earlier.len()) {
+            let mut sources = Vec::new();
+            for arrow in &self.incoming[node] {
                 let update = arrow.updates.iter().find(|update| update.clock == axis);
-                let (from, offset) =
-                    update.map_or((axis, 0), |update| (update.from, update.offset));
+                let (from, offset) = update.map_or((axis, 0), |it| (it.from, it.offset));
                 if from != Axis::ZERO {
-                    let earlier = node(&mut flow, (arrow.source, from));
-                    flow.add_edge(NodeIndex::new(next), earlier, arrow.ticks || offset > 0);
+                    let source = *numbers.entry((arrow.source, from)).or_insert_with(|| {
+                        holders.push((arrow.source, from));
+                        holders.len() - 1
+                    });
+                    sources.push(source);
+                    growing.extend((arrow.ticks || offset > 0).then_some((source, earlier.len())));
                 }
             }
-            next += 1;
+            earlier.push(sources);
         }
-        let mut component = vec![0; next];
-        for (number, members) in kosaraju_scc(&flow).into_iter().enumerate() {
-            members
-                .into_iter()
-                .for_each(|member| component[member.index()] = number);
-        }
-        flow.raw_edges().iter().any(|edge| {
-            edge.weight && component[edge.source().index()] == component[edge.target().index()]
-        })
+        let components = components(&earlier);
+        growing.iter().any(|&(a, b)| components[a] == components[b])
     }
 }
 
-impl<'q> Job<'q> for Divergence<'q, '_> {
+impl Job for Divergence<'_, '_> {
     type Output = Option<bool>;
 
-    fn demand(&self) -> Demand<'q> {
+    fn demand(&self) -> Demand<'_> {
         Demand {
             conditions: vec![(&self.goal.condition, false)],
             clocks: vec![Measured {
@@ -153,79 +229,23 @@ impl<'q> Job<'q> for Divergence<'q, '_> {
         self.effort
     }
 
-    fn run<T: Lane>(
+    fn attempt<T: Lane>(
         &mut self,
         context: &Context<'_>,
-        abstraction: &Abstraction<'_>,
+        graph: &ZoneGraph<'_>,
     ) -> Flow<Option<bool>> {
+        let exploration = Exploration::<T> {
+            job: self,
+            context,
+            cursor: Cursor::new(&graph.abstraction),
+            keys: Keys::default(),
+            incoming: Vec::new(),
+            goals: Vec::new(),
+        };
         // A search that meets an invalid evaluation reports it; this one only gives up.
-        match self.explore::<T>(context, abstraction) {
-            Err(halt) if matches!(*halt, Halt::Fault(_) | Halt::Enough) => Ok(None),
+        match exploration.run() {
+            Err(halt) if matches!(*halt, Halt::Fault(_)) => Ok(None),
             other => other,
         }
-    }
-}
-
-impl Divergence<'_, '_> {
-    fn explore<T: Lane>(
-        &mut self,
-        context: &Context<'_>,
-        abstraction: &Abstraction<'_>,
-    ) -> Flow<Option<bool>> {
-        let (mut cursor, mut graph) = (Cursor::<T>::new(abstraction), Graph::default());
-        for initial in 0.. {
-            if !cursor.load_initial(initial) {
-                break;
-            }
-            if cursor.position.stay()? {
-                graph.add(None, false, &cursor.position, &mut cursor.zones);
-            }
-        }
-        let mut source = 0;
-        while let Some((state, key)) = graph.queue.pop_front() {
-            cursor.load(&state);
-            cursor.zones.push(&key);
-            let holds = match cursor.position.residual(&self.goal.condition)? {
-                Residual::Constant(holds) => holds,
-                residual => Probe::new(&mut cursor, residual)?
-                    .pieces(&cursor, 0)
-                    .is_some(),
-            };
-            graph.goals.extend(holds.then_some(source));
-            cursor.expand(|position, zones| {
-                if position.step.fault.is_none() {
-                    graph.add(Some(source), false, position, zones);
-                }
-                Ok(())
-            })?;
-            let Cursor {
-                position, zones, ..
-            } = &mut cursor;
-            position.stay()?;
-            position.step.guard.push(Constraint::new(
-                Axis::ZERO,
-                self.observer,
-                Bound::new(-self.tick, false),
-            ));
-            position.machine.set_clock(self.observer, Axis::ZERO, 0);
-            graph.add(Some(source), true, position, zones);
-            source += 1;
-            self.effort.explored += 1;
-            if source % 256 == 0 {
-                context.limits.report(
-                    self.effort.explored,
-                    graph.incoming.len() as u64,
-                    graph.queue.len() as u64,
-                )?;
-                let spent = source as u64 >= self.budget;
-                if (spent || source.is_power_of_two()) && graph.pumps(self.axis) {
-                    return Ok(Some(true));
-                }
-                if spent {
-                    return Ok(None);
-                }
-            }
-        }
-        Ok(Some(graph.pumps(self.axis)))
     }
 }

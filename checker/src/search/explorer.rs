@@ -9,16 +9,15 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::Context;
 use super::frontier::{Frontier, Strategy};
-use crate::abstraction::Abstraction;
-use crate::compile::{Flow, Halt};
-use crate::local_time::{LocalTime, Stepper};
+use super::{Context, ZoneGraph};
+use crate::Fault;
+use crate::halt::{Flow, Halt, enough, stopped_early};
+use crate::local_time::{LocalTime, Satchel, Stepper};
 use crate::store::{Candidate, Delivery, NodeId, Outbox, Store, Waiting};
 use crate::successor::{Cursor, Position, Zones};
 use crate::symmetry::Sorter;
 use crate::zone::Lane;
-use crate::{Fault, Obstacle};
 
 /// The successors of a round should stay in the cache, and yet be work enough to share.
 const ROUND_BYTES: usize = 1 << 20;
@@ -70,6 +69,9 @@ impl<N> Default for Findings<N> {
     }
 }
 
+/// Where a task puts its successors, and their local zones.
+type Output<'a, T> = (&'a mut Outbox<T>, &'a mut Satchel<T>);
+
 #[repr(align(128))]
 struct Worker<'s, T> {
     cursor: Cursor<'s, T>,
@@ -80,14 +82,16 @@ struct Worker<'s, T> {
 
 pub(super) struct Explorer<'s, T> {
     context: &'s Context<'s>,
-    abstraction: &'s Abstraction<'s>,
+    graph: &'s ZoneGraph<'s>,
     strategy: Strategy,
     pub store: Store<T>,
     pub local: LocalTime<T>,
     frontier: Frontier,
     /// One for each thread, made on first use. No other thread ever takes its lock.
     workers: Vec<Mutex<Option<Box<Worker<'s, T>>>>>,
+    /// One of each for each task of a round.
     outboxes: Vec<Outbox<T>>,
+    satchels: Vec<Satchel<T>>,
     batch: Vec<Waiting>,
     /// How many states make a round, and a task, going by the last round.
     batch_size: usize,
@@ -99,9 +103,10 @@ impl<'s, T: Lane> Explorer<'s, T> {
     /// Stores the initial states. Gives the number of one whose invariant is invalid, if any is.
     pub fn new(
         context: &'s Context<'s>,
-        abstraction: &'s Abstraction<'s>,
+        graph: &'s ZoneGraph<'s>,
         strategy: Strategy,
     ) -> Flow<Result<Self, u32>> {
+        let abstraction = &graph.abstraction;
         let words = abstraction.packing.words();
         let (mut cursor, mut outbox) = (Cursor::new(abstraction), Outbox::new(words));
         let mut tag = 0;
@@ -127,7 +132,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
         }
         let mut explorer = Self {
             context,
-            abstraction,
+            graph,
             strategy,
             store: Store::new(words),
             local: LocalTime::default(),
@@ -136,6 +141,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
                 .take(context.threads)
                 .collect(),
             outboxes: vec![outbox],
+            satchels: vec![Satchel::default()],
             batch: Vec::new(),
             batch_size: 1,
             task_size: 1,
@@ -178,15 +184,19 @@ impl<'s, T: Lane> Explorer<'s, T> {
         let tasks = self.batch.len().div_ceil(task_size);
         let mut outboxes = std::mem::take(&mut self.outboxes);
         outboxes.resize_with(outboxes.len().max(tasks), || {
-            Outbox::new(self.abstraction.packing.words())
+            Outbox::new(self.graph.abstraction.packing.words())
         });
+        let mut satchels = std::mem::take(&mut self.satchels);
+        satchels.resize_with(outboxes.len(), Satchel::default);
         let shared = tasks > 1 && context.threads > 1;
-        let task = |(batch, outbox)| self.task(batch, outbox, inspector, tasks > 1);
+        let task =
+            |((batch, outbox), satchel)| self.task(batch, (outbox, satchel), inspector, tasks > 1);
         let results: Vec<_> = match shared {
             true => self
                 .batch
                 .par_chunks(task_size)
                 .zip(&mut outboxes)
+                .zip(&mut satchels)
                 .with_max_len(1)
                 .map(task)
                 .collect(),
@@ -194,10 +204,11 @@ impl<'s, T: Lane> Explorer<'s, T> {
                 .batch
                 .chunks(task_size)
                 .zip(&mut outboxes)
+                .zip(&mut satchels)
                 .map(task)
                 .collect(),
         };
-        self.outboxes = outboxes;
+        (self.outboxes, self.satchels) = (outboxes, satchels);
         let mut findings = Findings::default();
         let faulty = (results.iter().flatten()).any(|found| found.fault.is_some());
         for result in results {
@@ -231,12 +242,12 @@ impl<'s, T: Lane> Explorer<'s, T> {
                 .iter()
                 .map(|outbox| outbox.candidates.len())
                 .sum::<usize>();
-        let words = self.abstraction.packing.words();
-        let bytes = |outbox: &Outbox<T>| {
-            (outbox.keys.len() + outbox.satchel.len()) * 16 * size_of::<T>()
-                + outbox.parcels() * words * 8
-        };
-        let bytes = 1 + outboxes.iter().map(bytes).sum::<usize>();
+        let local_bytes = self.satchels[..tasks].iter().map(Satchel::bytes);
+        let bytes = 1 + outboxes
+            .iter()
+            .map(Outbox::bytes)
+            .chain(local_bytes)
+            .sum::<usize>();
         let fitting =
             (states * ROUND_SUCCESSORS / successors.max(1)).min(states * ROUND_BYTES / bytes);
         self.batch_size = fitting.clamp(16, 4 * self.batch_size.max(4));
@@ -244,22 +255,14 @@ impl<'s, T: Lane> Explorer<'s, T> {
     }
 
     fn deliver(&mut self, tasks: usize, delivery: Delivery) -> Flow {
-        (self.local).issue_tickets(&self.batch, &mut self.outboxes[..tasks]);
+        (self.local).issue_tickets(&self.batch, &mut self.outboxes[..tasks], &self.satchels);
         let (outboxes, limits) = (&self.outboxes[..tasks], &self.context.limits);
-        match self.store.cost(outboxes) {
-            None => return Err(Obstacle::TooManyStates.into()),
-            Some(0) => {}
-            Some(bytes) => limits.afford(bytes)?,
-        }
+        self.store.has_room(outboxes, limits)?;
         self.store.add(outboxes, delivery, |waiting, corrects| {
-            let waiting = self.local.redeem(waiting, outboxes);
+            let waiting = self.local.redeem(waiting, &self.satchels);
             self.frontier.push(waiting, corrects)
         });
-        if self
-            .store
-            .collection_cost()
-            .is_some_and(|bytes| limits.afford(bytes).is_ok())
-        {
+        if self.store.should_collect(limits) {
             self.store.collect(self.frontier.iter_mut());
         }
         Ok(())
@@ -268,7 +271,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
     fn task<I: Inspector<T>>(
         &self,
         batch: &[Waiting],
-        outbox: &mut Outbox<T>,
+        (outbox, satchel): Output<'_, T>,
         inspector: &I,
         sort: bool,
     ) -> Flow<Findings<I::Note>> {
@@ -283,13 +286,13 @@ impl<'s, T: Lane> Explorer<'s, T> {
         let explored = self.context.limits.enforce(|| {
             let worker = worker.get_or_insert_with(|| {
                 Box::new(Worker {
-                    cursor: Cursor::new(self.abstraction),
+                    cursor: Cursor::new(&self.graph.abstraction),
                     group: Vec::new(),
-                    sorter: Sorter::new(self.abstraction),
+                    sorter: self.graph.sorter(),
                     stepper: None,
                 })
             });
-            self.explore(worker, batch, outbox, inspector)
+            self.explore(worker, batch, (outbox, satchel), inspector)
         });
         // A worker that was stopped in mid-step is of no use to another task.
         let findings = explored.inspect_err(|_| *worker = None)??;
@@ -304,7 +307,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
         &self,
         worker: &mut Worker<'s, T>,
         batch: &[Waiting],
-        outbox: &mut Outbox<T>,
+        (outbox, satchel): Output<'_, T>,
         inspector: &I,
     ) -> Flow<Findings<I::Note>> {
         let Worker {
@@ -313,7 +316,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
             sorter,
             stepper,
         } = worker;
-        let largest_group = if self.abstraction.splits_zones() {
+        let largest_group = if self.graph.abstraction.splits_zones() {
             1
         } else {
             GROUP
@@ -325,6 +328,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
             .take(LOOKAHEAD)
             .for_each(|waiting| store.prefetch(waiting));
         outbox.clear();
+        satchel.clear();
         for run in batch
             .chunk_by(|a, b| a.discrete() == b.discrete())
             .flat_map(|run| run.chunks(largest_group))
@@ -350,34 +354,25 @@ impl<'s, T: Lane> Explorer<'s, T> {
             }
             inspector.inspect(cursor, group, &mut findings.notes)?;
             let mut stepper = self.local.enter(stepper, cursor, group)?;
-            cursor
-                .expand(|position, zones| {
-                    if position.step.fault.is_none() {
-                        self.send(
-                            position,
-                            zones,
-                            sorter,
-                            stepper.as_deref_mut(),
-                            group,
-                            outbox,
-                        );
-                    } else if let Some(zone) =
-                        (0..group.len()).find(|&zone| zones.meets(zone, &position.step.guard))
-                    {
-                        findings.fault =
-                            position.step.fault.clone().map(|it| (group[zone].node, it));
-                        return Err(Box::new(Halt::Enough));
-                    }
-                    Ok(())
-                })
-                .or_else(|halt| {
-                    if matches!(*halt, Halt::Enough) {
-                        Ok(())
-                    } else {
-                        Err(halt)
-                    }
-                })?;
-            if findings.fault.is_some() {
+            let expanded = cursor.expand(|position, zones| {
+                if position.step.fault.is_none() {
+                    self.send(
+                        position,
+                        zones,
+                        sorter,
+                        stepper.as_deref_mut(),
+                        group,
+                        (outbox, satchel),
+                    );
+                } else if let Some(zone) =
+                    (0..group.len()).find(|&zone| zones.meets(zone, &position.step.guard))
+                {
+                    findings.fault = position.step.fault.clone().map(|it| (group[zone].node, it));
+                    return enough();
+                }
+                Ok(())
+            });
+            if stopped_early(expanded)? {
                 break;
             }
         }
@@ -393,7 +388,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
         sorter: &mut Option<Sorter<'s, T>>,
         stepper: Option<&mut Stepper<T>>,
         group: &[Waiting],
-        outbox: &mut Outbox<T>,
+        (outbox, satchel): Output<'_, T>,
     ) {
         let needless = sorter.as_mut().map_or(0, |sorter| sorter.begin(position));
         if needless != 0 && needless.count_ones() as usize == group.len() {
@@ -412,7 +407,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
             1
         };
         if let Some(stepper) = stepper {
-            return stepper.send(position, zones, group, (tag, weight), outbox);
+            return stepper.send(position, zones, group, (tag, weight), outbox, satchel);
         }
         for (zone, source) in group.iter().enumerate() {
             let key = outbox.keys.len();

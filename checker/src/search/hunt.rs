@@ -4,21 +4,20 @@
 //! taken again and again. A state subsumed by one that is finished has no such run, because the
 //! larger one had none. Being subsumed by a state on the stack proves nothing.
 
-use std::hash::BuildHasher;
-
-use hashbrown::{DefaultHashBuilder, HashTable};
-use smallvec::SmallVec;
+use hashbrown::HashTable;
 
 use super::legs::{Finale, Legs};
 use super::route::{Route, lost};
 use super::target::Goal;
-use super::{Context, Effort};
+use super::{Context, Effort, ZoneGraph};
 use crate::Fault;
-use crate::abstraction::Abstraction;
-use crate::compile::{Flow, Halt};
-use crate::successor::{Cursor, Keys, Position, Zones, trimmed};
+use crate::halt::{Flow, Halt};
+use crate::hash::hash_words;
+use crate::store::{Delivery, Outbox, Store};
+use crate::successor::{Cursor, Position, Zones};
 use crate::symmetry::Sorter;
 use crate::zone::{Block, Lane};
+use crate::zone::{Keys, trimmed};
 
 /// A state that has been computed and not yet finished.
 #[derive(Clone, Copy)]
@@ -32,19 +31,13 @@ struct Pending {
 /// A state on the stack.
 struct Visit {
     pending: usize,
-    discrete: usize,
+    /// The hash of its discrete state, and the last depth before it with the same one.
+    hash: u64,
+    earlier: Option<usize>,
     /// Its successors, of which those before `next` are finished.
     first: usize,
     next: usize,
     keys: usize,
-}
-
-#[derive(Default)]
-struct Discrete<T> {
-    /// The keys of the finished zones, none of which subsumes another.
-    finished: Vec<Block<T>>,
-    /// The depths at which it is on the stack.
-    open: SmallVec<[u32; 2]>,
 }
 
 /// Why the search has paused. The run is the stack, then the state last taken up.
@@ -63,21 +56,22 @@ pub(super) enum Lead {
 
 pub(super) struct Hunt<'s, T> {
     context: &'s Context<'s>,
+    pub graph: &'s ZoneGraph<'s>,
     always: &'s Goal,
-    pub timed: bool,
-    pub cursor: Cursor<'s, T>,
+    timed: bool,
+    cursor: Cursor<'s, T>,
     words: usize,
-    hasher: DefaultHashBuilder,
-    table: HashTable<u32>,
-    states: Vec<u64>,
-    discretes: Vec<Discrete<T>>,
+    /// The passed states, and the one that is on its way there.
+    finished: Store<T>,
+    outbox: Outbox<T>,
+    /// For each discrete state on the stack, its greatest depth.
+    deepest: HashTable<usize>,
     pending: Vec<Pending>,
     pending_states: Vec<u64>,
     keys: Keys<T>,
     stack: Vec<Visit>,
     /// The pending state last taken up.
     current: usize,
-    finished: u64,
     /// With one, the states on the stack are each a renaming of a successor of the one before.
     sorter: Option<Sorter<'s, T>>,
     pub pause: u64,
@@ -107,34 +101,30 @@ fn advance<T: Lane>(
 }
 
 impl<'s, T: Lane> Hunt<'s, T> {
-    pub fn new(
-        context: &'s Context<'s>,
-        abstraction: &'s Abstraction<'s>,
-        always: &'s Goal,
-    ) -> Self {
+    pub fn new(context: &'s Context<'s>, graph: &'s ZoneGraph<'s>, always: &'s Goal) -> Self {
+        let (abstraction, words) = (&graph.abstraction, graph.abstraction.packing.words());
         Self {
             context,
+            graph,
             always,
             timed: always.condition.is_timed(),
             cursor: Cursor::new(abstraction),
-            words: abstraction.packing.words(),
-            hasher: DefaultHashBuilder::default(),
-            table: HashTable::new(),
-            states: Vec::new(),
-            discretes: Vec::new(),
+            words,
+            finished: Store::new(words),
+            outbox: Outbox::new(words),
+            deepest: HashTable::new(),
             pending: Vec::new(),
             pending_states: Vec::new(),
             keys: Keys::default(),
             stack: Vec::new(),
             current: 0,
-            finished: 0,
-            sorter: Sorter::new(abstraction),
+            sorter: graph.sorter(),
             pause: u64::MAX,
         }
     }
 
     pub fn stored(&self) -> u64 {
-        self.finished + self.stack.len() as u64
+        (self.finished.census().stored + self.stack.len()) as u64
     }
 
     /// Starts from the valuations of a cursor's zone 0 that meet the guard of its step, which takes
@@ -166,7 +156,7 @@ impl<'s, T: Lane> Hunt<'s, T> {
                 return Ok(Some(Lead::Pause));
             }
             if visit.next == self.pending.len() {
-                self.finish();
+                self.finish()?;
                 continue;
             }
             let next = visit.next;
@@ -178,37 +168,42 @@ impl<'s, T: Lane> Hunt<'s, T> {
         Ok(None)
     }
 
-    fn finish(&mut self) {
+    fn state(&self, pending: usize) -> &[u64] {
+        &self.pending_states[pending * self.words..][..self.words]
+    }
+
+    fn key(&self, pending: usize) -> &[Block<T>] {
+        trimmed(self.keys.from(self.pending[pending].key))
+    }
+
+    /// Moves the state on top of the stack to the store.
+    fn finish(&mut self) -> Flow {
         let Some(visit) = self.stack.pop() else {
-            return;
+            return Ok(());
         };
+        let top = self
+            .deepest
+            .find_entry(visit.hash, |&it| it == self.stack.len());
+        let mut top = top.expect("its discrete state is on the stack");
+        match visit.earlier {
+            Some(earlier) => *top.get_mut() = earlier,
+            None => _ = top.remove(),
+        }
+        let key = trimmed(self.keys.from(self.pending[visit.pending].key));
+        (self.outbox).hold_only(
+            &self.pending_states[visit.pending * self.words..][..self.words],
+            key,
+        );
         self.pending.truncate(visit.first);
         self.pending_states.truncate(visit.first * self.words);
         self.keys.truncate(visit.keys);
-        let (key, discrete) = (
-            trimmed(self.keys.from(self.pending[visit.pending].key)),
-            &mut self.discretes[visit.discrete],
-        );
-        discrete.open.pop();
-        let mut kept = 0;
-        for start in (0..discrete.finished.len()).step_by(key.len()) {
-            if (self.cursor.zones.kernels.compare)(key, &discrete.finished[start..][..key.len()])
-                .above
-            {
-                self.finished -= 1;
-            } else {
-                discrete
-                    .finished
-                    .copy_within(start..start + key.len(), kept);
-                kept += key.len();
-            }
+        let (outboxes, limits) = (std::slice::from_ref(&self.outbox), &self.context.limits);
+        self.finished.has_room(outboxes, limits)?;
+        self.finished.add(outboxes, Delivery::InOrder, |_, _| {});
+        if self.finished.should_collect(limits) {
+            self.finished.collect(std::iter::empty());
         }
-        discrete.finished.truncate(kept);
-        if kept == 0 {
-            discrete.finished.reserve_exact(key.len());
-        }
-        discrete.finished.extend_from_slice(key);
-        self.finished += 1;
+        Ok(())
     }
 
     fn load(&mut self, pending: usize) -> Flow<Legs> {
@@ -220,37 +215,22 @@ impl<'s, T: Lane> Hunt<'s, T> {
         Legs::new(&mut self.cursor, &self.always.condition, self.timed)
     }
 
+    /// Visits a pending state, unless it is subsumed or closes a cycle.
     fn take_up(&mut self, pending: usize, effort: &mut Effort) -> Flow<Option<Lead>> {
         self.current = pending;
-        let (words, compare) = (self.words, self.cursor.zones.kernels.compare);
-        let state = &self.pending_states[pending * words..][..words];
-        let (hash, key) = (
-            self.hasher.hash_one(state),
-            trimmed(self.keys.from(self.pending[pending].key)),
-        );
-        let known = self
-            .table
-            .find(hash, |&index| {
-                &self.states[index as usize * words..][..words] == state
-            })
-            .copied();
-        if let Some(discrete) = known.map(|index| &self.discretes[index as usize]) {
-            if discrete
-                .finished
-                .chunks_exact(key.len())
-                .any(|finished| compare(key, finished).below)
-            {
-                return Ok(None);
-            }
-            let open =
-                |depth: usize| trimmed(self.keys.from(self.pending[self.stack[depth].pending].key));
-            if let Some(&depth) = discrete
-                .open
-                .iter()
-                .rfind(|&&depth| compare(key, open(depth as usize)).above)
-            {
-                return Ok(Some(Lead::Cycle(depth as usize)));
-            }
+        let (state, key) = (self.state(pending), self.key(pending));
+        if self.finished.subsumes(state, key) {
+            return Ok(None);
+        }
+        let (hash, on_stack) = (hash_words(state), |depth: usize| self.stack[depth].pending);
+        let earlier = (self
+            .deepest
+            .find(hash, |&it| self.state(on_stack(it)) == state))
+        .copied();
+        let mut depths = std::iter::successors(earlier, |&depth| self.stack[depth].earlier);
+        let compare = self.cursor.zones.kernels.compare;
+        if let Some(depth) = depths.find(|&it| compare(key, self.key(on_stack(it))).above) {
+            return Ok(Some(Lead::Cycle(depth)));
         }
         let legs = match self.load(pending).map_err(|halt| *halt) {
             Ok(legs) if legs.legs.is_empty() => return Ok(None),
@@ -266,12 +246,14 @@ impl<'s, T: Lane> Hunt<'s, T> {
                 self.pending.len() as u64,
             )?;
         }
-        let discrete = known.map_or_else(|| self.intern(pending, hash), |index| index as usize);
-        self.discretes[discrete].open.push(self.stack.len() as u32);
+        let is_earlier = |&depth: &usize| Some(depth) == earlier;
+        let entry = (self.deepest).entry(hash, is_earlier, |&depth| self.stack[depth].hash);
+        entry.insert(self.stack.len());
         let first = self.pending.len();
         self.stack.push(Visit {
             pending,
-            discrete,
+            hash,
+            earlier,
             first,
             next: first,
             keys: self.keys.len(),
@@ -306,19 +288,6 @@ impl<'s, T: Lane> Hunt<'s, T> {
         Ok((!finales.is_empty()).then_some(Lead::Finales(finales)))
     }
 
-    fn intern(&mut self, pending: usize, hash: u64) -> usize {
-        let (words, index) = (self.words, self.discretes.len());
-        self.states
-            .extend(&self.pending_states[pending * words..][..words]);
-        self.discretes.push(Discrete::default());
-        let rehash = |&index: &u32| {
-            self.hasher
-                .hash_one(&self.states[index as usize * words..][..words])
-        };
-        self.table.insert_unique(hash, index as u32, rehash);
-        index
-    }
-
     /// Extends a route that ends where the search started by the actions that lead to the state
     /// last taken up. Gives the index of the first stage of each state before that one.
     pub fn retrace(&mut self, route: &mut Route<'s, T>) -> Flow<Vec<usize>> {
@@ -351,7 +320,7 @@ impl<'s, T: Lane> Hunt<'s, T> {
         route: &mut Route<'s, T>,
     ) -> Flow<Option<Legs>> {
         let Route { cursor, path } = route;
-        cursor.load(&self.pending_states[pending * self.words..][..self.words]);
+        cursor.load(self.state(pending));
         cursor.zones.push(self.keys.from(self.pending[pending].key));
         cursor.position.stay()?;
         let stay = cursor.position.stage();

@@ -5,11 +5,13 @@
 //! strictly, so the inside of such a leg lies in the piece itself.
 
 use crate::Obstacle;
-use crate::compile::{Condition, Flow};
+use crate::compile::Condition;
+use crate::halt::Flow;
 use crate::limits::checkpoint;
-use crate::successor::{Cursor, Keys, Live, Residual, Stay, trimmed};
+use crate::successor::{Cursor, Live, Residual, Stay};
 use crate::trace::path::Stage;
 use crate::zone::{Axis, Bound, Constraint, Lane};
+use crate::zone::{Keys, trimmed};
 
 /// The most convex pieces that a formula may have in one discrete state.
 const MAX_PIECES: usize = 4096;

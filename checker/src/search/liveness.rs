@@ -7,17 +7,19 @@
 //! Symmetry preserves all three kinds of run. But a cycle of sorted states is no cycle of the
 //! network, and every run is replayed, so one that is found is sought again without it.
 
+use std::sync::Arc;
+
 use super::explorer::Explorer;
 use super::hunt::{Hunt, Lead};
 use super::legs::pieces;
 use super::route::Route;
 use super::target::Goal;
-use super::{Context, Effort, Job};
-use crate::abstraction::{Abstraction, Demand};
-use crate::compile::{Flow, Halt};
+use super::{Context, Effort, Job, ZoneGraph};
+use crate::abstraction::Demand;
+use crate::halt::{Flow, Halt, restart};
 use crate::store::Mark;
 use crate::successor::Cursor;
-use crate::symmetry::Scout;
+use crate::symmetry::{Scout, Symmetry};
 use crate::trace::Trace;
 use crate::trace::path::Claim;
 use crate::zone::{Constraint, Keying, Lane};
@@ -52,8 +54,8 @@ struct Liveness<'q> {
     record: Option<ReductionUse>,
 }
 
-/// An answer; or `None` to start again, with the settings that the search has changed.
-type Conclusion = Option<(Found, Option<Trace>)>;
+/// Whether there is such a run, and the trace of that run or of a fault.
+type Conclusion = (Found, Option<Trace>);
 
 pub(crate) fn liveness(
     context: &Context<'_>,
@@ -77,32 +79,19 @@ pub(crate) fn liveness(
         || search.mentions_deadlock();
     // A limit that ends this ends the search too, or else leaves it without symmetry.
     _ = context.limits.enforce(|| search.finds_symmetry(context));
-    loop {
-        match context.run(&mut search) {
-            Ok(None) => {}
-            Ok(Some((found, trace))) => {
-                return (found, trace, search.effort.stopped(), search.record);
-            }
-            Err(why) => {
-                return (
-                    Found::Failed(context.stopped(why, search.fault)),
-                    None,
-                    search.effort.stopped(),
-                    search.record,
-                );
-            }
-        }
-    }
+    let (found, trace) = (context.run(&mut search))
+        .unwrap_or_else(|why| (Found::Failed(context.stopped(why, search.fault)), None));
+    (found, trace, search.effort.stopped(), search.record)
 }
 
 fn failed((verdict, trace): (Verdict, Option<Trace>)) -> Conclusion {
-    Some((Found::Failed(verdict), trace))
+    (Found::Failed(verdict), trace)
 }
 
-impl<'q> Job<'q> for Liveness<'q> {
+impl Job for Liveness<'_> {
     type Output = Conclusion;
 
-    fn demand(&self) -> Demand<'q> {
+    fn demand(&self) -> Demand<'_> {
         let from = self.from.map(|from| (&from.condition, self.maximal));
         Demand {
             conditions: from
@@ -111,7 +100,6 @@ impl<'q> Job<'q> for Liveness<'q> {
                 .collect(),
             maximal: self.maximal,
             repeats: self.repeats,
-            symmetry: self.scout.symmetry().filter(|_| !self.unsorted),
             keying: if self.maximal {
                 Keying::Simulation
             } else {
@@ -125,36 +113,38 @@ impl<'q> Job<'q> for Liveness<'q> {
         &mut self.effort
     }
 
+    fn symmetry(&self) -> Option<Arc<Symmetry>> {
+        self.scout.symmetry().filter(|_| !self.unsorted)
+    }
+
     /// The pieces of `deadlock` bound differences of clocks, by sums of the constants.
     fn needs_widest(&self) -> bool {
         self.mentions_deadlock()
     }
 
-    fn run<T: Lane>(
+    fn attempt<T: Lane>(
         &mut self,
         context: &Context<'_>,
-        abstraction: &Abstraction<'_>,
+        graph: &ZoneGraph<'_>,
     ) -> Flow<Conclusion> {
         self.doubt = None;
-        let mut hunt = Hunt::<T>::new(context, abstraction, self.always);
+        let mut hunt = Hunt::<T>::new(context, graph, self.always);
         hunt.pause = self.scout.first_due();
         self.record = Some(match self.unsorted && self.scout.symmetry().is_some() {
             true => {
                 Reduction::Symmetry.unused("the run that it found had to be found again without it")
             }
-            false => self
-                .scout
-                .record(&context.system, abstraction.symmetry.as_ref()),
+            false => self.scout.record(&context.system, graph.quotient.as_ref()),
         });
         let concluded = match self.from {
-            None => self.hunt_from_start(context, abstraction, &mut hunt)?,
-            Some(from) => self.hunt_from_reachable(from, context, abstraction, &mut hunt)?,
+            None => self.hunt_from_start(context, graph, &mut hunt)?,
+            Some(from) => self.hunt_from_reachable(from, context, graph, &mut hunt)?,
         };
         let nothing = self
             .doubt
             .take()
             .map_or(Found::No, |why| Found::Failed(Verdict::Unknown(why)));
-        Ok(concluded.unwrap_or(Some((nothing, None))))
+        Ok(concluded.unwrap_or((nothing, None)))
     }
 }
 
@@ -183,15 +173,15 @@ impl Liveness<'_> {
     fn hunt_from_start<'s, T: Lane>(
         &mut self,
         context: &Context<'_>,
-        abstraction: &'s Abstraction<'s>,
+        graph: &'s ZoneGraph<'s>,
         hunt: &mut Hunt<'s, T>,
     ) -> Flow<Option<Conclusion>> {
-        let (mut cursor, mut initial) = (Cursor::new(abstraction), 0);
+        let (mut cursor, mut initial) = (Cursor::new(&graph.abstraction), 0);
         while cursor.load_initial(initial.into()) {
             match cursor.position.stay() {
                 Ok(true) => {
                     let concluded = self.hunt(context, hunt, &mut cursor, &|| {
-                        Ok(Route::at_origin(abstraction, initial))
+                        Ok(Route::at_origin(graph, initial))
                     });
                     self.effort.stored = hunt.stored();
                     if !matches!(concluded, Ok(None)) {
@@ -201,9 +191,7 @@ impl Liveness<'_> {
                 Ok(false) => {}
                 Err(halt) if matches!(*halt, Halt::Fault(_)) => {
                     return Ok(Some(failed(Route::<T>::initial_fault(
-                        context,
-                        abstraction,
-                        initial,
+                        context, graph, initial,
                     )?)));
                 }
                 Err(halt) => return Err(halt),
@@ -217,24 +205,22 @@ impl Liveness<'_> {
         &mut self,
         from: &Goal,
         context: &Context<'_>,
-        abstraction: &'s Abstraction<'s>,
+        graph: &'s ZoneGraph<'s>,
         hunt: &mut Hunt<'s, T>,
     ) -> Flow<Option<Conclusion>> {
-        let mut explorer = match Explorer::<T>::new(context, abstraction, context.strategy(false))?
-        {
+        let mut explorer = match Explorer::<T>::new(context, graph, context.strategy(false))? {
             Ok(explorer) => explorer,
             Err(initial) => {
                 return Ok(Some(failed(Route::<T>::initial_fault(
-                    context,
-                    abstraction,
-                    initial,
+                    context, graph, initial,
                 )?)));
             }
         };
-        let (mut cursor, mut mark, mut hunted) = (Cursor::new(abstraction), Mark::default(), 0);
+        let (mut cursor, mut mark, mut hunted) =
+            (Cursor::new(&graph.abstraction), Mark::default(), 0);
         while !explorer.is_done() {
             if self.finds_symmetry(context) {
-                return Ok(Some(None));
+                return restart();
             }
             let before = explorer.explored;
             let findings = explorer.round(&())?;
@@ -242,7 +228,7 @@ impl Liveness<'_> {
                 self.effort.explored + explorer.explored - before,
                 explorer.stored() + hunt.stored(),
             );
-            let route = |node| Route::<T>::follow(abstraction, &explorer.store.route(node));
+            let route = |node| Route::<T>::follow(graph, &explorer.store.route(node));
             if let Some((node, fault)) = findings.fault {
                 self.fault = Some(fault);
                 return Ok(Some(failed(route(node)?.into_fault(context, 0, &[])?)));
@@ -258,9 +244,9 @@ impl Liveness<'_> {
                     Ok(starts) => starts,
                     Err(Halt::Fault(fault)) => {
                         self.fault = Some(fault.clone());
-                        if abstraction.symmetry.is_some() {
+                        if graph.quotient.is_some() {
                             self.unsorted = true;
-                            return Ok(Some(None));
+                            return restart();
                         }
                         return Ok(Some(failed(route(state.node)?.blame(context, fault))));
                     }
@@ -312,15 +298,16 @@ impl Liveness<'_> {
         let stopwatches = context.system.has_stopwatches;
         let (mut candidate, mut imprecise) = (false, false);
         match &lead {
-            Lead::Pause => return Ok(self.finds_symmetry(context).then_some(None)),
+            Lead::Pause if self.finds_symmetry(context) => return restart(),
+            Lead::Pause => return Ok(None),
             Lead::Cycle(_) => imprecise = !self.repeats && context.system.splits_zones,
             Lead::Finales(finales) => candidate = finales[0].deadlock && !self.maximal,
             Lead::StepFault(_, fault) | Lead::Fault(fault) => self.fault = Some(fault.clone()),
         }
-        if imprecise || hunt.cursor.position.abstraction.symmetry.is_some() {
+        if imprecise || hunt.graph.quotient.is_some() {
             self.unsorted = true;
             self.repeats |= matches!(lead, Lead::Cycle(_));
-            return Ok(Some(None));
+            return restart();
         }
         let mut route = prefix()?;
         let from = self
@@ -375,10 +362,10 @@ impl Liveness<'_> {
             }
         };
         Ok(match realised {
-            Ok(trace) => Some(Some((Found::Yes, trace))),
+            Ok(trace) => Some((Found::Yes, trace)),
             Err(_) if candidate => {
                 (self.maximal, self.unsorted) = (true, false);
-                Some(None)
+                return restart();
             }
             Err(why) if stopwatches => {
                 self.doubt = Some(context.excuse(why, "the run that they give"));

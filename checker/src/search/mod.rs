@@ -12,7 +12,8 @@ mod route;
 mod target;
 mod walker;
 
-use std::sync::Mutex;
+use std::slice::{from_mut, from_ref};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub(crate) use frontier::Strategy;
@@ -21,10 +22,12 @@ pub(crate) use measure::{pursue, value};
 pub(crate) use reach::{Answer, End, reach};
 pub(crate) use target::{Aim, Goal, Sense, Target};
 
-use crate::abstraction::{Abstraction, Assumptions, Demand};
-use crate::compile::{Flow, Halt, System};
+use crate::abstraction::{Abstraction, Assumptions, Demand, Restart, restarting};
+use crate::compile::System;
+use crate::halt::{Flow, Halt};
 use crate::limits::Limits;
-use crate::zone::{LANES, Lane};
+use crate::symmetry::{Quotient, Sorter, Symmetry};
+use crate::zone::{Lane, OnLanes, on_narrowest_lanes};
 use crate::{Options, Order, TraceKind, Undecided};
 
 /// The work spent on an answer.
@@ -76,21 +79,51 @@ impl Effort {
     }
 }
 
-/// A search that may have to start again under another abstraction.
-trait Job<'q> {
+/// The graph that one attempt explores: the abstraction's, perhaps up to a symmetry.
+struct ZoneGraph<'s> {
+    abstraction: Abstraction<'s>,
+    /// With one, each successor is made canonical before it is stored.
+    quotient: Option<Quotient>,
+}
+
+impl<'s> ZoneGraph<'s> {
+    fn sorter<T: Lane>(&'s self) -> Option<Sorter<'s, T>> {
+        (self.quotient.as_ref()).map(|quotient| Sorter::new(&self.abstraction, quotient))
+    }
+}
+
+/// A search that may have to [start again](Halt::Restart), on another zone graph.
+trait Job {
     type Output;
 
-    fn demand(&self) -> Demand<'q>;
+    /// What the next attempt must be able to tell.
+    fn demand(&self) -> Demand<'_>;
     fn effort(&mut self) -> &mut Effort;
-    fn run<T: Lane>(
+    fn attempt<T: Lane>(
         &mut self,
         context: &Context<'_>,
-        abstraction: &Abstraction<'_>,
+        graph: &ZoneGraph<'_>,
     ) -> Flow<Self::Output>;
+
+    /// The renamings by which the next attempt need not tell states apart.
+    fn symmetry(&self) -> Option<Arc<Symmetry>> {
+        None
+    }
 
     /// Whether zones meet constants beyond the abstraction's.
     fn needs_widest(&self) -> bool {
         false
+    }
+}
+
+/// An attempt that only waits for the width of its bounds.
+struct Prepared<'a, J>(&'a mut J, &'a Context<'a>, &'a ZoneGraph<'a>);
+
+impl<J: Job> OnLanes for Prepared<'_, J> {
+    type Output = Flow<J::Output>;
+
+    fn run<T: Lane>(self) -> Self::Output {
+        self.0.attempt::<T>(self.1, self.2)
     }
 }
 
@@ -135,46 +168,44 @@ impl<'s> Context<'s> {
         }
     }
 
-    /// Runs a job within the limits, as often as its assumptions fail.
-    fn run<'q, J: Job<'q>>(&self, job: &mut J) -> Result<J::Output, Undecided> {
+    /// Runs a job within the limits, as often as it starts again.
+    fn run<J: Job>(&self, job: &mut J) -> Result<J::Output, Undecided> {
         let mut assumptions = self.assumptions.lock().expect("searches run one at a time");
-        loop {
-            self.limits.check()?;
+        let attempt = |assumptions: &[Assumptions]| {
             let before = job.effort().explored;
-            let result = self.limits.enforce(|| self.attempt(job, &assumptions))?;
-            match result.map_err(|halt| *halt) {
-                Ok(output) => return Ok(output),
-                Err(Halt::Refine(refinement)) => {
-                    assumptions.refine(&self.system, refinement, job.effort().explored - before)?
-                }
-                Err(Halt::Undecided(why)) => return Err(why),
-                Err(Halt::Fault(fault)) => {
-                    return Err(Undecided::Replay(format!(
-                        "{fault}, in a state that was valid before"
-                    )));
-                }
+            let ended = (self.limits.check())
+                .and_then(|()| self.limits.enforce(|| self.attempt(job, &assumptions[0])));
+            match ended
+                .unwrap_or_else(|why| Err(why.into()))
+                .map_err(|halt| *halt)
+            {
+                Ok(output) => Ok(Ok(output)),
+                Err(Halt::Restart(refinement)) => Err(Restart {
+                    disproved: refinement.map(|it| (0, it)),
+                    explored: job.effort().explored - before,
+                }),
+                Err(Halt::Undecided(why)) => Ok(Err(why)),
+                Err(Halt::Fault(fault)) => Ok(Err(Undecided::Replay(format!(
+                    "{fault}, in a state that was valid before"
+                )))),
                 Err(Halt::Enough) => unreachable!("whoever stops an enumeration handles it"),
             }
-        }
+        };
+        restarting(from_ref(&self.system), from_mut(&mut assumptions), attempt)?
     }
 
-    /// Runs a job once, with the narrowest bounds that are safe.
-    fn attempt<'q, J: Job<'q>>(&self, job: &mut J, assumptions: &Assumptions) -> Flow<J::Output> {
+    /// Runs a job once.
+    fn attempt<J: Job>(&self, job: &mut J, assumptions: &Assumptions) -> Flow<J::Output> {
         let abstraction = Abstraction::new(&self.system, assumptions.clone(), &job.demand())?;
-        let least = if job.needs_widest() {
-            64
-        } else {
-            self.options.least_width
+        let graph = ZoneGraph {
+            quotient: (job.symmetry()).and_then(|it| Quotient::new(it, &abstraction)),
+            abstraction,
         };
-        let largest = abstraction.bounds.largest;
-        // A key's first entry holds its length.
-        let short = self.system.axes().pow(2) / LANES < i16::MAX as usize;
-        if least <= 16 && largest <= i16::MAX_CONSTANT && short {
-            job.run::<i16>(self, &abstraction)
-        } else if least <= 32 && largest <= i32::MAX_CONSTANT {
-            job.run::<i32>(self, &abstraction)
-        } else {
-            job.run::<i64>(self, &abstraction)
-        }
+        let least_bits = match job.needs_widest() {
+            true => u64::BITS,
+            false => self.options.least_width,
+        };
+        let (dimension, largest) = (self.system.axes(), graph.abstraction.bounds.largest);
+        on_narrowest_lanes(dimension, largest, least_bits, Prepared(job, self, &graph))
     }
 }

@@ -1,18 +1,20 @@
 //! One exploration that serves several targets.
 
-use super::explorer::Explorer;
+use std::sync::Arc;
+
+use super::explorer::{Explorer, Findings};
 use super::frontier::Strategy;
 use super::route::Route;
 use super::target::{
     Aim, Lookout, Note, Probe, Sense, Sighting, Tally, Target, attaining, clock_score,
 };
 use super::walker::{Sighted, Walker};
-use super::{Context, Effort, Job};
-use crate::abstraction::{Abstraction, Demand};
-use crate::compile::Flow;
+use super::{Context, Effort, Job, ZoneGraph};
+use crate::abstraction::Demand;
+use crate::halt::{Flow, restart};
 use crate::local_time::Pace;
 use crate::store::NodeId;
-use crate::symmetry::Scout;
+use crate::symmetry::{Scout, Symmetry};
 use crate::trace::path::Claim;
 use crate::trace::{Realised, Trace, Unrealised};
 use crate::zone::{Bound, Keying, Lane};
@@ -85,12 +87,10 @@ pub(crate) fn reach(
     };
     // A limit that ends this ends the search too, or else leaves it without symmetry.
     _ = (context.limits).enforce(|| reach.finds_symmetry(context, &reach.open()));
-    while reach.answers.iter().any(Option::is_none) {
-        if let Err(why) = context.run(&mut reach) {
-            for target in reach.open() {
-                let verdict = context.stopped(why.clone(), reach.faults[target].take());
-                reach.settle(target, End::Failed(verdict), Tally::default(), None);
-            }
+    if let Err(why) = context.run(&mut reach) {
+        for target in reach.open() {
+            let verdict = context.stopped(why.clone(), reach.faults[target].take());
+            reach.settle(target, End::Failed(verdict), Tally::default(), None);
         }
     }
     let undecided = reach.undecided();
@@ -105,13 +105,12 @@ pub(crate) fn reach(
     reach.answers.into_iter().flatten().collect()
 }
 
-impl<'q> Job<'q> for Reach<'_, 'q> {
+impl Job for Reach<'_, '_> {
     type Output = ();
 
-    fn demand(&self) -> Demand<'q> {
+    fn demand(&self) -> Demand<'_> {
         let mut demand = Demand {
             maximal: self.maximal,
-            symmetry: (self.scout.symmetry()).filter(|_| self.pace.allows_symmetry()),
             ..Demand::default()
         };
         for target in self.open().into_iter().map(|index| &self.targets[index]) {
@@ -127,82 +126,27 @@ impl<'q> Job<'q> for Reach<'_, 'q> {
         &mut self.effort
     }
 
-    fn run<T: Lane>(&mut self, context: &Context<'_>, abstraction: &Abstraction<'_>) -> Flow {
-        let symmetry = abstraction.symmetry.as_ref();
-        self.reductions
-            .push(self.scout.record(&context.system, symmetry));
-        let mut explorer = match Explorer::<T>::new(context, abstraction, self.strategy)? {
-            Ok(explorer) => explorer,
+    fn symmetry(&self) -> Option<Arc<Symmetry>> {
+        (self.scout.symmetry()).filter(|_| self.pace.allows_symmetry())
+    }
+
+    fn attempt<T: Lane>(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) -> Flow {
+        self.record_symmetry(context, graph);
+        match Explorer::<T>::new(context, graph, self.strategy)? {
+            Ok(explorer) => Attempt {
+                context,
+                graph,
+                tallies: vec![Tally::default(); self.targets.len()],
+                doubts: vec![(0, None); self.targets.len()],
+                reach: self,
+            }
+            .explore(explorer),
             Err(initial) => {
-                let (verdict, trace) = Route::<T>::initial_fault(context, abstraction, initial)?;
+                let (verdict, trace) = Route::<T>::initial_fault(context, graph, initial)?;
                 self.fail_all(&verdict, trace);
-                return Ok(());
+                Ok(())
             }
-        };
-        let mut run = Run {
-            context,
-            abstraction,
-            tallies: vec![Tally::default(); self.targets.len()],
-            doubts: vec![(0, None); self.targets.len()],
-            reach: self,
-        };
-        let (mut open, before) = (run.reach.open(), run.reach.effort.explored);
-        while !open.is_empty() && !explorer.is_done() && !run.is_overtaken(&explorer) {
-            if run
-                .reach
-                .scout
-                .is_due(run.reach.effort.explored, open.len())
-            {
-                if run.reach.finds_symmetry(context, &open) {
-                    return Ok(());
-                }
-                run.reach
-                    .reductions
-                    .push(run.reach.scout.record(&context.system, symmetry));
-            }
-            let sighted = run.reach.walker.keep_pace(&open, &run.reach.effort);
-            if !sighted.is_empty() {
-                run.reach.credit(sighted);
-                open = run.reach.open();
-                continue;
-            }
-            let (explored, census) = (explorer.explored, explorer.store.census());
-            if !(run.reach.pace).steer(&mut explorer.local, abstraction, explored, census) {
-                return Ok(());
-            }
-            let findings = explorer.round(&Lookout {
-                targets: run.reach.targets,
-                tallies: &run.tallies,
-                open: &open,
-            });
-            run.reach
-                .effort
-                .update(before + explorer.explored, explorer.stored());
-            let findings = findings?;
-            if findings.notes.is_empty() && findings.fault.is_none() {
-                continue;
-            }
-            if let Some((_, fault)) = &findings.fault {
-                run.reach.faults.fill(Some(fault.clone()));
-            }
-            for note in findings.notes {
-                // Whether a state is a deadlock means nothing if a step from it is invalid.
-                let goal = run.reach.targets[note.target].goal;
-                if findings.fault.is_some() && goal.condition.mentions_deadlock() {
-                    continue;
-                }
-                if run.reach.answers[note.target].is_none() && !run.take(note, &explorer)? {
-                    return Ok(());
-                }
-            }
-            if let Some((node, _)) = findings.fault {
-                let (verdict, trace) = run.route(&explorer, node)?.into_fault(context, 0, &[])?;
-                run.reach.fail_all(&verdict, trace);
-            }
-            open = run.reach.open();
         }
-        open.into_iter()
-            .try_for_each(|target| run.conclude(target, &explorer))
     }
 }
 
@@ -218,6 +162,11 @@ impl Reach<'_, '_> {
         let subjects: Vec<_> = open.iter().map(|&it| self.targets[it].subject()).collect();
         self.scout
             .review(&context.system, self.effort.explored, &subjects)
+    }
+
+    fn record_symmetry(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) {
+        let record = self.scout.record(&context.system, graph.quotient.as_ref());
+        self.reductions.push(record);
     }
 
     fn settle(&mut self, target: usize, end: End, tally: Tally, trace: Option<Trace>) {
@@ -275,19 +224,76 @@ impl Reach<'_, '_> {
     }
 }
 
-/// One attempt, under one abstraction.
-struct Run<'r, 'a, 'q> {
+/// One attempt, on one zone graph.
+struct Attempt<'r, 'a, 'q> {
     reach: &'r mut Reach<'a, 'q>,
     context: &'r Context<'r>,
-    abstraction: &'r Abstraction<'r>,
+    graph: &'r ZoneGraph<'r>,
     tallies: Vec<Tally>,
     /// For each target, how many candidates were not confirmed, and why the last was not.
     doubts: Vec<(u64, Option<Undecided>)>,
 }
 
-impl<'r> Run<'r, '_, '_> {
+impl<'r> Attempt<'r, '_, '_> {
+    /// Explores round by round, until every target has its answer.
+    fn explore<T: Lane>(mut self, mut explorer: Explorer<'_, T>) -> Flow {
+        let (context, graph) = (self.context, self.graph);
+        let (mut open, before) = (self.reach.open(), self.reach.effort.explored);
+        while !open.is_empty() && !explorer.is_done() && !self.is_overtaken(&explorer) {
+            let reach = &mut *self.reach;
+            if reach.scout.is_due(reach.effort.explored, open.len()) {
+                if reach.finds_symmetry(context, &open) {
+                    return restart();
+                }
+                reach.record_symmetry(context, graph);
+            }
+            let sighted = reach.walker.keep_pace(&open, &reach.effort);
+            if !sighted.is_empty() {
+                reach.credit(sighted);
+                open = reach.open();
+                continue;
+            }
+            let (explored, census) = (explorer.explored, explorer.store.census());
+            let (abstraction, quotient) = (&graph.abstraction, graph.quotient.as_ref());
+            (reach.pace).steer(&mut explorer.local, abstraction, quotient, explored, census)?;
+            let findings = explorer.round(&Lookout {
+                targets: reach.targets,
+                tallies: &self.tallies,
+                open: &open,
+            });
+            (reach.effort).update(before + explorer.explored, explorer.stored());
+            let findings = findings?;
+            if !findings.notes.is_empty() || findings.fault.is_some() {
+                self.take_all(findings, &explorer)?;
+                open = self.reach.open();
+            }
+        }
+        (open.into_iter()).try_for_each(|target| self.conclude(target, &explorer))
+    }
+
+    /// Takes in what a round came across.
+    fn take_all<T: Lane>(&mut self, findings: Findings<Note>, explorer: &Explorer<'_, T>) -> Flow {
+        if let Some((_, fault)) = &findings.fault {
+            self.reach.faults.fill(Some(fault.clone()));
+        }
+        for note in findings.notes {
+            // Whether a state is a deadlock means nothing if a step from it is invalid.
+            let goal = self.reach.targets[note.target].goal;
+            let is_moot = findings.fault.is_some() && goal.condition.mentions_deadlock();
+            if !is_moot && self.reach.answers[note.target].is_none() {
+                self.take(note, explorer)?;
+            }
+        }
+        if let Some((node, _)) = findings.fault {
+            let route = self.route(explorer, node)?;
+            let (verdict, trace) = route.into_fault(self.context, 0, &[])?;
+            self.reach.fail_all(&verdict, trace);
+        }
+        Ok(())
+    }
+
     fn route<T: Lane>(&self, explorer: &Explorer<'_, T>, node: NodeId) -> Flow<Route<'r, T>> {
-        Route::to(self.abstraction, explorer, node)
+        Route::to(self.graph, explorer, node)
     }
 
     fn settle(&mut self, target: usize, end: End, trace: Option<Trace>) {
@@ -309,7 +315,6 @@ impl<'r> Run<'r, '_, '_> {
         self.reach.strategy == Strategy::Earliest && self.tallies[0].best.is_some_and(overtaken)
     }
 
-    /// Returns false if the search must start again with maximal bounds.
     fn take<T: Lane>(
         &mut self,
         Note {
@@ -318,7 +323,7 @@ impl<'r> Run<'r, '_, '_> {
             sighting,
         }: Note,
         explorer: &Explorer<'_, T>,
-    ) -> Flow<bool> {
+    ) -> Flow {
         let (aim, tally) = (self.reach.targets[target].aim, &mut self.tallies[target]);
         match sighting {
             Sighting::Fault(fault) => {
@@ -351,15 +356,16 @@ impl<'r> Run<'r, '_, '_> {
                 }
             }
         }
-        Ok(true)
+        Ok(())
     }
 
+    /// Confirms a witness. A deadlock that is not real restarts the search, with maximal bounds.
     fn witness<T: Lane>(
         &mut self,
         target: usize,
         node: NodeId,
         explorer: &Explorer<'_, T>,
-    ) -> Flow<bool> {
+    ) -> Flow {
         let stopwatches = self.context.system.has_stopwatches;
         let candidate = self.reach.targets[target]
             .goal
@@ -370,7 +376,7 @@ impl<'r> Run<'r, '_, '_> {
         self.doubts[target].0 += 1;
         if attempts >= EAGER_ATTEMPTS && !attempts.is_multiple_of(attempts.next_power_of_two() / 16)
         {
-            return Ok(true);
+            return Ok(());
         }
         match self.confirm(target, node, None, explorer)? {
             Ok(trace) => {
@@ -379,7 +385,7 @@ impl<'r> Run<'r, '_, '_> {
             }
             Err(_) if candidate => {
                 self.reach.maximal = true;
-                return Ok(false);
+                return restart();
             }
             Err(why) => {
                 let why = self.context.excuse(why, "the state that they reach");
@@ -390,7 +396,7 @@ impl<'r> Run<'r, '_, '_> {
                 }
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     /// Looks for a concrete run to a node that ends where the goal holds, with a clock's score.

@@ -1,14 +1,14 @@
 //! Rebuilds the path to a state from the tags of its steps.
 
-use super::Context;
 use super::explorer::Explorer;
-use crate::abstraction::Abstraction;
-use crate::compile::{Flow, Halt};
+use super::{Context, ZoneGraph};
+use crate::halt::{Flow, Halt, enough, stopped_early};
 use crate::store::NodeId;
-use crate::successor::{Cursor, Keys, Position, Zones};
+use crate::successor::{Cursor, Position, Zones};
 use crate::symmetry::Unfolding;
 use crate::trace::path::{Claim, Path};
 use crate::trace::{Realised, Replay, Time, Trace, Unrealised, realise};
+use crate::zone::Keys;
 use crate::zone::{Constraint, Lane};
 use crate::{Fault, TraceKind, Undecided, Verdict};
 
@@ -27,8 +27,8 @@ pub(super) fn lost() -> Box<Halt> {
 
 impl<'s, T: Lane> Route<'s, T> {
     /// Starts in an initial state, with all clocks at zero and no stage yet.
-    pub fn at_origin(abstraction: &'s Abstraction<'s>, initial: u32) -> Self {
-        let mut cursor = Cursor::new(abstraction);
+    pub fn at_origin(graph: &'s ZoneGraph<'s>, initial: u32) -> Self {
+        let mut cursor = Cursor::new(&graph.abstraction);
         cursor.load_initial(initial.into());
         let path = Path {
             initial: cursor.position.locations(),
@@ -38,8 +38,8 @@ impl<'s, T: Lane> Route<'s, T> {
     }
 
     /// Follows [`Store::route`](crate::store::Store::route), to a stay in the last state.
-    pub fn follow(abstraction: &'s Abstraction<'s>, tags: &[u32]) -> Flow<Self> {
-        let mut route = Self::at_origin(abstraction, tags[0]);
+    pub fn follow(graph: &'s ZoneGraph<'s>, tags: &[u32]) -> Flow<Self> {
+        let mut route = Self::at_origin(graph, tags[0]);
         let Cursor {
             position, zones, ..
         } = &mut route.cursor;
@@ -50,7 +50,8 @@ impl<'s, T: Lane> Route<'s, T> {
         zones.advance(0, &mut keys).then_some(()).ok_or_else(lost)?;
         zones.clear();
         zones.push(keys.from(0));
-        let mut unfolding = Unfolding::new(abstraction);
+        let mut unfolding =
+            (graph.quotient.as_ref()).map(|it| Unfolding::new(&graph.abstraction, it));
         for &tag in &tags[1..] {
             keys.truncate(0);
             let mut target = Vec::new();
@@ -83,16 +84,12 @@ impl<'s, T: Lane> Route<'s, T> {
     }
 
     /// As [`Self::follow`], to a node of an exploration that may have used local time.
-    pub fn to(
-        abstraction: &'s Abstraction<'s>,
-        explorer: &Explorer<'_, T>,
-        node: NodeId,
-    ) -> Flow<Self> {
+    pub fn to(graph: &'s ZoneGraph<'s>, explorer: &Explorer<'_, T>, node: NodeId) -> Flow<Self> {
         let tags = explorer.store.route(node);
         if !explorer.local.has_begun() {
-            return Self::follow(abstraction, &tags);
+            return Self::follow(graph, &tags);
         }
-        let mut route = Self::follow(abstraction, &tags[..1])?;
+        let mut route = Self::follow(graph, &tags[..1])?;
         route.path.stages.clear();
         let found = (explorer.local).follow(&tags[1..], &mut route.cursor, &mut route.path)?;
         found.then_some(route).ok_or_else(lost)
@@ -118,13 +115,9 @@ impl<'s, T: Lane> Route<'s, T> {
                 return Ok(());
             }
             position.finish_stage(stage);
-            Err(Box::new(Halt::Enough))
+            enough()
         });
-        match searched {
-            Ok(()) => Err(lost()),
-            Err(halt) if matches!(*halt, Halt::Enough) => Ok(()),
-            Err(halt) => Err(halt),
-        }
+        stopped_early(searched)?.then_some(()).ok_or_else(lost)
     }
 
     /// The verdict for a last stay from which some step is an invalid evaluation, in the part of
@@ -150,10 +143,10 @@ impl<'s, T: Lane> Route<'s, T> {
     /// The verdict for an initial state whose invariant is an invalid evaluation.
     pub fn initial_fault(
         context: &Context<'_>,
-        abstraction: &'s Abstraction<'s>,
+        graph: &'s ZoneGraph<'s>,
         initial: u32,
     ) -> Flow<(Verdict, Option<Trace>)> {
-        let mut route = Self::at_origin(abstraction, initial);
+        let mut route = Self::at_origin(graph, initial);
         let Err(Halt::Fault(fault)) = route.cursor.position.stay().map_err(|halt| *halt) else {
             return Err(lost());
         };

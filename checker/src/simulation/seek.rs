@@ -3,10 +3,9 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use hashbrown::HashMap;
-
 use super::{Refusal, Simulation};
 use crate::limits::Limits;
+use crate::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
 use crate::trace::path::Stage;
 use crate::trace::{Move, Time, round_delays};
 use crate::unfolding::{
@@ -19,7 +18,7 @@ use crate::{Obstacle, Options, Undecided};
 type Arrival = (Option<usize>, Rc<Mode>, usize);
 
 /// A step of a way: its source, and its number there.
-type Leg = (Rc<Mode>, usize);
+type Taken = (Rc<Mode>, usize);
 
 impl Simulation<'_> {
     /// Goes on, by the fewest actions, until one that is sought has been taken. Gives whether any
@@ -56,7 +55,7 @@ impl Simulation<'_> {
             Ok(None) => return Ok(false),
             Err(Stop::Undecided(why)) => return Err(why.into()),
             Err(Stop::Fault(_, fault)) => return Err(fault.into()),
-            Err(Stop::Refine(..)) => unreachable!("a refinement restarts the work"),
+            Err(Stop::Restart(..)) => unreachable!("a refinement restarts the work"),
         };
         let untimed = |_| Undecided::from(Obstacle::InexactTimes);
         let (delays, before) = (round_delays(&stages).map_err(untimed)?, self.steps.len());
@@ -101,13 +100,43 @@ fn search(
     values: &[(Axis, i64)],
     is_sought: &dyn Fn(&[Move]) -> bool,
     limits: &Limits,
-) -> Result<Option<Vec<Leg>>, Stop> {
-    let mut arrivals: Vec<Arrival> = Vec::new();
-    let mut passed: HashMap<StateId, Vec<Dbm>> = HashMap::new();
-    let mut waiting = VecDeque::from([(start, Dbm::origin(1).mapped(values), None)]);
-    while let Some((state, mut zone, arrival)) = waiting.pop_front() {
-        limits.check()?;
-        let mode = automaton.mode(state)?;
+) -> Result<Option<Vec<Taken>>, Stop> {
+    let mut seek = Seek {
+        automaton,
+        is_sought,
+        arrivals: Vec::new(),
+    };
+    let start = seek.enter(start, Dbm::origin(1).mapped(values))?;
+    Ok(
+        match explore(&mut seek, VecDeque::from([(start, None)]), limits)? {
+            Ended::Found(way) => Some(way),
+            Ended::Exhausted(_) => None,
+        },
+    )
+}
+
+impl Node for (StateId, Dbm) {
+    type Discrete = StateId;
+
+    fn discrete(&self) -> StateId {
+        self.0
+    }
+
+    fn subsumes(&self, other: &Self) -> bool {
+        self.1.includes(&other.1)
+    }
+}
+
+struct Seek<'a, 's> {
+    automaton: &'a mut Automaton<'s>,
+    is_sought: &'a dyn Fn(&[Move]) -> bool,
+    arrivals: Vec<Arrival>,
+}
+
+impl Seek<'_, '_> {
+    /// Lets time pass from a zone, and extrapolates the result.
+    fn enter(&mut self, state: StateId, mut zone: Dbm) -> Result<(StateId, Dbm), Stop> {
+        let mode = self.automaton.mode(state)?;
         if mode.can_delay {
             zone = zone.delayed();
         }
@@ -115,38 +144,51 @@ fn search(
         mode.forget(&mut zone);
         let ceilings = [0].into_iter().chain(mode.limits.iter().map(|it| it.1));
         zone.extrapolate(&ceilings.collect::<Vec<_>>());
-        let peers = passed.entry(state).or_default();
-        if peers.iter().any(|it| it.includes(&zone)) {
-            continue;
-        }
+        Ok((state, zone))
+    }
+}
+
+impl Search for Seek<'_, '_> {
+    type Node = (StateId, Dbm);
+    /// An index into the arrivals, but for the start.
+    type Path = Option<usize>;
+    type Found = Vec<Taken>;
+    type Error = Stop;
+
+    fn expand(
+        &mut self,
+        visit: Visit<'_, Self>,
+        waiting: &mut Waiting<Self>,
+    ) -> Result<Option<Vec<Taken>>, Stop> {
+        let (state, zone) = visit.node;
+        let mode = self.automaton.mode(*state)?;
         for (number, step) in mode.steps.iter().enumerate() {
             let guard: Vec<Constraint> = [&step.guard[..], &mode.invariant].concat();
             let (Some(zone), Ok(target)) = (zone.within(&guard), step.target()) else {
                 continue;
             };
-            arrivals.push((arrival, Rc::clone(&mode), number));
-            if is_sought(&step.moves) {
-                let earlier = |it: &&Arrival| it.0.map(|index| &arrivals[index]);
-                let back = std::iter::successors(arrivals.last(), earlier);
+            self.arrivals.push((visit.path, Rc::clone(&mode), number));
+            if (self.is_sought)(&step.moves) {
+                let earlier = |it: &&Arrival| it.0.map(|index| &self.arrivals[index]);
+                let back = std::iter::successors(self.arrivals.last(), earlier);
                 let mut way: Vec<_> = back.map(|it| (Rc::clone(&it.1), it.2)).collect();
                 way.reverse();
                 return Ok(Some(way));
             }
-            waiting.push_back((target, step.apply(zone), Some(arrivals.len() - 1)));
+            let path = Some(self.arrivals.len() - 1);
+            waiting.push_back((self.enter(target, step.apply(zone))?, path));
         }
-        peers.retain(|it| !zone.includes(it));
-        peers.push(zone);
+        Ok(None)
     }
-    Ok(None)
 }
 
 /// The first stage only sets the clocks.
-fn stages(values: &[(Axis, i64)], way: &[Leg]) -> Vec<Stage> {
+fn stages(values: &[(Axis, i64)], way: &[Taken]) -> Vec<Stage> {
     let start = Stage {
         updates: ClockUpdate::all_of(values),
         ..Stage::default()
     };
-    let stage = |(mode, number): &Leg| Stage {
+    let stage = |(mode, number): &Taken| Stage {
         invariant: mode.invariant.clone(),
         can_delay: mode.can_delay,
         guard: mode.steps[*number].guard.clone(),

@@ -16,8 +16,11 @@ use rayon::prelude::*;
 pub(crate) use outbox::{Candidate, Outbox};
 pub(crate) use pool::ZoneId;
 
-use crate::successor::trimmed;
+use crate::hash::hash_words;
+use crate::limits::Limits;
+use crate::zone::trimmed;
 use crate::zone::{Block, Kernels, Lane, prefetch};
+use crate::{Obstacle, Undecided};
 use pool::{Pool, Slab};
 use shard::{Node, Shard, Tools};
 
@@ -60,20 +63,6 @@ impl Waiting {
     pub fn discrete(&self) -> u64 {
         (self.node.shard() as u64) << 32 | u64::from(self.entry)
     }
-}
-
-#[inline(always)]
-fn fold(a: u64, b: u64) -> u64 {
-    let product = u128::from(a) * u128::from(b);
-    product as u64 ^ (product >> 64) as u64
-}
-
-#[inline(always)]
-pub(crate) fn hash_words(words: &[u64]) -> u64 {
-    let hash = words.iter().fold(0x243f_6a88_85a3_08d3, |hash, &word| {
-        fold(hash ^ word, 0x9e37_79b9_7f4a_7c15)
-    });
-    fold(hash, 0xd6e8_feb8_6659_fd93)
 }
 
 /// How the successors of a round are added.
@@ -230,16 +219,20 @@ impl<T: Lane> Store<T> {
             })
     }
 
-    /// The bytes that adding these will allocate at once; or `None` if they cannot be numbered.
-    pub fn cost(&self, outboxes: &[Outbox<T>]) -> Option<usize> {
+    /// Whether a stored state subsumes this one.
+    pub fn subsumes(&self, state: &[u64], key: &[Block<T>]) -> bool {
+        let hash = hash_words(state);
+        self.shards[outbox::shard_of(hash)].subsumes(hash, state, key, &self.pool, &self.kernels)
+    }
+
+    /// Checks that these successors can be numbered, and that the pool may grow for them.
+    pub fn has_room(&self, outboxes: &[Outbox<T>], limits: &Limits) -> Result<(), Undecided> {
         let (keys, blocks) = volume(outboxes);
-        let fits =
-            self.census.fullest + keys < u32::MAX as usize / SHARDS && self.pool.has_room(blocks);
-        fits.then(|| {
-            self.pool
-                .growth(self.census.keys + keys)
-                .map_or(0, |slots| slots * 8)
-        })
+        if self.census.fullest + keys >= u32::MAX as usize / SHARDS || !self.pool.has_room(blocks) {
+            return Err(Obstacle::TooManyStates.into());
+        }
+        let slots = self.pool.growth(self.census.keys + keys);
+        slots.map_or(Ok(()), |slots| limits.afford(slots * size_of::<u64>()))
     }
 
     /// Stores the successors that nothing subsumes, and reports each with whether it replaces a
@@ -301,21 +294,13 @@ impl<T: Lane> Store<T> {
         self.census = Census::of(&self.shards);
     }
 
-    /// The most bytes that [`Self::collect`] allocates, if it is due: the pool is a large part of
-    /// the store, and half of it may belong to subsumed states.
-    pub fn collection_cost(&self) -> Option<usize> {
-        let (
-            Census {
-                stored,
-                subsumed,
-                keys,
-                ..
-            },
-            bytes,
-        ) = (self.census, self.pool.bytes());
-        let due = bytes > SMALL_POOL_BYTES.max(32 * stored)
-            && 2 * (subsumed - self.collected) > keys.max(stored);
-        due.then_some(bytes + 16 * keys)
+    /// Whether to [collect](Self::collect): the pool is a large part of the store, half of it may
+    /// belong to subsumed states, and the limits leave room for a copy.
+    pub fn should_collect(&self, limits: &Limits) -> bool {
+        let (census, bytes) = (self.census, self.pool.bytes());
+        bytes > SMALL_POOL_BYTES.max(32 * census.stored)
+            && 2 * (census.subsumed - self.collected) > census.keys.max(census.stored)
+            && limits.afford(bytes + 16 * census.keys).is_ok()
     }
 
     /// Frees the zones of subsumed states, except those of the given waiting ones.

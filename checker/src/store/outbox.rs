@@ -1,8 +1,8 @@
 //! The successors that one task has computed, on their way to the shards.
 
-use super::{NodeId, SHARDS, hash_words};
-use crate::local_time::Satchel;
-use crate::successor::Keys;
+use super::{NodeId, SHARDS};
+use crate::hash::hash_words;
+use crate::zone::Keys;
 use crate::zone::{Block, Lane};
 
 /// How a successor was reached, and its place in the search order.
@@ -42,7 +42,6 @@ pub(crate) struct Outbox<T> {
     states: Vec<u64>,
     pub candidates: Vec<Candidate>,
     pub keys: Keys<T>,
-    pub satchel: Satchel<T>,
     /// The records, by shard, and where each shard's start.
     sorted: Vec<Record>,
     starts: [u32; SHARDS + 1],
@@ -63,7 +62,6 @@ impl<T: Lane> Outbox<T> {
             states: Vec::new(),
             candidates: Vec::new(),
             keys: Keys::default(),
-            satchel: Satchel::default(),
             sorted: Vec::new(),
             starts: [0; SHARDS + 1],
         }
@@ -75,11 +73,11 @@ impl<T: Lane> Outbox<T> {
         self.states.clear();
         self.candidates.clear();
         self.keys.truncate(0);
-        self.satchel.clear();
     }
 
-    pub fn parcels(&self) -> usize {
-        self.records.len()
+    /// What its keys and discrete states take.
+    pub fn bytes(&self) -> usize {
+        self.keys.bytes() + size_of_val(&self.states[..])
     }
 
     /// Assigns the candidates and keys that were added since the last call to a discrete state.
@@ -102,6 +100,18 @@ impl<T: Lane> Outbox<T> {
                 _ => self.states.extend_from_slice(state),
             }
         }
+    }
+
+    /// Replaces its contents by one state, to which no path is kept.
+    pub fn hold_only(&mut self, state: &[u64], key: &[Block<T>]) {
+        self.clear();
+        self.keys.push(key);
+        self.candidates.push(Candidate {
+            parent: NodeId::ROOT,
+            tag: 0,
+            rank: 0,
+        });
+        self.seal(state);
     }
 
     /// Prepares for [`Self::for_shard`].

@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use super::{SHARDS, hash_words};
+use super::SHARDS;
+use crate::hash::{fold, hash_words};
 use crate::zone::{Block, LANES, Lane, prefetch};
 
 /// A worker takes this many blocks at a time, so that it seldom touches the shared end.
@@ -224,7 +225,7 @@ fn hash_key<T: Lane>(key: &[Block<T>]) -> u64 {
     for chunk in bytes.as_chunks::<32>().0 {
         let words: [u64; 4] = bytemuck::cast(*chunk);
         halves = [0, 1].map(|half| {
-            super::fold(
+            fold(
                 words[2 * half] ^ SECRETS[2 * half],
                 words[2 * half + 1] ^ SECRETS[2 * half + 1] ^ halves[half],
             )

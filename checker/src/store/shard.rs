@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::lists::{ListId, Lists, Member};
 use super::outbox::{Candidate, Parcel};
-use super::pool::{Interner, Slab, ZoneId, home};
+use super::pool::{Interner, Pool, Slab, ZoneId, home};
 use super::{NodeId, SHARDS, Waiting};
 use crate::zone::{Block, Kernels, Lane, prefetch};
 
@@ -149,6 +149,41 @@ impl Shard {
         }
     }
 
+    /// The entry of a state with this hash, or else the vacant slot for it.
+    #[inline(always)]
+    fn find(&self, hash: u64, state: &[u64]) -> Result<u32, usize> {
+        // Most states are a word or two, for which this beats a call of `memcmp`.
+        self.probe(hash, |entry| {
+            self.state(entry).iter().zip(state).all(|(a, b)| a == b)
+        })
+    }
+
+    /// Whether a zone that it holds for a state with this hash subsumes a key.
+    pub fn subsumes<T: Lane>(
+        &self,
+        hash: u64,
+        state: &[u64],
+        key: &[Block<T>],
+        pool: &Pool<T>,
+        kernels: &Kernels<T>,
+    ) -> bool {
+        let Some(Ok(entry)) = (self.states > 0).then(|| self.find(hash, state)) else {
+            return false;
+        };
+        let is_above = |member| (kernels.compare)(key, pool.from(Member(member).zone())).below;
+        let list = match self.entries[self.head(entry as usize)] {
+            list if list >= LIST => list as ListId,
+            only => return is_above(only),
+        };
+        let header = self.lists.header(list);
+        let signature = (kernels.signature)(key, pool.from(header.pivot));
+        let (signatures, members) = self.lists.parts(list, header);
+        let mut chunks = signatures.chunks(64).zip(members.chunks(64)).rev();
+        chunks.any(|(signatures, members)| {
+            ones((kernels.sift)(signatures, signature).0).any(|index| is_above(members[index]))
+        })
+    }
+
     /// Adds parcels in order, fetching from memory ahead of each.
     pub fn add_all<T: Lane>(&mut self, parcels: &[Parcel<'_, T>], tools: &Tools<'_, '_, T>) {
         if self.slots.is_empty() {
@@ -199,24 +234,20 @@ impl Shard {
         let key = |index: usize| &parcel.keys[index * parcel.key_size..][..parcel.key_size];
         let zones = parcel.candidates.iter().enumerate();
         let mut zones = zones.map(|(index, candidate)| (candidate, key(index)));
-        let same = |entry| {
-            self.state(entry)
-                .iter()
-                .zip(parcel.state)
-                .all(|(a, b)| a == b)
-        };
-        let entry = self.probe(parcel.hash, same).unwrap_or_else(|vacant| {
-            let (entry, (candidate, key)) = (
-                self.states as u32,
-                zones.next().expect("a parcel has a zone"),
-            );
-            self.states += 1;
-            self.slots[vacant] = parcel.hash >> 32 << 32 | self.states as u64;
-            let member = self.admit(entry, candidate, key, false, tools);
-            self.entries
-                .extend(parcel.state.iter().copied().chain([member.0]));
-            entry
-        });
+        let entry = self
+            .find(parcel.hash, parcel.state)
+            .unwrap_or_else(|vacant| {
+                let (entry, (candidate, key)) = (
+                    self.states as u32,
+                    zones.next().expect("a parcel has a zone"),
+                );
+                self.states += 1;
+                self.slots[vacant] = parcel.hash >> 32 << 32 | self.states as u64;
+                let member = self.admit(entry, candidate, key, false, tools);
+                self.entries
+                    .extend(parcel.state.iter().copied().chain([member.0]));
+                entry
+            });
         for (candidate, key) in zones {
             let head = self.head(entry as usize);
             self.entries[head] = match self.entries[head] {

@@ -53,6 +53,7 @@ fn the_store_keeps_exactly_the_maximal_states() {
     ] {
         let rng = &mut Rng::with_seed(7);
         let (mut store, mut plain) = (Store::new(2), BTreeSet::new());
+        assert!(!store.subsumes(&[0, 0], &random_state(rng).1));
         for round in 0..12 {
             let (mut outboxes, mut accepted) = ([Outbox::new(2), Outbox::new(2)], 0);
             for outbox in &mut outboxes {
@@ -92,6 +93,10 @@ fn the_store_keeps_exactly_the_maximal_states() {
                 assert!(store.census().keys < count);
             }
             assert_eq!(contents(&store), plain);
+            for asked in (0..200).map(|_| random_state(rng)) {
+                let is_subsumed = plain.iter().any(|old| subsumes(old, &asked));
+                assert_eq!(store.subsumes(&asked.0, &asked.1), is_subsumed);
+            }
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use crate::abstraction::Abstraction;
 use crate::compile::Costly;
-use crate::store::hash_words;
+use crate::hash::hash_words;
 
 /// What all of a worker's tables may take together.
 const BUDGET_BYTES: usize = 16 << 20;

@@ -12,10 +12,10 @@ mod zones;
 pub(crate) use position::Position;
 pub(crate) use region::{Live, Residual, Space, Stay};
 pub(crate) use steps::{Steps, Visitor};
-pub(crate) use zones::{Keys, Zones, trimmed};
+pub(crate) use zones::Zones;
 
 use crate::abstraction::Abstraction;
-use crate::compile::Flow;
+use crate::halt::Flow;
 use crate::limits::checkpoint;
 use crate::zone::{Constraint, Lane};
 

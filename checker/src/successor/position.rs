@@ -4,10 +4,10 @@ use super::memo::Memo;
 use crate::Fault;
 use crate::abstraction::{Abstraction, oriented};
 use crate::compile::{
-    Action, ActionId, ClockPlace, Condition, Flow, Halt, Machine, Operand, Refinement, Role,
-    System, Varying, decided,
+    Action, ActionId, ClockPlace, Condition, Machine, Operand, Role, System, Varying, decided,
 };
 use crate::fault;
+use crate::halt::{Flow, Halt, Refinement};
 use crate::network::{Channel, LocationId, MAX_CLOCK_CONSTANT, Site, Urgency};
 use crate::trace::path::Stage;
 use crate::zone::{Axis, Bound, Constraint};

@@ -4,8 +4,8 @@ use super::Cursor;
 use super::position::{Position, Resolved};
 use super::steps::Visitor;
 use super::zones::Zones;
-use crate::compile::{Condition, Flow, Halt, decided};
-use crate::limits::checkpoint;
+use crate::compile::{Condition, decided};
+use crate::halt::{Flow, enough, stopped_early};
 use crate::network::leaves;
 use crate::zone::{Axis, Bound, Constraint, Dbm, Lane};
 
@@ -23,11 +23,15 @@ impl Residual {
     pub const TRUE: Self = Self::Constant(true);
 
     pub fn mentions_deadlock(&self) -> bool {
-        let mut atoms = leaves(self, |formula| match formula {
+        self.atoms().any(|atom| matches!(atom, Self::Deadlock(_)))
+    }
+
+    /// The parts of the formula that are neither conjunctions nor disjunctions.
+    pub fn atoms(&self) -> impl Iterator<Item = &Self> {
+        leaves(self, |formula| match formula {
             Self::All(parts) | Self::Any(parts) => Some(parts),
             _ => None,
-        });
-        atoms.any(|atom| matches!(atom, Self::Deadlock(_)))
+        })
     }
 }
 
@@ -147,7 +151,7 @@ impl<'s, T: Lane> Visitor<'s> for LiveSets<'_, 's, T> {
         {
             if set.is_empty() {
                 self.live = vec![set];
-                return Err(Box::new(Halt::Enough));
+                return enough();
             }
             self.live.push(set);
         }
@@ -225,15 +229,7 @@ impl Space {
                 .flat_map(|part| self.restrict(zones.clone(), part, live))
                 .collect(),
         };
-        let mut largest: Vec<Dbm> = Vec::new();
-        for zone in all {
-            checkpoint();
-            if !largest.iter().any(|other| other.includes(&zone)) {
-                largest.retain(|other| !zone.includes(other));
-                largest.push(zone);
-            }
-        }
-        largest
+        Dbm::maximal(all)
     }
 }
 
@@ -261,13 +257,8 @@ impl<T: Lane> Cursor<'_, T> {
             live,
         };
         // A step that is blocked is blocked by one that can be taken.
-        match self
-            .steps
-            .each_ignoring_priority(&mut self.position, &mut sets)
-        {
-            Err(halt) if !matches!(*halt, Halt::Enough) => Err(halt),
-            _ => Ok(sets.live),
-        }
+        stopped_early((self.steps).each_ignoring_priority(&mut self.position, &mut sets))?;
+        Ok(sets.live)
     }
 
     /// Whether a zone, within the invariant, is known at a glance to lie in one of the sets.

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::position::Position;
-use crate::compile::{ActionId, Flow, Halt, Refinement, Role, decided};
+use crate::compile::{ActionId, Role, decided};
+use crate::halt::{Flow, Halt, Refinement};
 use crate::limits::checkpoint;
 use crate::network::Urgency;
 use crate::zone::{Axis, Constraint};

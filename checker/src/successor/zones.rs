@@ -2,17 +2,13 @@
 
 use super::position::Position;
 use crate::abstraction::{Abstraction, Need, UNUSED};
-use crate::limits;
 use crate::zone::{
-    Advanced, Axis, Block, Bound, Constraint, Cut, Delay, Frame, Kernels, Keying, LANES, Lane,
-    LocalPlan, Plan,
+    Advanced, Axis, Block, Bound, Constraint, Cut, Delay, Frame, Kernels, Keying, Keys, LANES,
+    Lane, LocalPlan, Plan, grow,
 };
 
 /// The row or column of a clock that has none.
 const ABSENT: u16 = u16::MAX;
-
-/// A list of keys grows by no more than this beyond its need.
-const MAX_SPARE_BLOCKS: usize = 1 << 14;
 
 /// What the current state asks of one axis, and where the source's matrices have it.
 #[derive(Clone, Copy)]
@@ -27,63 +23,6 @@ struct Slot<T> {
 
 /// The axes that have a row and those that have a column, 64 to an element.
 type Active = Vec<(u64, u64)>;
-
-/// A growing list of keys, with the spare block that the kernels need after the last.
-#[derive(Default)]
-pub(crate) struct Keys<T> {
-    blocks: Vec<Block<T>>,
-    used: usize,
-}
-
-impl<T: Lane> Keys<T> {
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.used
-    }
-
-    pub fn truncate(&mut self, used: usize) {
-        self.used = used;
-    }
-
-    /// The key that starts at this block, and all after it.
-    #[inline(always)]
-    pub fn from(&self, start: usize) -> &[Block<T>] {
-        &self.blocks[start..]
-    }
-
-    #[inline(always)]
-    pub fn edit(&mut self, start: usize) -> &mut [Block<T>] {
-        &mut self.blocks[start..]
-    }
-
-    #[inline(always)]
-    fn reserve(&mut self, blocks: usize) -> &mut [Block<T>] {
-        let end = self.used + blocks + 1;
-        if self.blocks.len() < end {
-            grow(&mut self.blocks, end + (end / 4).min(MAX_SPARE_BLOCKS));
-        }
-        &mut self.blocks[self.used..end]
-    }
-
-    #[cfg(test)]
-    pub fn push(&mut self, key: &[Block<T>]) {
-        self.reserve(key.len())[..key.len()].copy_from_slice(key);
-        self.used += key.len();
-    }
-}
-
-/// Lengthens a buffer, within the memory limit.
-#[cold]
-fn grow<T: Lane>(blocks: &mut Vec<Block<T>>, len: usize) {
-    limits::reserve((len - blocks.len()) * size_of::<Block<T>>());
-    blocks.resize(len, [T::default(); LANES]);
-}
-
-/// A key, without whatever follows it.
-#[inline(always)]
-pub(crate) fn trimmed<T: Lane>(key: &[Block<T>]) -> &[Block<T>] {
-    &key[..key[0][0].into() as usize]
-}
 
 pub(crate) struct Zones<'s, T> {
     abstraction: &'s Abstraction<'s>,
@@ -529,14 +468,9 @@ impl<'s, T: Lane> Zones<'s, T> {
     pub fn advance(&mut self, zone: usize, keys: &mut Keys<T>) -> bool {
         let (size, key_size) = (self.plan.source_size, self.plan.target.key_size());
         let source = &self.matrices[zone * size..][..size];
-        let advanced = (self.kernels.advance)(
-            source,
-            &self.plan,
-            &mut self.scratch,
-            keys.reserve(key_size),
-        );
-        keys.used += if advanced { key_size } else { 0 };
-        advanced
+        let advance =
+            |key: &mut _| (self.kernels.advance)(source, &self.plan, &mut self.scratch, key);
+        keys.append(key_size, advance, |advanced| advanced)
     }
 
     /// As [`Self::advance`], from a local zone, whose successor goes to `target`.
@@ -555,12 +489,15 @@ impl<'s, T: Lane> Zones<'s, T> {
         if self.scratch.len() < local.scratch_size(&self.plan) {
             grow(&mut self.scratch, local.scratch_size(&self.plan));
         }
-        let out = [&mut self.scratch, target, keys.reserve(key_size)];
-        let advanced = (self.kernels.advance_locally)(source, &self.plan, local, out);
-        if advanced != Advanced::Empty {
-            keys.used += key_size;
-        }
-        advanced
+        let advance = |key: &mut _| {
+            (self.kernels.advance_locally)(
+                source,
+                &self.plan,
+                local,
+                [&mut self.scratch, target, key],
+            )
+        };
+        keys.append(key_size, advance, |advanced| advanced != Advanced::Empty)
     }
 
     /// The source's frame.

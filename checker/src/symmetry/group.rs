@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bitvec::prelude::bitvec;
 use smallvec::SmallVec;
 
 use super::terms::Atom;
@@ -111,7 +112,7 @@ impl Group {
             .zip(rotation)
             .for_each(|(from, &to)| back[to as usize] = from);
         let moved = |atom: Atom| exchange[atom as usize] != atom;
-        let (mut placed, mut found) = (vec![false; rotation.len()], Vec::new());
+        let (mut placed, mut found) = (bitvec![0; rotation.len()], Vec::new());
         for stride in [0, size] {
             for atom in (0..rotation.len() as Atom).filter(|&atom| moved(atom)) {
                 // What belongs to member 0 is member 1's after a rotation, and the reverse.
@@ -123,7 +124,7 @@ impl Group {
                     && let Some(orbit) = orbit(atom, stride, &moves)
                 {
                     for &atom in orbit.iter().filter(|&&atom| atom != NONE) {
-                        if std::mem::replace(&mut placed[atom as usize], true) {
+                        if placed.replace(atom as usize, true) {
                             return false;
                         }
                     }
@@ -184,12 +185,12 @@ impl Group {
 
     /// For each atom, one that stands for all those that shuffles can take it to.
     pub fn leaders(&self) -> Vec<Atom> {
-        let mut sets = petgraph::unionfind::UnionFind::new(self.seats.len());
+        let mut sets = crate::graph::UnionFind::new(self.seats.len());
         for (atom, seats) in (0..).zip(&self.seats) {
             for seat in seats {
                 sets.union(atom, self.orbits[seat.orbit as usize + 1]);
             }
         }
-        sets.into_labeling()
+        sets.leaders()
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use bitvec::prelude::bitvec;
 use hashbrown::HashMap;
 
 use super::group::{Family, Shuffle};
@@ -118,9 +119,11 @@ impl Quotient {
         };
         let families: Vec<_> = (0..group.families.len()).filter(suits).collect();
         let leaders = group.leaders();
-        let mut renumbered = vec![false; leaders.len()];
+        let mut renumbered = bitvec![0; leaders.len()];
         for (&leader, &numeral) in leaders.iter().zip(&description.numerals) {
-            renumbered[leader as usize] |= numeral != description.numerals[leader as usize];
+            if numeral != description.numerals[leader as usize] {
+                renumbered.set(leader as usize, true);
+            }
         }
         // How many of the atoms before each may get another integer.
         let mut before = vec![0_u32];

@@ -5,6 +5,7 @@
 
 use std::hash::BuildHasher;
 
+use bitvec::prelude::bitvec;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use crate::network::{BinaryOp, Quantifier, Relation, Storage, UnaryOp, Urgency};
@@ -152,14 +153,14 @@ impl Terms {
 
     /// The terms that are part of a root, but for the atoms, with children first.
     pub fn below(&self, root: Term) -> Vec<Term> {
-        let mut wanted = vec![false; self.len()];
-        wanted[root as usize] = true;
+        let mut wanted = bitvec![0; self.len()];
+        wanted.set(root as usize, true);
         let mut below = Vec::new();
         for term in (self.atoms as Term..=root).rev() {
             if wanted[term as usize] {
                 below.push(term);
                 for &child in self.children(term) {
-                    wanted[child as usize] = true;
+                    wanted.set(child as usize, true);
                 }
             }
         }

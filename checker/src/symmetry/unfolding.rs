@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::terms::{Atom, Term};
-use super::{Sorter, Symmetry};
+use super::{Quotient, Sorter, Symmetry};
 use crate::abstraction::Abstraction;
 use crate::network::{EdgeId, Network, ProcessId, Synchronisation, Vector};
 use crate::successor::{Position, Zones};
@@ -22,16 +22,16 @@ pub(crate) struct Unfolding<'s, T> {
 }
 
 impl<'s, T: Lane> Unfolding<'s, T> {
-    /// Starts in an initial state, which is never sorted. Gives nothing if there is no symmetry.
-    pub fn new(abstraction: &'s Abstraction<'s>) -> Option<Self> {
-        let symmetry = &*abstraction.symmetry.as_ref()?.symmetry;
-        Some(Self {
+    /// Starts in an initial state, which is never sorted.
+    pub fn new(abstraction: &'s Abstraction<'s>, quotient: &'s Quotient) -> Self {
+        let symmetry = &*quotient.symmetry;
+        Self {
             network: abstraction.system.network,
             symmetry,
-            sorter: Sorter::new(abstraction)?,
+            sorter: Sorter::new(abstraction, quotient),
             real: (0..symmetry.description.terms.atoms as Atom).collect(),
             vector: 0,
-        })
+        }
     }
 
     /// Sorts the target of the position's step, as the search did.

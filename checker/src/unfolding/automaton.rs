@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::{Door, Opened, SignalId, Stop};
 use crate::abstraction::{Abstraction, UNUSED};
-use crate::compile::{Flow, Halt};
+use crate::halt::{Flow, Halt};
 use crate::network::LocationId;
 use crate::successor::{Cursor, Position, Steps, Visitor};
 use crate::trace::Move;

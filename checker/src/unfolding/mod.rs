@@ -10,8 +10,9 @@ mod opening;
 pub(crate) use automaton::{Automaton, Mode, StateId, Step};
 pub(crate) use opening::{Door, Opened, SignalId};
 
-use crate::abstraction::{Abstraction, Assumptions, Demand};
-use crate::compile::{Compiler, Halt, Refinement, System};
+use crate::abstraction::{Abstraction, Assumptions, Demand, Restart, restarting};
+use crate::compile::{Compiler, System};
+use crate::halt::{Halt, Refinement};
 use crate::limits::Limits;
 use crate::network::{MAX_CLOCK_CONSTANT, Network, Site};
 use crate::{Fault, Obstacle, Overflow, Undecided};
@@ -27,14 +28,14 @@ pub(crate) enum Stop {
     Undecided(Undecided),
     Fault(usize, Fault),
     /// Never leaves [`unfold`].
-    Refine(usize, Refinement),
+    Restart(usize, Option<Refinement>),
 }
 
 impl Stop {
     fn of(index: usize, halt: Halt) -> Self {
         match halt {
             Halt::Fault(fault) => Self::Fault(index, fault),
-            Halt::Refine(refinement) => Self::Refine(index, refinement),
+            Halt::Restart(refinement) => Self::Restart(index, refinement),
             Halt::Undecided(why) => Self::Undecided(why),
             Halt::Enough => unreachable!("every step is visited"),
         }
@@ -129,18 +130,22 @@ fn refine_until_done<T>(
             assumed.limits.fill(MAX_CLOCK_CONSTANT.into());
         }
     }
-    loop {
-        let abstractions = (systems.iter().zip(&assumptions))
+    let mut attempt = |assumptions: &[Assumptions]| {
+        let abstractions = (systems.iter().zip(assumptions))
             .map(|(system, assumed)| abstraction(system, assumed))
             .collect::<Result<Vec<_>, _>>()?;
         let mut automata: Vec<_> = (abstractions.iter().zip(networks).enumerate())
             .map(|(index, (it, opened))| Automaton::new(index, it, opened, largest_in(it.system)))
             .collect();
-        match work(&mut automata) {
-            Err(Stop::Refine(index, refinement)) => {
-                assumptions[index].refine(&systems[index], refinement, 0)?;
-            }
-            result => return result,
+        work(&mut automata)
+    };
+    restarting(systems, &mut assumptions, |assumptions| {
+        match attempt(assumptions) {
+            Err(Stop::Restart(index, refinement)) => Err(Restart {
+                disproved: refinement.map(|it| (index, it)),
+                explored: 0,
+            }),
+            ended => Ok(ended),
         }
-    }
+    })?
 }

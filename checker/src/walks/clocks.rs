@@ -64,7 +64,8 @@ pub(super) struct Clocks {
     /// The ticks in one unit of time.
     grain: i64,
     ticks: Vec<i64>,
-    runs: Vec<bool>,
+    /// 1 for a clock that runs, and 0 for one that is stopped.
+    rates: Vec<i64>,
 }
 
 impl Clocks {
@@ -72,14 +73,14 @@ impl Clocks {
         self.grain = grain;
         self.ticks.clear();
         self.ticks.resize(axes, 0);
-        self.runs.resize(axes, true);
+        self.rates.resize(axes, 1);
     }
 
     /// Lets all but these clocks run.
     pub fn stop(&mut self, stopped: &[Axis]) {
-        self.runs.fill(true);
+        self.rates.fill(1);
         for axis in stopped.iter().chain([&Axis::ZERO]) {
-            self.runs[axis.index()] = false;
+            self.rates[axis.index()] = 0;
         }
     }
 
@@ -93,9 +94,9 @@ impl Clocks {
         let (left, right) = (constraint.left.index(), constraint.right.index());
         let room = self.in_ticks(constraint.bound.value()) - self.ticks[left] + self.ticks[right];
         let room = 2 * room - i64::from(constraint.bound.is_strict());
-        match (self.runs[left], self.runs[right]) {
-            (true, false) => window.last = window.last.min(room),
-            (false, true) => window.first = window.first.max(-room),
+        match self.rates[left] - self.rates[right] {
+            1 => window.last = window.last.min(room),
+            -1 => window.first = window.first.max(-room),
             _ if room < 0 => window.last = -1,
             _ => {}
         }
@@ -110,8 +111,8 @@ impl Clocks {
 
     /// Waits, then sets clocks. Gives whether the values are still small enough to go on with.
     pub fn advance(&mut self, delay: i64, updates: &mut [ClockUpdate]) -> bool {
-        for (ticks, &runs) in self.ticks.iter_mut().zip(&self.runs) {
-            *ticks += delay * i64::from(runs);
+        for (ticks, rate) in self.ticks.iter_mut().zip(&self.rates) {
+            *ticks += delay * rate;
         }
         // Each update reads the old values, so its offset holds the new one for a moment.
         for update in updates.iter_mut() {
@@ -127,8 +128,8 @@ impl Clocks {
     /// during `live`.
     pub fn first_meeting(&self, formula: &Residual, stay: Window, live: Window) -> Option<i64> {
         // Nothing is negated, so the formula can only begin to hold where one of its parts does.
-        let mut starts = Vec::new();
-        self.starts(formula, (stay, live), &mut starts);
+        let windows = formula.atoms().map(|atom| self.window(atom, (stay, live)));
+        let mut starts: Vec<_> = windows.filter_map(Window::earliest).collect();
         starts.sort_unstable();
         starts.dedup();
         (starts.into_iter()).find(|&delay| self.holds(formula, (stay, live), delay))
@@ -141,15 +142,6 @@ impl Clocks {
             Residual::Deadlock(true) => stay.after(live),
             Residual::Deadlock(false) => live,
             _ => Window::NEVER,
-        }
-    }
-
-    fn starts(&self, formula: &Residual, windows: (Window, Window), starts: &mut Vec<i64>) {
-        match formula {
-            Residual::All(parts) | Residual::Any(parts) => {
-                (parts.iter()).for_each(|part| self.starts(part, windows, starts));
-            }
-            leaf => starts.extend(self.window(leaf, windows).earliest()),
         }
     }
 

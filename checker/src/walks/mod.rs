@@ -13,7 +13,8 @@ mod walk;
 use fastrand::Rng;
 
 use crate::abstraction::{Abstraction, Assumptions, Demand};
-use crate::compile::{Condition, Flow, Halt, System};
+use crate::compile::{Condition, System};
+use crate::halt::{Flow, Halt};
 use crate::network::{Formula, MAX_CLOCK_CONSTANT, Network};
 use crate::successor::{Cursor, Position, Steps};
 use crate::trace::{Replay, Step, Time, Trace, Unrealised, confirm};
@@ -138,7 +139,7 @@ impl<'s> Walks<'s> {
             }
             match stepped.map_err(|halt| *halt) {
                 Ok(found) => return Ok(found),
-                Err(Halt::Refine(refinement)) => {
+                Err(Halt::Restart(Some(refinement))) => {
                     let mut assumptions = self.abstraction.assumptions.clone();
                     assumptions.refine(system, refinement, 0)?;
                     self.abstraction = Abstraction::new(system, assumptions, &self.demand)?;
@@ -146,7 +147,7 @@ impl<'s> Walks<'s> {
                 }
                 Err(Halt::Undecided(why)) => return Err(why),
                 // An invalid evaluation only ends the walk: it is for the search to report.
-                Err(Halt::Fault(_) | Halt::Enough) => {}
+                Err(Halt::Fault(_) | Halt::Enough | Halt::Restart(None)) => {}
             }
         }
         Ok(None)

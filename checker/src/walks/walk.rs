@@ -4,7 +4,8 @@ use fastrand::Rng;
 
 use super::clocks::{Clocks, Window};
 use super::style::Style;
-use crate::compile::{ActionId, Condition, Flow, Halt, System};
+use crate::compile::{ActionId, Condition, System};
+use crate::halt::{Flow, Halt};
 use crate::network::LocationId;
 use crate::successor::{Position, Residual, Steps, Visitor};
 use crate::trace::{Move, Time};

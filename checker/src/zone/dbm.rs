@@ -106,6 +106,19 @@ impl Dbm {
             .all(|(own, other)| own >= other)
     }
 
+    /// Those of some zones that no other includes.
+    pub fn maximal(zones: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut kept: Vec<Self> = Vec::new();
+        for zone in zones {
+            checkpoint();
+            if !kept.iter().any(|other| other.includes(&zone)) {
+                kept.retain(|other| !zone.includes(other));
+                kept.push(zone);
+            }
+        }
+        kept
+    }
+
     /// Constraints that describe the zone, without those that the bounds on single clocks imply.
     /// Those bounds come first.
     pub fn constraints(&self) -> impl Iterator<Item = Constraint> + '_ {

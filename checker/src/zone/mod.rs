@@ -10,6 +10,7 @@ mod dispatch;
 mod frame;
 mod kernel;
 mod key;
+mod keys;
 mod local;
 #[cfg(test)]
 mod tests;
@@ -23,5 +24,6 @@ pub use dispatch::vector_kernel;
 pub(crate) use dispatch::{Kernels, prefetch};
 pub(crate) use frame::{Cut, Delay, Frame, Keying, Plan};
 pub(crate) use key::Signature;
+pub(crate) use keys::{Keys, grow, trimmed};
 pub(crate) use local::{Advanced, LocalPlan};
-pub(crate) use vector::{Block, LANES, Lane};
+pub(crate) use vector::{Block, LANES, Lane, OnLanes, on_narrowest_lanes};

@@ -47,6 +47,32 @@ pub(crate) trait Lane:
     }
 }
 
+/// Work that can be done with bounds of any width.
+pub(crate) trait OnLanes {
+    type Output;
+
+    fn run<T: Lane>(self) -> Self::Output;
+}
+
+/// Does work with the narrowest bounds of at least `least_bits` that are exact for matrices of this
+/// dimension, with constants up to `largest`.
+pub(crate) fn on_narrowest_lanes<W: OnLanes>(
+    dimension: usize,
+    largest: i64,
+    least_bits: u32,
+    work: W,
+) -> W::Output {
+    // A key's first entry holds its length.
+    let is_short = dimension.pow(2) / LANES < i16::MAX as usize;
+    if least_bits <= 16 && largest <= i16::MAX_CONSTANT && is_short {
+        work.run::<i16>()
+    } else if least_bits <= 32 && largest <= i32::MAX_CONSTANT {
+        work.run::<i32>()
+    } else {
+        work.run::<i64>()
+    }
+}
+
 macro_rules! lane {
     ($int:ty, $infinity:expr, $max:expr, $plus:ident, $tuned:expr) => {
         impl Lane for $int {

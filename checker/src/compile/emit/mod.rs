@@ -29,19 +29,13 @@ pub(super) struct Emitter<'a> {
 
 /// Whether evaluating it may write a cell that an earlier operand has been read from.
 fn may_write(expr: &Expr) -> bool {
-    match expr {
-        Expr::Constant(_) | Expr::At(..) => false,
-        Expr::Load(place) | Expr::Address(place) => place_may_write(place),
-        Expr::Unary(_, operand, _) => may_write(operand),
-        Expr::Binary(_, a, b, _) => may_write(a) || may_write(b),
-        Expr::And(parts) | Expr::Or(parts) => parts.iter().any(may_write),
-        _ => true,
-    }
-}
-
-fn place_may_write(place: &Place) -> bool {
-    matches!(&place.base, Base::Computed(base) if may_write(base))
-        || place.indices.iter().any(|index| may_write(&index.value))
+    use Expr::{Assign, Call, Copy, Quantified};
+    expr.contains(&|part| {
+        matches!(
+            part,
+            Assign { .. } | Copy { .. } | Call(..) | Quantified(..)
+        )
+    })
 }
 
 impl<'a> Emitter<'a> {
@@ -211,7 +205,7 @@ impl<'a> Emitter<'a> {
             Base::Computed(expr) => {
                 let base = self.value(expr);
                 if place.offset == 0 {
-                    self.hold(base, threatened || place_may_write(place))
+                    self.hold(base, threatened || place.children().any(may_write))
                 } else {
                     let offset = self.literal(place.offset as i32);
                     self.binary(BinaryOp::Add, base, offset, place.site)

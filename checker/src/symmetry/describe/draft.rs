@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use petgraph::unionfind::UnionFind;
 
+use crate::graph::UnionFind;
 use crate::symmetry::terms::{Atom, Head, Term, Terms};
 
 /// Values that may meet. The sort of a cell has the cell's number.
@@ -38,7 +38,7 @@ pub(in crate::symmetry) enum Part {
 pub(in crate::symmetry) struct Draft {
     parts: Vec<Part>,
     children: Vec<PartId>,
-    sorts: UnionFind<Sort>,
+    sorts: UnionFind,
     /// Right for the sorts that stand for their set.
     numeric: Vec<Option<Numeric>>,
     /// Every value that a name can have is among these, each a sort and a range.
@@ -118,12 +118,12 @@ impl Draft {
 
     pub(super) fn sort(&mut self) -> Sort {
         self.numeric.push(None);
-        self.sorts.new_set()
+        self.sorts.push()
     }
 
     /// The sort that stands for all that have met this one.
     pub fn root(&self, sort: Sort) -> Sort {
-        self.sorts.find(sort)
+        self.sorts.leader(sort)
     }
 
     pub fn numeric(&self, sort: Sort) -> Option<Numeric> {

@@ -18,6 +18,7 @@ mod statements;
 
 use std::ops::Range;
 
+use bitvec::prelude::{BitVec, bitvec};
 use hashbrown::HashMap;
 
 pub(super) use draft::{Draft, Numeric, Part, PartId};
@@ -144,7 +145,7 @@ struct Describer<'a> {
     draft: Draft,
     spent: usize,
     /// Whether each cell, process, clock and channel occurs.
-    occurs: Vec<bool>,
+    occurs: BitVec,
     events: HashMap<(u32, EventId), Atom>,
     tables: Vec<Table>,
     shapes: HashMap<Shape, usize>,
@@ -176,7 +177,7 @@ pub(super) fn describe(
         layout,
         draft: Draft::new(network.variables.len()),
         spent: layout.events as usize,
-        occurs: vec![false; layout.events as usize],
+        occurs: bitvec![0; layout.events as usize],
         events: HashMap::new(),
         tables: Vec::new(),
         shapes: HashMap::new(),

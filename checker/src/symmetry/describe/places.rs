@@ -144,7 +144,7 @@ impl Describer<'_> {
     }
 
     fn occur(&mut self, atom: Atom) {
-        if !std::mem::replace(&mut self.occurs[atom as usize], true)
+        if !self.occurs.replace(atom as usize, true)
             && let Some(variable) = self.network.variables.get(atom as usize)
             && variable.storage != Storage::Local
         {

@@ -73,11 +73,9 @@ pub(crate) struct Sorter<'s, T> {
 }
 
 impl<'s, T: Lane> Sorter<'s, T> {
-    /// Unless the abstraction has no symmetry.
-    pub fn new(abstraction: &'s Abstraction<'s>) -> Option<Self> {
-        let quotient = abstraction.symmetry.as_ref()?;
+    pub fn new(abstraction: &'s Abstraction<'s>, quotient: &'s Quotient) -> Self {
         let group = &quotient.symmetry.group;
-        Some(Self {
+        Self {
             abstraction,
             quotient,
             prepared: false,
@@ -98,7 +96,7 @@ impl<'s, T: Lane> Sorter<'s, T> {
             moves_entries: false,
             entries: Vec::new(),
             twins: Twins::new(quotient),
-        })
+        }
     }
 
     /// Sorts the target of the position's step, with a key that the zones' plan gave. Changes the

@@ -5,8 +5,9 @@
 //! and the two lead to renamings of one state. So the first is left out.
 
 use super::Sorter;
-use crate::successor::{Position, Zones, trimmed};
+use crate::successor::{Position, Zones};
 use crate::symmetry::group::{Member, generators};
+use crate::zone::trimmed;
 use crate::zone::{Block, Lane};
 
 /// Finding twins costs about as much as two successors.

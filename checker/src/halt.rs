@@ -1,0 +1,78 @@
+//! The ways in which an evaluation or a search ends early.
+
+use crate::network::VariableId;
+use crate::zone::Constraint;
+use crate::{Fault, Obstacle, Undecided};
+
+/// Why an evaluation, or a search, cannot go on.
+#[derive(Debug)]
+pub(crate) enum Halt {
+    Fault(Fault),
+    /// The search must start again: without an assumption, or else with settings that it has changed.
+    Restart(Option<Refinement>),
+    Undecided(Undecided),
+    /// The caller has seen enough.
+    Enough,
+}
+
+/// An assumption that a reachable state breaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refinement {
+    /// A clock is compared with, or set to, a value above the limit in this slot.
+    Limit { slot: u32, value: i64 },
+    /// A diagonal constraint that is not being tracked.
+    Diagonal(Constraint),
+    /// This meta variable carries a value from one transition to another.
+    Meta(VariableId),
+}
+
+/// The result of work that may halt. The box keeps it to one register where `T` is small.
+pub(crate) type Flow<T = ()> = Result<T, Box<Halt>>;
+
+/// Starts the search again, with the settings that it now has.
+pub(crate) fn restart<T>() -> Flow<T> {
+    Err(Box::new(Halt::Restart(None)))
+}
+
+/// Ends an enumeration from within. Whoever began it asks [`stopped_early`].
+pub(crate) fn enough() -> Flow {
+    Err(Box::new(Halt::Enough))
+}
+
+/// Whether an enumeration was ended by [`enough`].
+#[inline]
+pub(crate) fn stopped_early(enumeration: Flow) -> Flow<bool> {
+    match enumeration {
+        Ok(()) => Ok(false),
+        Err(halt) if matches!(*halt, Halt::Enough) => Ok(true),
+        Err(halt) => Err(halt),
+    }
+}
+
+impl From<Fault> for Box<Halt> {
+    #[cold]
+    fn from(fault: Fault) -> Self {
+        Box::new(Halt::Fault(fault))
+    }
+}
+
+impl From<Refinement> for Box<Halt> {
+    #[cold]
+    fn from(refinement: Refinement) -> Self {
+        Box::new(Halt::Restart(Some(refinement)))
+    }
+}
+
+impl From<Undecided> for Box<Halt> {
+    #[cold]
+    fn from(why: Undecided) -> Self {
+        Box::new(Halt::Undecided(why))
+    }
+}
+
+impl From<Obstacle> for Box<Halt> {
+    #[cold]
+    fn from(obstacle: Obstacle) -> Self {
+        Undecided::from(obstacle).into()
+    }
+}
