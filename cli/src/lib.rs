@@ -1,62 +1,51 @@
-//! The `tazo` command. The libraries to build on are `tazo-checker` and `tazo-frontend`.
+//! The `tazo` command. The libraries to build on are `tazo-analysis` and `tazo-batch`.
 //!
-//! Each subcommand is a module of [`commands`]. They share the option groups in [`args`], the
-//! [`search`] that shows progress and obeys Ctrl-C, the [`answer`]s and [`trace`]s that it gives,
-//! and [`output`], [`error`] and [`status`].
+//! Each subcommand is a module of `commands`, which turns its arguments into calls of those
+//! libraries, and their results into output. The commands share the option groups in `args`, and
+//! `output`, `progress` and `interrupt`.
 
-mod answer;
 mod args;
-mod batch;
 mod commands;
 mod conform;
-mod coverage;
-mod diagrams;
-mod error;
-mod finding;
-mod input;
 mod interrupt;
 mod output;
-mod process_group;
+mod progress;
 mod prototype;
 mod report;
-mod search;
 mod simulate;
-mod status;
 mod subject;
-mod sweep;
-mod text;
-mod timed;
-mod timeline;
-mod trace;
-mod usage;
 mod verifyta;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
-use std::thread;
+use std::thread::JoinHandle;
 
+use tazo_analysis::Status;
+use tazo_batch::Program;
 #[cfg(feature = "fuzzing")]
-pub use batch::fuzz::read_as_everything;
-use status::Status;
-
-/// Readers and the checker recurse over expressions, up to the stated limit on nesting. Only the
-/// pages that are touched take memory.
-const STACK_BYTES: usize = 256 << 20;
+pub use tazo_batch::fuzz::read_as_everything;
+use tazo_support::stack;
 
 /// What Rust's runtime exits with after a panic.
 const PANIC_STATUS: u8 = 101;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let work = thread::Builder::new()
-        .name("tazo".to_owned())
-        .stack_size(STACK_BYTES)
-        .spawn(|| commands::run(std::env::args_os().collect()));
-    match work.map(thread::JoinHandle::join) {
-        Ok(Ok(status)) => status.into(),
-        Ok(Err(_)) => ExitCode::from(PANIC_STATUS),
+    run(std::env::args_os().collect(), Program::current()).into()
+}
+
+/// Runs a command line, whose first word is the program's name, and gives its exit status.
+///
+/// `program` is how a batch starts this command again. As the command takes over Ctrl-C and may
+/// end the process, this is for a process that does nothing else.
+pub fn run(arguments: Vec<OsString>, program: Program) -> u8 {
+    let work = stack::spawn(move || commands::run(arguments, &program));
+    match work.map(JoinHandle::join) {
+        Ok(Ok(status)) => status.code(),
+        Ok(Err(_)) => PANIC_STATUS,
         Err(error) => {
             output::note(format_args!("error: cannot start a thread: {error}"));
-            Status::Invalid.into()
+            Status::Invalid.code()
         }
     }
 }

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use tazo_checker::Fault;
+use tazo_analysis::sweep::Constants;
+use tazo_analysis::{Error, Message, Result};
 use tazo_checker::network::Site;
 use tazo_checker::trace::Time;
+use tazo_checker::{Fault, Overflow};
 use tazo_frontend::Model;
 use tazo_frontend::uml::timed::{Interleaving, Options, Translation};
 use tazo_frontend::uml::{Diagrams, NodeKind};
+use tazo_support::text;
 
-use crate::args::OverflowArgs;
-use crate::error::{Error, Message, Result};
-use crate::sweep::Constants;
-use crate::{input, output, text};
+use crate::output;
 
 pub enum Subject {
     Automata(Box<Model>),
@@ -24,7 +24,7 @@ impl Subject {
     pub fn load(
         arguments: &[PathBuf],
         constants: &Constants,
-        overflow: OverflowArgs,
+        overflow: Option<Overflow>,
     ) -> Result<Self> {
         let (paths, names): (Vec<_>, Vec<_>) = arguments.iter().map(|it| split(it)).unzip();
         if paths.iter().all(Diagrams::recognises) {
@@ -46,7 +46,7 @@ impl Subject {
             let hint = "give one file of automata, or any number of UML files";
             return Err(Error::Usage(hint.to_owned()));
         };
-        let model = input::load(path, constants, overflow)?;
+        let model = constants.loader(overflow).load(path)?;
         model.warnings().iter().for_each(output::note);
         Ok(Self::Automata(Box::new(model)))
     }

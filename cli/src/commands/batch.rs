@@ -1,18 +1,20 @@
 //! `tazo batch`.
 
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use tazo_analysis::spelling::parse_threads;
+use tazo_analysis::{Result, Status, json};
+use tazo_batch::{Batch, Program, Report, render};
 
-use crate::args::{OverflowArgs, SearchArgs, parse_threads};
-use crate::batch::{self, Report, Sources, render};
-use crate::error::Result;
+use crate::args::{OverflowArgs, SearchArgs, SweepArgs};
+use crate::interrupt;
 use crate::output::{self, Outputs};
+use crate::progress::BatchProgress;
 use crate::report::{self, ReportArgs};
-use crate::status::Status;
-use crate::sweep::SweepArgs;
 
 /// Check many models against expected results, each in a process of its own
 ///
@@ -28,54 +30,54 @@ Examples:
 pub struct Args {
     /// Folders, models, and manifests with the columns model, query and expected
     #[arg(required = true, value_name = "DIR|MANIFEST.tsv")]
-    pub inputs: Vec<PathBuf>,
+    inputs: Vec<PathBuf>,
     /// Ask this of each model, in place of its own queries; may be repeated
     #[arg(short = 'q', long = "query", value_name = "FORMULA")]
-    pub formulas: Vec<String>,
+    formulas: Vec<String>,
     /// Each model's query file, such as '{dir}/{name}-query.q' [default: {dir}/{name}.q]
     ///
     /// {dir} stands for the model's folder, and {name} for its name without the extension.
     #[arg(long, value_name = "PATTERN")]
-    pub query_file: Option<PathBuf>,
+    query_file: Option<PathBuf>,
     #[command(flatten)]
-    pub sweep: SweepArgs,
+    sweep: SweepArgs,
     #[command(flatten)]
-    pub overflow: OverflowArgs,
+    overflow: OverflowArgs,
     /// A table of rows to skip or to expect otherwise: model, query, expected and reason
     #[arg(long, value_name = "FILE.tsv")]
-    pub except: Option<PathBuf>,
+    except: Option<PathBuf>,
     /// Jobs at once [default: as many as the cores allow]
     #[arg(short, long, value_name = "N", value_parser = parse_threads)]
-    pub jobs: Option<NonZeroUsize>,
+    jobs: Option<NonZeroUsize>,
     /// Give each query a process and an exploration of its own
     #[arg(long)]
-    pub separate: bool,
+    separate: bool,
     /// Where rows are written as they finish, and resumed from [default: in ./tazo-results]
     #[arg(long, value_name = "FILE.jsonl")]
-    pub results: Option<PathBuf>,
+    results: Option<PathBuf>,
     /// Redo the rows that the results file already has
     #[arg(long)]
-    pub fresh: bool,
+    fresh: bool,
     /// Run this verifyta or tck-reach on each row too, and compare
     #[arg(long, value_name = "PROGRAM", help_heading = "Reference")]
-    pub reference: Option<PathBuf>,
+    reference: Option<PathBuf>,
     /// An argument for that program; may be repeated
     #[arg(long, value_name = "ARG", help_heading = "Reference")]
     #[arg(requires = "reference", allow_hyphen_values = true)]
-    pub reference_arg: Vec<OsString>,
+    reference_arg: Vec<OsString>,
     /// Compare with verifyta's logs: one file, a folder of MODEL.log, or such as '{dir}/{name}.txt'
     #[arg(long, value_name = "PATH|PATTERN", help_heading = "Reference")]
     #[arg(conflicts_with = "reference")]
-    pub reference_log: Option<PathBuf>,
+    reference_log: Option<PathBuf>,
     /// Submit the jobs as Slurm job arrays, and wait for them
     #[arg(long, help_heading = "Cluster")]
-    pub slurm: bool,
+    slurm: bool,
     /// An argument for sbatch, such as --partition=long; may be repeated
     #[arg(long, value_name = "ARG", help_heading = "Cluster")]
     #[arg(requires = "slurm", allow_hyphen_values = true)]
-    pub slurm_arg: Vec<OsString>,
+    slurm_arg: Vec<OsString>,
     #[command(flatten)]
-    pub search: SearchArgs,
+    search: SearchArgs,
     /// The form of the results on stdout
     #[arg(long, value_enum, default_value = "text", help_heading = "Output")]
     format: Format,
@@ -90,7 +92,7 @@ pub struct Args {
     csv: Option<PathBuf>,
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE", help_heading = "Output")]
-    pub junit: Option<PathBuf>,
+    junit: Option<PathBuf>,
     #[command(flatten)]
     report: ReportArgs,
 }
@@ -104,6 +106,27 @@ enum Format {
 }
 
 impl Args {
+    fn batch(&self, program: &Program) -> Batch {
+        let mut batch = Batch::new(&self.inputs, program.clone());
+        batch.formulas = self.formulas.clone();
+        batch.query_file = self.query_file.clone();
+        batch.settings = self.sweep.settings.clone();
+        batch.overflow = self.overflow.overflow;
+        batch.except = self.except.clone();
+        batch.ignored = self.junit.clone();
+        batch.jobs = self.jobs;
+        batch.separate = self.separate;
+        batch.results = self.results.clone();
+        batch.fresh = self.fresh;
+        batch.reference = self.reference.clone();
+        batch.reference_arguments = self.reference_arg.clone();
+        batch.reference_log = self.reference_log.clone();
+        batch.slurm = self.slurm.then(|| self.slurm_arg.clone());
+        batch.search = self.search.options();
+        batch.search.interrupt = interrupt::flag();
+        batch
+    }
+
     /// The files that get the results besides stdout.
     fn files(&self) -> impl Iterator<Item = (&PathBuf, Format)> {
         let files = [
@@ -115,15 +138,21 @@ impl Args {
     }
 }
 
-pub fn run(args: &Args) -> Result<Status> {
-    let sources = Sources::find(args)?;
-    let mut outputs = Outputs::sparing(sources.files());
+pub fn run(args: &Args, program: &Program) -> Result<Status> {
+    let (batch, progress) = (args.batch(program), RefCell::new(BatchProgress::default()));
+    let notify = |event| progress.borrow_mut().show(event);
+    let prepared = batch.prepare(&notify)?;
+    let mut outputs = Outputs::sparing(prepared.files());
     let mut files = Vec::new();
     for (path, format) in args.files() {
         files.push((outputs.claim(path)?, format));
     }
     let report_file = args.report.claim(&mut outputs)?;
-    let report = batch::run(args, &sources, &mut outputs)?;
+    if let Some(results) = &args.results {
+        outputs.claim(results)?;
+    }
+    let report = prepared.run()?;
+    drop(progress);
     report_file.write(|| report::batch::html(&args.inputs, &report))?;
     for (file, format) in files {
         file.write(rendered(&report, format, args.brief))?;
@@ -135,7 +164,7 @@ pub fn run(args: &Args) -> Result<Status> {
 fn rendered(report: &Report, format: Format, brief: bool) -> String {
     match format {
         Format::Text => render::text(report, brief),
-        Format::Json => output::json(report),
+        Format::Json => json::document(report),
         Format::Csv => render::csv(report),
         Format::Junit => render::junit(report),
     }

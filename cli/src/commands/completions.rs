@@ -2,11 +2,10 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use tazo_analysis::{Result, Status};
 
 use super::Cli;
-use crate::error::Result;
 use crate::output;
-use crate::status::Status;
 
 /// Print a script that completes tazo's commands and options in a shell
 #[derive(clap::Args)]

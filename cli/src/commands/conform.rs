@@ -5,22 +5,21 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::ArgGroup;
+use tazo_analysis::run::Exact;
+use tazo_analysis::sweep::Constants;
+use tazo_analysis::{Error, Result, Status};
 use tazo_checker::conformance::{self, InvalidParty, Party, Role, Testing};
 use tazo_checker::trace::Time;
 use tazo_checker::{Options, Overflow};
 
-use crate::args::{Format, LimitArgs, OutputArgs, OverflowArgs, parse_duration};
+use crate::args::{LimitArgs, OutputArgs, OverflowArgs, parse_duration};
 use crate::conform::outcome::{Coverage, Effort, Outcome};
 use crate::conform::protocol::{Runner, in_units};
 use crate::conform::wiring::{self, Wired};
-use crate::error::{Error, Result};
-use crate::output::{self, Outputs};
+use crate::output::Outputs;
+use crate::progress;
 use crate::report::{self, ReportArgs};
-use crate::search::Search;
-use crate::status::Status;
 use crate::subject::{self, Subject};
-use crate::sweep::Constants;
-use crate::trace::Exact;
 
 const REAL_TESTS: u64 = 3;
 const REAL_STEPS: u64 = 20;
@@ -118,20 +117,21 @@ pub fn run(args: &Args) -> Result<Status> {
     let models = models.flatten().map(|it| subject::split(it).0);
     let inputs = models.chain(args.command.iter().map(PathBuf::from));
     let report_file = args.report.claim(&mut Outputs::sparing(inputs))?;
-    let search = Search::new(&args.limits.search());
-    let load = |files: &[PathBuf]| Subject::load(files, &Constants::default(), args.overflow);
-    let specification = search.within(|| load(&args.spec))??;
+    let session = args.limits.search().session();
+    let load =
+        |files: &[PathBuf]| Subject::load(files, &Constants::default(), args.overflow.overflow);
+    let specification = session.within(|| load(&args.spec))??;
     let wires = wiring::interface(
         &specification,
         args.inputs.as_deref(),
         args.outputs.as_deref(),
     )?;
     let specification =
-        search.within(|| Wired::new(specification, Role::Specification, &wires, None))??;
+        session.within(|| Wired::new(specification, Role::Specification, &wires, None))??;
     let wire = |files: &[PathBuf], role| {
         let wired = || Wired::new(load(files)?, role, &wires, Some(&specification.subject));
         (!files.is_empty())
-            .then(|| search.within(wired)?)
+            .then(|| session.within(wired)?)
             .transpose()
     };
     let environment = wire(&args.env, Role::Environment)?;
@@ -147,20 +147,22 @@ pub fn run(args: &Args) -> Result<Status> {
         .flatten()
         .map(|it| it.subject.model().overflow());
     let overflow = (rules.find(|&it| it != Overflow::Wrap)).unwrap_or(Overflow::Wrap);
-    let overflow = args.overflow.rule().unwrap_or(overflow);
+    let overflow = args.overflow.overflow.unwrap_or(overflow);
 
     let (started, outside) = (Instant::now(), environment.as_ref().map(Wired::party));
     let (found, effort) = match &implementation {
         Some(implementation) => {
             let (allowed, judged) = (specification.party(), implementation.party());
-            let found = search.with_options(|mut options| {
+            let found = progress::shown(&session, |session| {
+                let mut options = session.options();
                 options.overflow = overflow;
                 conformance::check(&allowed, outside.as_ref(), &judged, &options).map_err(refused)
             })?;
             let explored = found.steps;
             (found, Effort::Exhaustive { explored })
         }
-        None => search.with_options(|mut options| {
+        None => progress::shown(&session, |session| {
+            let mut options = session.options();
             (options.overflow, options.seed) = (overflow, args.testing.seed);
             test(args, &specification, outside.as_ref(), &options)
         })?,
@@ -181,10 +183,7 @@ pub fn run(args: &Args) -> Result<Status> {
         party.inspect(|party| party.subject.warn_of_wrap(wrapped));
     }
     report_file.write(|| report::conform::html(&args.spec, &models, &outcome))?;
-    match args.output.format {
-        Format::Text => output::print(&outcome)?,
-        Format::Json => output::print(output::json(&outcome))?,
-    }
+    args.output.print(&outcome)?;
     Ok(outcome.status())
 }
 

@@ -1,7 +1,7 @@
 //! The subcommands. Each is a module with `Args` and `run(&Args) -> Result<Status>`.
 
-pub mod batch;
-pub mod check;
+mod batch;
+mod check;
 mod compare;
 mod completions;
 mod conform;
@@ -17,11 +17,10 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use tazo_analysis::{Result, Status};
+use tazo_batch::{Program, TASK_COMMAND, WORKER_COMMAND};
 
-use crate::batch::{slurm, worker};
-use crate::error::Result;
-use crate::output;
-use crate::status::Status;
+use crate::{interrupt, output};
 
 /// A fast, parallel model checker for networks of timed automata
 #[derive(Parser)]
@@ -54,16 +53,20 @@ enum Command {
     Compare(compare::Args),
     Verifyta(verifyta::Args),
     Completions(completions::Args),
-    #[command(name = worker::COMMAND, hide = true)]
+    #[command(name = WORKER_COMMAND, hide = true)]
     Worker,
-    #[command(name = slurm::COMMAND, hide = true)]
+    #[command(name = TASK_COMMAND, hide = true)]
     SlurmTask {
         index: usize,
     },
 }
 
 impl Command {
-    fn run(&self) -> Result<Status> {
+    fn run(&self, program: &Program) -> Result<Status> {
+        let serve = |arguments: &[OsString]| {
+            tazo_batch::serve(arguments, program, interrupt::flag())
+                .expect("it serves these commands")
+        };
         match self {
             Self::Verify(args) => verify::run(args),
             Self::Check(args) => check::run(args),
@@ -73,18 +76,18 @@ impl Command {
             Self::Simulate(args) => simulate::run(args),
             Self::Conform(args) => conform::run(args),
             Self::Prototype(args) => prototype::run(args),
-            Self::Batch(args) => batch::run(args),
+            Self::Batch(args) => batch::run(args, program),
             Self::Compare(args) => compare::run(args),
             Self::Verifyta(args) => verifyta::run(args),
             Self::Completions(args) => completions::run(args),
-            Self::Worker => worker::serve(),
-            Self::SlurmTask { index } => slurm::serve(*index),
+            Self::Worker => serve(&[WORKER_COMMAND.into()]),
+            Self::SlurmTask { index } => serve(&[TASK_COMMAND.into(), index.to_string().into()]),
         }
     }
 }
 
 /// Runs a whole command line, and reports what stops it.
-pub fn run(mut arguments: Vec<OsString>) -> Status {
+pub fn run(mut arguments: Vec<OsString>, program: &Program) -> Status {
     let name = arguments
         .first()
         .and_then(|path| Path::new(path).file_stem());
@@ -104,7 +107,7 @@ pub fn run(mut arguments: Vec<OsString>) -> Status {
             };
         }
     };
-    cli.command.run().unwrap_or_else(|error| {
+    cli.command.run(program).unwrap_or_else(|error| {
         output::note(&error);
         if wants_json(&matches) {
             let _ = output::print(error.to_json());

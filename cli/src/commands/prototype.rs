@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
+use tazo_analysis::{Result, Status};
 use tazo_frontend::uml::crud::UseCases;
+use tazo_support::text;
 
-use crate::diagrams::{self, UseCaseArgs};
-use crate::error::Result;
+use crate::args::UseCaseArgs;
 use crate::output::Outputs;
-use crate::status::Status;
-use crate::{output, prototype, text};
+use crate::{output, prototype};
 
 /// Write UML use cases as web pages to click through
 #[derive(clap::Args)]
@@ -26,8 +26,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let (diagrams, settings) = args.input.load()?;
     let use_cases = UseCases::new(&diagrams, &settings)?;
-    diagrams::warn(use_cases.warnings());
-    diagrams::warn(use_cases.doubts());
+    output::warn_of(use_cases.warnings());
+    output::warn_of(use_cases.doubts());
     let board = use_cases.storyboard();
     if board.entries.is_empty() {
         output::warn("there is no activity, and so nothing to show");

@@ -2,19 +2,18 @@
 
 use std::path::PathBuf;
 
+use tazo_analysis::spelling::parse_time;
+use tazo_analysis::sweep::{self, Setting};
+use tazo_analysis::{Error, Result, Session, Status, json};
 use tazo_checker::trace::Time;
+use tazo_support::text;
 
 use crate::args::{Format, LimitArgs, OutputArgs, OverflowArgs};
-use crate::error::{Error, Result};
-use crate::search::Search;
+use crate::output;
 use crate::simulate::dialogue::{Dialogue, HELP};
 use crate::simulate::observable;
 use crate::simulate::run::Run;
-use crate::status::Status;
 use crate::subject::Subject;
-use crate::sweep::{self, Setting};
-use crate::timeline::parse_time;
-use crate::{output, text};
 
 /// The most steps of a random run, which is kept in memory with every state.
 const MAX_STEPS: u64 = 1_000_000;
@@ -66,45 +65,47 @@ pub fn run(args: &Args) -> Result<Status> {
             "a simulation takes one value for each constant".to_owned(),
         ));
     };
-    let mut search = Search::new(&args.limits.search());
-    search.silence();
-    if args.interactive {
-        search.ignore_ctrl_c();
-    }
-    let subject = search.within(|| Subject::load(&args.files, constants, args.overflow))??;
+    let limits = args.limits.search();
+    // In a dialogue, Ctrl-C ends the process.
+    let mut session = match args.interactive {
+        true => Session::new(limits.options()),
+        false => limits.session(),
+    };
+    let subject =
+        session.within(|| Subject::load(&args.files, constants, args.overflow.overflow))??;
     if let Subject::Activities(translation) = &subject {
         translation.doubts().iter().for_each(output::note);
     }
     observable::check_names(&subject, args.observable.as_deref().unwrap_or_default())?;
-    let mut run = search.within(|| Run::new(&subject, args.seed))??;
+    let mut run = session.within(|| Run::new(&subject, args.seed))??;
     let (mut status, is_json) = (Status::Success, args.output.format == Format::Json);
     if args.interactive {
         // Each command has the whole time limit, and so has the report at the end.
-        if !Dialogue::new(&mut run, args.limits.search().options(), is_json).hold()? {
+        if !Dialogue::new(&mut run, limits.options(), is_json).hold()? {
             status = Status::Invalid;
         }
-        search = Search::new(&args.limits.search());
+        session = limits.session();
     } else {
         let steps = args.steps.unwrap_or(args.until.map_or(100, |_| 100_000));
         let until = args.until.map(|it| run.ticks(it));
         // The document says what cut the run short.
-        let _ = search.with_options(|options| run.wander(steps, until, &options));
+        let _ = run.wander(steps, until, &session.options());
     }
     subject.warn_of_wrap(run.simulation.wrapped());
     let word = |run: &Run<'_>| {
         let document = run.document(args.observable.as_deref());
         let text = match is_json {
-            true => output::json(&document),
+            true => json::document(&document),
             false if args.interactive && args.observable.is_none() => String::new(),
             false => document.to_string(),
         };
         (text, document.status())
     };
-    let (text, ending) = match (search.within(|| word(&run)), run.failure()) {
+    let (text, ending) = match (session.within(|| word(&run)), run.failure()) {
         (Err(Error::Stopped(_)), Some(failure)) => return Err(Error::Usage(failure)),
         (Err(Error::Stopped(stop)), None) => {
             run.cut_short(stop.reason());
-            search.overtime().within(|| word(&run))?
+            session.overtime().within(|| word(&run))?
         }
         (worded, _) => worded?,
     };

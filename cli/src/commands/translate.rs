@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use tazo_analysis::{Result, Status};
 use tazo_frontend::uml::crud::{Reading, UseCases};
 
-use crate::diagrams::{self, UseCaseArgs};
-use crate::error::Result;
+use crate::args::{ActivityArgs, UseCaseArgs};
 use crate::output::{self, Outputs};
-use crate::status::Status;
-use crate::timed::{ActivityArgs, Translated};
 
 /// Write the network and the queries of a UML check as a UPPAAL model
 #[derive(clap::Args)]
@@ -59,8 +57,8 @@ fn crud(input: &UseCaseArgs, target: &Target) -> Result<Status> {
     let export = Outputs::sparing(input.paths()).claim_for_export(&target.output)?;
     let (diagrams, settings) = input.load()?;
     let use_cases = UseCases::new(&diagrams, &settings)?;
-    diagrams::warn(use_cases.warnings());
-    diagrams::warn(use_cases.doubts());
+    output::warn_of(use_cases.warnings());
+    output::warn_of(use_cases.doubts());
     export.write(use_cases.to_xml())?;
     let mut actions = use_cases.actions().into_iter();
     if !actions.any(|action| matches!(action.reading, Reading::Crud { .. })) {
@@ -72,13 +70,14 @@ fn crud(input: &UseCaseArgs, target: &Target) -> Result<Status> {
 
 fn timed(input: &ActivityArgs, target: &Target) -> Result<Status> {
     let export = Outputs::sparing(&input.files).claim_for_export(&target.output)?;
-    let Some(Translated { translation, .. }) = input.translate()? else {
+    let activities = input.translate()?;
+    let Some(translation) = activities.translation() else {
         return Ok(Status::Undecided);
     };
     for query in translation.queries() {
         query.as_ref().map_err(Clone::clone)?;
     }
-    diagrams::warn(&translation.doubts());
+    output::warn_of(&translation.doubts());
     export.write(translation.to_xml())?;
     Ok(Status::Success)
 }

@@ -3,17 +3,16 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use tazo_frontend::{Model, ModelQuery};
+use tazo_analysis::sweep::{self, Constants};
+use tazo_analysis::{
+    Answer, Error, Message, Queries, Resources, Result, Session, Status, Verdict, json,
+};
+use tazo_frontend::Model;
 
-use crate::answer::{self, Answer, Stop, Verdict};
-use crate::args::{Format, OutputArgs, OverflowArgs, SearchArgs};
-use crate::error::{Error, Message, Result};
-use crate::output::Outputs;
+use crate::args::{Format, OutputArgs, OverflowArgs, SearchArgs, SweepArgs};
+use crate::output::{self, Outputs};
+use crate::progress;
 use crate::report::{ReportArgs, automata::Report};
-use crate::search::{Resources, Search};
-use crate::status::Status;
-use crate::sweep::{self, Constants, SweepArgs};
-use crate::{input, output};
 
 /// Check queries on a UPPAAL or TChecker model
 #[derive(clap::Args)]
@@ -66,17 +65,17 @@ struct Entry {
 
 pub fn run(args: &Args) -> Result<Status> {
     let points = sweep::points(&args.sweep.settings)?;
-    let queries = (args.queries.clone()).or_else(|| input::paired_queries(&args.model));
+    let queries = (args.queries.clone()).or_else(|| Queries::file_beside(&args.model));
     let mut outputs = Outputs::sparing(queries.iter().chain([&args.model]));
     let report_file = args.report.claim(&mut outputs)?;
     let mut report = report_file.is_wanted().then(Report::default);
-    let search = Search::new(&report_file.with_traces(&args.search));
+    let session = report_file.with_traces(&args.search).session();
     let is_text = args.output.format == Format::Text;
     let (mut entries, mut has_warned) = (Vec::new(), false);
     for (index, constants) in points.iter().enumerate() {
-        let (model, mut answers) = match verify(args, &search, constants, index == 0) {
+        let (model, mut answers) = match verify(args, &session, constants, index == 0) {
             Ok((model, answers)) => (Some(model), answers),
-            Err(Error::Stopped(stop)) => (None, unread(args, stop)),
+            Err(Error::Stopped(stop)) => (None, args.queries().unread(stop)),
             // The other points of a sweep keep their answers.
             Err(error) if points.len() > 1 => {
                 let reason = Message::from(&error).message;
@@ -104,7 +103,7 @@ pub fn run(args: &Args) -> Result<Status> {
             for answer in &mut answers {
                 // Only a trace is long enough to be worth a watchdog thread.
                 output::print(match answer.trace {
-                    Some(_) => search.worded(answer, Answer::omit_trace, Answer::to_string),
+                    Some(_) => session.worded(answer, Answer::omit_trace, Answer::to_string),
                     None => answer.to_string(),
                 })?;
             }
@@ -118,7 +117,7 @@ pub fn run(args: &Args) -> Result<Status> {
             answer,
             constants: constants.clone(),
         }));
-        if let Some((stop, next)) = search.stop().zip(points.get(index + 1)) {
+        if let Some((stop, next)) = session.stopped().zip(points.get(index + 1)) {
             output::note(format_args!("{} before {next}", stop.reason()));
             let (answer, constants) = (Answer::stopped(stop), next.clone());
             entries.push(Entry { answer, constants });
@@ -127,28 +126,28 @@ pub fn run(args: &Args) -> Result<Status> {
     }
 
     let verdicts: Vec<_> = entries.iter().map(|entry| entry.answer.verdict).collect();
-    let (model, resources) = (args.model.display().to_string(), search.resources());
+    let (model, resources) = (args.model.display().to_string(), session.resources());
     if verdicts.is_empty() {
         output::note(format_args!(
             "{model}: nothing to check: give a query with -q, or a query file"
         ));
     } else if is_text {
-        let tally = answer::tally(&verdicts);
+        let counts = Verdict::summary(&verdicts);
         // A trace ends in a blank line of its own.
         let traced = entries
             .last()
             .is_some_and(|last| last.answer.trace.is_some());
         let gap = if traced { "" } else { "\n" };
-        output::print(format_args!("{gap}{tally} ({resources})\n"))?;
+        output::print(format_args!("{gap}{counts} ({resources})\n"))?;
     }
     if let Some(report) = report {
-        let summary = format!("{} ({resources})", answer::tally(&verdicts));
+        let summary = format!("{} ({resources})", Verdict::summary(&verdicts));
         report_file.write(|| report.html(&model, summary))?;
     }
     if !is_text {
         let omit_traces = |all: &mut [Entry]| all.iter_mut().for_each(|it| it.answer.omit_trace());
-        output::print(search.worded(&mut entries[..], omit_traces, |queries| {
-            output::json(&Document {
+        output::print(session.worded(&mut entries[..], omit_traces, |queries| {
+            json::document(&Document {
                 model: &model,
                 resources: &resources,
                 queries,
@@ -160,19 +159,20 @@ pub fn run(args: &Args) -> Result<Status> {
 
 fn verify(
     args: &Args,
-    search: &Search,
+    session: &Session,
     constants: &Constants,
     warn: bool,
 ) -> Result<(Model, Vec<Answer>)> {
     let read = || {
-        let mut model = input::load(&args.model, constants, args.overflow)?;
+        let mut model = (constants.loader(args.overflow.overflow)).load(&args.model)?;
         if warn {
             model.warnings().iter().for_each(output::note);
         }
-        queries(args, &mut model).map(|queries| (model, queries))
+        let queries = args.queries().compile(&mut model, Some(&args.model));
+        queries.map(|queries| (model, queries))
     };
-    let (model, queries) = search.within(read)??;
-    let mut answers = search.answers(&model, &queries)?;
+    let (model, queries) = session.within(read)??;
+    let mut answers = progress::shown(session, |it| it.answers(&model, &queries))?;
     if args.explain_reductions {
         answers.iter_mut().for_each(Answer::explain_reductions);
     }
@@ -187,33 +187,10 @@ fn verify(
     Ok((model, answers))
 }
 
-/// The answers when a limit was reached before the model and its queries were read.
-fn unread(args: &Args, stop: Stop) -> Vec<Answer> {
-    let in_file = (args.queries.is_some() || args.formulas.is_empty()).then(String::new);
-    let answer = |formula| {
-        let mut answer = Answer::stopped(stop);
-        answer.formula = formula;
-        answer
-    };
-    in_file
-        .into_iter()
-        .chain(args.formulas.clone())
-        .map(answer)
-        .collect()
-}
-
-fn queries(args: &Args, model: &mut Model) -> Result<Vec<ModelQuery>> {
-    if args.queries.is_none() && args.formulas.is_empty() {
-        let own = model.own_queries();
-        return match input::paired_queries(&args.model) {
-            Some(paired) if own.is_empty() => Ok(model.load_queries(paired)?),
-            _ => Ok(own),
-        };
+impl Args {
+    fn queries(&self) -> Queries {
+        let mut queries = Queries::formulas(&self.formulas);
+        queries.file = self.queries.clone();
+        queries
     }
-    let mut queries = match &args.queries {
-        Some(path) => model.load_queries(path)?,
-        None => Vec::new(),
-    };
-    queries.extend(input::formulas(model, &args.formulas)?);
-    Ok(queries)
 }

@@ -4,19 +4,17 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::value_parser;
-use tazo_checker::Reductions;
+use tazo_analysis::run::TraceView;
+use tazo_analysis::spelling::parse_threads;
+use tazo_analysis::{Error, Order, Reductions, Result, Session, Status, TraceKind, Verdict};
 use tazo_checker::network::Network;
+use tazo_frontend::Model;
+use tazo_support::usage;
 
-use crate::answer::Verdict;
-use crate::args::{OrderArg, OverflowArgs, SearchArgs, TraceArg, parse_threads};
-use crate::error::{Error, Result};
-use crate::output::{OutputFile, Outputs};
-use crate::search::Search;
-use crate::status::Status;
-use crate::sweep::Constants;
-use crate::trace::TraceView;
-use crate::verifyta::Version;
-use crate::{input, output, usage, verifyta};
+use crate::args::SearchArgs;
+use crate::output::{self, OutputFile, Outputs};
+use crate::progress;
+use crate::verifyta::{self, Version};
 
 /// Verify a model with the flags and the output of UPPAAL's verifyta
 ///
@@ -100,7 +98,7 @@ fn verify(args: &Args) -> Result<Status> {
         ));
     }
     // Warnings are left to `tazo check`, as wrappers take any stderr for a failure.
-    let mut model = input::load(path, &Constants::default(), OverflowArgs::default())?;
+    let mut model = Model::load(path)?;
     let queries = match &args.queries {
         Some(path) => model.load_queries(path)?,
         None => model.own_queries(),
@@ -112,16 +110,17 @@ fn verify(args: &Args) -> Result<Status> {
     if !args.quiet {
         output::print(verifyta::options(&options))?;
     }
-    let mut search = Search::new(&options);
-    if args.silence_progress {
-        search.silence();
-    }
+    let session = options.session();
     // Statistics are a query's own only if it has its own search.
     let together = if args.summary { 1 } else { usize::MAX };
     let mut status = Status::Success;
     for group in queries[chosen].chunks(together) {
         let before = usage::user_time();
-        let answers = search.answers(&model, group)?;
+        let search = |session: &Session| session.answers(&model, group);
+        let answers = match args.silence_progress {
+            true => search(&session)?,
+            false => progress::shown(&session, search)?,
+        };
         let spent = usage::user_time().saturating_sub(before);
         for ((query, answer), number) in group.iter().zip(&answers).zip(&mut numbers) {
             output::print(verifyta::result(number, query, answer))?;
@@ -167,8 +166,8 @@ fn show_trace(
 }
 
 impl Args {
-    fn trace(&self) -> Option<TraceArg> {
-        let kinds = [TraceArg::Some, TraceArg::Shortest, TraceArg::Fastest];
+    fn trace(&self) -> Option<TraceKind> {
+        let kinds = [TraceKind::Some, TraceKind::Shortest, TraceKind::Fastest];
         kinds.get(usize::try_from(self.diagnostic?).ok()?).copied()
     }
 
@@ -197,10 +196,10 @@ impl Args {
         SearchArgs {
             threads: self.threads,
             order: match self.search_order {
-                Some(0) => OrderArg::Bfs,
-                Some(1) => OrderArg::Dfs,
-                Some(2) => OrderArg::Random,
-                _ => OrderArg::Auto,
+                Some(0) => Order::BreadthFirst,
+                Some(1) => Order::DepthFirst,
+                Some(2) => Order::Random,
+                _ => Order::Auto,
             },
             reduce: Reductions::default(),
             trace: self.trace(),

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
+use tazo_analysis::run::NodeView;
 use tazo_checker::network::{EdgeId, LocationId, ProcessId};
 use tazo_frontend::Model;
 use tazo_frontend::uml::timed::Translation;
+use tazo_support::text::one_line;
 
-use crate::finding::NodeView;
 use crate::subject::Subject;
-use crate::text::one_line;
 
 /// The most nodes that are listed in text.
 const LISTED: usize = 20;
@@ -63,15 +63,8 @@ fn locations(model: &Model, edges: &[(ProcessId, EdgeId)]) -> Vec<(NodeView, boo
         if let [only] = process.initial[..] {
             visited.insert(only);
         }
-        for (location, at) in process.locations.iter().zip((0..).map(LocationId)) {
-            let position = model.location(id, at).position;
-            let view = NodeView {
-                file: position.file,
-                line: position.line,
-                id: None,
-                activity: process.name.clone(),
-                node: location.name.clone(),
-            };
+        for at in (0..).map(LocationId).take(process.locations.len()) {
+            let view = NodeView::of_location(model, id, at);
             nodes.push((view, visited.contains(&at)));
         }
     }

@@ -3,16 +3,15 @@
 use std::fmt;
 
 use serde::Serialize;
+use tazo_analysis::Status;
+use tazo_analysis::run::{Exact, ObservationKind, RunView, Timeline};
 use tazo_checker::conformance::{self as checker, Allowed, Direction, Event, Failure, Observation};
 use tazo_checker::trace::Time;
 use tazo_checker::{Limit, Window};
+use tazo_support::text::{self, count, indented, one_line};
 
 pub use super::coverage::Coverage;
 use super::wiring::{CROWDED, Wire, Wired, title};
-use crate::status::Status;
-use crate::text::{self, count, indented, one_line};
-use crate::timeline::{Kind, Timeline};
-use crate::trace::Exact;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -175,9 +174,9 @@ fn timeline(events: &[Event]) -> Timeline {
     let mut timeline = Timeline::default();
     for event in events {
         let (kind, signal) = match &event.observation {
-            Observation::Input(name) => (Kind::Input, Some(name.as_str())),
-            Observation::Output(name) => (Kind::Output, Some(name.as_str())),
-            Observation::Quiet => (Kind::Quiet, None),
+            Observation::Input(name) => (ObservationKind::Input, Some(name.as_str())),
+            Observation::Output(name) => (ObservationKind::Output, Some(name.as_str())),
+            Observation::Quiet => (ObservationKind::Quiet, None),
         };
         timeline.push(event.time, kind, signal, String::new());
     }

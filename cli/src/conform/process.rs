@@ -7,8 +7,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use tazo_support::process_group::ProcessGroup;
+
 use crate::interrupt;
-use crate::process_group::ProcessGroup;
 
 /// A longer line is cut, and is the last that is read.
 pub const MAX_LINE: usize = 4096;

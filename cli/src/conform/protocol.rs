@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::io;
 use std::time::{Duration, Instant};
 
+use tazo_analysis::spelling::parse_time;
 use tazo_checker::Undecided;
 use tazo_checker::conformance::{Breach, Program};
 use tazo_checker::trace::Time;
+use tazo_support::text;
 
 use super::process::{Heard, MAX_LINE, Process};
-use crate::timeline::parse_time;
-use crate::{output, text};
+use crate::output;
 
 /// How long a program has to end once its stdin is closed, or to be seen dead.
 const GRACE: Duration = Duration::from_secs(1);

@@ -1,10 +1,10 @@
 //! Which signals pass between the parties, and on which of their channels.
 
+use tazo_analysis::{Error, Result};
 use tazo_checker::conformance::{Direction, Party, Port, Role};
 use tazo_checker::network::{BinaryOp, ChannelId, Edge, Expr, Network, Site};
 
 use super::dangling;
-use crate::error::{Error, Result};
 use crate::output;
 use crate::subject::{Subject, opened, same};
 
@@ -136,7 +136,7 @@ impl Wired {
         let doubts = translation.doubts();
         doubts
             .first()
-            .map(|it| crate::error::Message::from(it).message)
+            .map(|it| tazo_analysis::Message::from(it).message)
     }
 
     /// Connects a party to the wires. `specification` is none for the specification itself.
@@ -172,7 +172,7 @@ impl Wired {
                 }
                 Role::Environment if is_foreign && terminal.sends => output::warn(format_args!(
                     "the environment sends {}, which is no input of the specification",
-                    crate::text::one_line(&terminal.name)
+                    tazo_support::text::one_line(&terminal.name)
                 )),
                 _ if own.is_empty() => {}
                 _ => {
@@ -238,7 +238,7 @@ fn check(subject: &Subject, role: Role, terminal: &Terminal, wires: &[Wire]) -> 
         Direction::Input => "input",
         Direction::Output => "output",
     };
-    let (role, name) = (title(role), crate::text::one_line(&terminal.name));
+    let (role, name) = (title(role), tazo_support::text::one_line(&terminal.name));
     Err(Error::Usage(format!(
         "{name} is an {kind} of the system under test, but the {role} {fault} it"
     )))

@@ -6,15 +6,13 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::{self, Path, PathBuf};
 
+use tazo_analysis::{Error, Result};
 use tazo_frontend::Format;
 use tazo_frontend::uml::Diagrams;
-use tempfile::NamedTempFile;
-
-use crate::error::{Error, Result};
-use crate::input;
+use tazo_support::file::{check_replaceable, has_extension, replace};
 
 /// The most symbolic links that are followed in a row, as in Linux.
 const MAX_LINKS: usize = 40;
@@ -65,7 +63,7 @@ impl Outputs {
             if !self.claimed.insert(FileId::of(path)) {
                 return refuse("another option writes it already");
             }
-            draft(target).map_err(Error::io("write", path))?;
+            check_replaceable(target).map_err(Error::io("write", path))?;
         }
         Ok(file)
     }
@@ -80,8 +78,7 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// For a file in a folder of tazo's own. A path that the user chose comes from [`Outputs`].
-    pub fn new(path: &Path) -> Self {
+    fn new(path: &Path) -> Self {
         let target = resolve(path);
         let is_stream =
             is_descriptor(&target) || path.exists() && !path.is_file() && !path.is_dir();
@@ -99,11 +96,7 @@ impl OutputFile {
     pub fn write(&self, contents: impl AsRef<[u8]>) -> Result<()> {
         let contents = contents.as_ref();
         let written = match &self.target {
-            Some(target) => draft(target).and_then(|mut draft| {
-                draft.as_file_mut().write_all(contents)?;
-                draft.persist(target)?;
-                Ok(())
-            }),
+            Some(target) => replace(target, contents),
             // Opened anew, a redirected stdout would have a position of its own in the file.
             None if FileId::of(&self.path) == FileId::of(Path::new("/dev/stdout")) => {
                 return super::print(String::from_utf8_lossy(contents));
@@ -113,20 +106,6 @@ impl OutputFile {
         };
         written.map_err(Error::io("write", &self.path))
     }
-}
-
-/// A temporary file beside `target`, with the permissions that `target` has or would get.
-fn draft(target: &Path) -> io::Result<NamedTempFile> {
-    let create = |path: &Path| File::create_new(path);
-    let folder = target.parent().unwrap_or(target);
-    let draft = (tempfile::Builder::new().prefix(".tazo-")).make_in(folder, create)?;
-    // A rename would also replace a file that is read-only.
-    match File::options().append(true).open(target) {
-        Ok(old) => (draft.as_file()).set_permissions(old.metadata()?.permissions())?,
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-        Err(error) => return Err(error),
-    }
-    Ok(draft)
 }
 
 /// What all the names of one file have in common.
@@ -175,7 +154,7 @@ fn is_descriptor(path: &Path) -> bool {
 /// an unknown extension, the root element tells.
 fn is_automata(path: &Path) -> bool {
     match Format::of(path) {
-        Some(Format::UppaalXml) | None => input::has_extension(path, "q") || has_nta_element(path),
+        Some(Format::UppaalXml) | None => has_extension(path, "q") || has_nta_element(path),
         Some(_) => true,
     }
 }

@@ -6,12 +6,8 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
 pub use file::{OutputFile, Outputs};
-use serde::Serialize;
-
-use crate::error::{Error, Result};
-
-/// Every JSON document carries it. Fields are added, never renamed.
-pub const SCHEMA: u32 = 1;
+use tazo_analysis::{Error, Result};
+use tazo_frontend::{Diagnostic, DiagnosticKind};
 
 /// Writes to stdout. A reader that has left, as `head` does, changes no exit status.
 pub fn print(text: impl Display) -> Result<()> {
@@ -24,26 +20,6 @@ pub fn print(text: impl Display) -> Result<()> {
     }
 }
 
-/// A JSON document: `"schema"`, then the fields of `body`.
-pub fn json(body: &impl Serialize) -> String {
-    #[derive(Serialize)]
-    struct Document<'a, T> {
-        schema: u32,
-        #[serde(flatten)]
-        body: &'a T,
-    }
-    let document = Document {
-        schema: SCHEMA,
-        body,
-    };
-    json_line(&document)
-}
-
-/// A value as JSON on one line, which ends with a newline.
-pub fn json_line(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("results hold only text, numbers and maps by name") + "\n"
-}
-
 /// Writes a line to stderr.
 pub fn note(text: impl Display) {
     // There is nowhere left to report that stderr failed.
@@ -53,4 +29,13 @@ pub fn note(text: impl Display) {
 /// Writes a warning to stderr.
 pub fn warn(text: impl Display) {
     note(format_args!("warning: {text}"));
+}
+
+/// Shows each diagnostic as a warning, whatever its kind.
+pub fn warn_of(diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics {
+        let mut warning = diagnostic.clone();
+        warning.kind = DiagnosticKind::Warning;
+        note(warning);
+    }
 }

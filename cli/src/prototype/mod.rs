@@ -9,15 +9,15 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use fields::{Enumerations, FormView};
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value};
 use serde::Serialize;
+use tazo_analysis::{Error, Result};
 use tazo_frontend::uml::crud::{Choice, Destination, Label, Screen, Storyboard};
 use tazo_frontend::uml::{Diagrams, Node, NodeKind};
 
-use crate::error::{Error, Result};
 use crate::output::Outputs;
-use fields::{Enumerations, FormView};
 
 const START: &str = "index.html";
 

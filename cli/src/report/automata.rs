@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use tazo_analysis::Answer;
+use tazo_analysis::run::{EdgeView, Named, RunView, StateView, TraceView};
+use tazo_analysis::sweep::Constants;
 use tazo_checker::trace::Time;
 use tazo_frontend::Model;
+use tazo_support::text;
 
 use super::automaton::{self, edge_id, location_id};
+use super::chart::{self, Cell, Chart, Row};
 use super::page::{Drawing, Item, Page, Scene};
-use super::run::{self, Cell, Run, Step};
-use crate::answer::Answer;
-use crate::sweep::Constants;
-use crate::text;
-use crate::trace::{EdgeView, EndingView, Named, StateView, TraceView};
 
 /// A page shows at most this many processes, and as many variables and clocks.
 const MAX_SHOWN: usize = 48;
@@ -31,7 +31,8 @@ impl Report {
             self.0.scenes.push(scene(model, constants, &processes));
         }
         for answer in answers {
-            let chart = |trace| Chart::new(model, trace, &processes).run(answer.trace_title());
+            let chart =
+                |trace| Selection::new(model, trace, &processes).chart(answer.trace_title());
             self.0.items.push(Item {
                 scene: scene_index,
                 run: answer.trace.as_ref().map(chart),
@@ -101,7 +102,7 @@ pub(super) fn scene(model: &Model, constants: &Constants, processes: &[usize]) -
 }
 
 /// A trace, and the indices of what is shown of each state.
-struct Chart<'a> {
+struct Selection<'a> {
     model: &'a Model,
     trace: &'a TraceView,
     processes: &'a [usize],
@@ -109,21 +110,10 @@ struct Chart<'a> {
     clocks: Vec<usize>,
 }
 
-impl<'a> Chart<'a> {
+impl<'a> Selection<'a> {
     fn new(model: &'a Model, trace: &'a TraceView, processes: &'a [usize]) -> Self {
-        let changed = trace.transitions().flat_map(|(before, step)| {
-            let pairs = before
-                .variables
-                .values
-                .iter()
-                .zip(&step.state.variables.values);
-            (pairs.enumerate()).filter_map(|(index, (old, new))| (old != new).then_some(index))
-        });
-        let set = trace.transitions().flat_map(|(before, step)| {
-            let pairs = before.clocks.values.iter().zip(&step.state.clocks.values);
-            let pairs = pairs.enumerate();
-            pairs.filter_map(|(index, (old, new))| (old.0 + step.delay.0 != new.0).then_some(index))
-        });
+        let changed = (0..trace.steps.len()).flat_map(|index| trace.changed_variables(index));
+        let set = (0..trace.steps.len()).flat_map(|index| trace.changed_clocks(index));
         Self {
             model,
             trace,
@@ -133,68 +123,60 @@ impl<'a> Chart<'a> {
         }
     }
 
-    fn run(&self, title: &str) -> Run {
-        let trace = self.trace;
-        let (shown, omitted) = run::shown(trace.steps.len());
-        let skipped = &trace.steps[..shown.start];
-        let mut now: Time = skipped.iter().map(|step| step.delay.0).sum();
-        let start = skipped.last().map_or(&trace.initial, |step| &step.state);
-        let mut first = self.step(shown.start, now, start);
-        for (cell, &process) in first.cells.iter_mut().zip(self.processes) {
-            cell.place = start.locations.values[process].to_string();
-        }
-        let mut steps = vec![first];
-        for index in shown {
-            let taken = &trace.steps[index];
-            now += taken.delay.0;
-            let mut step = self.step(index + 1, now, &taken.state);
-            if taken.delay.0 != Time::ZERO {
-                step.delay = taken.delay.to_string();
-            }
-            step.starts_loop =
-                matches!(trace.ending, EndingView::Loop { loop_start, .. } if loop_start == index);
-            self.add_edges(&mut step, &taken.edges);
-            steps.push(step);
-        }
+    /// A row for the state that the shown steps start from, and then a row for each.
+    fn chart(&self, title: &str) -> Chart {
         let name = |&index: &usize| self.model.network().processes[index].name.clone();
-        Run {
-            title: title.to_owned(),
-            lifelines: self.processes.iter().map(name).collect(),
-            steps,
-            ending: format!("{omitted}{}", trace.ending),
-        }
+        let (trace, lifelines) = (self.trace, self.processes.iter().map(name).collect());
+        let mut chart = Chart::new(title, lifelines, trace, |step, row| {
+            self.add_state(row, &step.state);
+            self.add_edges(row, &step.edges);
+        });
+        let first = chart::first_shown(trace);
+        let (start, before) = (
+            trace.state_before(first),
+            trace.moments().take(first).last(),
+        );
+        let cell = |&process: &usize| Cell {
+            place: start.locations.values[process].to_string(),
+            ..Cell::default()
+        };
+        let mut row = Row {
+            number: first,
+            time: (before.and_then(|it| it.time).unwrap_or(Time::ZERO)).to_string(),
+            cells: self.processes.iter().map(cell).collect(),
+            ..Row::default()
+        };
+        self.add_state(&mut row, start);
+        chart.steps.insert(0, row);
+        chart.ending += &trace.ending.to_string();
+        chart
     }
 
-    fn step(&self, number: usize, now: Time, state: &StateView) -> Step {
+    fn add_state(&self, row: &mut Row, state: &StateView) {
         let occupied = self.processes.iter().filter_map(|&process| {
             let mut all = self.model.network().processes[process].locations.iter();
             let index = all.position(|it| it.name == *state.locations.values[process])?;
             Some(location_id(process, index))
         });
-        Step {
-            number,
-            time: now.to_string(),
-            lit: occupied.collect(),
-            cells: vec![Cell::default(); self.processes.len()],
-            state: run::state(&[
-                ("Locations", pick(&state.locations, self.processes)),
-                ("Variables", pick(&state.variables, &self.variables)),
-                ("Clocks", pick(&state.clocks, &self.clocks)),
-            ]),
-            ..Step::default()
-        }
+        row.lit.extend(occupied);
+        row.state = chart::state(&[
+            ("Locations", pick(&state.locations, self.processes)),
+            ("Variables", pick(&state.variables, &self.variables)),
+            ("Clocks", pick(&state.clocks, &self.clocks)),
+        ]);
     }
 
     /// The first edge is the sender's.
-    fn add_edges(&self, step: &mut Step, edges: &[EdgeView]) {
+    fn add_edges(&self, row: &mut Row, edges: &[EdgeView]) {
         let mut columns = Vec::new();
         for edge in edges {
             let process = self.trace.initial.locations.index_of(&edge.process);
             let Some(column) = self.processes.iter().position(|&it| Some(it) == process) else {
                 continue;
             };
-            (step.lit).push(edge_id(self.processes[column], edge.index as usize));
-            let cell = &mut step.cells[column];
+            row.lit
+                .push(edge_id(self.processes[column], edge.index as usize));
+            let cell = &mut row.cells[column];
             cell.place.clone_from(&edge.to);
             let sync = edge.sync.iter().filter(|it| !it.ends_with('?')).cloned();
             let chosen = (edge.select.iter()).map(|(name, value)| format!("{name}: {value}"));
@@ -204,7 +186,7 @@ impl<'a> Chart<'a> {
         if let [sender, receivers @ ..] = &columns[..]
             && self.model.network().processes[self.processes[*sender]].name == edges[0].process
         {
-            step.send(*sender, receivers);
+            row.send(*sender, receivers);
         }
     }
 }

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
+use tazo_analysis::Verdict;
+use tazo_batch::{Report, Row, render};
+use tazo_support::text;
 
 use super::page::tone;
 use super::plot::{self, Pair, Plot, Solved};
-use crate::answer::Verdict;
-use crate::batch::{Report, Row, render};
-use crate::text;
 
 #[derive(Serialize)]
 struct Page {

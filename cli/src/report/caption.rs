@@ -1,6 +1,6 @@
 //! Lines of text in a drawing, and the room that they need.
 
-use crate::text;
+use tazo_support::text;
 
 /// The distance between two lines, as in UPPAAL's editor.
 pub const LINE_HEIGHT: f64 = 17.0;

@@ -3,15 +3,14 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use tazo_checker::trace::Time;
+use tazo_analysis::run::{Observation, ObservationKind};
+use tazo_analysis::sweep::Constants;
 
+use super::chart::{Chart, Row};
 use super::page::{Drawing, Item, Page, Scene, tone};
-use super::run::{self, Cell, Run, Step};
 use super::{automata, diagrams};
 use crate::conform::outcome::{Outcome, Verdict};
 use crate::subject::Subject;
-use crate::sweep::Constants;
-use crate::timeline::{Kind, Moment};
 
 /// The lifelines.
 const ENVIRONMENT: usize = 0;
@@ -66,45 +65,29 @@ fn scene(subject: &Subject) -> Scene {
     }
 }
 
-fn chart(outcome: &Outcome) -> Option<Run> {
-    let moments = &outcome.trace.steps;
-    let (shown, mut ending) = run::shown(moments.len());
-    if let Some(allowed) = &outcome.allowed {
-        ending += &format!("Allowed instead:\n{allowed}");
-    }
+fn chart(outcome: &Outcome) -> Option<Chart> {
     let title = match outcome.verdict {
         Verdict::Fail => "Counter-example",
         _ => "Last run",
     };
-    (!moments.is_empty()).then(|| Run {
-        title: title.to_owned(),
-        lifelines: ["Environment", "Implementation"].map(String::from).into(),
-        steps: shown.map(|it| step(it + 1, &moments[it])).collect(),
-        ending,
-    })
+    let lifelines = ["Environment", "Implementation"].map(String::from).into();
+    let mut chart = Chart::new(title, lifelines, &outcome.trace, fill);
+    if let Some(allowed) = &outcome.allowed {
+        chart.ending += &format!("Allowed instead:\n{allowed}");
+    }
+    (!chart.steps.is_empty()).then_some(chart)
 }
 
-fn step(number: usize, moment: &Moment) -> Step {
-    let mut step = Step {
-        number,
-        time: moment.time.to_string(),
-        cells: vec![Cell::default(); 2],
-        state: run::state(&[]),
-        ..Step::default()
-    };
-    if moment.delay.0 != Time::ZERO {
-        step.delay = moment.delay.to_string();
-    }
-    let (sender, receiver) = match moment.kind {
-        Kind::Input => (ENVIRONMENT, IMPLEMENTATION),
+fn fill(seen: &Observation, row: &mut Row) {
+    let (sender, receiver) = match seen.kind {
+        ObservationKind::Input => (ENVIRONMENT, IMPLEMENTATION),
         _ => (IMPLEMENTATION, ENVIRONMENT),
     };
-    match &moment.signal {
+    match &seen.signal {
         Some(signal) => {
-            step.cells[sender].event.clone_from(signal);
-            step.send(sender, &[receiver]);
+            row.cells[sender].event.clone_from(signal);
+            row.send(sender, &[receiver]);
         }
-        None => step.cells[sender].place = "no output".to_owned(),
+        None => row.cells[sender].place = "no output".to_owned(),
     }
-    step
 }

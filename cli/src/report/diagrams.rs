@@ -3,16 +3,15 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use indexmap::IndexSet;
-use tazo_checker::trace::Time;
-use tazo_frontend::Diagnostic;
+use indexmap::IndexMap;
+use tazo_analysis::Message;
+use tazo_analysis::run::{PathView, VisitView};
+use tazo_analysis::timed::{FaultView, TimedAnswer, Times};
 use tazo_frontend::uml::{Diagrams, Finding, NodeId, Visit};
 
 use super::activity::{self, edge_id, node_id};
+use super::chart::{self, Chart, Row};
 use super::page::{self, Drawing, Item, Page, Scene};
-use super::run::{self, Cell, Run, Step};
-use crate::error::Message;
-use crate::timed::{TimedAnswer, Times};
 
 /// Collects what a command found in some diagrams.
 pub struct Report<'a> {
@@ -43,7 +42,7 @@ impl<'a> Report<'a> {
     }
 
     /// Lists a query, with the run that shows its verdict.
-    pub fn add_query(&mut self, TimedAnswer { answer, run }: &TimedAnswer) {
+    pub fn add_query(&mut self, TimedAnswer { answer, run, .. }: &TimedAnswer) {
         let run = run.as_ref().and_then(|run| {
             let mut chart = chart(self.diagrams, answer.trace_title(), &run.visits)?;
             chart.ending += &run.ending;
@@ -56,12 +55,12 @@ impl<'a> Report<'a> {
     }
 
     /// Lists an invalid evaluation, with the run that leads to it.
-    pub fn add_fault(&mut self, fault: &Diagnostic, trace: &[Visit]) {
+    pub fn add_fault(&mut self, fault: &FaultView) {
         self.page.items.push(Item {
             tone: "bad",
             badge: "error".to_owned(),
-            text: Message::from(fault).message,
-            run: chart(self.diagrams, "Path", trace),
+            text: fault.message.message.clone(),
+            run: chart(self.diagrams, "Path", &fault.visits),
             ..Item::default()
         });
     }
@@ -141,42 +140,18 @@ fn item(diagrams: &Diagrams, finding: &Finding) -> Item {
 }
 
 /// A lifeline for each activity that takes part.
-fn chart(diagrams: &Diagrams, title: &str, trace: &[Visit]) -> Option<Run> {
-    let (shown, ending) = run::shown(trace.len());
-    let activities = trace[shown.clone()].iter().map(|visit| visit.activity);
-    let activities: IndexSet<_> = activities.collect();
-    let step = |index: usize| {
-        let visit = &trace[index];
-        let before = trace[..index].last().and_then(|before| before.time);
-        let delay = visit.time.map(|now| now - before.unwrap_or(Time::ZERO));
-        let cell = |&activity: &usize| match activity == visit.activity {
-            true => Cell {
-                place: diagrams.activities[activity][visit.node].title().to_owned(),
-                event: visit.event.clone(),
-                ..Cell::default()
-            },
-            false => Cell::default(),
-        };
-        let edge = visit.edge.map(|edge| edge_id(visit.activity, edge));
-        let shown = |time: Option<Time>| time.map(|it| it.to_string()).unwrap_or_default();
-        Step {
-            number: index + 1,
-            time: shown(visit.time),
-            delay: shown(delay.filter(|&delay| delay != Time::ZERO)),
-            lit: edge
-                .into_iter()
-                .chain([node_id(visit.activity, visit.node)])
-                .collect(),
-            cells: activities.iter().map(cell).collect(),
-            state: run::state(&[("Values", visit.values.clone())]),
-            ..Step::default()
-        }
+fn chart(diagrams: &Diagrams, title: &str, visits: &[Visit]) -> Option<Chart> {
+    let path = PathView::unabridged(diagrams, visits);
+    let shown = path.steps[chart::first_shown(&path)..].iter();
+    let activities: IndexMap<_, _> = shown.map(|it| (it.ids.0, it.at.activity.clone())).collect();
+    let fill = |visit: &VisitView, row: &mut Row| {
+        let (activity, node, edge) = visit.ids;
+        let cell = &mut row.cells[activities.get_index_of(&activity).expect("it takes part")];
+        (cell.place, cell.event) = (visit.at.node.clone(), visit.event.clone());
+        row.lit.extend(edge.map(|edge| edge_id(activity, edge)));
+        row.lit.push(node_id(activity, node));
+        row.state = chart::state(&[("Values", visit.values.clone().into_iter().collect())]);
     };
-    let name = |&activity: &usize| diagrams.activities[activity].name.clone();
-    (!trace.is_empty()).then(|| Run {
-        title: title.to_owned(),
-        lifelines: activities.iter().map(name).collect(),
-        steps: shown.map(step).collect(),
-        ending,
-    })
+    let lifelines = activities.values().cloned().collect();
+    (!visits.is_empty()).then(|| Chart::new(title, lifelines, &path, fill))
 }

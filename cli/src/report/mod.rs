@@ -1,7 +1,7 @@
 //! `--report`: results as one web page that needs no network.
 //!
 //! Everything is drawn here, and the templates in `web/` escape every text. The scripts only
-//! choose what is lit and sort rows. A [`page`] of drawings, results and [`run`]s serves
+//! choose what is lit and sort rows. A [`page`] of drawings, results and [`chart`]s serves
 //! [`automata`], [`diagrams`] and [`conform`] alike; a [`batch`] has a page of its own.
 
 mod activity;
@@ -9,13 +9,13 @@ pub mod automata;
 mod automaton;
 pub mod batch;
 mod caption;
+mod chart;
 pub mod conform;
 pub mod diagrams;
 mod figure;
 mod layout;
 mod page;
 mod plot;
-mod run;
 mod shape;
 
 use std::path::PathBuf;
@@ -25,11 +25,11 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value};
 use serde::Serialize;
+use tazo_analysis::{Result, TraceKind};
+use tazo_support::{file, text};
 
-use crate::args::{SearchArgs, TraceArg};
-use crate::error::Result;
+use crate::args::SearchArgs;
 use crate::output::{OutputFile, Outputs};
-use crate::{input, text};
 
 /// Their names end in `.html`, so they escape what is put into them.
 const TEMPLATES: [(&str, &str); 4] = [
@@ -59,7 +59,7 @@ pub struct ReportArgs {
 fn page_name(path: PathBuf) -> Result<PathBuf, &'static str> {
     let is_page = ["html", "htm"]
         .iter()
-        .any(|it| input::has_extension(&path, it));
+        .any(|it| file::has_extension(&path, it));
     is_page
         .then_some(path)
         .ok_or("give a name that ends in .html")
@@ -84,7 +84,7 @@ impl ReportFile {
     /// A page needs a trace for each verdict that has one.
     pub fn with_traces(&self, search: &SearchArgs) -> SearchArgs {
         SearchArgs {
-            trace: (search.trace).or(self.is_wanted().then_some(TraceArg::Some)),
+            trace: (search.trace).or(self.is_wanted().then_some(TraceKind::Some)),
             ..search.clone()
         }
     }

@@ -1,12 +1,11 @@
 //! A page of drawings and results. Choosing a result lights up its run.
 
 use serde::Serialize;
+use tazo_analysis::{Answer, Status, Verdict};
+use tazo_support::text;
 
+use super::chart::Chart;
 use super::figure::Figure;
-use super::run::Run;
-use crate::answer::{Answer, Verdict};
-use crate::status::Status;
-use crate::text;
 
 #[derive(Default, Serialize)]
 pub struct Page {
@@ -49,7 +48,7 @@ pub struct Item {
     pub scene: usize,
     /// The id of the node at fault, if there is one.
     pub culprit: String,
-    pub run: Option<Run>,
+    pub run: Option<Chart>,
 }
 
 impl Page {

@@ -1,8 +1,7 @@
 //! Plots of times, which span many orders of magnitude.
 
 use serde::Serialize;
-
-use crate::text;
+use tazo_support::text;
 
 /// The inside of a plot's frame. The template leaves room around it.
 const WIDTH: f64 = 420.0;

@@ -3,16 +3,16 @@
 use std::fmt::Display;
 use std::io::{self, BufRead, IsTerminal};
 
+use tazo_analysis::spelling::parse_time;
+use tazo_analysis::{Error, Result};
 use tazo_checker::Options;
 use tazo_checker::simulation::{Choice, Refusal};
 use tazo_checker::trace::{Move, Time};
+use tazo_support::text::{indented, shortened};
 
 use super::run::{Run, explain};
 use super::wording;
-use crate::error::{Error, Result};
 use crate::output;
-use crate::text::{indented, shortened};
-use crate::timeline::parse_time;
 
 pub const HELP: &str = "\
 N [DELAY]    take action N of the list, after DELAY or as early as it can be

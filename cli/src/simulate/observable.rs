@@ -1,18 +1,17 @@
 //! What an observer sees of a run: its signals, its delays, and when it falls quiescent.
 
+use tazo_analysis::run::{EdgeView, ObservationKind, RunView, Timeline};
+use tazo_analysis::{Error, Result};
 use tazo_checker::simulation::{Choice, Simulation};
 use tazo_checker::trace::Move;
 use tazo_frontend::uml::timed::Translation;
 
 use super::run::Run;
-use crate::error::{Error, Result};
 use crate::subject::{Subject, same};
-use crate::timeline::{Kind, Timeline};
-use crate::trace::EdgeView;
 
 /// A signal in an action.
 struct Sighting {
-    kind: Kind,
+    kind: ObservationKind,
     signal: String,
     parties: String,
     is_observable: bool,
@@ -50,15 +49,16 @@ pub fn timeline(run: &Run<'_>, seed: u64, names: &[String]) -> Timeline {
     let mut replay = Simulation::new(subject.model().network(), seed).expect("the run has started");
     for step in run.simulation.steps().iter().map(Some).chain([None]) {
         let choices = replay.choices();
-        let is_input = |it: &Choice| sighting(subject, it).is_some_and(|it| it.kind == Kind::Input);
+        let is_input =
+            |it: &Choice| sighting(subject, it).is_some_and(|it| it.kind == ObservationKind::Input);
         let is_news = timeline
             .steps
             .last()
-            .is_none_or(|it| it.kind != Kind::Quiescent);
+            .is_none_or(|it| it.kind != ObservationKind::Quiescent);
         if is_news && choices.as_ref().is_ok_and(|all| all.iter().all(is_input)) {
             timeline.push(
                 subject.shown(replay.now()),
-                Kind::Quiescent,
+                ObservationKind::Quiescent,
                 None,
                 String::new(),
             );
@@ -77,7 +77,7 @@ pub fn timeline(run: &Run<'_>, seed: u64, names: &[String]) -> Timeline {
     }
     let end = subject.shown(replay.now());
     if end > timeline.end() {
-        timeline.push(end, Kind::Quiet, None, String::new());
+        timeline.push(end, ObservationKind::Quiet, None, String::new());
     }
     timeline
 }
@@ -98,7 +98,7 @@ fn sighting(subject: &Subject, choice: &Choice) -> Option<Sighting> {
         None => return None,
     };
     Some(Sighting {
-        kind: Kind::Signal,
+        kind: ObservationKind::Signal,
         signal,
         parties,
         is_observable: true,
@@ -123,9 +123,9 @@ fn exchange(translation: &Translation, moves: &[Move]) -> Option<Sighting> {
     }
     signal.map(|signal| Sighting {
         kind: match sender {
-            None => Kind::Input,
-            Some(_) if receivers.is_empty() => Kind::Output,
-            Some(_) => Kind::Signal,
+            None => ObservationKind::Input,
+            Some(_) if receivers.is_empty() => ObservationKind::Output,
+            Some(_) => ObservationKind::Signal,
         },
         signal: signal.name.clone(),
         parties: parties(sender, &receivers),

@@ -4,18 +4,15 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use serde::Serialize;
+use tazo_analysis::run::{Exact, NodeView, PathView, Timeline, TraceView};
+use tazo_analysis::{Error, Result, Status};
 use tazo_checker::simulation::{Choice, Refusal, Simulation};
 use tazo_checker::trace::{Ending, Time};
 use tazo_checker::{Fault, Options, Undecided, limits};
+use tazo_support::text::{count, indented, one_line};
 
 use super::{observable, wording};
-use crate::error::{Error, Result};
-use crate::finding::{NodeView, RunView};
-use crate::status::Status;
 use crate::subject::Subject;
-use crate::text::{count, indented, one_line};
-use crate::timeline::Timeline;
-use crate::trace::{Exact, TraceView};
 
 pub struct Run<'a> {
     pub subject: &'a Subject,
@@ -64,7 +61,7 @@ pub struct Document {
 #[serde(untagged)]
 enum Story {
     Automata(Box<TraceView>),
-    Activities(RunView),
+    Activities(PathView),
     Observable(Timeline),
 }
 
@@ -176,7 +173,7 @@ impl<'a> Run<'a> {
                     Story::Automata(Box::new(TraceView::new(model, &trace)))
                 }
                 (_, Subject::Activities(it)) => {
-                    Story::Activities(RunView::new(it.diagrams(), &it.visits(&trace)))
+                    Story::Activities(PathView::new(it.diagrams(), &it.visits(&trace)))
                 }
             },
             tokens: None,

@@ -3,15 +3,14 @@
 use std::fmt::Display;
 
 use indexmap::IndexMap;
+use tazo_analysis::run::{EdgeView, NodeView, PathView, StateView, VisitView};
 use tazo_checker::network::{EdgeId, ProcessId};
 use tazo_checker::trace::{Move, State, Step, Time};
 use tazo_frontend::uml::timed::Translation;
+use tazo_support::text::one_line;
 
 use super::run::TokenView;
-use crate::finding::{NodeView, RunView, VisitView};
 use crate::subject::{Subject, same};
-use crate::text::one_line;
-use crate::trace::{EdgeView, StateView};
 
 /// A line for each edge or token that moves. `step` is the action once taken, at time `now`.
 pub fn action(subject: &Subject, moves: &[Move], step: Option<&Step>, now: Time) -> Vec<String> {
@@ -23,18 +22,10 @@ pub fn action(subject: &Subject, moves: &[Move], step: Option<&Step>, now: Time)
         }
     };
     let visits = step.map(|step| translation.step(moves, &step.state, now));
-    let run = RunView::new(translation.diagrams(), &visits.unwrap_or_default());
+    let run = PathView::new(translation.diagrams(), &visits.unwrap_or_default());
     let line = |visit: &VisitView| {
-        let NodeView {
-            activity,
-            node,
-            line,
-            ..
-        } = &visit.at;
-        let edge = (!visit.edge.is_empty()).then(|| format!("{} -> ", visit.edge));
-        let event = (!visit.event.is_empty()).then(|| format!(": {}", visit.event));
-        let (edge, event) = (edge.unwrap_or_default(), event.unwrap_or_default());
-        one_line(&format!("{activity}: {edge}{node}{event}  (line {line})"))
+        let NodeView { activity, line, .. } = &visit.at;
+        one_line(&format!("{activity}: {visit}  (line {line})"))
     };
     let mut lines: Vec<_> = run.steps.iter().map(line).collect();
     if lines.is_empty() {

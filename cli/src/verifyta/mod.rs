@@ -7,23 +7,24 @@ mod version;
 use std::time::Duration;
 
 pub use ignored::ignored_flags;
+use tazo_analysis::spelling::Keyword;
+use tazo_analysis::{Answer, Order, Verdict};
 use tazo_frontend::{Excerpt, ModelQuery};
+use tazo_support::text::one_line;
+use tazo_support::usage;
 pub use traces::{trace, xtr};
 pub use version::Version;
 
-use crate::answer::{Answer, Verdict};
-use crate::args::{OrderArg, SearchArgs, spelling};
-use crate::text::one_line;
-use crate::usage;
+use crate::args::SearchArgs;
 
 /// The block that `-q` leaves out.
 pub fn options(options: &SearchArgs) -> String {
-    let trace = options.trace.as_ref().map_or("no".to_owned(), spelling);
+    let trace = options.trace.map_or("no", Keyword::word);
     let order = match options.order {
-        OrderArg::Auto => "automatic",
-        OrderArg::Bfs => "breadth first",
-        OrderArg::Dfs => "depth first",
-        OrderArg::Random => "random depth first",
+        Order::BreadthFirst => "breadth first",
+        Order::DepthFirst => "depth first",
+        Order::Random => "random depth first",
+        _ => "automatic",
     };
     let seed = options.seed;
     format!(

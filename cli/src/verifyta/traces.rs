@@ -2,26 +2,27 @@
 
 use std::fmt::Display;
 
+use tazo_analysis::run::{EdgeView, Moment, RunView, StateView, TraceView};
 use tazo_checker::network::{Formula, Network};
 use tazo_checker::trace::Time;
+use tazo_support::text::one_line;
 
 use super::Version;
-use crate::text::one_line;
-use crate::trace::{EdgeView, EndingView, StateView, TraceView};
 
 /// Blocks of `State:`, `Delay:` and `Transition:`.
 pub fn trace(network: &Network, trace: &TraceView, version: Version) -> String {
     let mut text = state_block(&trace.initial, Time::ZERO);
     let all_clocks_run = !has_stopwatch(network);
-    for (index, (before, step)) in trace.transitions().enumerate() {
-        if matches!(trace.ending, EndingView::Loop { loop_start, .. } if loop_start == index) {
+    for moment in trace.moments() {
+        let step = moment.step;
+        if moment.starts_loop {
             text += "\nLoop:\n";
         }
-        if step.delay.0 != Time::ZERO {
-            text += &format!("\nDelay: {}\n", decimal(step.delay.0));
+        if let Some(wait) = moment.wait {
+            text += &format!("\nDelay: {}\n", decimal(wait));
             // A trace does not say which clocks ran, so with stopwatches this state is left out.
             if all_clocks_run && !step.edges.is_empty() {
-                text += &state_block(before, step.delay.0);
+                text += &state_block(trace.state_before(moment.index), wait);
             }
         }
         if !step.edges.is_empty() {
@@ -90,13 +91,14 @@ pub fn xtr(network: &Network, trace: &TraceView) -> String {
         format!("{locations}\n.\n{zone}.\n{variables}\n.\n")
     };
     let mut text = state(&trace.initial, Time::ZERO, stay(0));
-    let mut now = Time::ZERO;
-    for (index, step) in trace.steps.iter().enumerate() {
+    for Moment {
+        index, step, time, ..
+    } in trace.moments()
+    {
         if step.edges.is_empty() {
             break;
         }
-        now += step.delay.0;
-        text += &state(&step.state, now, stay(index + 1));
+        text += &state(&step.state, time.unwrap_or(Time::ZERO), stay(index + 1));
         for edge in &step.edges {
             let process = step.state.locations.index_of(&edge.process);
             let (process, select) = (process.unwrap_or(0), spaced(edge.select.values()));

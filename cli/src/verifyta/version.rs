@@ -1,8 +1,7 @@
 //! The words in which the major versions of verifyta differ.
 
 use clap::ValueEnum;
-
-use crate::answer::Verdict;
+use tazo_analysis::Verdict;
 
 /// The version of UPPAAL whose output a script expects.
 #[derive(Clone, Copy, ValueEnum)]

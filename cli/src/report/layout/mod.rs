@@ -125,5 +125,5 @@ impl Graph {
 }
 
 fn lane_caption(title: &str) -> Caption {
-    Caption::default().verbatim("name", &crate::text::one_line(title))
+    Caption::default().verbatim("name", &tazo_support::text::one_line(title))
 }

@@ -1,0 +1,202 @@
+//! Searches that share their options and limits. The limits also cover the reading before the
+//! searches and the wording after them.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use tazo_checker::{Options, Outcome, Progress, Query, limits, vector_kernel, verify};
+use tazo_frontend::{Model, ModelQuery};
+use tazo_support::{text, usage};
+
+use crate::answer::Answer;
+use crate::error::{Error, Result};
+use crate::run::TraceView;
+use crate::verdict::Stop;
+
+/// Reading and wording may go on for this long after the time limit or a cancellation, so that what is
+/// known can be told.
+const GRACE: Duration = Duration::from_millis(300);
+
+/// Reading and wording may also take this much more memory than the limit, and always as much as the least.
+const SLACK_PERCENT: u64 = 5;
+const LEAST_BYTES: u64 = 32 << 20;
+
+/// Searches that share one set of [`Options`], and one time limit.
+///
+/// A clone is the same session: it has the same deadline, and cancelling one cancels both. The rule
+/// for overflow is that of each model, whatever the options say.
+#[derive(Clone)]
+pub struct Session {
+    options: Options,
+    started: Instant,
+}
+
+impl Default for Session {
+    /// A session on every core, with no limits and no traces.
+    fn default() -> Self {
+        Self::new(Options::default())
+    }
+}
+
+impl Session {
+    /// Starts the clock of the time limit.
+    pub fn new(mut options: Options) -> Self {
+        if options.threads == 0 {
+            options.threads = usage::cores().get();
+        }
+        let started = Instant::now();
+        Self { options, started }
+    }
+
+    /// Makes each search call `show` about ten times a second, from any of its threads.
+    #[must_use]
+    pub fn with_progress(mut self, show: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.options.progress = Some(Arc::new(show));
+        self
+    }
+
+    /// Ends the running search soon, and every later one at once. Their queries are `unknown`.
+    pub fn cancel(&self) {
+        self.options.interrupt.store(true, Ordering::Relaxed);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.options.interrupt.load(Ordering::Relaxed)
+    }
+
+    /// What keeps any further search from starting.
+    pub fn stopped(&self) -> Option<Stop> {
+        let is_late = (self.options.time_limit).is_some_and(|it| self.started.elapsed() >= it);
+        match self.is_cancelled() {
+            true => Some(Stop::Interrupted),
+            false => is_late.then_some(Stop::TimeLimit),
+        }
+    }
+
+    /// Does the work before or after a search under the limits, such as reading a model or wording
+    /// a trace. Past a limit the work is abandoned, with [`Error::Stopped`].
+    pub fn within<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        let (mut options, spent) = (self.options.clone(), self.started.elapsed());
+        options.time_limit =
+            (options.time_limit).map(|it| it.saturating_add(GRACE).saturating_sub(spent));
+        options.memory_limit = (options.memory_limit)
+            .map(|it| it.saturating_add(it / 100 * SLACK_PERCENT).max(LEAST_BYTES));
+        let was_cancelled = self.is_cancelled();
+        if was_cancelled {
+            (options.time_limit, options.interrupt) = (Some(GRACE), Arc::default());
+        }
+        limits::within(&options, work).map_err(|why| {
+            let stop = Stop::of(&why).filter(|_| !was_cancelled);
+            Error::Stopped(stop.unwrap_or(Stop::Interrupted))
+        })
+    }
+
+    /// A session whose limits leave a moment more for wording, and nothing for searches.
+    #[must_use]
+    pub fn overtime(&self) -> Self {
+        let mut options = self.options.clone();
+        options.time_limit = options.time_limit.and(Some(Duration::ZERO));
+        options.memory_limit = None;
+        Self::new(options)
+    }
+
+    /// Puts results into words. If that does not fit within the limits, it `lighten`s them, and
+    /// then takes what that needs.
+    pub fn worded<R: ?Sized, T>(
+        &self,
+        results: &mut R,
+        lighten: impl FnOnce(&mut R),
+        word: impl Fn(&R) -> T,
+    ) -> T {
+        self.within(|| word(results)).unwrap_or_else(|_| {
+            lighten(results);
+            word(results)
+        })
+    }
+
+    /// The checker's options for the next search, with what is left of the time limit.
+    pub fn options(&self) -> Options {
+        let (mut options, spent) = (self.options.clone(), self.started.elapsed());
+        options.time_limit = options.time_limit.map(|limit| limit.saturating_sub(spent));
+        options
+    }
+
+    /// An outcome for each query.
+    pub(crate) fn outcomes(&self, model: &Model, queries: &[Query]) -> Result<Vec<Outcome>> {
+        if queries.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut options = self.options();
+        options.overflow = model.overflow();
+        let outcomes = verify(model.network(), queries, &options);
+        outcomes.map_err(|error| Error::Network(error.to_string()))
+    }
+
+    /// An answer for each of the queries that a model of the frontend has compiled, also for those
+    /// that did not compile. A [`Model`](crate::Model) takes queries as text.
+    pub fn answers(&self, model: &Model, queries: &[ModelQuery]) -> Result<Vec<Answer>> {
+        let mut answers = Vec::new();
+        self.answer_each(model, queries, |answer| answers.push(answer))?;
+        Ok(answers)
+    }
+
+    /// Calls `take` with each answer in turn, as soon as it is known.
+    pub(crate) fn answer_each(
+        &self,
+        model: &Model,
+        queries: &[ModelQuery],
+        take: impl FnMut(Answer),
+    ) -> Result<()> {
+        let compiled = queries.iter().filter_map(|query| query.query.clone().ok());
+        let compiled: Vec<_> = compiled.collect();
+        let mut outcomes = self.outcomes(model, &compiled)?.into_iter();
+        let answer = |query: &ModelQuery| match &query.query {
+            Ok(compiled) => {
+                let outcome = outcomes.next().expect("one outcome for each query");
+                let mut answer = Answer::new(model, &query.text, compiled, &outcome);
+                if let Some(trace) = &outcome.trace {
+                    answer.trace = self.within(|| TraceView::new(model, trace)).ok();
+                    answer.trace_omitted = answer.trace.is_none();
+                }
+                answer
+            }
+            Err(diagnostic) => Answer::refused(&query.text, diagnostic),
+        };
+        queries.iter().map(answer).for_each(take);
+        Ok(())
+    }
+
+    /// What the searches ran on and what they have used.
+    pub fn resources(&self) -> Resources {
+        Resources {
+            peak_bytes: usage::peak_bytes(),
+            seconds: self.started.elapsed().as_secs_f64(),
+            threads: self.options.threads,
+            kernel: vector_kernel(),
+        }
+    }
+}
+
+/// What a [`Session`] ran on and what it has used.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Resources {
+    /// The most memory that the whole process has had resident.
+    pub peak_bytes: u64,
+    /// The time since the session began.
+    pub seconds: f64,
+    /// The workers of each search.
+    pub threads: usize,
+    /// The instruction set of the operations on zones, such as `AVX2`.
+    pub kernel: &'static str,
+}
+
+impl fmt::Display for Resources {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (time, memory) = (text::seconds(self.seconds), text::bytes(self.peak_bytes));
+        let threads = text::count(self.threads, "thread");
+        write!(f, "{time}, {memory}, {threads}, {} kernel", self.kernel)
+    }
+}

@@ -1,0 +1,142 @@
+//! How much of some use cases the CRUD check saw. The fields are the JSON form; `Display` is the text.
+
+use std::fmt;
+
+use serde::Serialize;
+use tazo_frontend::uml::Diagrams;
+use tazo_frontend::uml::crud::{Reading, Usage, UseCases};
+use tazo_support::text::{self, Table};
+
+use crate::run::NodeView;
+
+/// The actions, and the CRUD matrix.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The names of the use cases.
+    pub use_cases: Vec<String>,
+    /// How many actions create, read, update or delete an object.
+    pub recognised: usize,
+    /// Every action.
+    pub actions: Vec<ActionView>,
+    /// A row of the CRUD matrix for each class.
+    pub matrix: Vec<UsageView>,
+}
+
+/// An action, and how it is read.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ActionView {
+    /// The action's node.
+    #[serde(flatten)]
+    pub at: NodeView,
+    /// An event, or `call`, `dialogue` or `unrecognised`.
+    pub reading: String,
+    /// The object of the event.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
+}
+
+/// A class's part of the matrix.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct UsageView {
+    /// The name of the class.
+    pub class: String,
+    /// For each use case, letters such as `RU`.
+    pub events: Vec<String>,
+    /// The class is read, but no use case creates it.
+    pub never_created: bool,
+}
+
+impl Coverage {
+    pub(super) fn new(diagrams: &Diagrams, use_cases: &UseCases) -> Self {
+        let actions = use_cases.actions().into_iter().map(|action| {
+            let (reading, object) = match action.reading {
+                Reading::Crud { event, object } => (event.to_string(), Some(object)),
+                Reading::Call => ("call".to_owned(), None),
+                Reading::Dialogue => ("dialogue".to_owned(), None),
+                Reading::Unrecognised => ("unrecognised".to_owned(), None),
+            };
+            let at = NodeView::new(diagrams, action.activity, action.node);
+            ActionView {
+                at,
+                reading,
+                object,
+            }
+        });
+        let actions: Vec<_> = actions.collect();
+        let view = |usage: Usage| UsageView {
+            never_created: usage.is_read_but_never_created(),
+            events: (usage.events.iter())
+                .map(|events| events.iter().map(|event| event.letter()).collect())
+                .collect(),
+            class: usage.class,
+        };
+        Self {
+            use_cases: use_cases.names().map(str::to_owned).collect(),
+            recognised: actions.iter().filter(|it| it.object.is_some()).count(),
+            actions,
+            matrix: use_cases.matrix().into_iter().map(view).collect(),
+        }
+    }
+
+    fn write_matrix(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // A leading `>` would align the column instead.
+        let names = self.use_cases.iter().map(|name| name.replace('>', "›"));
+        let names: Vec<_> = names.map(|name| text::shortened(&name, 24)).collect();
+        let titles = ["class"]
+            .into_iter()
+            .chain(names.iter().map(String::as_str));
+        let mut table = Table::new(&Vec::from_iter(titles));
+        for usage in &self.matrix {
+            let cells = usage
+                .events
+                .iter()
+                .map(|it| if it.is_empty() { "-" } else { it });
+            table.push(
+                [usage.class.as_str()]
+                    .into_iter()
+                    .chain(cells)
+                    .map(str::to_owned),
+            );
+        }
+        write!(f, "CRUD matrix:\n{}", text::indented(table))?;
+        for usage in self.matrix.iter().filter(|usage| usage.never_created) {
+            let class = text::one_line(&usage.class);
+            writeln!(f, "note: {class} is read, but no use case creates it")?;
+        }
+        writeln!(f)
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.recognised > 0 {
+            self.write_matrix(f)?;
+        }
+        let all = text::count(self.actions.len(), "action");
+        let recognised = text::number(self.recognised as u64);
+        writeln!(f, "Recognised as CRUD: {recognised} of {all}.")?;
+        for (reading, heading) in [
+            ("unrecognised", "No CRUD verb or no object"),
+            ("dialogue", "In a user's or an interaction lane"),
+            ("call", "Calls"),
+        ] {
+            let mut actions = (self.actions.iter().filter(|it| it.reading == reading)).peekable();
+            if actions.peek().is_some() {
+                writeln!(f, "{heading}:")?;
+            }
+            for ActionView { at, .. } in actions {
+                writeln!(
+                    f,
+                    "  {}:{}: {}",
+                    at.file,
+                    at.line,
+                    text::shortened(&at.node, 80)
+                )?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+//! Translating timed activities, and searching their network.
+
+use tazo_checker::{Outcome, Query, verify};
+use tazo_frontend::uml::Diagrams;
+use tazo_frontend::uml::timed::{self, Interleaving, Translation};
+
+use super::answer::TimedAnswer;
+use super::report::{FaultView, Report};
+use super::times::{self, Times};
+use crate::error::{Error, Result};
+use crate::message::Message;
+use crate::queries;
+use crate::run::PathView;
+use crate::session::Session;
+use crate::uml::finding::FindingView;
+use crate::verdict::Verdict;
+
+/// What is asked of timed activities, besides their findings. Start from [`Request::default`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// Queries in the diagrams' names, such as `A<> Machine.final`.
+    pub formulas: Vec<String>,
+    /// Find the earliest and the latest time at which each activity ends.
+    pub times: bool,
+    /// Room for tokens in a branch that is started again while it runs, from 1 to
+    /// [`Self::MAX_TOKENS`].
+    pub tokens: u8,
+    /// Explore independent steps at one instant in every order, however many there are.
+    pub every_order: bool,
+}
+
+impl Request {
+    /// The most room for tokens in one branch.
+    pub const MAX_TOKENS: u8 = 100;
+}
+
+impl Default for Request {
+    fn default() -> Self {
+        Self {
+            formulas: Vec::new(),
+            times: false,
+            tokens: timed::Options::default().tokens as u8,
+            every_order: false,
+        }
+    }
+}
+
+/// Timed activities, translated with their queries.
+pub struct Activities {
+    /// Its queries are the `formulas`, and then two for each of `measured`.
+    translation: Option<Translation>,
+    formulas: Vec<String>,
+    /// The activities whose [`Times`] are wanted.
+    measured: Vec<String>,
+}
+
+impl Activities {
+    /// Translates the activities of some diagrams. Those that no other calls run side by side.
+    pub fn new(diagrams: Diagrams, request: &Request) -> Result<Self> {
+        if let Some(empty) = request.formulas.iter().find(|it| it.trim().is_empty()) {
+            return Err(queries::empty(empty));
+        }
+        if !(1..=Request::MAX_TOKENS).contains(&request.tokens) {
+            let message = format!("tokens: give a number from 1 to {}", Request::MAX_TOKENS);
+            return Err(Error::Usage(message));
+        }
+        let mut measured = times::independent(&diagrams);
+        measured.retain(|_| request.times);
+        let mut options = timed::Options::default();
+        options.queries = request.formulas.clone();
+        (options.queries).extend(measured.iter().flat_map(|name| Times::formulas(name)));
+        options.tokens = request.tokens.into();
+        if request.every_order {
+            options.interleaving = Interleaving::Every;
+        }
+        let translation =
+            Translation::is_possible(&diagrams).then(|| Translation::new(diagrams, &options));
+        Ok(Self {
+            translation: translation.transpose()?,
+            formulas: request.formulas.clone(),
+            measured,
+        })
+    }
+
+    /// The network, with the way back to the diagrams. There is none if they hold no activity.
+    pub fn translation(&self) -> Option<&Translation> {
+        self.translation.as_ref()
+    }
+
+    /// Looks for findings, and answers the queries.
+    pub fn check(&mut self, session: &Session) -> Result<Report> {
+        let Some(translation) = &mut self.translation else {
+            return Ok(Report::empty(session.resources()));
+        };
+        let found = findings(translation, session)?;
+        let added = self.measured.iter().flat_map(|name| Times::formulas(name));
+        let formulas: Vec<_> = self.formulas.iter().cloned().chain(added).collect();
+        let mut queries = answers(translation, &found, &formulas, session)?;
+        let pairs = queries.split_off(self.formulas.len());
+        let times = (self.measured.iter().zip(pairs.chunks(2)))
+            .map(|(name, pair)| Times::new(name, &pair[0].answer, &pair[1].answer));
+
+        let diagrams = translation.diagrams();
+        let undecided = found.undecided.map(|message| Message {
+            message,
+            place: None,
+        });
+        let doubts = translation.doubts();
+        let warnings = diagrams.warnings.iter().chain(translation.warnings());
+        let view = |finding| FindingView::new(diagrams, finding);
+        let report = Report {
+            findings: found.findings.iter().map(view).collect(),
+            fault: found.fault.map(|(diagnostic, visits)| FaultView {
+                message: Message::from(&diagnostic),
+                trace: PathView::new(diagrams, &visits),
+                visits,
+            }),
+            queries,
+            times: times.collect(),
+            doubts: doubts.iter().map(Message::from).chain(undecided).collect(),
+            warnings: warnings.map(Message::from).collect(),
+            activities: diagrams.activities.len(),
+            source: found.findings,
+            ..Report::empty(session.resources())
+        };
+        Ok(report.concluded())
+    }
+}
+
+fn findings(translation: &mut Translation, session: &Session) -> Result<timed::Report> {
+    let overflow = translation.model().overflow();
+    let report = translation.check(|network, queries, trace| {
+        let mut options = session.options();
+        (options.trace, options.overflow) = (trace, overflow);
+        verify(network, queries, &options)
+    });
+    report.map_err(|error| Error::Network(error.to_string()))
+}
+
+/// An answer for each query of the translation, under these formulas.
+fn answers(
+    translation: &Translation,
+    report: &timed::Report,
+    formulas: &[String],
+    session: &Session,
+) -> Result<Vec<TimedAnswer>> {
+    let compiled: Vec<_> = translation.queries().iter().flatten().cloned().collect();
+    let mut outcomes = (session.outcomes(translation.model(), &compiled)?).into_iter();
+    let doubt = (translation.doubts().first()).map(|doubt| Message::from(doubt).message);
+    let answer = |(query, formula): (&Result<Query, _>, &String)| {
+        let query = match query {
+            Ok(query) => query,
+            Err(diagnostic) => return TimedAnswer::refused(formula, diagnostic),
+        };
+        let mut outcome = outcomes.next().expect("one outcome for each query");
+        let view = |outcome: &_| TimedAnswer::new(translation, formula, query, outcome);
+        let omit_trace = |it: &mut Outcome| it.trace_omitted |= it.trace.take().is_some();
+        let mut answer = session.worded(&mut outcome, omit_trace, view);
+        // A state that was reached stays reached, however many runs were cut short.
+        let is_reached = matches!(
+            (query, answer.answer.verdict),
+            (Query::Possibly(_), Verdict::Satisfied)
+                | (Query::Invariantly(_), Verdict::NotSatisfied)
+        );
+        let cut_short = report
+            .undecided
+            .as_ref()
+            .filter(|_| report.crowded && !is_reached);
+        if let Some(why) = doubt.as_ref().or(cut_short) {
+            answer.doubt(why);
+        }
+        answer
+    };
+    Ok(translation
+        .queries()
+        .iter()
+        .zip(formulas)
+        .map(answer)
+        .collect())
+}

@@ -1,0 +1,126 @@
+//! The process that does a job's work.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{self, Command};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::Duration;
+
+use tazo_analysis::contents::Reader;
+use tazo_analysis::timed::{self, Activities};
+use tazo_analysis::{Answer, Diagrams, Error, Loader, Queries, Result, Session, Status, json};
+use tazo_support::usage::{self, Scope};
+
+use super::program::WORKER_COMMAND;
+use super::request::{Check, Checked, Request};
+use super::supervise::{self, Limits};
+use crate::record::Checker;
+
+/// How long an abandoned worker has to stop what it started.
+const WIND_DOWN: Duration = Duration::from_secs(1);
+
+/// Serves the request on stdin, and prints the reply.
+pub fn serve(interrupt: Arc<AtomicBool>) -> Result<Status> {
+    let mut line = String::new();
+    (io::stdin().read_line(&mut line)).map_err(Error::io("read", "stdin"))?;
+    let misuse = |_| Error::Usage(format!("only `tazo batch` starts `tazo {WORKER_COMMAND}`"));
+    let request = serde_json::from_str(&line).map_err(misuse)?;
+    let abandoned = Arc::clone(&interrupt);
+    thread::spawn(move || {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        abandoned.store(true, Ordering::Relaxed);
+        thread::sleep(WIND_DOWN);
+        process::exit(Status::Undecided.code().into());
+    });
+    let reply = match request {
+        Request::Check(request) => check(request, interrupt),
+        Request::Read(files) => Ok(read(&files)),
+        Request::Supervise(program, arguments, limits) => {
+            supervise(&program, &arguments, limits, &interrupt)
+        }
+    };
+    let reply = reply.unwrap_or_else(|error| error.to_json());
+    (io::stdout().write_all(reply.as_bytes())).map_err(Error::io("write to", "stdout"))?;
+    Ok(Status::Success)
+}
+
+fn check(check: Check, interrupt: Arc<AtomicBool>) -> Result<String> {
+    let (mut options, overflow) = check.options().map_err(Error::Usage)?;
+    options.interrupt = interrupt;
+    let (session, path) = (Session::new(options), Path::new(&check.path));
+    let constants = check.subject.constants;
+    let queries = match check.subject.command {
+        Checker::Verify => verify(path, &constants.loader(overflow), check.formulas, &session)?,
+        Checker::Timed if constants.is_empty() => timed(path, check.formulas, &session)?,
+        Checker::Timed => {
+            return Err(Error::Usage(
+                "--set is for automata, not for UML".to_owned(),
+            ));
+        }
+    };
+    let mut checked = Checked {
+        queries,
+        peak_bytes: usage::peak_bytes(),
+    };
+    let omit_traces = |it: &mut Checked| it.queries.iter_mut().for_each(Answer::omit_trace);
+    Ok(session.worded(&mut checked, omit_traces, json::line))
+}
+
+fn verify(
+    path: &Path,
+    loader: &Loader,
+    formulas: Vec<String>,
+    session: &Session,
+) -> Result<Vec<Answer>> {
+    let queries = Queries::formulas(formulas);
+    let read = || {
+        let mut model = loader.load(path)?;
+        queries
+            .compile(&mut model, None)
+            .map(|compiled| (model, compiled))
+    };
+    match session.within(read).flatten() {
+        Ok((model, compiled)) => session.answers(&model, &compiled),
+        Err(Error::Stopped(stop)) => Ok(queries.unread(stop)),
+        Err(error) => Err(error),
+    }
+}
+
+fn timed(path: &Path, formulas: Vec<String>, session: &Session) -> Result<Vec<Answer>> {
+    let mut request = timed::Request::default();
+    request.formulas = formulas;
+    let mut activities =
+        session.within(|| Activities::new(Diagrams::load([path])?, &request))??;
+    let queries = activities.check(session)?.queries;
+    Ok(queries.into_iter().map(|query| query.answer).collect())
+}
+
+fn read(files: &[(OsString, bool)]) -> String {
+    let mut reader = Reader::default();
+    let contents =
+        (files.iter()).map(|(path, holds_queries)| reader.read(path.as_ref(), *holds_queries));
+    json::line(&contents.collect::<Vec<_>>())
+}
+
+fn supervise(
+    program: &OsString,
+    arguments: &[OsString],
+    limits: Limits,
+    interrupt: &AtomicBool,
+) -> Result<String> {
+    let mut command = Command::new(program);
+    let finished = supervise::run(
+        command.args(arguments),
+        None,
+        limits,
+        Scope::Tree,
+        interrupt,
+    );
+    let mut finished = finished.map_err(Error::io("run", program))?;
+    // A short program ends before it is first measured. It is this worker's only large child.
+    finished.peak_bytes = finished.peak_bytes.max(usage::peak_child_bytes());
+    Ok(json::line(&finished))
+}

@@ -1,0 +1,137 @@
+//! What a row is about, and what was found for it.
+
+use serde::{Deserialize, Serialize};
+use tazo_analysis::sweep::Constants;
+use tazo_analysis::{Answer, Stop, Verdict};
+
+/// The command that checks a row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Checker {
+    /// `tazo verify`, for automata.
+    #[default]
+    Verify,
+    /// `tazo timed`, for UML activities.
+    Timed,
+}
+
+/// What the queries of a job are asked of.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Subject {
+    /// The model's path from the root of its batch.
+    pub model: String,
+    /// The command that checks the model.
+    #[serde(default)]
+    pub command: Checker,
+    /// The constants that are overridden.
+    #[serde(default, skip_serializing_if = "Constants::is_empty")]
+    pub constants: Constants,
+}
+
+impl Subject {
+    /// The model's name with its constants, such as `fischer.xml [N=5]`.
+    pub fn label(&self) -> String {
+        self.constants.label(&self.model)
+    }
+}
+
+/// What makes a row the same row in another run.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub subject: Subject,
+    pub formula: String,
+}
+
+/// What was found for one row.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Record {
+    /// The model that was asked.
+    #[serde(flatten)]
+    pub subject: Subject,
+    /// tazo's answer.
+    #[serde(flatten)]
+    pub answer: Answer,
+    /// The most memory that the job's process had resident; 0 if none ran.
+    pub peak_bytes: u64,
+    /// How many queries that process checked.
+    pub shared: usize,
+    /// Another tool's answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<Reference>,
+}
+
+impl Record {
+    /// A record of no process.
+    pub(crate) fn bare(subject: &Subject, formula: &str, mut answer: Answer) -> Self {
+        formula.clone_into(&mut answer.formula);
+        Self {
+            subject: subject.clone(),
+            answer,
+            peak_bytes: 0,
+            shared: 1,
+            reference: None,
+        }
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        Identity {
+            subject: self.subject.clone(),
+            formula: self.answer.formula.clone(),
+        }
+    }
+
+    /// Whether tazo or the reference was stopped in this way.
+    pub(crate) fn met(&self, stop: Stop) -> bool {
+        let reference = self.reference.as_ref();
+        self.answer.stopped == Some(stop) || reference.is_some_and(|r| r.stopped == Some(stop))
+    }
+}
+
+/// What another tool found for a row. Its figures are those that it reports.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reference {
+    /// `verifyta` or `tck-reach`.
+    pub tool: String,
+    /// Whether the query holds.
+    pub verdict: Verdict,
+    /// The results of `sup` or `inf`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<String>,
+    /// Why the tool gave no verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// What ended the tool early, if anything did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<Stop>,
+    /// The states that the tool explored.
+    pub explored: Option<u64>,
+    /// The states that the tool stored.
+    pub stored: Option<u64>,
+    /// The time that the tool took.
+    pub seconds: Option<f64>,
+    /// The most memory that the tool had resident.
+    pub peak_bytes: Option<u64>,
+}
+
+impl Reference {
+    /// The values, or else the verdict.
+    pub fn result(&self) -> String {
+        self.verdict.or_values(&self.values)
+    }
+}
+
+impl From<Answer> for Reference {
+    fn from(answer: Answer) -> Self {
+        Self {
+            verdict: answer.verdict,
+            reason: answer.reason,
+            stopped: answer.stopped,
+            seconds: Some(answer.seconds).filter(|seconds| *seconds > 0.0),
+            ..Self::default()
+        }
+    }
+}
