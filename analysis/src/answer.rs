@@ -73,6 +73,9 @@ pub struct Answer {
     /// The trace shows the query to hold, rather than to fail.
     #[serde(skip)]
     witnessed: bool,
+    /// The error in the query, if it did not compile.
+    #[serde(skip)]
+    pub(crate) refusal: Option<Box<Diagnostic>>,
 }
 
 impl Answer {
@@ -132,7 +135,11 @@ impl Answer {
             return answer;
         }
         let excerpt = diagnostic.excerpt.as_deref().cloned();
-        (answer.with_verdict(Verdict::Error)).blaming(Message::from(diagnostic).message, excerpt)
+        Self {
+            verdict: Verdict::Error,
+            refusal: Some(Box::new(diagnostic.clone())),
+            ..answer.blaming(Message::from(diagnostic).message, excerpt)
+        }
     }
 
     /// An answer that is only a reason.

@@ -2,7 +2,8 @@
 //!
 //! Load a [`Model`] once, and ask it queries as text. A [`Session`] holds the options and the limits,
 //! shows progress and can be cancelled. Each [`Answer`] prints as `tazo verify` prints it, and
-//! serialises to that command's [JSON](json). [`timed`] and [`crud`] are the two checks of UML.
+//! serialises to that command's [JSON](json). [`timed`] and [`crud`] are the two checks of UML;
+//! without the default feature `uml`, they and their dependencies are left out.
 //!
 //! ```
 //! use tazo_analysis::{Format, Loader, Model, Options, Session, TraceKind, Verdict};
@@ -30,6 +31,7 @@
 //! ```
 
 mod answer;
+#[cfg(feature = "uml")]
 pub mod contents;
 mod error;
 pub mod json;
@@ -41,6 +43,7 @@ mod session;
 pub mod spelling;
 mod status;
 pub mod sweep;
+#[cfg(feature = "uml")]
 mod uml;
 mod verdict;
 
@@ -53,9 +56,11 @@ pub use session::{Resources, Session};
 pub use status::Status;
 #[doc(no_inline)]
 pub use tazo_checker::{Options, Order, Overflow, Progress, Reductions, TraceKind};
+#[cfg(feature = "uml")]
 #[doc(no_inline)]
 pub use tazo_frontend::uml::Diagrams;
 #[doc(no_inline)]
 pub use tazo_frontend::{Format, Loader};
+#[cfg(feature = "uml")]
 pub use uml::{Conclusion, FindingView, crud, timed};
 pub use verdict::{Stop, Verdict};

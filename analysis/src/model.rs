@@ -52,15 +52,18 @@ impl Model {
         &self.source
     }
 
-    /// Answers one query. If it does not compile, its verdict is `error` or `unsupported`.
+    /// Answers one query. It is an error if the query does not compile, unless that is because it
+    /// is of a kind that tazo does not check: then its verdict is `unsupported`.
     pub fn verify(&self, formula: &str, session: &Session) -> Result<Answer> {
         let mut only = None;
         self.verify_each(&Queries::formulas([formula]), session, |it| only = Some(it))?;
-        Ok(only.expect("each formula gets an answer"))
+        let mut answer = only.expect("each formula gets an answer");
+        (answer.refusal.take()).map_or(Ok(answer), |diagnostic| Err(Error::Input(*diagnostic)))
     }
 
     /// Calls `take` with the answer to each query in turn, as soon as it is known. Queries that
-    /// need the same abstraction share one exploration.
+    /// need the same abstraction share one exploration. A query that does not compile gets the
+    /// verdict `error` or `unsupported`, and the others are still checked.
     pub fn verify_each(
         &self,
         queries: &Queries,

@@ -2,11 +2,11 @@
 //! searches and the wording after them.
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use tazo_checker::{Options, Outcome, Progress, Query, limits, vector_kernel, verify};
+use tazo_checker::{Options, Outcome, Progress, Query, Verifier, limits, vector_kernel};
 use tazo_frontend::{Model, ModelQuery};
 use tazo_support::{text, usage};
 
@@ -31,6 +31,8 @@ const LEAST_BYTES: u64 = 32 << 20;
 pub struct Session {
     options: Options,
     started: Instant,
+    /// The workers of the last search, for the next to use.
+    idle: Arc<Mutex<Option<Verifier>>>,
 }
 
 impl Default for Session {
@@ -46,8 +48,11 @@ impl Session {
         if options.threads == 0 {
             options.threads = usage::cores().get();
         }
-        let started = Instant::now();
-        Self { options, started }
+        Self {
+            options,
+            started: Instant::now(),
+            idle: Arc::default(),
+        }
     }
 
     /// Makes each search call `show` about ten times a second, from any of its threads.
@@ -123,15 +128,27 @@ impl Session {
         options
     }
 
-    /// An outcome for each query.
-    pub(crate) fn outcomes(&self, model: &Model, queries: &[Query]) -> Result<Vec<Outcome>> {
+    /// Calls `work` with a function that gives the outcome of each query in turn. Each is searched
+    /// for only when it is taken.
+    pub(crate) fn search<T>(
+        &self,
+        model: &Model,
+        queries: &[Query],
+        work: impl FnOnce(&mut dyn FnMut() -> Outcome) -> T,
+    ) -> Result<T> {
+        const TOO_MANY: &str = "no more outcomes are taken than there are queries";
         if queries.is_empty() {
-            return Ok(Vec::new());
+            return Ok(work(&mut || unreachable!("{TOO_MANY}")));
         }
-        let mut options = self.options();
-        options.overflow = model.overflow();
-        let outcomes = verify(model.network(), queries, &options);
-        outcomes.map_err(|error| Error::Network(error.to_string()))
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let verifier = idle().take();
+        let mut verifier = verifier.unwrap_or_else(|| Verifier::new(self.options.clone()));
+        *verifier.options_mut() = self.options();
+        verifier.options_mut().overflow = model.overflow();
+        let result = (verifier.compile(model.network(), queries))
+            .map(|mut outcomes| work(&mut || outcomes.next().expect(TOO_MANY)));
+        *idle() = Some(verifier);
+        result.map_err(|error| Error::Network(error.to_string()))
     }
 
     /// An answer for each of the queries that a model of the frontend has compiled, also for those
@@ -149,23 +166,22 @@ impl Session {
         queries: &[ModelQuery],
         take: impl FnMut(Answer),
     ) -> Result<()> {
-        let compiled = queries.iter().filter_map(|query| query.query.clone().ok());
-        let compiled: Vec<_> = compiled.collect();
-        let mut outcomes = self.outcomes(model, &compiled)?.into_iter();
-        let answer = |query: &ModelQuery| match &query.query {
-            Ok(compiled) => {
-                let outcome = outcomes.next().expect("one outcome for each query");
-                let mut answer = Answer::new(model, &query.text, compiled, &outcome);
-                if let Some(trace) = &outcome.trace {
-                    answer.trace = self.within(|| TraceView::new(model, trace)).ok();
-                    answer.trace_omitted = answer.trace.is_none();
-                }
-                answer
+        let answer = |formula: &str, query: &Query, outcome: Outcome| {
+            let mut answer = Answer::new(model, formula, query, &outcome);
+            if let Some(trace) = &outcome.trace {
+                answer.trace = self.within(|| TraceView::new(model, trace)).ok();
+                answer.trace_omitted = answer.trace.is_none();
             }
-            Err(diagnostic) => Answer::refused(&query.text, diagnostic),
+            answer
         };
-        queries.iter().map(answer).for_each(take);
-        Ok(())
+        let compiled = queries.iter().filter_map(|query| query.query.clone().ok());
+        self.search(model, &compiled.collect::<Vec<_>>(), |next| {
+            let answers = queries.iter().map(|query| match &query.query {
+                Ok(compiled) => answer(&query.text, compiled, next()),
+                Err(diagnostic) => Answer::refused(&query.text, diagnostic),
+            });
+            answers.for_each(take);
+        })
     }
 
     /// What the searches ran on and what they have used.

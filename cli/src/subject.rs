@@ -8,8 +8,8 @@ use tazo_checker::network::Site;
 use tazo_checker::trace::Time;
 use tazo_checker::{Fault, Overflow};
 use tazo_frontend::Model;
-use tazo_frontend::uml::timed::{Interleaving, Options, Translation};
-use tazo_frontend::uml::{Diagrams, NodeKind};
+use tazo_frontend::uml::Diagrams;
+use tazo_frontend::uml::timed::{Options, Translation};
 use tazo_support::text;
 
 use crate::output;
@@ -90,23 +90,6 @@ impl Subject {
     }
 }
 
-/// Each `external` signal gets a channel.
-///
-/// A large translation takes independent steps in one order, which the outside cannot tell from any
-/// other. But it would take a signal that it both sends and accepts for such a step.
-pub fn opened(translation: &Translation, external: Vec<String>) -> Result<Translation> {
-    let mut options = Options::default();
-    let mut two_way = translation
-        .signals()
-        .iter()
-        .filter(|it| it.sent && it.accepted);
-    if two_way.any(|it| external.contains(&it.name)) {
-        options.interleaving = Interleaving::Every;
-    }
-    options.external = external;
-    Ok(Translation::new(translation.diagrams().clone(), &options)?)
-}
-
 /// A path, and the name after its `#` unless that is part of a file's name.
 pub fn split(argument: &Path) -> (PathBuf, Option<String>) {
     match argument.to_str().and_then(|it| it.rsplit_once('#')) {
@@ -135,21 +118,9 @@ fn activities(paths: &[PathBuf], names: &[Option<String>]) -> Result<Diagrams> {
     if all.is_empty() {
         return Err(Error::in_file(&paths[0], None, "it holds no activity"));
     }
-    if names.iter().all(Option::is_none) {
-        return Ok(diagrams);
+    if names.iter().any(Option::is_some) {
+        diagrams.select(kept);
     }
-    let mut is_kept = vec![false; all.len()];
-    while let Some(index) = kept.pop() {
-        if !std::mem::replace(&mut is_kept[index], true) {
-            for node in &all[index].nodes {
-                if let NodeKind::Call { activity } = &node.kind {
-                    kept.extend(all.iter().position(|it| same(&it.name, activity)));
-                }
-            }
-        }
-    }
-    let mut is_kept = is_kept.into_iter();
-    diagrams.activities.retain(|_| is_kept.next() == Some(true));
     Ok(diagrams)
 }
 

@@ -7,12 +7,14 @@
 
 mod exact;
 mod moment;
+#[cfg(feature = "uml")]
 mod path;
 mod timeline;
 mod trace;
 
 pub use exact::Exact;
 pub use moment::{Moment, RunView, Timing};
+#[cfg(feature = "uml")]
 pub use path::{NodeView, PathView, VisitView};
 pub use timeline::{Observation, ObservationKind, Timeline};
 pub use trace::{DisabledView, EdgeView, EndingView, Named, StateView, StepView, TraceView};

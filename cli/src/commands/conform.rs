@@ -121,15 +121,15 @@ pub fn run(args: &Args) -> Result<Status> {
     let load =
         |files: &[PathBuf]| Subject::load(files, &Constants::default(), args.overflow.overflow);
     let specification = session.within(|| load(&args.spec))??;
-    let wires = wiring::interface(
+    let interface = wiring::interface(
         &specification,
         args.inputs.as_deref(),
         args.outputs.as_deref(),
     )?;
     let specification =
-        session.within(|| Wired::new(specification, Role::Specification, &wires, None))??;
+        session.within(|| Wired::new(specification, Role::Specification, &interface))??;
     let wire = |files: &[PathBuf], role| {
-        let wired = || Wired::new(load(files)?, role, &wires, Some(&specification.subject));
+        let wired = || Wired::new(load(files)?, role, &interface);
         (!files.is_empty())
             .then(|| session.within(wired)?)
             .transpose()
@@ -170,13 +170,13 @@ pub fn run(args: &Args) -> Result<Status> {
     let outcome = Outcome::new(
         &found,
         parties,
-        &wires,
+        interface.signals(),
         effort,
         started.elapsed().as_secs_f64(),
     );
     let roles = [Role::Specification, Role::Environment, Role::Implementation];
-    let models = (roles.into_iter().zip(parties))
-        .filter_map(|(role, party)| Some((wiring::title(role), &party?.subject)));
+    let models =
+        (roles.into_iter().zip(parties)).filter_map(|(role, party)| Some((role, &party?.subject)));
     let models: Vec<_> = models.collect();
     for (role, party) in roles.into_iter().zip(parties) {
         let wrapped = found.wrapped.iter().find(|it| it.0 == role).map(|it| it.1);

@@ -2,7 +2,6 @@
 //! the result in the user's words.
 
 mod coverage;
-mod dangling;
 pub mod outcome;
 pub mod process;
 pub mod protocol;

@@ -11,7 +11,7 @@ use tazo_checker::{Limit, Window};
 use tazo_support::text::{self, count, indented, one_line};
 
 pub use super::coverage::Coverage;
-use super::wiring::{CROWDED, Wire, Wired, title};
+use super::wiring::{CROWDED, Wired};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -94,7 +94,7 @@ impl Outcome {
     pub fn new(
         outcome: &checker::Outcome,
         parties: [Option<&Wired>; 3],
-        wires: &[Wire],
+        wires: &[(String, Direction)],
         effort: Effort,
         seconds: f64,
     ) -> Self {
@@ -120,16 +120,13 @@ impl Outcome {
         let (verdict, reason) = match &outcome.verdict {
             checker::Verdict::Error(role, fault) if fault.site == CROWDED => {
                 let why = "a branch holds more tokens at once than its translation has room for";
-                (
-                    Verdict::Inconclusive,
-                    format!("in the {}, {why}", title(*role)),
-                )
+                (Verdict::Inconclusive, format!("in the {role}, {why}"))
             }
             checker::Verdict::Error(role, fault) => {
                 let party = parties[*role as usize].expect("only a model that is given evaluates");
                 (
                     Verdict::Error,
-                    format!("in the {}: {}", title(*role), party.subject.blame(fault)),
+                    format!("in the {role}: {}", party.subject.blame(fault)),
                 )
             }
             checker::Verdict::Inconclusive(why) => (Verdict::Inconclusive, why.to_string()),

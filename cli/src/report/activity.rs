@@ -4,7 +4,7 @@ use tazo_frontend::uml::{self, Activity, NodeKind, StateKind, StateMachine};
 
 use super::caption::Caption;
 use super::figure::{Figure, Tag};
-use super::layout::{Graph, Link, Node};
+use super::graph::{Graph, Link, Node};
 use super::shape::Shape;
 
 /// How findings and runs name a node.

@@ -5,7 +5,7 @@ use tazo_frontend::{EdgeSource, Label, LocationSource, Model};
 
 use super::caption::Caption;
 use super::figure::{Figure, Tag};
-use super::layout::{Graph, Link, Node};
+use super::graph::{Graph, Link, Node};
 use super::shape::{Point, Shape};
 
 /// A process with more locations and edges than this is not drawn.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use tazo_analysis::run::{Observation, ObservationKind};
 use tazo_analysis::sweep::Constants;
+use tazo_checker::conformance::Role;
 
 use super::chart::{Chart, Row};
 use super::page::{Drawing, Item, Page, Scene, tone};
@@ -16,8 +17,8 @@ use crate::subject::Subject;
 const ENVIRONMENT: usize = 0;
 const IMPLEMENTATION: usize = 1;
 
-/// `models` has each model that was given, after the name of its role.
-pub fn html(specification: &[PathBuf], models: &[(&str, &Subject)], outcome: &Outcome) -> String {
+/// `models` has each model that was given, after its role.
+pub fn html(specification: &[PathBuf], models: &[(Role, &Subject)], outcome: &Outcome) -> String {
     let mut all = Scene::default();
     for (role, subject) in models {
         let Scene { drawings, remark } = scene(subject);

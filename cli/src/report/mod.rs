@@ -13,7 +13,7 @@ mod chart;
 pub mod conform;
 pub mod diagrams;
 mod figure;
-mod layout;
+mod graph;
 mod page;
 mod plot;
 mod shape;

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::{Add, Mul, Sub};
 
+use tazo_frontend::layout::{self, Outline};
+
 use super::caption::Caption;
 
 /// How far the point of a hexagon, or of a signal, sticks out.
@@ -59,15 +61,13 @@ impl Shape {
         }
     }
 
-    /// Half its height, this far from its centre.
-    pub fn half_height(self, size: Point, offset: f64) -> f64 {
-        let across = (2.0 * offset / size.x).abs().min(1.0);
-        let share = match self {
-            Self::Circle | Self::Bullseye | Self::Crossed => (1.0 - across * across).sqrt(),
-            Self::Diamond => 1.0 - across,
-            _ => 1.0,
-        };
-        share * size.y / 2.0
+    /// The form of its top and bottom, where links end.
+    pub fn silhouette(self) -> Outline {
+        match self {
+            Self::Circle | Self::Bullseye | Self::Crossed => Outline::Ellipse,
+            Self::Diamond => Outline::Diamond,
+            _ => Outline::Rectangle,
+        }
     }
 
     /// SVG path data.
@@ -145,6 +145,18 @@ impl Point {
     /// The point this far from it in the direction of another.
     pub fn towards(self, other: Self, distance: f64) -> Self {
         self + (other - self) * (distance / (other - self).length().max(f64::EPSILON))
+    }
+}
+
+impl From<layout::Point> for Point {
+    fn from(point: layout::Point) -> Self {
+        Self::new(point.x, point.y)
+    }
+}
+
+impl From<Point> for layout::Point {
+    fn from(point: Point) -> Self {
+        Self::new(point.x, point.y)
     }
 }
 

@@ -14,6 +14,7 @@ mod phases;
 mod prototype;
 mod pyuppaal;
 mod reference;
+mod released;
 mod report;
 mod resume;
 mod signals;

@@ -1,19 +1,18 @@
 //! Translating timed activities, and searching their network.
 
-use tazo_checker::{Outcome, Query, verify};
+use tazo_checker::{Outcome, Query};
 use tazo_frontend::uml::Diagrams;
-use tazo_frontend::uml::timed::{self, Interleaving, Translation};
+use tazo_frontend::uml::timed::{self, EndTimes, Interleaving, Translation};
 
 use super::answer::TimedAnswer;
 use super::report::{FaultView, Report};
-use super::times::{self, Times};
+use super::times::Times;
 use crate::error::{Error, Result};
 use crate::message::Message;
 use crate::queries;
 use crate::run::PathView;
 use crate::session::Session;
 use crate::uml::finding::FindingView;
-use crate::verdict::Verdict;
 
 /// What is asked of timed activities, besides their findings. Start from [`Request::default`].
 #[derive(Clone, Debug)]
@@ -65,11 +64,11 @@ impl Activities {
             let message = format!("tokens: give a number from 1 to {}", Request::MAX_TOKENS);
             return Err(Error::Usage(message));
         }
-        let mut measured = times::independent(&diagrams);
-        measured.retain(|_| request.times);
+        let measured = diagrams.independent().filter(|_| request.times);
+        let measured: Vec<_> = measured.map(|activity| activity.name.clone()).collect();
         let mut options = timed::Options::default();
         options.queries = request.formulas.clone();
-        (options.queries).extend(measured.iter().flat_map(|name| Times::formulas(name)));
+        (options.queries).extend(measured.iter().flat_map(|name| EndTimes::formulas(name)));
         options.tokens = request.tokens.into();
         if request.every_order {
             options.interleaving = Interleaving::Every;
@@ -93,13 +92,20 @@ impl Activities {
         let Some(translation) = &mut self.translation else {
             return Ok(Report::empty(session.resources()));
         };
-        let found = findings(translation, session)?;
-        let added = self.measured.iter().flat_map(|name| Times::formulas(name));
+        let found = translation.check_with(&session.options());
+        let found = found.map_err(|error| Error::Network(error.to_string()))?;
+        let added = self
+            .measured
+            .iter()
+            .flat_map(|name| EndTimes::formulas(name));
         let formulas: Vec<_> = self.formulas.iter().cloned().chain(added).collect();
         let mut queries = answers(translation, &found, &formulas, session)?;
         let pairs = queries.split_off(self.formulas.len());
-        let times = (self.measured.iter().zip(pairs.chunks(2)))
-            .map(|(name, pair)| Times::new(name, &pair[0].answer, &pair[1].answer));
+        let times = self.measured.iter().zip(pairs.as_chunks::<2>().0);
+        let times = times.map(|(name, pair)| {
+            let times = translation.end_times(pair.each_ref().map(|it| it.1.as_ref()));
+            Times::new(name, &times, pair.each_ref().map(|it| &it.0.answer))
+        });
 
         let diagrams = translation.diagrams();
         let undecided = found.undecided.map(|message| Message {
@@ -116,7 +122,7 @@ impl Activities {
                 trace: PathView::new(diagrams, &visits),
                 visits,
             }),
-            queries,
+            queries: queries.into_iter().map(|(answer, _)| answer).collect(),
             times: times.collect(),
             doubts: doubts.iter().map(Message::from).chain(undecided).collect(),
             warnings: warnings.map(Message::from).collect(),
@@ -128,54 +134,30 @@ impl Activities {
     }
 }
 
-fn findings(translation: &mut Translation, session: &Session) -> Result<timed::Report> {
-    let overflow = translation.model().overflow();
-    let report = translation.check(|network, queries, trace| {
-        let mut options = session.options();
-        (options.trace, options.overflow) = (trace, overflow);
-        verify(network, queries, &options)
-    });
-    report.map_err(|error| Error::Network(error.to_string()))
-}
-
-/// An answer for each query of the translation, under these formulas.
+/// For each query of the translation its answer, and the outcome if that holds for the diagrams.
 fn answers(
     translation: &Translation,
     report: &timed::Report,
     formulas: &[String],
     session: &Session,
-) -> Result<Vec<TimedAnswer>> {
-    let compiled: Vec<_> = translation.queries().iter().flatten().cloned().collect();
-    let mut outcomes = (session.outcomes(translation.model(), &compiled)?).into_iter();
+) -> Result<Vec<(TimedAnswer, Option<Outcome>)>> {
     let doubt = (translation.doubts().first()).map(|doubt| Message::from(doubt).message);
-    let answer = |(query, formula): (&Result<Query, _>, &String)| {
-        let query = match query {
-            Ok(query) => query,
-            Err(diagnostic) => return TimedAnswer::refused(formula, diagnostic),
-        };
-        let mut outcome = outcomes.next().expect("one outcome for each query");
+    let answer = |query: &Query, formula: &str, mut outcome: Outcome| {
         let view = |outcome: &_| TimedAnswer::new(translation, formula, query, outcome);
         let omit_trace = |it: &mut Outcome| it.trace_omitted |= it.trace.take().is_some();
         let mut answer = session.worded(&mut outcome, omit_trace, view);
-        // A state that was reached stays reached, however many runs were cut short.
-        let is_reached = matches!(
-            (query, answer.answer.verdict),
-            (Query::Possibly(_), Verdict::Satisfied)
-                | (Query::Invariantly(_), Verdict::NotSatisfied)
-        );
-        let cut_short = report
-            .undecided
-            .as_ref()
-            .filter(|_| report.crowded && !is_reached);
-        if let Some(why) = doubt.as_ref().or(cut_short) {
-            answer.doubt(why);
-        }
-        answer
+        outcome.trace = None;
+        let why = doubt.as_deref().or(report.doubt(query, &outcome.verdict));
+        why.inspect(|why| answer.doubt(why));
+        (answer, why.is_none().then_some(outcome))
     };
-    Ok(translation
-        .queries()
-        .iter()
-        .zip(formulas)
-        .map(answer)
-        .collect())
+    let compiled: Vec<_> = translation.queries().iter().flatten().cloned().collect();
+    session.search(translation.model(), &compiled, |next| {
+        let queries = translation.queries().iter().zip(formulas);
+        let answers = queries.map(|(query, formula)| match query {
+            Ok(query) => answer(query, formula, next()),
+            Err(diagnostic) => (TimedAnswer::refused(formula, diagnostic), None),
+        });
+        answers.collect()
+    })
 }

@@ -1,22 +1,10 @@
-//! Draws a graph from top to bottom, with each node in its lane.
-//!
-//! The method is Sugiyama's: nodes go into [`rows`], each row gets its [`columns`], and links take
-//! right-angled [`routes`] through the gaps between rows. A link has a cell of its own in each row
-//! that it passes, and one of these holds its caption, so nothing is drawn over anything else.
+//! Draws a graph from top to bottom, with each node in its lane. The frontend's layout places it.
 
-mod columns;
-mod routes;
-mod rows;
-#[cfg(test)]
-mod tests;
+use tazo_frontend::layout::{self, Placement};
 
 use super::caption::Caption;
 use super::figure::{Figure, Tag};
 use super::shape::{Point, Shape};
-use rows::Grid;
-
-/// Between a caption and the line or node at its left.
-const CAPTION_GAP: f64 = 7.0;
 
 const LANE_HEAD: f64 = 30.0;
 const LANE_PADDING: f64 = 18.0;
@@ -49,26 +37,9 @@ pub struct Link {
     pub caption: Caption,
 }
 
-/// Where everything is.
-struct Placement {
-    /// The left and right edge of each lane.
-    lanes: Vec<(f64, f64)>,
-    height: f64,
-    centres: Vec<Point>,
-    routes: Vec<Vec<Point>>,
-    /// The upper left corner of each link's caption.
-    captions: Vec<Point>,
-}
-
 impl Node {
     fn size(&self) -> Point {
         self.shape.size(&self.inside)
-    }
-
-    /// From its centre to the upper left corner of what stands beside it.
-    fn beside_offset(&self) -> Point {
-        let x = self.size().x / 2.0 + CAPTION_GAP;
-        Point::new(x, -self.beside.height() / 2.0)
     }
 }
 
@@ -94,33 +65,43 @@ impl Graph {
         }
         let routes = placement.routes.iter().zip(placement.captions);
         for (link, (route, corner)) in self.links.into_iter().zip(routes) {
-            figure.arrow(link.tag, route);
-            figure.caption_at(&link.caption, corner);
+            figure.arrow(
+                link.tag,
+                &Vec::from_iter(route.iter().copied().map(Point::from)),
+            );
+            figure.caption_at(&link.caption, corner.into());
         }
-        for (node, centre) in self.nodes.into_iter().zip(placement.centres) {
+        let places = placement.centres.into_iter().zip(placement.besides);
+        for (node, (centre, beside)) in self.nodes.into_iter().zip(places) {
+            let centre = Point::from(centre);
             figure.node(node.tag.clone(), node.shape, centre, node.size());
             figure.caption_around(&node.inside, centre);
-            figure.caption_at(&node.beside, centre + node.beside_offset());
+            figure.caption_at(&node.beside, beside.into());
         }
         Some(figure)
     }
 
     fn place(&self) -> Option<Placement> {
-        let grid = Grid::new(self)?;
-        let mut xs = vec![0.0; grid.cells.len()];
-        let mut lanes = Vec::new();
-        let mut left = 0.0;
-        for lane in 0..self.lanes.len().max(1) {
-            let (placed, used) = columns::place(&grid, lane);
-            let title = self.lanes.get(lane).map(|title| lane_caption(title));
-            let width = used.max(title.unwrap_or_default().width()) + 2.0 * LANE_PADDING;
-            for (cell, x) in placed {
-                xs[cell] = left + (width - used) / 2.0 + x;
-            }
-            lanes.push((left, left + width));
-            left += width;
-        }
-        Some(routes::route(self, &grid, &xs, lanes))
+        let size = |caption: &Caption| layout::Point::new(caption.width(), caption.height());
+        let node = |node: &Node| layout::Node {
+            size: node.size().into(),
+            outline: node.shape.silhouette(),
+            reach: node.shape.reach(node.size()),
+            beside: size(&node.beside),
+            lane: node.lane,
+        };
+        let link = |link: &Link| layout::Link {
+            source: link.source,
+            target: link.target,
+            caption: size(&link.caption),
+        };
+        let graph = layout::Graph {
+            lanes: (self.lanes.iter().map(|title| lane_caption(title).width())).collect(),
+            nodes: self.nodes.iter().map(node).collect(),
+            links: self.links.iter().map(link).collect(),
+            roots: self.roots.clone(),
+        };
+        graph.place()
     }
 }
 
