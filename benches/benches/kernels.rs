@@ -17,7 +17,7 @@ mod limits {
     pub fn reserve(_bytes: usize) {}
 }
 
-use zone::{Block, Bound, Cut, Delay, Kernels, Keying, LANES, Lane, Plan};
+use zone::{Block, Bound, Cut, Delay, Kernels, LANES, Lane, Plan, Subsumption};
 
 /// With the reference, these fill half a vector, one, and four.
 const CLOCKS: [usize; 3] = [7, 15, 63];
@@ -25,17 +25,17 @@ const CONSTANT: i64 = 100;
 
 /// A step that waits for one clock to reach 1, resets another, and lets time pass.
 fn step(clocks: usize, reset: usize) -> Plan<i16> {
-    let axes = clocks + 1;
-    let mut plan = Plan::with_capacity(axes, Keying::Simulation);
+    let dimension = clocks + 1;
+    let mut plan = Plan::with_capacity(dimension, Subsumption::Simulation);
     let frame = &mut plan.target;
-    (frame.rows, frame.columns) = (axes, axes);
-    for axis in 1..axes {
-        let source = if axis == reset { 0 } else { axis as u16 };
-        frame.lower.as_flattened_mut()[axis] = i16::narrow(2 * CONSTANT);
-        frame.upper[axis] = i16::narrow(2 * CONSTANT);
-        frame.pivots.push((axis as u16, axis as u16));
-        plan.row_sources.as_flattened_mut()[axis] = source;
-        plan.column_sources[axis] = source;
+    (frame.rows, frame.columns) = (dimension, dimension);
+    for clock in 1..dimension {
+        let source = if clock == reset { 0 } else { clock as u16 };
+        frame.lower.as_flattened_mut()[clock] = i16::narrow(2 * CONSTANT);
+        frame.upper[clock] = i16::narrow(2 * CONSTANT);
+        frame.pivots.push((clock as u16, clock as u16));
+        plan.row_sources.as_flattened_mut()[clock] = source;
+        plan.column_sources[clock] = source;
     }
     (plan.source_height, plan.source_size) = (frame.height(), frame.size());
     plan.guard.push(Cut {

@@ -27,21 +27,21 @@ pub(crate) enum Refinement {
 }
 
 /// The result of work that may halt. The box keeps it to one register where `T` is small.
-pub(crate) type Flow<T = ()> = Result<T, Box<Halt>>;
+pub(crate) type Fallible<T = ()> = Result<T, Box<Halt>>;
 
 /// Starts the search again, with the settings that it now has.
-pub(crate) fn restart<T>() -> Flow<T> {
+pub(crate) fn restart<T>() -> Fallible<T> {
     Err(Box::new(Halt::Restart(None)))
 }
 
 /// Ends an enumeration from within. Whoever began it asks [`stopped_early`].
-pub(crate) fn enough() -> Flow {
+pub(crate) fn enough() -> Fallible {
     Err(Box::new(Halt::Enough))
 }
 
 /// Whether an enumeration was ended by [`enough`].
 #[inline]
-pub(crate) fn stopped_early(enumeration: Flow) -> Flow<bool> {
+pub(crate) fn stopped_early(enumeration: Fallible) -> Fallible<bool> {
     match enumeration {
         Ok(()) => Ok(false),
         Err(halt) if matches!(*halt, Halt::Enough) => Ok(true),

@@ -9,11 +9,11 @@ use crate::compile::{Compiler, Operand};
 use crate::limits::Limits;
 use crate::network::{Formula, Network};
 use crate::search::{
-    Aim, Answer, Context, Effort, End, Found, Goal, Sense, Strategy, Target, liveness, pursue,
-    reach, value,
+    Answer, Context, Effort, End, Found, Goal, Objective, Sense, Strategy, Target, liveness, reach,
+    value, widen_horizon,
 };
 use crate::trace::{Time, Trace};
-use crate::zone::{Axis, Bound};
+use crate::zone::{Bound, ClockIndex};
 use crate::{
     InvalidNetwork, Options, Outcome, Quantity, Query, ReductionUse, TraceKind, Undecided, Verdict,
 };
@@ -27,7 +27,7 @@ enum Question {
     State(Goal, bool),
     /// Is there a maximal run that keeps to the second goal, from a state where the first holds?
     Run(Option<Goal>, Goal, bool),
-    Values(Goal, Sense, Vec<Gauge>),
+    Values(Goal, Sense, Vec<CompiledQuantity>),
 }
 
 impl Question {
@@ -39,9 +39,9 @@ impl Question {
     }
 }
 
-enum Gauge {
+enum CompiledQuantity {
     Integer(Operand),
-    Clock(Axis),
+    Clock(ClockIndex),
 }
 
 /// Answers each query about a network, in order. It is one use of a [`Verifier`].
@@ -237,22 +237,22 @@ fn compile(compiler: &mut Compiler<'_>, query: &Query) -> Question {
         Query::Infimum(p, quantities) => (Sense::Least, goal(p, false), quantities),
         Query::Bounds(p, quantities) => (Sense::Every, goal(p, false), quantities),
     };
-    let gauge = |quantity: &Quantity| match quantity {
+    let compile = |quantity: &Quantity| match quantity {
         Quantity::Integer(expr) => {
             when.integers.push(expr.clone());
-            Gauge::Integer(compiler.expression(expr))
+            CompiledQuantity::Integer(compiler.expression(expr))
         }
-        Quantity::Clock(clock) => Gauge::Clock((*clock).into()),
+        Quantity::Clock(clock) => CompiledQuantity::Clock((*clock).into()),
     };
-    let gauges = quantities.iter().map(gauge).collect();
-    Question::Values(when, sense, gauges)
+    let compiled = quantities.iter().map(compile).collect();
+    Question::Values(when, sense, compiled)
 }
 
 /// What a target adds to the abstraction. Only targets that add much the same share a search, so
 /// that one about a clock with a large constant does not slow the others down.
 #[derive(PartialEq)]
 struct Footprint {
-    clocks: BTreeSet<Axis>,
+    clocks: BTreeSet<ClockIndex>,
     deadlock: bool,
     strategy: Strategy,
     /// Of a clock that is measured.
@@ -265,14 +265,14 @@ fn footprint(context: &Context<'_>, target: &Target<'_>) -> Footprint {
         .atoms()
         .flat_map(|it| it.compared(count))
         .collect();
-    let sense = match target.aim {
-        Aim::Clock(axis, sense, _) => {
-            clocks.insert(axis);
+    let sense = match target.objective {
+        Objective::Clock(clock, sense, _) => {
+            clocks.insert(clock);
             Some(sense)
         }
         _ => None,
     };
-    let strategy = context.strategy(target.aim == Aim::Witness);
+    let strategy = context.strategy(target.objective == Objective::Witness);
     Footprint {
         clocks,
         deadlock: condition.mentions_deadlock(),
@@ -284,7 +284,7 @@ fn footprint(context: &Context<'_>, target: &Target<'_>) -> Footprint {
 /// The reachability targets of all the questions, each answered when it is first needed.
 struct Targets {
     /// Each by the index of its question.
-    targets: Vec<(usize, Aim, Footprint)>,
+    targets: Vec<(usize, Objective, Footprint)>,
     answers: Vec<Option<Answer>>,
     next: usize,
 }
@@ -293,17 +293,23 @@ impl Targets {
     fn new(context: &Context<'_>, questions: &[Question]) -> Self {
         let mut targets = Vec::new();
         for (index, question) in questions.iter().enumerate() {
-            let mut add = |aim| {
+            let mut add = |objective| {
                 let goal = question.goal();
-                targets.push((index, aim, footprint(context, &Target { goal, aim })));
+                targets.push((
+                    index,
+                    objective,
+                    footprint(context, &Target { goal, objective }),
+                ));
             };
             match question {
-                Question::State(..) => add(Aim::Witness),
+                Question::State(..) => add(Objective::Witness),
                 Question::Run(..) => {}
-                Question::Values(_, sense, gauges) => gauges.iter().for_each(|gauge| {
-                    add(match *gauge {
-                        Gauge::Integer(operand) => Aim::Integer(operand, *sense),
-                        Gauge::Clock(axis) => Aim::Clock(axis, *sense, context.horizon),
+                Question::Values(_, sense, quantities) => quantities.iter().for_each(|quantity| {
+                    add(match *quantity {
+                        CompiledQuantity::Integer(operand) => Objective::Integer(operand, *sense),
+                        CompiledQuantity::Clock(clock) => {
+                            Objective::Clock(clock, *sense, context.horizon)
+                        }
                     })
                 }),
             }
@@ -321,9 +327,9 @@ impl Targets {
         questions: &'q [Question],
     ) -> (Target<'q>, Answer) {
         let target = |index: usize| {
-            let (question, aim, _) = self.targets[index];
+            let (question, objective, _) = self.targets[index];
             let goal = questions[question].goal();
-            Target { goal, aim }
+            Target { goal, objective }
         };
         let (index, footprint) = (self.next, &self.targets[self.next].2);
         if self.answers[index].is_none() {
@@ -394,9 +400,9 @@ fn answer<'q>(
         Question::State(goal, wanted) => {
             let (_, mut answer) = next();
             if options.trace == Some(TraceKind::Fastest) && matches!(answer.end, End::Complete) {
-                answer = hasten(context, goal, answer);
+                answer = fastest_witness(context, goal, answer);
             }
-            let witnessed = answer.tally.best.is_some();
+            let witnessed = answer.seen.best.is_some();
             let verdict = match answer.end {
                 End::Failed(verdict) => verdict,
                 _ => satisfied_if(witnessed == *wanted),
@@ -417,13 +423,15 @@ fn answer<'q>(
             Outcome::plain(options, verdict, effort, record.as_slice())
                 .traced(options, witnessed, trace)
         }
-        Question::Values(_, _, gauges) => values(context, gauges.iter().map(|_| next()).collect()),
+        Question::Values(_, _, quantities) => {
+            values(context, quantities.iter().map(|_| next()).collect())
+        }
     }
 }
 
 /// Replaces a witness by one that takes the least time. If that search cannot finish, the query is
 /// undecided rather than answered with a trace that is not the fastest.
-fn hasten(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer {
+fn fastest_witness(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer {
     let Some(trace) = &first.trace else {
         return first;
     };
@@ -431,12 +439,12 @@ fn hasten(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer {
     if duration == Time::default() {
         return first;
     }
-    let aim = Aim::Clock(
+    let objective = Objective::Clock(
         context.system.observer(),
         Sense::Least,
         duration.to_integer() as i64 + 1,
     );
-    let fastest = reach(context, &[Target { goal, aim }], Strategy::Earliest).remove(0);
+    let fastest = reach(context, &[Target { goal, objective }], Strategy::Earliest).remove(0);
     let effort = fastest.effort.after(first.effort);
     match fastest.end {
         End::Failed(Verdict::Unknown(crate::Undecided::OverApproximation(_))) => {
@@ -451,10 +459,10 @@ fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome 
     let (mut values, mut trace, mut effort) = (Vec::new(), None, Effort::default());
     let (mut reductions, mut witnessed, options) = (Vec::new(), false, context.options);
     for (index, (target, answer)) in answers.into_iter().enumerate() {
-        let answer = pursue(context, target, answer);
+        let answer = widen_horizon(context, target, answer);
         reductions.extend(answer.reductions);
         // Integers are all measured in one search, and each clock in its own.
-        let own = matches!(target.aim, Aim::Clock(..));
+        let own = matches!(target.objective, Objective::Clock(..));
         effort = if own {
             answer.effort.after(effort)
         } else if answer.effort.explored > effort.explored {
@@ -469,13 +477,13 @@ fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome 
                 answer.trace,
             );
         }
-        let Some(value) = value(target.aim, &answer.tally) else {
+        let Some(value) = value(target.objective, &answer.seen) else {
             return Outcome::plain(options, Verdict::NotSatisfied, effort, &reductions);
         };
         values.push(value);
         if index == 0 {
             let attained = answer
-                .tally
+                .seen
                 .best
                 .is_some_and(|(score, _)| score != Bound::INFINITY.0);
             (witnessed, trace) = (attained || answer.trace.is_some(), answer.trace);

@@ -12,7 +12,7 @@ use bitvec::prelude::BitVec;
 use crate::compile::System;
 use crate::halt::Refinement;
 use crate::network::Storage;
-use crate::zone::{Axis, Bound, Constraint};
+use crate::zone::{Bound, ClockIndex, Constraint};
 use crate::{Obstacle, Undecided};
 
 /// Bounds up to this are not worth a restart.
@@ -28,7 +28,7 @@ pub(crate) struct Assumptions {
     /// The largest value in each slot of bounds that vary.
     pub limits: Vec<i64>,
     /// For clocks `x < y`, the bounds on `x - y` that were found only by searching.
-    pub diagonals: BTreeMap<(Axis, Axis), BTreeSet<Bound>>,
+    pub diagonals: BTreeMap<(ClockIndex, ClockIndex), BTreeSet<Bound>>,
     /// The meta variables that no state needs.
     pub dropped: BitVec,
     restarts: u32,

@@ -7,12 +7,12 @@ use hashbrown::HashMap;
 use super::uses::{Predecessors, UNUSED, Use};
 use crate::compile::System;
 use crate::limits::checkpoint;
-use crate::zone::{Axis, Bound};
+use crate::zone::{Bound, ClockIndex};
 
 /// What one location, or a whole discrete state, asks of one clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Need {
-    pub axis: Axis,
+pub(crate) struct LuBounds {
+    pub clock: ClockIndex,
     /// Or [`UNUSED`].
     pub lower: i64,
     pub upper: i64,
@@ -20,10 +20,10 @@ pub(crate) struct Need {
     pub ceiling: Bound,
 }
 
-impl Need {
-    fn nothing(axis: Axis) -> Self {
+impl LuBounds {
+    fn nothing(clock: ClockIndex) -> Self {
         Self {
-            axis,
+            clock,
             lower: UNUSED,
             upper: UNUSED,
             ceiling: Bound::INFINITY,
@@ -33,7 +33,7 @@ impl Need {
     #[inline(always)]
     pub fn join(self, other: Self) -> Self {
         Self {
-            axis: self.axis,
+            clock: self.clock,
             lower: self.lower.max(other.lower),
             upper: self.upper.max(other.upper),
             ceiling: self.ceiling.min(other.ceiling),
@@ -43,16 +43,16 @@ impl Need {
 
 #[derive(Debug)]
 pub(crate) struct Bounds {
-    /// What is asked of each axis in every state.
-    pub base: Vec<Need>,
-    /// For each spot, in the order of the axes, and joined with the base.
-    pub spots: Vec<Vec<Need>>,
-    /// The processes that ask anything of each axis.
+    /// What is asked of each clock in every state.
+    pub base: Vec<LuBounds>,
+    /// For each location, in the order of the clocks, and joined with the base.
+    pub locations: Vec<Vec<LuBounds>>,
+    /// The processes that ask anything of each clock.
     pub users: Vec<Vec<u32>>,
     /// For each action, its part of `changed`: the needs at its target that differ from those at
     /// its source.
     changes: Vec<Range<u32>>,
-    changed: Vec<Need>,
+    changed: Vec<LuBounds>,
     /// The largest constant of all.
     pub largest: i64,
 }
@@ -64,39 +64,39 @@ impl Bounds {
         predecessors: &mut Predecessors<'_>,
     ) -> Self {
         add_copies(system, &mut uses);
-        uses.sort_unstable_by_key(|used| used.axis);
+        uses.sort_unstable_by_key(|used| used.clock);
         let mut bounds = Self {
-            base: (0..system.axes() as u32)
-                .map(|axis| Need::nothing(Axis(axis)))
+            base: (0..system.dimension() as u32)
+                .map(|clock| LuBounds::nothing(ClockIndex(clock)))
                 .collect(),
-            spots: vec![Vec::new(); system.spots.len()],
-            users: vec![Vec::new(); system.axes()],
-            changes: Vec::with_capacity(system.actions.len()),
+            locations: vec![Vec::new(); system.locations.len()],
+            users: vec![Vec::new(); system.dimension()],
+            changes: Vec::with_capacity(system.edges.len()),
             changed: Vec::new(),
             largest: uses
                 .iter()
                 .map(|used| used.lower.max(used.upper))
                 .fold(0, i64::max),
         };
-        for uses in uses.chunk_by(|a, b| a.axis == b.axis) {
+        for uses in uses.chunk_by(|a, b| a.clock == b.clock) {
             bounds.spread(uses, predecessors);
         }
         for process in 0..system.processes() {
-            for spot in system.spots_of(process) {
-                for need in &mut bounds.spots[spot] {
-                    let ceilings = system.spots[spot]
+            for location in system.locations_of(process) {
+                for lu in &mut bounds.locations[location] {
+                    let ceilings = system.locations[location]
                         .ceilings
                         .iter()
-                        .filter(|c| c.left == need.axis);
-                    need.ceiling = ceilings.fold(need.ceiling, |least, c| least.min(c.bound));
-                    let users = &mut bounds.users[need.axis.index()];
+                        .filter(|c| c.left == lu.clock);
+                    lu.ceiling = ceilings.fold(lu.ceiling, |least, c| least.min(c.bound));
+                    let users = &mut bounds.users[lu.clock.index()];
                     users.extend((users.last() != Some(&process)).then_some(process));
                 }
             }
         }
         let mut known = HashMap::new();
-        for action in &system.actions {
-            let (source, target) = (action.source as usize, action.target as usize);
+        for edge in &system.edges {
+            let (source, target) = (edge.source as usize, edge.target as usize);
             let range = known
                 .entry((source, target))
                 .or_insert_with(|| bounds.compare(source, target));
@@ -105,39 +105,39 @@ impl Bounds {
         bounds
     }
 
-    /// Takes in all the uses of one axis.
+    /// Takes in all the uses of one clock.
     fn spread(&mut self, uses: &[Use], predecessors: &mut Predecessors<'_>) {
-        let axis = uses[0].axis;
-        let everywhere = uses.iter().filter(|used| used.spot.is_none());
-        let base = everywhere.fold(Need::nothing(axis), |need, used| {
-            need.join(Need {
+        let clock = uses[0].clock;
+        let everywhere = uses.iter().filter(|used| used.location.is_none());
+        let base = everywhere.fold(LuBounds::nothing(clock), |lu, used| {
+            lu.join(LuBounds {
                 lower: used.lower,
                 upper: used.upper,
-                ..need
+                ..lu
             })
         });
-        self.base[axis.index()] = base;
+        self.base[clock.index()] = base;
         for lower in [true, false] {
             let source =
-                |used: &Use| Some((if lower { used.lower } else { used.upper }, used.spot?));
+                |used: &Use| Some((if lower { used.lower } else { used.upper }, used.location?));
             predecessors.flood(
-                &[axis],
+                &[clock],
                 uses.iter().filter_map(source).collect(),
-                |spot, value| {
-                    let needs = &mut self.spots[spot as usize];
-                    let old = needs.pop_if(|need| need.axis == axis).unwrap_or(base);
+                |location, value| {
+                    let per_clock = &mut self.locations[location as usize];
+                    let old = per_clock.pop_if(|lu| lu.clock == clock).unwrap_or(base);
                     let new = if lower {
-                        Need {
+                        LuBounds {
                             lower: value,
                             ..old
                         }
                     } else {
-                        Need {
+                        LuBounds {
                             upper: value,
                             ..old
                         }
                     };
-                    needs.push(old.join(new));
+                    per_clock.push(old.join(new));
                 },
             );
         }
@@ -146,28 +146,28 @@ impl Bounds {
     fn compare(&mut self, source: usize, target: usize) -> Range<u32> {
         checkpoint();
         let start = self.changed.len() as u32;
-        let needs = self.spots[source].iter().chain(&self.spots[target]);
-        let mut axes: Vec<_> = needs.map(|need| need.axis).collect();
-        axes.sort_unstable();
-        axes.dedup();
-        for axis in axes {
-            let after = self.at(target, axis);
+        let per_clock = self.locations[source].iter().chain(&self.locations[target]);
+        let mut clocks: Vec<_> = per_clock.map(|lu| lu.clock).collect();
+        clocks.sort_unstable();
+        clocks.dedup();
+        for clock in clocks {
+            let after = self.at(target, clock);
             self.changed
-                .extend((after != self.at(source, axis)).then_some(after));
+                .extend((after != self.at(source, clock)).then_some(after));
         }
         start..self.changed.len() as u32
     }
 
     #[inline]
-    pub fn at(&self, spot: usize, axis: Axis) -> Need {
-        let needs = &self.spots[spot];
-        let found = needs.binary_search_by_key(&axis, |need| need.axis);
-        found.map_or(self.base[axis.index()], |index| needs[index])
+    pub fn at(&self, location: usize, clock: ClockIndex) -> LuBounds {
+        let per_clock = &self.locations[location];
+        let found = per_clock.binary_search_by_key(&clock, |lu| lu.clock);
+        found.map_or(self.base[clock.index()], |index| per_clock[index])
     }
 
     #[inline(always)]
-    pub fn changed_by(&self, action: u32) -> &[Need] {
-        let range = &self.changes[action as usize];
+    pub fn changed_by(&self, edge: u32) -> &[LuBounds] {
+        let range = &self.changes[edge as usize];
         &self.changed[range.start as usize..range.end as usize]
     }
 }
@@ -176,9 +176,9 @@ impl Bounds {
 fn add_copies(system: &System<'_>, uses: &mut Vec<Use>) {
     let clocks = system.network.clocks.len();
     let mut copies = Vec::new();
-    for action in &system.actions {
-        for set in &system.effects[action.effects as usize].assignments {
-            copies.extend(set.from.map(|from| (action.source, set.clock, from)));
+    for edge in &system.edges {
+        for set in &system.effects[edge.effects as usize].assignments {
+            copies.extend(set.from.map(|from| (edge.source, set.clock, from)));
         }
     }
     if copies.is_empty() {
@@ -186,23 +186,23 @@ fn add_copies(system: &System<'_>, uses: &mut Vec<Use>) {
     }
     copies.dedup();
     let join = |a: (i64, i64), b: (i64, i64)| (a.0.max(b.0), a.1.max(b.1));
-    let mut anywhere = vec![(UNUSED, UNUSED); system.axes()];
+    let mut anywhere = vec![(UNUSED, UNUSED); system.dimension()];
     for used in uses.iter() {
-        anywhere[used.axis.index()] = join(anywhere[used.axis.index()], (used.lower, used.upper));
+        anywhere[used.clock.index()] = join(anywhere[used.clock.index()], (used.lower, used.upper));
     }
     let mut changed = true;
     while std::mem::take(&mut changed) {
         checkpoint();
-        for &(spot, to, from) in &copies {
+        for &(location, to, from) in &copies {
             let needed = to
                 .clocks(clocks)
                 .fold((UNUSED, UNUSED), |all, to| join(all, anywhere[to.index()]));
-            for axis in from.clocks(clocks) {
-                let joined = join(anywhere[axis.index()], needed);
-                changed |= std::mem::replace(&mut anywhere[axis.index()], joined) != joined;
+            for clock in from.clocks(clocks) {
+                let joined = join(anywhere[clock.index()], needed);
+                changed |= std::mem::replace(&mut anywhere[clock.index()], joined) != joined;
                 uses.push(Use {
-                    spot: Some(spot),
-                    axis,
+                    location: Some(location),
+                    clock,
                     lower: needed.0,
                     upper: needed.1,
                 });

@@ -9,7 +9,7 @@ use super::Assumptions;
 use super::assumptions::oriented;
 use super::uses::{Predecessors, Uses};
 use crate::compile::{Cell, Condition, System, Varying};
-use crate::zone::{Axis, Bound};
+use crate::zone::{Bound, ClockIndex};
 use crate::{Obstacle, Undecided};
 
 /// Constraints with more cases than this are tracked only as the search meets them.
@@ -18,27 +18,27 @@ const SEEDED_CASES: usize = 16;
 /// Two clocks, `x < y`, whose difference is compared.
 #[derive(Debug)]
 pub(crate) struct Diagonal {
-    pub x: Axis,
-    pub y: Axis,
+    pub x: ClockIndex,
+    pub y: ClockIndex,
     /// Ascending bounds on `x - y`.
     pub thresholds: Vec<Bound>,
     /// Holds the number of thresholds that the difference breaks; or 0 while it does not matter.
     pub cell: Cell,
-    /// The spots at which it matters, in order; or `None` if it always does.
+    /// The locations at which it matters, in order; or `None` if it always does.
     pub active: Option<Vec<u32>>,
     processes: Vec<u32>,
 }
 
 impl Diagonal {
     pub fn is_active(&self, system: &System<'_>, memory: &[i32]) -> bool {
-        let at = |spots: &[u32], &process| {
-            spots
-                .binary_search(&(system.spot_of(process, memory) as u32))
+        let at = |locations: &[u32], &process| {
+            locations
+                .binary_search(&(system.location_of(process, memory) as u32))
                 .is_ok()
         };
         self.active
             .as_ref()
-            .is_none_or(|spots| self.processes.iter().any(|process| at(spots, process)))
+            .is_none_or(|locations| self.processes.iter().any(|process| at(locations, process)))
     }
 
     /// The class of a known difference.
@@ -48,7 +48,10 @@ impl Diagonal {
     }
 }
 
-fn pairs(system: &System<'_>, varying: &Varying) -> impl Iterator<Item = (Axis, Axis)> + Clone {
+fn pairs(
+    system: &System<'_>,
+    varying: &Varying,
+) -> impl Iterator<Item = (ClockIndex, ClockIndex)> + Clone {
     let clocks = system.network.clocks.len();
     let minus = varying
         .minus
@@ -85,12 +88,12 @@ pub(super) fn track(
             }
         }
     }
-    let mut spots = vec![Vec::new(); thresholds.len()];
+    let mut locations = vec![Vec::new(); thresholds.len()];
     let keys: Vec<_> = thresholds.keys().copied().collect();
-    for &(spot, varying) in &uses.diagonals {
+    for &(location, varying) in &uses.diagonals {
         for (a, b) in pairs(system, varying) {
             if let Ok(index) = keys.binary_search(&(a.min(b), a.max(b))) {
-                spots[index].push(spot);
+                locations[index].push(location);
             }
         }
     }
@@ -101,16 +104,23 @@ pub(super) fn track(
         .flat_map(|effects| &effects.assignments)
         .any(|set| set.from.is_some());
     let mut diagonals = Vec::new();
-    for (((x, y), thresholds), spots) in thresholds.into_iter().zip(spots) {
-        let sources: Option<Vec<_>> = spots.into_iter().map(|spot| Some((0, spot?))).collect();
+    for (((x, y), thresholds), locations) in thresholds.into_iter().zip(locations) {
+        let sources: Option<Vec<_>> = locations
+            .into_iter()
+            .map(|location| Some((0, location?)))
+            .collect();
         let active = sources.filter(|_| !copies).map(|sources| {
             let mut active = Vec::new();
-            predecessors.flood(&[x, y], sources, |spot, _| active.push(spot));
+            predecessors.flood(&[x, y], sources, |location, _| active.push(location));
             active.sort_unstable();
             active
         });
-        let process =
-            |&spot: &u32| system.first_spot.partition_point(|&first| first <= spot) as u32 - 1;
+        let process = |&location: &u32| {
+            system
+                .first_location
+                .partition_point(|&first| first <= location) as u32
+                - 1
+        };
         let mut processes: Vec<_> = active.iter().flatten().map(process).collect();
         processes.dedup();
         let (thresholds, cell) = (
@@ -146,12 +156,12 @@ fn add_guards(
         .map(|bound| bound.value().abs())
         .max()
         .unwrap_or(0);
-    for action in system.actions.iter().filter(|action| action.effects != 0) {
-        let ends_it = |spots: &Vec<u32>| spots.binary_search(&action.target).is_err();
-        if diagonal.processes == [action.process] && diagonal.active.as_ref().is_some_and(ends_it) {
+    for edge in system.edges.iter().filter(|edge| edge.effects != 0) {
+        let ends_it = |locations: &Vec<u32>| locations.binary_search(&edge.target).is_err();
+        if diagonal.processes == [edge.process] && diagonal.active.as_ref().is_some_and(ends_it) {
             continue;
         }
-        let effects = &system.effects[action.effects as usize];
+        let effects = &system.effects[edge.effects as usize];
         // Offsets add up along a chain of copies, so there the assumed limit is all that is known.
         let copies = diagonal.active.is_none();
         for assignment in &effects.assignments {
@@ -162,7 +172,7 @@ fn add_guards(
                 } else {
                     assignment.largest.clamp(0, limit)
                 };
-            let sets = |axis| assignment.clock.clocks(clocks).any(|set| set == axis);
+            let sets = |clock| assignment.clock.clocks(clocks).any(|set| set == clock);
             for (set, other) in [(diagonal.x, diagonal.y), (diagonal.y, diagonal.x)] {
                 if !sets(set) {
                     continue;
@@ -170,7 +180,7 @@ fn add_guards(
                 if copies || !effects.kills.contains(&other) {
                     // With copies, the clock compared may be one that `other` is taken from.
                     uses.add(
-                        Some(action.source).filter(|_| !copies),
+                        Some(edge.source).filter(|_| !copies),
                         other,
                         value,
                         true,
@@ -184,11 +194,14 @@ fn add_guards(
 
 fn refuse_stopwatch(system: &System<'_>, diagonal: &Diagonal) -> Result<(), Undecided> {
     let clocks = &system.network.clocks;
-    let invariants = system.spots.iter().flat_map(|spot| &spot.invariant);
+    let invariants = system
+        .locations
+        .iter()
+        .flat_map(|location| &location.invariant);
     let stopwatches = invariants.flat_map(Condition::stopwatches);
-    for axis in stopwatches.flat_map(|place| place.span.clocks(clocks.len())) {
-        if axis == diagonal.x || axis == diagonal.y {
-            let name = &clocks[axis.index() - 1].name;
+    for clock in stopwatches.flat_map(|place| place.span.clocks(clocks.len())) {
+        if clock == diagonal.x || clock == diagonal.y {
+            let name = &clocks[clock.index() - 1].name;
             return Err(Obstacle::StopwatchInDiagonal(name.clone()).into());
         }
     }

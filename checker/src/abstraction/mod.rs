@@ -7,27 +7,27 @@ mod packing;
 mod uses;
 
 pub(crate) use assumptions::{Assumptions, Restart, oriented, restarting};
-pub(crate) use bounds::{Bounds, Need};
+pub(crate) use bounds::{Bounds, LuBounds};
 pub(crate) use diagonals::Diagonal;
 pub(crate) use uses::UNUSED;
 
 use crate::Undecided;
 use crate::compile::{Cell, Condition, System, UNWRITTEN};
 use crate::network::Storage;
-use crate::zone::{Axis, Keying};
+use crate::zone::{ClockIndex, Subsumption};
 use packing::Packing;
 use uses::{Predecessors, Uses};
 
 /// What a search must be able to tell about the states that it finds.
 #[derive(Clone, Default)]
-pub(crate) struct Demand<'s> {
+pub(crate) struct Requirements<'s> {
     /// Conditions that are tested, each with whether it is also tested for falsehood.
     pub conditions: Vec<(&'s Condition, bool)>,
     pub clocks: Vec<Measured<'s>>,
     /// Treat each of the network's constants as both a lower and an upper bound. Simulation then
     /// is bisimulation, which preserves deadlocks.
     pub maximal: bool,
-    pub keying: Keying,
+    pub subsumption: Subsumption,
     /// A step may be taken again from valuations outside the zone that it was found for, as in a
     /// loop. Its guard then cannot leave out what that zone implies.
     pub repeats: bool,
@@ -36,7 +36,7 @@ pub(crate) struct Demand<'s> {
 /// A clock whose value must be known up to these constants, wherever a condition holds.
 #[derive(Clone, Copy)]
 pub(crate) struct Measured<'s> {
-    pub axis: Axis,
+    pub clock: ClockIndex,
     pub when: Option<&'s Condition>,
     pub lower: i64,
     pub upper: i64,
@@ -52,8 +52,8 @@ pub(crate) struct Abstraction<'s> {
     pub packing: Packing,
     /// The memory at the start, with each process in its first initial location.
     pub memory: Vec<i32>,
-    pub keying: Keying,
-    /// See [`Demand::repeats`].
+    pub subsumption: Subsumption,
+    /// See [`Requirements::repeats`].
     pub repeats: bool,
 }
 
@@ -61,10 +61,10 @@ impl<'s> Abstraction<'s> {
     pub fn new(
         system: &'s System<'s>,
         assumptions: Assumptions,
-        demand: &Demand<'_>,
+        requirements: &Requirements<'_>,
     ) -> Result<Self, Undecided> {
         let mut memory = system.program.memory.clone();
-        let mut uses = Uses::new(system, &assumptions, demand);
+        let mut uses = Uses::new(system, &assumptions, requirements);
         let mut predecessors = Predecessors::new(system);
         let diagonals = diagonals::track(
             system,
@@ -110,8 +110,8 @@ impl<'s> Abstraction<'s> {
             diagonals,
             packing,
             memory,
-            keying: demand.keying,
-            repeats: demand.repeats,
+            subsumption: requirements.subsumption,
+            repeats: requirements.repeats,
         })
     }
 

@@ -11,7 +11,7 @@ use crate::limits::checkpoint;
 use crate::network::{
     Base, ClockId, Expr, FunctionId, Network, Place, Statement, Storage, VariableId,
 };
-use crate::zone::Axis;
+use crate::zone::ClockIndex;
 
 /// The analysis gives up after noting this many touches, so that it stays linear in the network.
 const MAX_TOUCHES: usize = 1 << 21;
@@ -20,14 +20,14 @@ const LOOP_WEIGHT: u32 = 8;
 
 /// A run of cells that starts somewhere in a span.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Touch {
+pub(crate) struct CellSpan {
     /// In a function, the span may be relative to the reference parameter with this index.
     via: Option<usize>,
     span: Span,
     len: u32,
 }
 
-impl Touch {
+impl CellSpan {
     /// Its cells in a memory of this size.
     pub fn cells(self, size: usize) -> impl Iterator<Item = usize> {
         let mut done = 0;
@@ -57,7 +57,7 @@ pub(crate) struct Assignment {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Effects {
     /// The clocks that it always sets.
-    pub kills: Vec<Axis>,
+    pub kills: Vec<ClockIndex>,
     pub assignments: Vec<Assignment>,
 }
 
@@ -65,8 +65,8 @@ pub(crate) struct Effects {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Access {
     /// The cells that it may read before it has written them.
-    pub reads: Vec<Touch>,
-    pub writes: Vec<Touch>,
+    pub reads: Vec<CellSpan>,
+    pub writes: Vec<CellSpan>,
     /// The cells that it always writes.
     pub kills: Vec<Cell>,
     /// It is complete even where the analysis of the variables has given up.
@@ -165,7 +165,7 @@ impl<'a> Accesses<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kill {
     Variable(Cell),
-    Clock(Axis),
+    Clock(ClockIndex),
 }
 
 struct Walk<'w, 'a> {
@@ -247,7 +247,7 @@ impl Walk<'_, '_> {
             Expr::Constant(_) | Expr::Unary(..) | Expr::Binary(..) | Expr::Sequence(_) => {
                 self.all(expr.children());
             }
-            Expr::At(process, _) => self.read(Touch {
+            Expr::At(process, _) => self.read(CellSpan {
                 via: None,
                 span: Span::at(self.network.variables.len() as Cell + process.0),
                 len: 1,
@@ -316,13 +316,13 @@ impl Walk<'_, '_> {
         if *self.touches > MAX_TOUCHES {
             return;
         }
-        let here = |walk: &mut Self, touch: Touch| {
+        let here = |walk: &mut Self, touch: CellSpan| {
             let Some(parameter) = touch.via else {
                 return touch;
             };
             let (via, base) = walk.address(&arguments[parameter]);
             let span = base.plus(touch.span);
-            Touch { via, span, ..touch }
+            CellSpan { via, span, ..touch }
         };
         for &touch in &callee.reads {
             let touch = here(self, touch);
@@ -339,10 +339,10 @@ impl Walk<'_, '_> {
     }
 
     /// Walks the parts of a place, and gives the cells from it on.
-    fn place(&mut self, place: &Place, len: u32) -> Touch {
+    fn place(&mut self, place: &Place, len: u32) -> CellSpan {
         self.all(place.children());
         let (via, span) = self.locate(place);
-        Touch { via, span, len }
+        CellSpan { via, span, len }
     }
 
     fn locate(&mut self, place: &Place) -> (Option<usize>, Span) {
@@ -368,7 +368,7 @@ impl Walk<'_, '_> {
     }
 
     /// The one cell that a touch is, if it is known.
-    fn single(touch: Touch) -> Option<Cell> {
+    fn single(touch: CellSpan) -> Option<Cell> {
         let cell = touch.span.single()?;
         (touch.via.is_none() && touch.len == 1).then_some(cell)
     }
@@ -378,7 +378,7 @@ impl Walk<'_, '_> {
         variable.is_none_or(|it| matches!(it.storage, Storage::State | Storage::Meta))
     }
 
-    fn read(&mut self, touch: Touch) {
+    fn read(&mut self, touch: CellSpan) {
         if Self::single(touch)
             .is_none_or(|it| self.is_state(it) && !self.killed.contains(&Kill::Variable(it)))
         {
@@ -387,14 +387,14 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn write(&mut self, touch: Touch) {
+    fn write(&mut self, touch: CellSpan) {
         if Self::single(touch).is_none_or(|cell| self.is_state(cell)) {
             *self.touches += 1;
             self.access.writes.push(touch);
         }
     }
 
-    fn overwrite(&mut self, touch: Touch, place: &Place) {
+    fn overwrite(&mut self, touch: CellSpan, place: &Place) {
         self.write(touch);
         if let Some(first) = fixed_address(place).filter(|_| *self.touches <= MAX_TOUCHES) {
             let end = first.saturating_add(touch.len);

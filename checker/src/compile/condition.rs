@@ -8,7 +8,7 @@ use crate::network::{
     BinaryOp, ClockConstraint, Expr, Formula, Interval, MAX_CLOCK_CONSTANT, Place, Relation, Site,
     UnaryOp, leaves,
 };
-use crate::zone::{Axis, Bound, Constraint};
+use crate::zone::{Bound, ClockIndex, Constraint};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Condition {
@@ -71,7 +71,7 @@ pub(crate) struct Varying {
 }
 
 impl Varying {
-    pub fn constraint(&self, clock: Axis, minus: Axis, value: i64) -> Constraint {
+    pub fn constraint(&self, clock: ClockIndex, minus: ClockIndex, value: i64) -> Constraint {
         match self.from_above {
             true => Constraint::new(clock, minus, Bound::new(value, self.strict)),
             false => Constraint::new(minus, clock, Bound::new(-value, self.strict)),
@@ -84,8 +84,8 @@ impl Varying {
 pub(crate) fn decided(constraint: Constraint) -> Option<bool> {
     let at_zero = constraint.bound >= Bound::ZERO;
     let decided = constraint.left == constraint.right
-        || (constraint.left == Axis::ZERO && at_zero)
-        || (constraint.right == Axis::ZERO && !at_zero);
+        || (constraint.left == ClockIndex::ZERO && at_zero)
+        || (constraint.right == ClockIndex::ZERO && !at_zero);
     decided.then_some(at_zero)
 }
 
@@ -118,7 +118,7 @@ impl Condition {
     }
 
     /// The clocks that an [atom](Self::atoms) may compare, in a network with this many.
-    pub fn compared(&self, count: usize) -> impl Iterator<Item = Axis> {
+    pub fn compared(&self, count: usize) -> impl Iterator<Item = ClockIndex> {
         let (fixed, varying) = match self {
             Self::Fixed(constraint) => (Some(constraint.left.max(constraint.right)), None),
             Self::Varying(varying) => (None, Some(varying)),
@@ -334,8 +334,11 @@ impl Compiler<'_> {
                     if (clock as usize) < clocks
                         && value.unsigned_abs() <= MAX_CLOCK_CONSTANT as u32 =>
                 {
-                    let fixed =
-                        varying.constraint(Axis(clock as u32 + 1), Axis::ZERO, value.into());
+                    let fixed = varying.constraint(
+                        ClockIndex(clock as u32 + 1),
+                        ClockIndex::ZERO,
+                        value.into(),
+                    );
                     decided(fixed).map_or(Condition::Fixed(fixed), Condition::Constant)
                 }
                 _ => Condition::Varying(Box::new(varying)),

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::Compiler;
-use super::access::Touch;
+use super::access::CellSpan;
 use super::machine::{Label, Operand};
 use crate::network::{Expr, UnaryOp};
 
@@ -13,7 +13,7 @@ const LEAST_COST: u32 = 40;
 /// The cells that some costly tests read. States that agree on them agree on those tests.
 #[derive(Debug)]
 pub(crate) struct View {
-    pub reads: Vec<Touch>,
+    pub reads: Vec<CellSpan>,
     pub tests: u32,
 }
 
@@ -29,7 +29,7 @@ pub(crate) struct Costly {
 #[derive(Default)]
 pub(super) struct Known {
     tests: HashMap<Expr, Operand>,
-    views: HashMap<Vec<Touch>, u32>,
+    views: HashMap<Vec<CellSpan>, u32>,
 }
 
 /// Whether it is a call or a loop, or compares some. Long chains of `&&` and `||` mostly end early.

@@ -7,7 +7,7 @@
 use bitvec::prelude::{BitVec, Lsb0};
 use bitvec::view::BitView;
 
-use super::access::{Access, Touch};
+use super::access::{Access, CellSpan};
 use super::machine::Cell;
 use super::system::System;
 use crate::limits::checkpoint;
@@ -19,10 +19,10 @@ const MAX_CELLS: usize = 1 << 23;
 /// What the parts of a system do to its state.
 #[derive(Default)]
 pub(super) struct Usage {
-    pub queries: Vec<Touch>,
-    /// What the invariant of each spot reads.
-    pub spots: Vec<Vec<Touch>>,
-    pub actions: Vec<Access>,
+    pub queries: Vec<CellSpan>,
+    /// What the invariant of each location reads.
+    pub locations: Vec<Vec<CellSpan>>,
+    pub edges: Vec<Access>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +47,7 @@ impl Private {
     }
 }
 
-/// A set of one process's private cells for each of its spots or actions.
+/// A set of one process's private cells for each of its locations or actions.
 #[derive(Clone, Default)]
 struct Sets {
     /// The words in each set. Liveness is worked out a word at a time.
@@ -81,18 +81,18 @@ impl Sets {
     }
 }
 
-/// Fills in [`System::unread`], [`System::privates`] and each [`Action::dying`](super::Action::dying).
+/// Fills in [`System::unread`], [`System::privates`] and each [`EdgeInstance::dying`](super::EdgeInstance::dying).
 pub(super) fn mark(system: &mut System<'_>, usage: &Usage) {
     let variables = &system.network.variables;
     let size = variables.len();
-    let actions = usage.actions.iter();
-    let touches = (usage.spots.iter().flatten().chain(&usage.queries))
-        .chain(actions.flat_map(|access| access.reads.iter().chain(&access.writes)));
+    let edges = usage.edges.iter();
+    let touches = (usage.locations.iter().flatten().chain(&usage.queries))
+        .chain(edges.flat_map(|access| access.reads.iter().chain(&access.writes)));
     if touches.map(|touch| touch.size(size)).sum::<usize>() > MAX_CELLS {
         return;
     }
     let mut readers = vec![Readers::None; size];
-    let mut note = |touches: &[Touch], reader: Readers| {
+    let mut note = |touches: &[CellSpan], reader: Readers| {
         for cell in cells(touches, size) {
             let alone = readers[cell] == Readers::None || readers[cell] == reader;
             readers[cell] = if alone { reader } else { Readers::Several };
@@ -100,12 +100,12 @@ pub(super) fn mark(system: &mut System<'_>, usage: &Usage) {
     };
     note(&usage.queries, Readers::Several);
     for process in 0..system.processes() {
-        for touches in &usage.spots[system.spots_of(process)] {
+        for touches in &usage.locations[system.locations_of(process)] {
             note(touches, Readers::One(process));
         }
     }
-    for (action, access) in system.actions.iter().zip(&usage.actions) {
-        note(&access.reads, Readers::One(action.process));
+    for (edge, access) in system.edges.iter().zip(&usage.edges) {
+        note(&access.reads, Readers::One(edge.process));
     }
     let mut private = vec![Vec::new(); system.network.processes.len()];
     for (cell, readers) in readers.into_iter().enumerate() {
@@ -123,53 +123,53 @@ pub(super) fn mark(system: &mut System<'_>, usage: &Usage) {
     }
 }
 
-fn cells(touches: &[Touch], size: usize) -> impl Iterator<Item = usize> {
+fn cells(touches: &[CellSpan], size: usize) -> impl Iterator<Item = usize> {
     touches.iter().flat_map(move |touch| touch.cells(size))
 }
 
 fn mark_process(system: &mut System<'_>, usage: &Usage, process: u32, private: &[Cell]) {
-    let (size, spots) = (system.network.variables.len(), system.spots_of(process));
-    let ids = system.spots[spots.start].actions.start as usize
-        ..system.spots[spots.end - 1].actions.end as usize;
-    if (spots.len() + ids.len()) * private.len() > 8 * MAX_CELLS {
+    let (size, locations) = (system.network.variables.len(), system.locations_of(process));
+    let ids = system.locations[locations.start].edges.start as usize
+        ..system.locations[locations.end - 1].edges.end as usize;
+    if (locations.len() + ids.len()) * private.len() > 8 * MAX_CELLS {
         return;
     }
-    let (actions, local) = (&mut system.actions[ids.clone()], |spot: u32| {
-        spot as usize - spots.start
+    let (edges, local) = (&mut system.edges[ids.clone()], |location: u32| {
+        location as usize - locations.start
     });
-    let mut live = Sets::new(spots.len(), private.len());
-    let [mut written, mut killed] = [(); 2].map(|()| Sets::new(actions.len(), private.len()));
-    let mut incoming = vec![Vec::new(); spots.len()];
-    for (spot, touches) in usage.spots[spots.clone()].iter().enumerate() {
-        live.add(spot, private, cells(touches, size));
+    let mut live = Sets::new(locations.len(), private.len());
+    let [mut written, mut killed] = [(); 2].map(|()| Sets::new(edges.len(), private.len()));
+    let mut incoming = vec![Vec::new(); locations.len()];
+    for (location, touches) in usage.locations[locations.clone()].iter().enumerate() {
+        live.add(location, private, cells(touches, size));
     }
-    for (index, (action, access)) in actions.iter().zip(&usage.actions[ids]).enumerate() {
-        live.add(local(action.source), private, cells(&access.reads, size));
+    for (index, (edge, access)) in edges.iter().zip(&usage.edges[ids]).enumerate() {
+        live.add(local(edge.source), private, cells(&access.reads, size));
         written.add(index, private, cells(&access.writes, size));
         killed.add(index, private, access.kills.iter().map(|&it| it as usize));
-        incoming[local(action.target)].push(index);
+        incoming[local(edge.target)].push(index);
     }
-    let mut dying = vec![Vec::new(); actions.len()];
+    let mut dying = vec![Vec::new(); edges.len()];
     for word in 0..live.words {
-        let mut changed: Vec<_> = (0..spots.len()).collect();
+        let mut changed: Vec<_> = (0..locations.len()).collect();
         while let Some(target) = changed.pop() {
             checkpoint();
             for &index in &incoming[target] {
-                let source = local(actions[index].source);
+                let source = local(edges[index].source);
                 let needed = *live.word(target, word) & !*killed.word(index, word);
                 changed.extend((needed & !*live.word(source, word) != 0).then_some(source));
                 *live.word(source, word) |= needed;
             }
         }
-        for (index, action) in actions.iter().enumerate() {
-            let held = *live.word(local(action.source), word) | *written.word(index, word);
-            let dead = held & !*live.word(local(action.target), word);
+        for (index, edge) in edges.iter().enumerate() {
+            let held = *live.word(local(edge.source), word) | *written.word(index, word);
+            let dead = held & !*live.word(local(edge.target), word);
             let bits = dead.view_bits::<Lsb0>().iter_ones();
             dying[index].extend(bits.map(|bit| private[word * WORD_BITS + bit]));
         }
     }
-    for (action, dying) in actions.iter_mut().zip(dying) {
-        action.dying = dying.into();
+    for (edge, dying) in edges.iter_mut().zip(dying) {
+        edge.dying = dying.into();
     }
     let cells = private.to_vec();
     system.privates[process as usize] = Private { cells, live };

@@ -8,11 +8,12 @@ use super::dead::{self, Usage};
 use super::fold::fixed_address;
 use super::system::Part;
 use super::{
-    Action, ActionId, Compiler, Condition, Effects, Listener, Role, Spot, System, Within, progress,
+    CompiledLocation, Compiler, Condition, EdgeInstance, Effects, InstanceId, Listener, Role,
+    System, Within, progress,
 };
 use crate::limits::checkpoint;
 use crate::network::{Edge, EdgeId, EventId, Expr, Network, Process, Synchronisation, Urgency};
-use crate::zone::{Axis, Constraint};
+use crate::zone::{ClockIndex, Constraint};
 
 fn select_size(network: &Network, cell: crate::network::VariableId) -> u32 {
     let variable = &network.variables[cell.index()];
@@ -40,10 +41,10 @@ fn event(edge: &Edge) -> Option<EventId> {
 /// The tables under construction.
 #[derive(Default)]
 struct Tables {
-    actions: Vec<Action>,
+    edges: Vec<EdgeInstance>,
     effects: Vec<Effects>,
-    spots: Vec<Spot>,
-    first_spot: Vec<u32>,
+    locations: Vec<CompiledLocation>,
+    first_location: Vec<u32>,
     listeners: Vec<Vec<Listener>>,
     /// The events on which each process joins a vector only if it can.
     weak: HashSet<(u32, EventId)>,
@@ -56,7 +57,7 @@ impl<'a> Compiler<'a> {
         let members = network.vectors.iter().flat_map(|vector| &vector.members);
         let mut tables = Tables {
             effects: vec![Effects::default()],
-            first_spot: vec![0],
+            first_location: vec![0],
             listeners: vec![Vec::new(); network.channels.len()],
             weak: members
                 .filter(|m| m.weak)
@@ -67,7 +68,7 @@ impl<'a> Compiler<'a> {
         tables.usage.queries = std::mem::take(&mut self.reads);
         for (index, process) in network.processes.iter().enumerate() {
             self.process(index as u32, process, &mut tables);
-            tables.first_spot.push(tables.spots.len() as u32);
+            tables.first_location.push(tables.locations.len() as u32);
         }
         let differs = |a: &[i32]| a.iter().any(|&priority| priority != a[0]);
         let channels = network.channels.iter().map(|channel| channel.priority);
@@ -83,21 +84,21 @@ impl<'a> Compiler<'a> {
                 .collect::<Vec<_>>(),
         );
         let timed =
-            |a: &Action| !a.constraints.is_empty() || a.tests.iter().any(Condition::is_timed);
+            |a: &EdgeInstance| !a.constraints.is_empty() || a.tests.iter().any(Condition::is_timed);
         let mut system = System {
             network,
             program: self.emitter.program,
-            hurrying: Vec::new(),
+            urgent_processes: Vec::new(),
             has_stopwatches: tables
-                .spots
+                .locations
                 .iter()
-                .flat_map(|spot| &spot.invariant)
+                .flat_map(|location| &location.invariant)
                 .any(|part| part.stopwatches().next().is_some()),
-            splits_zones: has_priorities || tables.actions.iter().any(|a| a.refutable && timed(a)),
-            actions: tables.actions,
+            splits_zones: has_priorities || tables.edges.iter().any(|a| a.refutable && timed(a)),
+            edges: tables.edges,
             effects: tables.effects,
-            spots: tables.spots,
-            first_spot: tables.first_spot,
+            locations: tables.locations,
+            first_location: tables.first_location,
             listeners: tables.listeners,
             vectors: Vec::new(),
             weak_vectors: Vec::new(),
@@ -108,14 +109,22 @@ impl<'a> Compiler<'a> {
             privates: vec![Default::default(); network.processes.len()],
             slots: self.slots.len() + 1,
         };
-        let having = |wanted: fn(&Spot) -> bool| -> Vec<u32> {
-            let has = |&process: &u32| system.spots[system.spots_of(process)].iter().any(wanted);
+        let having = |wanted: fn(&CompiledLocation) -> bool| -> Vec<u32> {
+            let has = |&process: &u32| {
+                system.locations[system.locations_of(process)]
+                    .iter()
+                    .any(wanted)
+            };
             (0..system.processes()).filter(has).collect()
         };
-        (system.hurrying, system.watched, system.urgent_senders) = (
-            having(|spot| spot.urgency != Urgency::Normal),
-            having(|spot| !spot.invariant.is_empty()),
-            having(|spot| !spot.urgent.is_empty()),
+        (
+            system.urgent_processes,
+            system.watched,
+            system.urgent_senders,
+        ) = (
+            having(|location| location.urgency != Urgency::Normal),
+            having(|location| !location.invariant.is_empty()),
+            having(|location| !location.urgent.is_empty()),
         );
         index_vectors(&mut system);
         if self.accesses.is_exact() {
@@ -137,21 +146,21 @@ impl<'a> Compiler<'a> {
         let mut edges = edges.into_iter().peekable();
         for (number, location) in process.locations.iter().enumerate() {
             checkpoint();
-            let start = tables.actions.len() as ActionId;
-            let mut spot = Spot {
+            let start = tables.edges.len() as InstanceId;
+            let mut compiled = CompiledLocation {
                 urgency: location.urgency,
                 leading: start..start,
-                ..Spot::default()
+                ..CompiledLocation::default()
             };
             for part in self.condition(&location.invariant, false).into_conjuncts() {
                 match part {
-                    Condition::Fixed(bound) if bound.right == Axis::ZERO => {
-                        spot.ceilings.push(bound)
+                    Condition::Fixed(bound) if bound.right == ClockIndex::ZERO => {
+                        compiled.ceilings.push(bound)
                     }
-                    other => spot.invariant.push(other),
+                    other => compiled.invariant.push(other),
                 }
             }
-            tables.usage.spots.push(std::mem::take(&mut self.reads));
+            tables.usage.locations.push(std::mem::take(&mut self.reads));
             while let Some((id, edge)) = edges.next_if(|(_, edge)| edge.source.index() == number) {
                 let count: u32 = edge
                     .select
@@ -172,13 +181,13 @@ impl<'a> Compiler<'a> {
                     {
                         self.folder.known[cell.index()] = Some(value);
                     }
-                    if let Some(action) = self.action(index, edge, &mut spot, tables) {
-                        let (edge, weight) = (EdgeId(id as u32), weights[id]);
-                        tables.actions.push(Action {
-                            edge,
+                    if let Some(instance) = self.instance(index, edge, &mut compiled, tables) {
+                        let (origin, weight) = (EdgeId(id as u32), weights[id]);
+                        tables.edges.push(EdgeInstance {
+                            origin,
                             selection: choice,
                             weight,
-                            ..action
+                            ..instance
                         });
                     }
                 }
@@ -186,22 +195,22 @@ impl<'a> Compiler<'a> {
                     self.folder.known[cell.index()] = known;
                 }
                 if !passive(edge) {
-                    spot.leading.end = tables.actions.len() as ActionId;
+                    compiled.leading.end = tables.edges.len() as InstanceId;
                 }
             }
-            spot.actions = start..tables.actions.len() as ActionId;
-            tables.spots.push(spot);
+            compiled.edges = start..tables.edges.len() as InstanceId;
+            tables.locations.push(compiled);
         }
     }
 
     /// Compiles an edge whose `select` is bound, unless its guard is false.
-    fn action(
+    fn instance(
         &mut self,
         process: u32,
         edge: &Edge,
-        spot: &mut Spot,
+        compiled: &mut CompiledLocation,
         tables: &mut Tables,
-    ) -> Option<Action> {
+    ) -> Option<EdgeInstance> {
         let guard = self.condition(&edge.guard, false);
         if matches!(guard, Condition::Constant(false)) {
             self.reads.clear();
@@ -209,7 +218,8 @@ impl<'a> Compiler<'a> {
         }
         let (mut first_test, mut tests, mut constraints) = (None, Vec::new(), SmallVec::new());
         let implied = |guard: Constraint| {
-            spot.ceilings
+            compiled
+                .ceilings
                 .iter()
                 .any(|ceiling| ceiling.left == guard.left && ceiling.bound <= guard.bound)
         };
@@ -223,26 +233,26 @@ impl<'a> Compiler<'a> {
                 other => tests.push(other),
             }
         }
-        let (role, refutable) = self.role(process, edge, spot, tables);
+        let (role, refutable) = self.role(process, edge, compiled, tables);
         let mut update = self.folder.all(&edge.update);
         self.compile_copies();
         let mut access = self.accesses.of(&mut self.ranges, &update);
         access.reads.append(&mut self.reads);
         let effects = std::mem::take(&mut access.clocks);
-        tables.usage.actions.push(access);
+        tables.usage.edges.push(access);
         let resets = self.take_resets(&mut update);
         if effects != Effects::default() && tables.effects.last() != Some(&effects) {
             tables.effects.push(effects.clone());
         }
-        let first_spot = tables.first_spot[process as usize];
+        let first_location = tables.first_location[process as usize];
         let locations = &self.network.processes[process as usize].locations;
-        let hurries = |location: usize| i8::from(locations[location].urgency != Urgency::Normal);
-        Some(Action {
+        let is_urgent = |location: usize| i8::from(locations[location].urgency != Urgency::Normal);
+        Some(EdgeInstance {
             process,
-            source: first_spot + edge.source.0,
-            target: first_spot + edge.target.0,
+            source: first_location + edge.source.0,
+            target: first_location + edge.target.0,
             target_location: edge.target.0 as i32,
-            hurry: hurries(edge.target.index()) - hurries(edge.source.index()),
+            urgency_change: is_urgent(edge.target.index()) - is_urgent(edge.source.index()),
             first_test: first_test.unwrap_or(Within::ALWAYS),
             tests: tests.into(),
             constraints,
@@ -257,13 +267,13 @@ impl<'a> Compiler<'a> {
             },
             refutable,
             weight: 0,
-            edge: EdgeId::default(),
+            origin: EdgeId::default(),
             selection: 0,
         })
     }
 
     /// Takes the plain resets out of an update, if the rest leaves the clocks alone.
-    fn take_resets(&self, update: &mut Vec<Expr>) -> SmallVec<[Axis; 4]> {
+    fn take_resets(&self, update: &mut Vec<Expr>) -> SmallVec<[ClockIndex; 4]> {
         let clocks = self.network.clocks.len();
         let reset = |expr: &Expr| match expr {
             Expr::SetClock {
@@ -273,7 +283,7 @@ impl<'a> Compiler<'a> {
                 ..
             } if **value == Expr::Constant(0) => fixed_address(clock)
                 .filter(|&clock| (clock as usize) < clocks)
-                .map(|clock| Axis(clock + 1)),
+                .map(|clock| ClockIndex(clock + 1)),
             _ => None,
         };
         if (update.iter()).any(|expr| reset(expr).is_none() && self.accesses.sets_clocks(expr)) {
@@ -289,7 +299,7 @@ impl<'a> Compiler<'a> {
         &mut self,
         process: u32,
         edge: &Edge,
-        spot: &mut Spot,
+        compiled: &mut CompiledLocation,
         tables: &mut Tables,
     ) -> (Role, bool) {
         let place = match &edge.synchronisation {
@@ -301,12 +311,12 @@ impl<'a> Compiler<'a> {
                 self.fold_place(place)
             }
         };
-        let (action, channels) = (tables.actions.len() as ActionId, &self.network.channels);
+        let (instance, channels) = (tables.edges.len() as InstanceId, &self.network.channels);
         let mut possible = self.ranges.span(&place).within(channels.len());
         let (site, address) = (place.site, self.address(place));
         if matches!(edge.synchronisation, Synchronisation::Send(_)) {
             if possible.any(|channel| channels[channel].urgent) {
-                spot.urgent.push(action);
+                compiled.urgent.push(instance);
             }
             return (Role::Send(address, site), false);
         }
@@ -314,7 +324,7 @@ impl<'a> Compiler<'a> {
         let listener = Listener {
             cell,
             location: edge.source.0 as i32,
-            action,
+            edge: instance,
         };
         possible
             .clone()
@@ -333,37 +343,38 @@ fn index_vectors(system: &mut System<'_>) {
         checkpoint();
         let part = |member: &crate::network::Member| {
             let edges = &network.processes[member.process.index()].edges;
-            let with_event = |spot: &Spot| {
-                let passive = &system.actions[spot.leading.end as usize..spot.actions.end as usize];
-                let label = |action: &Action| event(&edges[action.edge.index()]);
-                let start = passive.partition_point(|action| label(action) < Some(member.event));
-                let end = passive.partition_point(|action| label(action) <= Some(member.event));
-                spot.leading.end + start as u32..spot.leading.end + end as u32
+            let with_event = |location: &CompiledLocation| {
+                let passive =
+                    &system.edges[location.leading.end as usize..location.edges.end as usize];
+                let label = |edge: &EdgeInstance| event(&edges[edge.origin.index()]);
+                let start = passive.partition_point(|edge| label(edge) < Some(member.event));
+                let end = passive.partition_point(|edge| label(edge) <= Some(member.event));
+                location.leading.end + start as u32..location.leading.end + end as u32
             };
-            let actions = system.spots[system.spots_of(member.process.0)]
+            let instances = system.locations[system.locations_of(member.process.0)]
                 .iter()
                 .map(with_event);
             Part {
                 process: member.process.0,
                 weak: member.weak,
-                actions: actions.collect(),
+                edges: instances.collect(),
             }
         };
         let parts: Vec<_> = vector.members.iter().map(part).collect();
         let readiness = |part: &&Part| {
-            part.actions
+            part.edges
                 .iter()
-                .filter(|actions| !actions.is_empty())
+                .filter(|instances| !instances.is_empty())
                 .count()
                 * 1024
-                / part.actions.len()
+                / part.edges.len()
         };
         match parts.iter().filter(|part| !part.weak).min_by_key(readiness) {
             Some(lead) => {
-                for (spot, actions) in system.spots_of(lead.process).zip(&lead.actions) {
-                    system.spots[spot]
+                for (location, instances) in system.locations_of(lead.process).zip(&lead.edges) {
+                    system.locations[location]
                         .vectors
-                        .extend((!actions.is_empty()).then_some(index as u32));
+                        .extend((!instances.is_empty()).then_some(index as u32));
                 }
             }
             None => system.weak_vectors.push(index as u32),

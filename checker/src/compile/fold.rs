@@ -2,7 +2,7 @@
 //!
 //! A folded expression has the value, the effects and the faults of the original.
 
-use super::instances::Instances;
+use super::copies::Copies;
 use crate::limits::checkpoint;
 use crate::network::{
     Base, BinaryOp, Expr, Index, Network, Place, Quantifier, Site, Statement, UnaryOp, VariableId,
@@ -13,7 +13,7 @@ const UNROLL_BUDGET: i64 = 256;
 
 pub(super) struct Folder<'a> {
     pub network: &'a Network,
-    pub instances: Instances,
+    pub copies: Copies,
     /// Counts the expressions folded.
     pub folded: usize,
     /// The value of each cell that has only one, or is bound for the moment.
@@ -148,7 +148,7 @@ impl<'a> Folder<'a> {
     pub fn new(network: &'a Network, known: Vec<Option<i32>>) -> Self {
         Self {
             network,
-            instances: Instances::default(),
+            copies: Copies::default(),
             folded: 0,
             known,
             budget: UNROLL_BUDGET,
@@ -158,7 +158,7 @@ impl<'a> Folder<'a> {
 
     /// Folds a place that is not just read.
     pub fn place(&mut self, place: &Place) -> Place {
-        self.instances.pinned.extend(fixed_address(place));
+        self.copies.pinned.extend(fixed_address(place));
         self.source(place)
     }
 
@@ -255,7 +255,7 @@ impl<'a> Folder<'a> {
             }
             Expr::Call(function, arguments, site) => {
                 let arguments = self.all(arguments);
-                Expr::Call(self.instance(*function, &arguments), arguments, *site)
+                Expr::Call(self.copy_for(*function, &arguments), arguments, *site)
             }
             Expr::Assign {
                 place,

@@ -10,12 +10,12 @@ use super::costly::{Costly, View};
 use crate::Undecided;
 use crate::arithmetic::Arithmetic;
 use crate::fault;
-use crate::halt::{Flow, Halt, Refinement};
+use crate::halt::{Fallible, Halt, Refinement};
 use crate::limits::checkpoint;
 use crate::network::{
     BinaryOp, MAX_CLOCK_CONSTANT, MAX_LOOP_ITERATIONS, Network, Site, Storage, UnaryOp, VariableId,
 };
-use crate::zone::{Axis, ClockUpdate};
+use crate::zone::{ClockIndex, ClockUpdate};
 
 /// An index into the machine's memory.
 pub(crate) type Cell = u32;
@@ -229,16 +229,16 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The old clock and the offset that an axis now equals.
+    /// The old clock and the offset that a clock now equals.
     #[inline]
-    pub fn origin(&self, axis: Axis) -> (Axis, i64) {
-        let update = self.updates.iter().find(|update| update.clock == axis);
-        update.map_or((axis, 0), |update| (update.from, update.offset))
+    pub fn origin(&self, clock: ClockIndex) -> (ClockIndex, i64) {
+        let update = self.updates.iter().find(|update| update.clock == clock);
+        update.map_or((clock, 0), |update| (update.from, update.offset))
     }
 
     #[inline]
-    pub fn set_clock(&mut self, clock: Axis, from: Axis, value: i64) {
-        let (from, offset) = if from == Axis::ZERO {
+    pub fn set_clock(&mut self, clock: ClockIndex, from: ClockIndex, value: i64) {
+        let (from, offset) = if from == ClockIndex::ZERO {
             (from, 0)
         } else {
             self.origin(from)
@@ -256,15 +256,15 @@ impl<'a> Machine<'a> {
 
     /// The clock at an address.
     #[inline]
-    pub fn axis(&self, address: i32, site: Site) -> Flow<Axis> {
+    pub fn clock(&self, address: i32, site: Site) -> Fallible<ClockIndex> {
         if address < 0 || address as usize >= self.program.network.clocks.len() {
             return Err(fault::bad_address(site).into());
         }
-        Ok(Axis(address as u32 + 1))
+        Ok(ClockIndex(address as u32 + 1))
     }
 
     #[inline]
-    pub fn evaluate(&mut self, operand: Operand) -> Flow<i32> {
+    pub fn evaluate(&mut self, operand: Operand) -> Fallible<i32> {
         match operand {
             Operand::Constant(value) => Ok(value),
             Operand::Cell(cell) => Ok(self.memory[cell as usize]),
@@ -273,7 +273,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn run(&mut self, entry: Label) -> Flow<i32> {
+    fn run(&mut self, entry: Label) -> Fallible<i32> {
         let program = self.program;
         let Self { memory, log, .. } = self;
         let (mut memory, mut log) = (memory.as_mut_slice(), log);
@@ -420,7 +420,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn assign_clock(&mut self, clock: i32, from: i32, value: i32, site: Site) -> Flow {
+    fn assign_clock(&mut self, clock: i32, from: i32, value: i32, site: Site) -> Fallible {
         if value < 0 {
             return Err(fault::negative_clock_value(site, value).into());
         }
@@ -428,17 +428,22 @@ impl<'a> Machine<'a> {
             return Err(fault::clock_constant_too_large(site, value).into());
         }
         let from = if from == -1 {
-            Axis::ZERO
+            ClockIndex::ZERO
         } else {
-            self.axis(from, site)?
+            self.clock(from, site)?
         };
-        self.set_clock(self.axis(clock, site)?, from, value.into());
+        self.set_clock(self.clock(clock, site)?, from, value.into());
         Ok(())
     }
 }
 
 #[inline(always)]
-fn load(memory: &[i32], dropped: &BitSlice, address: i32, site: impl Fn() -> Site) -> Flow<i32> {
+fn load(
+    memory: &[i32],
+    dropped: &BitSlice,
+    address: i32,
+    site: impl Fn() -> Site,
+) -> Fallible<i32> {
     if address as usize >= dropped.len() {
         return Err(fault::bad_address(site()).into());
     }
@@ -458,7 +463,7 @@ impl Program<'_> {
         address: i32,
         value: i32,
         site: impl Fn() -> Site,
-    ) -> Flow {
+    ) -> Fallible {
         let cell = address as usize;
         let Some(limits) = self.limits.get(cell) else {
             return Err(fault::bad_address(site()).into());

@@ -2,12 +2,12 @@
 
 mod access;
 mod condition;
+mod copies;
 mod costly;
 mod dead;
 mod edges;
 mod emit;
 mod fold;
-mod instances;
 mod machine;
 mod progress;
 mod ranges;
@@ -20,15 +20,15 @@ pub(crate) use condition::{ClockPlace, Condition, Varying, Within, decided};
 pub(crate) use costly::Costly;
 pub(crate) use machine::{Cell, Machine, Operand, UNWRITTEN};
 pub(crate) use ranges::{Ranges, Span};
-pub(crate) use system::{Action, ActionId, Listener, Part, Role, Spot, System};
+pub(crate) use system::{CompiledLocation, EdgeInstance, InstanceId, Listener, Part, Role, System};
 
 use crate::Overflow;
 use crate::arithmetic::Arithmetic;
 use crate::network::{Expr, Formula, FunctionId, Network, Place, Site, Storage};
-use access::Touch;
+use access::CellSpan;
+use copies::FunctionCopy;
 use emit::Emitter;
 use fold::Folder;
-use instances::Instance;
 use machine::{Program, WriteCheck};
 
 /// Compiles the conditions and expressions of queries, and then the [`System`].
@@ -41,7 +41,7 @@ pub(crate) struct Compiler<'a> {
     slots: HashMap<Site, u32>,
     accesses: Accesses<'a>,
     /// What has been [folded](Self::fold) since this was last taken reads.
-    reads: Vec<Touch>,
+    reads: Vec<CellSpan>,
     costly: costly::Known,
 }
 
@@ -99,21 +99,21 @@ impl<'a> Compiler<'a> {
             let body = compiler.folder.statements(&function.body);
             compiler.compile_copies();
             let origin = id;
-            compiler.function(&Instance { id, origin, body });
+            compiler.function(&FunctionCopy { id, origin, body });
         }
         compiler
     }
 
-    fn function(&mut self, function: &Instance) {
+    fn function(&mut self, function: &FunctionCopy) {
         put(&mut self.ranges.origins, function.id, function.origin);
         self.emitter.function(function);
-        let Instance { id, origin, body } = function;
+        let FunctionCopy { id, origin, body } = function;
         self.accesses.function(&mut self.ranges, *id, *origin, body);
     }
 
     /// Must follow each folding, before its result is used.
     fn compile_copies(&mut self) {
-        for copy in std::mem::take(&mut self.folder.instances.pending) {
+        for copy in std::mem::take(&mut self.folder.copies.pending) {
             self.function(&copy);
         }
     }

@@ -8,7 +8,7 @@ use crate::network::{
     Base, BinaryOp, ClockId, Expr, Formula, FunctionId, Interval, Network, Place, Quantifier,
     Statement, Storage, Synchronisation,
 };
-use crate::zone::Axis;
+use crate::zone::ClockIndex;
 
 /// From this round on, a bound that still moves jumps to its declared limit.
 const WIDENING_ROUND: u32 = 3;
@@ -59,7 +59,7 @@ impl Span {
     }
 
     /// The clocks at these addresses, in a network with this many.
-    pub fn clocks(self, count: usize) -> impl Iterator<Item = Axis> + Clone {
+    pub fn clocks(self, count: usize) -> impl Iterator<Item = ClockIndex> + Clone {
         self.within(count).map(|clock| ClockId(clock as u32).into())
     }
 
@@ -78,7 +78,7 @@ pub(crate) struct Ranges<'a> {
     network: &'a Network,
     cells: Vec<Interval>,
     results: Vec<Interval>,
-    /// The network's function that each [instance](super::instances) is.
+    /// The network's function that each [instance](super::copies) is.
     pub origins: Vec<FunctionId>,
     round: u32,
     changed: bool,

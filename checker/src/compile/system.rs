@@ -9,22 +9,22 @@ use super::machine::Program;
 use super::{Cell, Condition, Effects, Operand, Within};
 use crate::network::{EdgeId, Network, ProcessId, Site, Urgency};
 use crate::trace::Move;
-use crate::zone::{Axis, Constraint};
+use crate::zone::{ClockIndex, Constraint};
 
-/// An index into [`System::actions`].
-pub(crate) type ActionId = u32;
+/// An index into [`System::edges`].
+pub(crate) type InstanceId = u32;
 
 /// An edge, with values chosen for its `select`.
 #[derive(Debug)]
-pub(crate) struct Action {
+pub(crate) struct EdgeInstance {
     pub process: u32,
-    /// Indices into [`System::spots`].
+    /// Indices into [`System::locations`].
     pub source: u32,
     pub target: u32,
     /// The target's index within its process.
     pub target_location: i32,
     /// 1 if only its target is urgent or committed, and -1 if only its source is.
-    pub hurry: i8,
+    pub urgency_change: i8,
     /// The guard is the conjunction of these three.
     pub first_test: Within,
     pub tests: Box<[Condition]>,
@@ -33,7 +33,7 @@ pub(crate) struct Action {
     /// The update, but for `resets`.
     pub code: Option<Operand>,
     /// Clocks set to zero, when the update does nothing else to clocks.
-    pub resets: SmallVec<[Axis; 4]>,
+    pub resets: SmallVec<[ClockIndex; 4]>,
     /// The variables that get back their initial values; see [`super::dead`].
     pub dying: Box<[Cell]>,
     /// An index into [`System::effects`].
@@ -42,7 +42,8 @@ pub(crate) struct Action {
     pub refutable: bool,
     /// How far it takes its process; see [`super::progress`].
     pub weight: u32,
-    pub edge: EdgeId,
+    /// The edge, among those of its process.
+    pub origin: EdgeId,
     /// Which choice of values it is, counting with the last `select` fastest.
     pub selection: u32,
 }
@@ -57,17 +58,17 @@ pub(crate) enum Role {
 
 /// A location of one process.
 #[derive(Debug, Default)]
-pub(crate) struct Spot {
+pub(crate) struct CompiledLocation {
     pub urgency: Urgency,
     /// The invariant: its known upper bounds, and the rest.
     pub ceilings: Vec<Constraint>,
     pub invariant: Vec<Condition>,
     /// The internal and sending actions.
-    pub leading: Range<ActionId>,
+    pub leading: Range<InstanceId>,
     /// All the actions that start here.
-    pub actions: Range<ActionId>,
+    pub edges: Range<InstanceId>,
     /// The actions that may send on an urgent channel.
-    pub urgent: Vec<ActionId>,
+    pub urgent: Vec<InstanceId>,
     /// The vectors that are tried when the process is here.
     pub vectors: Vec<u32>,
 }
@@ -78,7 +79,7 @@ pub(crate) struct Listener {
     /// The cell that holds its process's location, and the value that it needs there.
     pub cell: Cell,
     pub location: i32,
-    pub action: ActionId,
+    pub edge: InstanceId,
 }
 
 /// A process's part in a vector.
@@ -87,28 +88,28 @@ pub(crate) struct Part {
     pub process: u32,
     pub weak: bool,
     /// The actions with the event, for each of the process's locations.
-    pub actions: Vec<Range<ActionId>>,
+    pub edges: Vec<Range<InstanceId>>,
 }
 
 pub(crate) struct System<'a> {
     pub network: &'a Network,
     pub program: Program<'a>,
-    pub actions: Vec<Action>,
+    pub edges: Vec<EdgeInstance>,
     pub effects: Vec<Effects>,
-    pub spots: Vec<Spot>,
-    /// The index of each process's first spot, and at the end their number.
-    pub first_spot: Vec<u32>,
+    pub locations: Vec<CompiledLocation>,
+    /// The index of each process's first location, and at the end their number.
+    pub first_location: Vec<u32>,
     /// For each channel, in the order of the processes.
     pub listeners: Vec<Vec<Listener>>,
     /// The parts of each vector, in the order of their updates.
     pub vectors: Vec<Vec<Part>>,
     /// The vectors that have no strong member, and so are always tried.
     pub weak_vectors: Vec<u32>,
-    /// The processes with a [`Spot::invariant`] somewhere, and those with a [`Spot::urgent`].
+    /// The processes with a [`CompiledLocation::invariant`] somewhere, and those with a [`CompiledLocation::urgent`].
     pub watched: Vec<u32>,
     pub urgent_senders: Vec<u32>,
     /// The processes with an urgent or a committed location.
-    pub hurrying: Vec<u32>,
+    pub urgent_processes: Vec<u32>,
     pub has_stopwatches: bool,
     pub has_priorities: bool,
     /// Whether one choice of edges can split a zone into pieces.
@@ -122,14 +123,14 @@ pub(crate) struct System<'a> {
 }
 
 impl System<'_> {
-    /// The number of axes: the reference, the clocks and the [observer](Self::observer).
-    pub fn axes(&self) -> usize {
+    /// The number of clocks: the reference, the clocks and the [observer](Self::observer).
+    pub fn dimension(&self) -> usize {
         self.network.clocks.len() + 2
     }
 
     /// A clock that the network knows nothing of, for measuring runs.
-    pub fn observer(&self) -> Axis {
-        Axis(self.axes() as u32 - 1)
+    pub fn observer(&self) -> ClockIndex {
+        ClockIndex(self.dimension() as u32 - 1)
     }
 
     pub fn processes(&self) -> u32 {
@@ -141,25 +142,27 @@ impl System<'_> {
         self.program.limits.len() as Cell + process
     }
 
-    /// Where a process is, as an index into [`Self::spots`].
+    /// Where a process is, as an index into [`Self::locations`].
     #[inline(always)]
-    pub fn spot_of(&self, process: u32, memory: &[i32]) -> usize {
-        self.first_spot[process as usize] as usize
+    pub fn location_of(&self, process: u32, memory: &[i32]) -> usize {
+        self.first_location[process as usize] as usize
             + memory[self.location_cell(process) as usize] as usize
     }
 
-    pub fn spots_of(&self, process: u32) -> Range<usize> {
-        self.first_spot[process as usize] as usize..self.first_spot[process as usize + 1] as usize
+    pub fn locations_of(&self, process: u32) -> Range<usize> {
+        self.first_location[process as usize] as usize
+            ..self.first_location[process as usize + 1] as usize
     }
 
     /// The action in the network's terms.
-    pub fn describe(&self, action: ActionId) -> Move {
-        let action = &self.actions[action as usize];
-        let edge = &self.network.processes[action.process as usize].edges[action.edge.index()];
+    pub fn describe(&self, instance: InstanceId) -> Move {
+        let instance = &self.edges[instance as usize];
+        let edge =
+            &self.network.processes[instance.process as usize].edges[instance.origin.index()];
         Move {
-            process: ProcessId(action.process),
-            edge: action.edge,
-            selection: super::edges::selection(self.network, edge, action.selection),
+            process: ProcessId(instance.process),
+            edge: instance.origin,
+            selection: super::edges::selection(self.network, edge, instance.selection),
         }
     }
 }

@@ -65,7 +65,7 @@ pub(super) struct Interpreter<'a> {
 }
 
 /// How a statement ends.
-enum Flow {
+enum Completion {
     Next,
     Break,
     Continue,
@@ -329,7 +329,7 @@ impl<'a> Interpreter<'a> {
         self.running = caller;
         match (function.result, flow?) {
             (None, _) => Ok(0),
-            (Some((min, max)), Flow::Return(Some((value, site)))) => (min..=max)
+            (Some((min, max)), Completion::Return(Some((value, site)))) => (min..=max)
                 .contains(&value)
                 .then_some(value)
                 .ok_or_else(|| fault::bad_result(site, value, function)),
@@ -337,17 +337,17 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn block(&mut self, statements: &[Statement]) -> Result<Flow, Fault> {
+    fn block(&mut self, statements: &[Statement]) -> Result<Completion, Fault> {
         for statement in statements {
             match self.statement(statement)? {
-                Flow::Next => {}
+                Completion::Next => {}
                 jump => return Ok(jump),
             }
         }
-        Ok(Flow::Next)
+        Ok(Completion::Next)
     }
 
-    fn statement(&mut self, statement: &Statement) -> Result<Flow, Fault> {
+    fn statement(&mut self, statement: &Statement) -> Result<Completion, Fault> {
         match statement {
             Statement::Evaluate(expr) => drop(self.value(expr)?),
             Statement::If(condition, then, otherwise) => {
@@ -380,11 +380,11 @@ impl<'a> Interpreter<'a> {
                     }
                 }
             }
-            Statement::Break => return Ok(Flow::Break),
-            Statement::Continue => return Ok(Flow::Continue),
-            Statement::Return(None, _) => return Ok(Flow::Return(None)),
+            Statement::Break => return Ok(Completion::Break),
+            Statement::Continue => return Ok(Completion::Continue),
+            Statement::Return(None, _) => return Ok(Completion::Return(None)),
             Statement::Return(Some(expr), site) => {
-                return Ok(Flow::Return(Some((self.value(expr)?, *site))));
+                return Ok(Completion::Return(Some((self.value(expr)?, *site))));
             }
             Statement::Assert(expr, site) => {
                 if !self.truth(expr)? {
@@ -392,16 +392,16 @@ impl<'a> Interpreter<'a> {
                 }
             }
         }
-        Ok(Flow::Next)
+        Ok(Completion::Next)
     }
 
     /// Runs a loop's body once. Gives how the loop ends, if it does.
-    fn iteration(&mut self, body: &[Statement], site: Site) -> Result<Option<Flow>, Fault> {
+    fn iteration(&mut self, body: &[Statement], site: Site) -> Result<Option<Completion>, Fault> {
         self.iterate(site)?;
         Ok(match self.block(body)? {
-            Flow::Next | Flow::Continue => None,
-            Flow::Break => Some(Flow::Next),
-            exit @ Flow::Return(_) => Some(exit),
+            Completion::Next | Completion::Continue => None,
+            Completion::Break => Some(Completion::Next),
+            exit @ Completion::Return(_) => Some(exit),
         })
     }
 }

@@ -9,8 +9,8 @@ use std::rc::Rc;
 use crate::limits::Limits;
 use crate::network::{EdgeId, ProcessId};
 use crate::passed_waiting::{Ended, Node, Passed, Search, Visit, Waiting, explore};
-use crate::unfolding::{Automaton, Mode, SignalId, StateId, Step, Stop};
-use crate::zone::{Axis, Constraint, Dbm};
+use crate::product::{Automaton, Mode, ProductStep, SignalId, StateId, Stop};
+use crate::zone::{ClockIndex, Constraint, Dbm};
 
 /// The most zones in one estimate.
 const MAX_MEMBERS: usize = 100_000;
@@ -52,7 +52,7 @@ impl Member {
         Some(self.with(self.zone.within(constraints)?))
     }
 
-    fn after(&self, step: &Step) -> Result<Option<Self>, Stop> {
+    fn after(&self, step: &ProductStep) -> Result<Option<Self>, Stop> {
         let Some(zone) = self.zone.within(&step.guard) else {
             return Ok(None);
         };
@@ -162,7 +162,7 @@ impl Search for Closure<'_, '_> {
 pub(super) fn barriers<'r>(mode: &Mode, ready: &'r Readiness) -> Vec<&'r [Constraint]> {
     let is_eager = |signal| {
         let mut steps = mode.steps_on(Some(signal));
-        steps.any(|step| step.door.is_some_and(|door| door.eager))
+        steps.any(|step| step.port.is_some_and(|port| port.eager))
     };
     let eager = ready.iter().filter(|(signal, _)| is_eager(*signal));
     eager.map(|(_, zone)| &zone[..]).collect()
@@ -233,7 +233,9 @@ pub(super) fn enabled(
 pub(super) fn ignoring(mode: &Mode, zone: &Dbm, signal: SignalId, patient: bool) -> Vec<Dbm> {
     let resting = match patient && mode.steps_on(None).next().is_none() {
         true => Some(zone.clone()),
-        false => mode.leisure().and_then(|leisure| zone.within(&leisure)),
+        false => mode
+            .delayable()
+            .and_then(|delayable| zone.within(&delayable)),
     };
     let guards = mode.steps_on(Some(signal)).map(|step| &step.guard);
     resting.map_or_else(Vec::new, |it| it.outside(guards))
@@ -261,16 +263,16 @@ pub(super) fn unmoved(
 
 /// A zone without its first clocks: what it says of the outer ones.
 pub(super) fn outer(zone: &Dbm, inner: usize) -> Dbm {
-    let mut axes = zone.identity();
-    axes.drain(1..=inner);
-    zone.mapped(&axes)
+    let mut clocks = zone.identity();
+    clocks.drain(1..=inner);
+    zone.mapped(&clocks)
 }
 
 /// A zone of outer clocks, as constraints on a zone that has this many clocks before them.
 pub(super) fn lift(zone: &Dbm, inner: usize) -> Vec<Constraint> {
-    let moved = |axis: Axis| match axis {
-        Axis::ZERO => axis,
-        _ => Axis(axis.0 + inner as u32),
+    let moved = |clock: ClockIndex| match clock {
+        ClockIndex::ZERO => clock,
+        _ => ClockIndex(clock.0 + inner as u32),
     };
     let lifted = |it: Constraint| Constraint::new(moved(it.left), moved(it.right), it.bound);
     zone.constraints().map(lifted).collect()
@@ -278,7 +280,7 @@ pub(super) fn lift(zone: &Dbm, inner: usize) -> Vec<Constraint> {
 
 /// A zone with one more clock, which is at zero.
 pub(super) fn stamped(zone: &Dbm) -> Dbm {
-    let mut axes = zone.identity();
-    axes.push((Axis::ZERO, 0));
-    zone.mapped(&axes)
+    let mut clocks = zone.identity();
+    clocks.push((ClockIndex::ZERO, 0));
+    zone.mapped(&clocks)
 }

@@ -8,14 +8,16 @@ use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use super::estimate::{barriers, elapse, ignoring, lift, outer};
-use super::knowledge::{Knowledge, Library};
+use super::knowledge::{Knowledge, KnowledgeCache};
 use super::parties::Parties;
 use super::witness::{self, Arrival};
 use super::{InvalidParty, Outcome, Party, Verdict};
 use crate::limits::Limits;
 use crate::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
-use crate::unfolding::{Automaton, Mode, SignalId, StateId, Step, Stop, VaryingBounds, unfold};
-use crate::zone::{Axis, Bound, Constraint, Dbm};
+use crate::product::{
+    Automaton, Mode, ProductStep, SignalId, StateId, Stop, VaryingBounds, with_products,
+};
+use crate::zone::{Bound, ClockIndex, Constraint, Dbm};
 use crate::{Obstacle, Options};
 
 /// Once a pass is out of reach, the search for a failure goes on for this many nodes.
@@ -36,7 +38,7 @@ pub fn check(
 ) -> Result<Outcome, InvalidParty> {
     let parties = Parties::new(specification, environment, Some(implementation))?;
     let (limits, mut outcome) = (Limits::new(options), Outcome::default());
-    let ended = unfold(
+    let ended = with_products(
         &parties.networks,
         VaryingBounds::Learnt,
         options.overflow,
@@ -52,7 +54,7 @@ pub fn check(
             let mut search = Inclusion {
                 parties: &parties,
                 limits: &limits,
-                library: Library::new(specification, &parties.signals, &limits),
+                cache: KnowledgeCache::new(specification, &parties.signals, &limits),
                 inner: environment.clocks() + implementation.clocks(),
                 runners: [environment, implementation],
                 outcome: &mut outcome,
@@ -91,8 +93,8 @@ impl Node for Joint {
 }
 
 /// What the environment and the implementation do together. One without a step stays.
-struct Action<'m> {
-    steps: [Option<&'m Step>; 2],
+struct JointAction<'m> {
+    steps: [Option<&'m ProductStep>; 2],
     signal: Option<SignalId>,
     /// The valuations from which they do it.
     zone: Dbm,
@@ -102,7 +104,7 @@ struct Action<'m> {
 struct Inclusion<'a, 's> {
     parties: &'a Parties,
     limits: &'a Limits,
-    library: Library<'a, 's>,
+    cache: KnowledgeCache<'a, 's>,
     /// The environment and the implementation.
     runners: [&'a mut Automaton<'s>; 2],
     /// The number of their clocks.
@@ -136,7 +138,7 @@ impl Search for Inclusion<'_, '_> {
 
 impl Inclusion<'_, '_> {
     fn run(&mut self) -> Result<Verdict, Stop> {
-        let (knowledge, mut waiting) = (self.library.initial()?, VecDeque::new());
+        let (knowledge, mut waiting) = (self.cache.initial()?, VecDeque::new());
         for (outside, _) in self.runners[0].initial()? {
             for (inside, _) in self.runners[1].initial()? {
                 let origin = Dbm::origin(self.inner + 2);
@@ -227,16 +229,21 @@ impl Inclusion<'_, '_> {
         }
         let modes = self.modes(node.states)?;
         let guards = modes[1].steps.iter().map(|step| step.guard.clone());
-        if !(node.zone.clone().outside(guards.chain(modes[1].leisure()))).is_empty() {
+        if !(node
+            .zone
+            .clone()
+            .outside(guards.chain(modes[1].delayable())))
+        .is_empty()
+        {
             self.doubt(Obstacle::TimeLock);
         }
         for step in &modes[1].steps {
-            if let Some(door) = step.door.filter(|door| !door.inward)
+            if let Some(port) = step.port.filter(|port| !port.inward)
                 && let Some(zone) = node.zone.within(&step.guard)
             {
-                let sequels = self.library.sequels(&node.knowledge, Some(door.signal))?;
+                let sequels = self.cache.sequels(&node.knowledge, Some(port.signal))?;
                 let allowed = sequels.iter().map(|it| &it.timings);
-                if let Some(verdict) = self.judge(&visit.path, &zone, allowed, Some(door.signal))? {
+                if let Some(verdict) = self.judge(&visit.path, &zone, allowed, Some(port.signal))? {
                     return Ok(Some(verdict));
                 }
             }
@@ -245,11 +252,14 @@ impl Inclusion<'_, '_> {
             self.take(visit, &action, action.signal.is_some(), waiting)?;
         }
         if let Some(horizon) = node.knowledge.horizon {
-            let reached =
-                Constraint::new(Axis::ZERO, newest(&node.zone), Bound::new(-horizon, false));
+            let reached = Constraint::new(
+                ClockIndex::ZERO,
+                newest(&node.zone),
+                Bound::new(-horizon, false),
+            );
             if let Some(zone) = node.zone.within(&[reached]) {
                 let (steps, signal) = ([None; 2], None);
-                let wait = Action {
+                let wait = JointAction {
                     steps,
                     signal,
                     zone,
@@ -273,7 +283,7 @@ impl Inclusion<'_, '_> {
                 .within(&lift(&wrong, self.inner))
                 .expect("it is a part");
             let end = Arrival::after(arrival, wrong, Vec::new(), output);
-            let automaton = &mut *self.library.automaton;
+            let automaton = &mut *self.cache.automaton;
             match witness::confirm(&end, automaton, self.parties, self.limits)? {
                 Some((trace, failure)) => {
                     self.outcome.trace = trace;
@@ -288,71 +298,75 @@ impl Inclusion<'_, '_> {
     fn take(
         &mut self,
         visit: &Visit<'_, Self>,
-        action: &Action<'_>,
+        action: &JointAction<'_>,
         is_observed: bool,
         waiting: &mut Waiting<Self>,
     ) -> Result<(), Stop> {
         let node = visit.node;
         let moved = || -> Result<_, Stop> {
-            let (mut states, mut axes) = (node.states, action.zone.identity());
+            let (mut states, mut clocks) = (node.states, action.zone.identity());
             for (state, step) in states.iter_mut().zip(action.steps) {
                 if let Some(step) = step {
                     *state = step.target()?;
-                    step.assign(&mut axes);
+                    step.assign(&mut clocks);
                 }
             }
-            Ok((states, axes))
+            Ok((states, clocks))
         };
         if !is_observed {
-            let (states, axes) = moved()?;
-            let zone = action.zone.mapped(&axes);
-            let arrival = Arrival::after(&visit.path, action.zone.clone(), axes, None);
+            let (states, clocks) = moved()?;
+            let zone = action.zone.mapped(&clocks);
+            let arrival = Arrival::after(&visit.path, action.zone.clone(), clocks, None);
             return self.enter(states, &node.knowledge, &zone, arrival, waiting);
         }
-        let sequels = self.library.sequels(&node.knowledge, action.signal)?;
-        for branch in (self.library).branches(&sequels, outer(&action.zone, self.inner))? {
+        let sequels = self.cache.sequels(&node.knowledge, action.signal)?;
+        for branch in (self.cache).branches(&sequels, outer(&action.zone, self.inner))? {
             self.exchanged.extend(action.signal);
-            let (states, mut axes) = moved()?;
+            let (states, mut clocks) = moved()?;
             let Some(knowledge) = branch.knowledge else {
                 self.doubt(Obstacle::UnboundedHistory);
                 continue;
             };
-            axes.truncate(self.inner + 1);
-            axes.extend(branch.history[1..].iter().map(|&(axis, shift)| match axis {
-                Axis::ZERO => (axis, shift),
-                _ => (Axis(axis.0 + self.inner as u32), shift),
-            }));
+            clocks.truncate(self.inner + 1);
+            clocks.extend(
+                branch.history[1..]
+                    .iter()
+                    .map(|&(clock, shift)| match clock {
+                        ClockIndex::ZERO => (clock, shift),
+                        _ => (ClockIndex(clock.0 + self.inner as u32), shift),
+                    }),
+            );
             let from = action.zone.within(&lift(&branch.timings, self.inner));
             let from = from.expect("it is a part");
-            let zone = from.mapped(&axes);
-            let arrival = Arrival::after(&visit.path, from, axes, action.signal);
+            let zone = from.mapped(&clocks);
+            let arrival = Arrival::after(&visit.path, from, clocks, action.signal);
             self.enter(states, &knowledge, &zone, arrival, waiting)?;
         }
         Ok(())
     }
 }
 
-fn newest(zone: &Dbm) -> Axis {
-    Axis(zone.dimension() as u32 - 1)
+fn newest(zone: &Dbm) -> ClockIndex {
+    ClockIndex(zone.dimension() as u32 - 1)
 }
 
 fn until(zone: &Dbm, horizon: i64) -> Constraint {
-    Constraint::new(newest(zone), Axis::ZERO, Bound::new(horizon, false))
+    Constraint::new(newest(zone), ClockIndex::ZERO, Bound::new(horizon, false))
 }
 
 /// The internal steps of each runner, and its sends with each way that the other takes them.
-fn actions<'m>(modes: &'m [Rc<Mode>; 2], zone: &Dbm) -> Vec<Action<'m>> {
+fn actions<'m>(modes: &'m [Rc<Mode>; 2], zone: &Dbm) -> Vec<JointAction<'m>> {
     let mut actions = Vec::new();
     for (own, other) in [(0, 1), (1, 0)] {
-        for step in (modes[own].steps.iter()).filter(|it| it.door.is_none_or(|door| !door.inward)) {
+        for step in (modes[own].steps.iter()).filter(|it| it.port.is_none_or(|port| !port.inward)) {
             let Some(zone) = zone.within(&step.guard) else {
                 continue;
             };
             let signal = step.signal();
-            let mut add = |partner: Option<&'m Step>, zone| {
+            let mut add = |partner: Option<&'m ProductStep>, zone| {
                 let mut steps = [Some(step); 2];
                 steps[other] = partner;
-                actions.push(Action {
+                actions.push(JointAction {
                     steps,
                     signal,
                     zone,

@@ -15,8 +15,8 @@ use super::Signals;
 use super::estimate::{self, Member, Reach, lift, outer, stamped};
 use super::monitor::too_many;
 use crate::limits::Limits;
-use crate::unfolding::{Automaton, SignalId, StateId, Stop};
-use crate::zone::{Axis, Bound, Constraint, Dbm};
+use crate::product::{Automaton, SignalId, StateId, Stop};
+use crate::zone::{Bound, ClockIndex, Constraint, Dbm};
 
 /// With more zones of one discrete state than this, internal steps are taken to repeat for ever.
 const BUDGET: usize = 64;
@@ -55,13 +55,13 @@ pub(super) struct Sequel {
 pub(super) struct Branch {
     pub timings: Dbm,
     /// Each new history clock, as an old one plus a constant. The reference comes first.
-    pub history: Vec<(Axis, i64)>,
+    pub history: Vec<(ClockIndex, i64)>,
     /// None if it needs too many history clocks.
     pub knowledge: Option<Rc<Knowledge>>,
 }
 
 /// Makes knowledge, and each piece only once.
-pub(super) struct Library<'a, 's> {
+pub(super) struct KnowledgeCache<'a, 's> {
     pub automaton: &'a mut Automaton<'s>,
     signals: &'a Signals,
     limits: &'a Limits,
@@ -97,7 +97,7 @@ impl Knowledge {
     }
 }
 
-impl<'a, 's> Library<'a, 's> {
+impl<'a, 's> KnowledgeCache<'a, 's> {
     pub fn new(automaton: &'a mut Automaton<'s>, signals: &'a Signals, limits: &'a Limits) -> Self {
         Self {
             automaton,
@@ -157,7 +157,7 @@ impl<'a, 's> Library<'a, 's> {
             let mode = self.automaton.mode(member.state)?;
             let mut zones = vec![member.zone.clone()];
             for &(clock, limit) in mode.limits.iter().filter(|it| it.1 >= 0) {
-                let young = Constraint::new(clock, Axis::ZERO, Bound::new(limit, false));
+                let young = Constraint::new(clock, ClockIndex::ZERO, Bound::new(limit, false));
                 let halves = |zone: &Dbm| [zone.within(&[young]), zone.within(&[young.negated()])];
                 zones = zones.iter().flat_map(halves).flatten().collect();
                 self.limits.check()?;
@@ -196,11 +196,11 @@ impl<'a, 's> Library<'a, 's> {
         self.limits.check()?;
         let inner = self.automaton.clocks();
         let (mut history, mut domain) = (timings.identity(), stamped(&timings));
-        history.push((Axis::ZERO, 0));
+        history.push((ClockIndex::ZERO, 0));
         (seeds.iter_mut()).for_each(|it| it.zone = stamped(&it.zone));
         let mut index = 1;
         while index + 1 < history.len() {
-            let (clock, known) = (Axis((inner + index) as u32), lift(&domain, inner));
+            let (clock, known) = (ClockIndex((inner + index) as u32), lift(&domain, inner));
             let is_idle = seeds.iter().all(|seed| {
                 let mut loose = seed.zone.clone();
                 loose.release(&[(clock, Bound::ZERO)]);
@@ -209,12 +209,12 @@ impl<'a, 's> Library<'a, 's> {
                     .is_some_and(|it| seed.zone.includes(&it))
             });
             let shift = (!is_idle).then(|| shift(&seeds[0].zone, clock, inner));
-            let change = |mut axes: Vec<(Axis, i64)>, index: usize| {
+            let change = |mut clocks: Vec<(ClockIndex, i64)>, index: usize| {
                 match shift {
-                    Some(shift) => axes[index].1 += shift,
-                    None => _ = axes.remove(index),
+                    Some(shift) => clocks[index].1 += shift,
+                    None => _ = clocks.remove(index),
                 }
-                axes
+                clocks
             };
             for seed in &mut seeds {
                 seed.zone = seed
@@ -269,11 +269,12 @@ impl<'a, 's> Library<'a, 's> {
     }
 
     fn future(&mut self, seeds: &[Member]) -> Result<(Vec<Member>, Option<i64>), Stop> {
-        let newest = Axis(seeds[0].zone.dimension() as u32 - 1);
+        let newest = ClockIndex(seeds[0].zone.dimension() as u32 - 1);
         let near = self.automaton.largest().max(1);
         let mut horizon = self.is_restless.then_some(near);
         loop {
-            let cut = horizon.map(|it| Constraint::new(newest, Axis::ZERO, Bound::new(it, false)));
+            let cut =
+                horizon.map(|it| Constraint::new(newest, ClockIndex::ZERO, Bound::new(it, false)));
             let reach = Reach {
                 horizon: cut.as_slice(),
                 ready: &[],
@@ -295,8 +296,10 @@ impl<'a, 's> Library<'a, 's> {
 
 /// What to add to a history clock, so that like situations look alike whenever they occur: it
 /// becomes equal to a clock that it keeps step with, or else starts from zero.
-fn shift(zone: &Dbm, history: Axis, inner: usize) -> i64 {
-    let is_tied = |&it: &Axis| zone.bound(it, history) + zone.bound(history, it) == Bound::ZERO;
-    let anchor = (1..=inner as u32).map(Axis).find(is_tied);
-    zone.bound(anchor.unwrap_or(Axis::ZERO), history).value()
+fn shift(zone: &Dbm, history: ClockIndex, inner: usize) -> i64 {
+    let is_tied =
+        |&it: &ClockIndex| zone.bound(it, history) + zone.bound(history, it) == Bound::ZERO;
+    let anchor = (1..=inner as u32).map(ClockIndex).find(is_tied);
+    zone.bound(anchor.unwrap_or(ClockIndex::ZERO), history)
+        .value()
 }

@@ -10,9 +10,9 @@ use super::times::{Cell, Times, confine, span};
 use super::{Allowed, Signals};
 use crate::Obstacle;
 use crate::limits::Limits;
+use crate::product::{Automaton, MAX_GRAIN, MAX_TICKS, SignalId, Stop};
 use crate::trace::Time;
-use crate::unfolding::{Automaton, MAX_GRAIN, MAX_TICKS, SignalId, Stop};
-use crate::zone::{Axis, Dbm};
+use crate::zone::{ClockIndex, Dbm};
 
 /// The most zones of one discrete state that following a trace may take.
 const BUDGET: usize = 4096;
@@ -54,11 +54,14 @@ impl<'a, 's> Monitor<'a, 's> {
         };
         monitor.admit(earliest)?;
         monitor.admit(latest)?;
-        let mut axes = vec![(Axis::ZERO, 0); monitor.time().index()];
-        axes.push((Axis(1), 0));
-        let begun = confine(Axis(1), (monitor.cell(earliest), monitor.cell(latest)));
+        let mut clocks = vec![(ClockIndex::ZERO, 0); monitor.time().index()];
+        clocks.push((ClockIndex(1), 0));
+        let begun = confine(
+            ClockIndex(1),
+            (monitor.cell(earliest), monitor.cell(latest)),
+        );
         let origin = Dbm::from_constraints(2, begun).expect("the times are in order");
-        monitor.members = estimate::start(monitor.automaton, &origin.mapped(&axes))?;
+        monitor.members = estimate::start(monitor.automaton, &origin.mapped(&clocks))?;
         monitor.last.clone_from(&monitor.members);
         Ok(monitor)
     }
@@ -72,8 +75,8 @@ impl<'a, 's> Monitor<'a, 's> {
         self.patient = true;
     }
 
-    pub fn time(&self) -> Axis {
-        Axis(self.automaton.clocks() as u32 + 1)
+    pub fn time(&self) -> ClockIndex {
+        ClockIndex(self.automaton.clocks() as u32 + 1)
     }
 
     pub fn grain(&self) -> i64 {
@@ -105,7 +108,9 @@ impl<'a, 's> Monitor<'a, 's> {
     /// When the zones can be.
     pub fn times<'z>(&self, zones: impl IntoIterator<Item = &'z Dbm>) -> Times {
         let (zones, time) = (zones.into_iter(), self.time());
-        zones.map(|zone| span(zone, time, Axis::ZERO)).collect()
+        zones
+            .map(|zone| span(zone, time, ClockIndex::ZERO))
+            .collect()
     }
 
     /// What time and internal steps lead to up to a cell, unless that is more than the budget.

@@ -2,8 +2,8 @@
 
 use super::Role;
 use crate::network::{EdgeId, ProcessId, Site};
+use crate::product::{Ended, Stop};
 use crate::trace::Time;
-use crate::unfolding::{Stop, Unfolded};
 use crate::{Fault, Limit, Undecided, Window};
 
 /// The result of [`check`](super::check) or [`test`](super::test).
@@ -27,7 +27,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub(super) fn ending(self, ended: Unfolded<Verdict>) -> Self {
+    pub(super) fn ending(self, ended: Ended<Verdict>) -> Self {
         let wrapped = ended.wrapped.into_iter();
         Self {
             verdict: ended.result.unwrap_or_else(Verdict::from),

@@ -6,8 +6,8 @@ use crate::InvalidNetwork;
 use crate::network::{
     Channel, ChannelId, Edge, Location, LocationId, Network, Place, Process, Site, Synchronisation,
 };
+use crate::product::{MAX_GRAIN, OpenPort, Opened, SignalId};
 use crate::trace::Time;
-use crate::unfolding::{Door, MAX_GRAIN, Opened, SignalId};
 
 /// A specification, an environment or a model of an implementation.
 #[derive(Clone, Debug)]
@@ -124,7 +124,7 @@ impl Signals {
     }
 }
 
-/// The parties, in the order of [`Role::ALL`], ready to be unfolded.
+/// The parties, in the order of [`Role::ALL`], ready to be explored.
 pub(super) struct Parties {
     pub networks: Vec<Opened>,
     pub signals: Signals,
@@ -153,7 +153,7 @@ impl Parties {
             party.network.validate()?;
             networks.push(Opened::new(
                 party.network,
-                doors(party, role, &mut signals)?,
+                open_ports(party, role, &mut signals)?,
             ));
             grain *= *Time::new(grain, party.scale.max(1).into()).denom();
             if party.scale == 0 || grain > (MAX_GRAIN / 8).into() {
@@ -173,23 +173,27 @@ impl Parties {
     }
 }
 
-fn doors(party: &Party<'_>, role: Role, signals: &mut Signals) -> Result<Vec<Door>, InvalidParty> {
-    let mut doors: Vec<Door> = Vec::new();
+fn open_ports(
+    party: &Party<'_>,
+    role: Role,
+    signals: &mut Signals,
+) -> Result<Vec<OpenPort>, InvalidParty> {
+    let mut opened: Vec<OpenPort> = Vec::new();
     for port in &party.ports {
         let is_environment = role == Role::Environment;
         let inward = is_environment == (port.direction == Direction::Output);
-        let is_taken = |door: &Door| (door.channel, door.inward) == (port.channel, inward);
+        let is_taken = |open: &OpenPort| (open.channel, open.inward) == (port.channel, inward);
         let channel = (party.network.channels.get(port.channel.index()))
-            .filter(|_| !doors.iter().any(is_taken))
+            .filter(|_| !opened.iter().any(is_taken))
             .ok_or_else(|| InvalidParty::Port(port.signal.clone()))?;
-        doors.push(Door {
+        opened.push(OpenPort {
             channel: port.channel,
             signal: signals.add(port),
             inward,
             eager: is_environment && !inward && channel.urgent,
         });
     }
-    Ok(doors)
+    Ok(opened)
 }
 
 /// The environment that may give any input at any time.

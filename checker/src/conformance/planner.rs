@@ -6,8 +6,8 @@ use super::Signals;
 use super::estimate::{self, Member};
 use super::monitor::{Monitor, too_many};
 use super::times::{Cell, Times, confine, span};
-use crate::unfolding::{SignalId, Step, Stop};
-use crate::zone::{Axis, Constraint};
+use crate::product::{ProductStep, SignalId, Stop};
+use crate::zone::{ClockIndex, Constraint};
 
 /// The most zones of one discrete state in a look ahead. A nearer horizon is taken for more.
 const BUDGET: usize = 128;
@@ -25,7 +25,7 @@ pub(super) struct Plan {
 /// [`Plan::ready`], as constraints on a clock, after the ticks have been divided by `factor`.
 pub(super) fn readiness(
     ready: &[(SignalId, Times)],
-    clock: Axis,
+    clock: ClockIndex,
     factor: i64,
 ) -> Vec<(SignalId, Vec<Constraint>)> {
     let finer = |&(first, last): &(Cell, Cell)| {
@@ -108,7 +108,7 @@ impl<'a> Planner<'a> {
         let idles = plan.until > now && self.random.u8(..16) < self.idleness;
         if !outlook.offers.is_empty() && !idles {
             let (signal, times) = &outlook.offers[self.random.usize(..outlook.offers.len())];
-            let wish = self.aim(specification, &outlook, *signal, times, unit)?;
+            let wish = self.choose_time(specification, &outlook, *signal, times, unit)?;
             plan.until = times.nearest(wish).expect("it is offered");
             plan.input = Some(*signal);
         } else if plan.until <= now {
@@ -119,10 +119,10 @@ impl<'a> Planner<'a> {
             plan.until = now + unit;
         } else if plan.until == outlook.horizon && outlook.offers.is_empty() && self.halvings == 0 {
             let (inside, outside) = (&outlook.specification, &outlook.environment);
-            let is_own = |step: &Step| step.door.is_none_or(|door| !door.inward);
+            let is_own = |step: &ProductStep| step.port.is_none_or(|port| !port.inward);
             plan.is_last = is_at_rest(specification, inside, |_| true)?
                 || is_at_rest(specification, inside, is_own)?
-                    && is_at_rest(environment, outside, |step| step.door.is_none())?;
+                    && is_at_rest(environment, outside, |step| step.port.is_none())?;
             if plan.is_last && self.is_virtual {
                 plan.until = now + distance.saturating_mul(16).min(unit << 24).max(distance);
             }
@@ -147,8 +147,8 @@ impl<'a> Planner<'a> {
         let (mut accepted, mut ready) = (Vec::new(), Vec::new());
         for signal in self.signals.inputs() {
             let times = specification.when(&future, signal)?.and(&ahead);
-            let doors = environment.automaton.doors();
-            if !times.is_empty() && doors.iter().any(|it| it.signal == signal && it.eager) {
+            let ports = environment.automaton.ports();
+            if !times.is_empty() && ports.iter().any(|it| it.signal == signal && it.eager) {
                 let deaf = estimate::unmoved(specification.automaton, &future, signal, false)?;
                 let deaf = specification.times(deaf.iter().map(|it| &it.zone));
                 ready.push((signal, times.without(&deaf)));
@@ -174,7 +174,7 @@ impl<'a> Planner<'a> {
     }
 
     /// A time for an input: on a boundary, just beside one, or anywhere.
-    fn aim(
+    fn choose_time(
         &mut self,
         specification: &mut Monitor<'_, '_>,
         outlook: &Outlook,
@@ -225,7 +225,7 @@ fn boundaries(
             .iter()
             .filter_map(|it| member.zone.within(&it.guard));
         for zone in cut.chain([member.zone.clone()]) {
-            let (first, last) = span(&zone, time, Axis(time.0 + 1));
+            let (first, last) = span(&zone, time, ClockIndex(time.0 + 1));
             cells.extend([first & !1, (last + 1) & !1]);
         }
     }
@@ -236,10 +236,10 @@ fn boundaries(
 fn is_at_rest(
     monitor: &mut Monitor<'_, '_>,
     members: &[Member],
-    counts: fn(&Step) -> bool,
+    counts: fn(&ProductStep) -> bool,
 ) -> Result<bool, Stop> {
     let time = monitor.time();
-    let end = |member: &Member| span(&member.zone, time, Axis::ZERO).1;
+    let end = |member: &Member| span(&member.zone, time, ClockIndex::ZERO).1;
     let last = members.iter().map(end).max();
     for member in members.iter().filter(|it| Some(end(it)) == last) {
         let mode = monitor.automaton.mode(member.state)?;

@@ -11,8 +11,8 @@ use super::parties::Parties;
 use super::planner::{Plan, Planner, readiness};
 use super::{Direction, Event, Failure, InvalidParty, Observation, Outcome, Party, Verdict};
 use crate::limits::Limits;
+use crate::product::{Automaton, SignalId, Stop, VaryingBounds, with_products};
 use crate::trace::Time;
-use crate::unfolding::{Automaton, SignalId, Stop, VaryingBounds, unfold};
 use crate::{Options, Undecided};
 
 /// The tester's finest choice of a delay is this fraction of the models' unit. As a power of two it
@@ -100,7 +100,7 @@ pub fn test(
         covered: Edges::new(),
     };
     let networks = &session.parties.networks;
-    let ended = unfold(
+    let ended = with_products(
         networks,
         VaryingBounds::Declared,
         options.overflow,
@@ -163,14 +163,14 @@ struct Session<'a> {
 }
 
 /// The state of one test.
-struct Run<'a, 's> {
+struct Test<'a, 's> {
     specification: Monitor<'a, 's>,
     /// It keeps to the times planned, and the specification to those measured.
     environment: Monitor<'a, 's>,
     now: Time,
 }
 
-impl Run<'_, '_> {
+impl Test<'_, '_> {
     fn admit(&mut self, time: Time) -> Result<(), Stop> {
         self.specification.admit(time)?;
         self.environment.admit(time)
@@ -187,92 +187,92 @@ impl Session<'_> {
             unreachable!("a program is no automaton")
         };
         let (grain, now) = (parties.grain * FINENESS, testing.start_up);
-        let mut run = Run {
+        let mut test = Test {
             specification: Monitor::new(specification, self.limits, grain, (Time::zero(), now))?,
             environment: Monitor::new(environment, self.limits, grain, (now, now))?,
             now,
         };
-        run.admit(testing.tolerance)?;
-        run.specification.tolerate(testing.tolerance)?;
-        run.environment.be_patient();
+        test.admit(testing.tolerance)?;
+        test.specification.tolerate(testing.tolerance)?;
+        test.environment.be_patient();
         let planner = Planner::new(random, &parties.signals, parties.grain, testing.is_virtual);
         self.limits.check().map_err(Stop::from)?;
         self.outcome.tests += 1;
         self.outcome.trace.clear();
         self.program.start()?;
-        let result = self.play(&mut run, planner);
-        self.covered.extend(run.specification.taken());
+        let result = self.play(&mut test, planner);
+        self.covered.extend(test.specification.taken());
         result?;
         Ok(self.program.finish()?)
     }
 
-    fn play(&mut self, run: &mut Run<'_, '_>, mut planner: Planner<'_>) -> Result<(), End> {
+    fn play(&mut self, test: &mut Test<'_, '_>, mut planner: Planner<'_>) -> Result<(), End> {
         for _ in 0..self.testing.steps {
             self.limits.check().map_err(Stop::from)?;
-            let now = run.specification.cell(run.now);
-            let Some(plan) = planner.plan(&mut run.specification, &mut run.environment, now)?
+            let now = test.specification.cell(test.now);
+            let Some(plan) = planner.plan(&mut test.specification, &mut test.environment, now)?
             else {
                 break;
             };
             self.outcome.steps += 1;
-            if !self.follow(run, &plan)? || run.now.to_integer() > LONGEST_TEST {
+            if !self.follow(test, &plan)? || test.now.to_integer() > LONGEST_TEST {
                 return Ok(());
             }
         }
         // The answer to a last input is still to be seen.
         if let Some(Observation::Input(_)) = self.outcome.trace.last().map(|it| &it.observation) {
-            self.listen(run, run.now)?;
+            self.listen(test, test.now)?;
         }
         Ok(())
     }
 
     /// Gives whether the test goes on.
-    fn follow(&mut self, run: &mut Run<'_, '_>, plan: &Plan) -> Result<bool, End> {
-        let grain = run.specification.grain();
+    fn follow(&mut self, test: &mut Test<'_, '_>, plan: &Plan) -> Result<bool, End> {
+        let grain = test.specification.grain();
         let until = Time::new(plan.until.into(), (2 * grain).into());
         let until = until.min(Time::from((1 << 31) - 1));
-        run.admit(until)?;
-        let output = self.listen(run, until)?;
-        run.now = output.map_or(until, |(_, time)| time.clamp(run.now, until));
+        test.admit(until)?;
+        let output = self.listen(test, until)?;
+        test.now = output.map_or(until, |(_, time)| time.clamp(test.now, until));
         if output.is_none() && plan.is_last {
             return Ok(false);
         }
-        let factor = run.environment.grain() / grain;
-        let ready = readiness(&plan.ready, run.environment.time(), factor);
+        let factor = test.environment.grain() / grain;
+        let ready = readiness(&plan.ready, test.environment.time(), factor);
         let input = plan.input.filter(|_| output.is_none());
-        if !run.environment.observe(run.now, input, &ready)? {
+        if !test.environment.observe(test.now, input, &ready)? {
             return Ok(false);
         }
         if let Some((signal, _)) = output {
-            return Ok(run.environment.give(run.now, signal)?);
+            return Ok(test.environment.give(test.now, signal)?);
         }
         let Some(signal) = input else {
             return Ok(true);
         };
         let name = self.parties.signals.name(signal);
         let time = self.program.input(name, until)?;
-        run.admit(time)?;
+        test.admit(time)?;
         self.exchanged.insert(signal);
         self.record(time, Observation::Input(name.to_owned()));
-        Ok(run.specification.give(time, signal)?)
+        Ok(test.specification.give(time, signal)?)
     }
 
     /// Waits for an output, and judges it or the silence.
     fn listen(
         &mut self,
-        run: &mut Run<'_, '_>,
+        test: &mut Test<'_, '_>,
         until: Time,
     ) -> Result<Option<(SignalId, Time)>, End> {
         let signals = &self.parties.signals;
-        let answer = self.program.wait(run.now, until)?;
+        let answer = self.program.wait(test.now, until)?;
         let time = answer.as_ref().map_or(until, |it| it.1);
-        run.admit(time)?;
+        test.admit(time)?;
         let signal = (answer.as_ref()).and_then(|it| signals.find(&it.0, Direction::Output));
         let is_known = answer.is_none() || signal.is_some();
         let seen = answer.map_or(Observation::Quiet, |it| Observation::Output(it.0));
         self.record(time, seen);
-        if !is_known || !run.specification.observe(time, signal, &[])? {
-            let allowed = run.specification.allowed(time, signals)?;
+        if !is_known || !test.specification.observe(time, signal, &[])? {
+            let allowed = test.specification.allowed(time, signals)?;
             return Err(End::Failed(Failure::Unspecified(allowed)));
         }
         self.exchanged.extend(signal);

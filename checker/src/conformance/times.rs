@@ -1,7 +1,7 @@
 //! Sets of instants.
 
 use crate::trace::Time;
-use crate::zone::{Axis, Bound, Constraint, Dbm};
+use crate::zone::{Bound, ClockIndex, Constraint, Dbm};
 use crate::{Limit, Window};
 
 /// Cell `2t` of the time line is tick `t`, and cell `2t + 1` all that lies between it and the next.
@@ -12,17 +12,21 @@ pub(super) type Cell = i64;
 pub(super) struct Times(Vec<(Cell, Cell)>);
 
 /// The values of `left - right` in a zone that bounds them.
-pub(super) fn span(zone: &Dbm, left: Axis, right: Axis) -> (Cell, Cell) {
+pub(super) fn span(zone: &Dbm, left: ClockIndex, right: ClockIndex) -> (Cell, Cell) {
     (1 - zone.bound(right, left).0, zone.bound(left, right).0 - 1)
 }
 
 /// What keeps a clock within a run of cells.
-pub(super) fn confine(clock: Axis, (first, last): (Cell, Cell)) -> [Constraint; 2] {
+pub(super) fn confine(clock: ClockIndex, (first, last): (Cell, Cell)) -> [Constraint; 2] {
     [
-        Constraint::new(Axis::ZERO, clock, Bound::new(-(first >> 1), first & 1 == 1)),
+        Constraint::new(
+            ClockIndex::ZERO,
+            clock,
+            Bound::new(-(first >> 1), first & 1 == 1),
+        ),
         Constraint::new(
             clock,
-            Axis::ZERO,
+            ClockIndex::ZERO,
             Bound::new((last + 1) >> 1, last & 1 == 1),
         ),
     ]
@@ -117,8 +121,8 @@ mod tests {
                 assert!(a.nearest(cell).map_or(a.is_empty(), |it| has(&a, it)));
             }
             for &run in a.runs() {
-                let zone = Dbm::from_constraints(2, confine(Axis(1), run)).unwrap();
-                assert_eq!(span(&zone, Axis(1), Axis::ZERO), run);
+                let zone = Dbm::from_constraints(2, confine(ClockIndex(1), run)).unwrap();
+                assert_eq!(span(&zone, ClockIndex(1), ClockIndex::ZERO), run);
             }
         }
     }

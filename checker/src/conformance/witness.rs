@@ -8,10 +8,10 @@ use super::monitor::Monitor;
 use super::parties::Parties;
 use super::{Event, Failure, Observation};
 use crate::limits::Limits;
+use crate::product::{Automaton, SignalId, Stop};
 use crate::trace::path::Stage;
 use crate::trace::{Time, round_delays};
-use crate::unfolding::{Automaton, SignalId, Stop};
-use crate::zone::{Axis, ClockUpdate, Dbm};
+use crate::zone::{ClockIndex, ClockUpdate, Dbm};
 
 /// How the search came to a node.
 #[derive(Clone, Default)]
@@ -19,7 +19,7 @@ pub(super) struct Arrival {
     /// The way to the node before, and the part of that node's zone that the action starts from.
     before: Option<(Rc<Self>, Dbm)>,
     /// What the action does to the clocks, as for [`Dbm::mapped`].
-    axes: Vec<(Axis, i64)>,
+    clocks: Vec<(ClockIndex, i64)>,
     pub signal: Option<SignalId>,
     /// The part of the action's result that the node's delays start from, if not all.
     start: Option<Dbm>,
@@ -40,12 +40,12 @@ impl Arrival {
     pub fn after(
         before: &Rc<Self>,
         from: Dbm,
-        axes: Vec<(Axis, i64)>,
+        clocks: Vec<(ClockIndex, i64)>,
         signal: Option<SignalId>,
     ) -> Self {
         Self {
             before: Some((Rc::clone(before), from)),
-            axes,
+            clocks,
             signal,
             start: None,
             can_delay: false,
@@ -66,7 +66,7 @@ impl Arrival {
             stages.push(Stage {
                 can_delay: before.can_delay,
                 guard: from.constraints().collect(),
-                updates: ClockUpdate::all_of(&arrival.axes),
+                updates: ClockUpdate::all_of(&arrival.clocks),
                 ..Stage::default()
             });
             stages.push(Stage {

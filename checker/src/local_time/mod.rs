@@ -14,10 +14,10 @@
 //!   part, so nothing is missed, though steps are tried only if that part can take them.
 //!
 //! Both still hold if a state forgets its local zone. So a search can take up local time, and drop
-//! it, at any point: see [`pace`].
+//! it, at any point: see [`policy`].
 
-mod pace;
 mod path;
+mod policy;
 mod resources;
 mod stepper;
 mod timelines;
@@ -28,18 +28,18 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-pub(crate) use pace::Pace;
-pub(crate) use stepper::{Satchel, Stepper};
+pub(crate) use policy::LocalTimePolicy;
+pub(crate) use stepper::{Payloads, Stepper};
 
-use crate::halt::Flow;
-use crate::store::{NodeId, Outbox, Waiting};
-use crate::successor::Cursor;
+use crate::halt::Fallible;
+use crate::store::{NodeId, SuccessorBuffer, Waiting};
+use crate::successor::SymbolicState;
 use crate::zone::{Block, Lane};
-use pace::Samples;
+use policy::Samples;
 use timelines::Timelines;
 
 /// A successor's rank, and where its local zone lies: with which task, at which blocks.
-struct Ticket {
+struct PayloadRef {
     rank: u32,
     task: usize,
     blocks: Range<usize>,
@@ -54,47 +54,47 @@ pub(crate) struct LocalTime<T> {
     active: bool,
     /// Of the waiting states that have one.
     zones: HashMap<NodeId, Box<[Block<T>]>>,
-    tickets: Vec<Ticket>,
+    refs: Vec<PayloadRef>,
     samples: Samples,
 }
 
 impl<T: Lane> LocalTime<T> {
-    /// In a round in local time, prepares a worker's stepper for the states that its cursor holds.
+    /// In a round in local time, prepares a worker's stepper for the states that its symbolic state holds.
     #[inline]
     pub fn enter<'w>(
         &self,
         stepper: &'w mut Option<Stepper<T>>,
-        cursor: &mut Cursor<'_, T>,
+        symbolic: &mut SymbolicState<'_, T>,
         group: &[Waiting],
-    ) -> Flow<Option<&'w mut Stepper<T>>> {
+    ) -> Fallible<Option<&'w mut Stepper<T>>> {
         let Some(timelines) = self.timelines.as_ref().filter(|_| self.active) else {
             return Ok(None);
         };
-        let abstraction = cursor.position.abstraction;
+        let abstraction = symbolic.discrete.abstraction;
         let stepper = stepper.get_or_insert_with(|| Stepper::new(timelines.clone(), abstraction));
         let zones = (group.iter()).map(|waiting| self.zones.get(&waiting.node).map(|it| &it[..]));
-        stepper.enter(cursor, zones)?;
+        stepper.enter(symbolic, zones)?;
         Ok(Some(stepper))
     }
 
     /// Ends the exploration of a batch. Each successor's rank gives way to a ticket, by which those
-    /// that the store keeps [redeem](Self::redeem) their local zones.
-    pub fn issue_tickets(
+    /// that the store keeps [redeem](Self::attach_payload) their local zones.
+    pub fn index_payloads(
         &mut self,
         batch: &[Waiting],
-        outboxes: &mut [Outbox<T>],
-        satchels: &[Satchel<T>],
+        buffers: &mut [SuccessorBuffer<T>],
+        task_payloads: &[Payloads<T>],
     ) {
-        self.tickets.clear();
+        self.refs.clear();
         if !self.zones.is_empty() {
             batch.iter().for_each(|it| _ = self.zones.remove(&it.node));
         }
-        let tasks = outboxes.iter_mut().zip(satchels).enumerate();
-        for (index, (outbox, satchel)) in tasks.filter(|_| self.active) {
-            self.samples += satchel.samples;
-            for (candidate, blocks) in outbox.candidates.iter_mut().zip(&satchel.places) {
-                let rank = std::mem::replace(&mut candidate.rank, self.tickets.len() as u32);
-                self.tickets.push(Ticket {
+        let tasks = buffers.iter_mut().zip(task_payloads).enumerate();
+        for (index, (buffer, payloads)) in tasks.filter(|_| self.active) {
+            self.samples += payloads.samples;
+            for (candidate, blocks) in buffer.candidates.iter_mut().zip(&payloads.places) {
+                let rank = std::mem::replace(&mut candidate.rank, self.refs.len() as u32);
+                self.refs.push(PayloadRef {
                     rank,
                     task: index,
                     blocks: blocks.clone(),
@@ -105,14 +105,18 @@ impl<T: Lane> LocalTime<T> {
 
     /// Gives a state that was just stored its rank and its local zone.
     #[inline]
-    pub fn redeem(&mut self, mut waiting: Waiting, satchels: &[Satchel<T>]) -> Waiting {
+    pub fn attach_payload(
+        &mut self,
+        mut waiting: Waiting,
+        task_payloads: &[Payloads<T>],
+    ) -> Waiting {
         if self.active {
-            let ticket = &self.tickets[waiting.rank as usize];
-            let zone = &satchels[ticket.task].blocks[ticket.blocks.clone()];
+            let payload = &self.refs[waiting.rank as usize];
+            let zone = &task_payloads[payload.task].blocks[payload.blocks.clone()];
             if !zone.is_empty() {
                 self.zones.insert(waiting.node, zone.into());
             }
-            waiting.rank = ticket.rank;
+            waiting.rank = payload.rank;
         }
         waiting
     }

@@ -5,18 +5,18 @@
 //! zero stops it.
 
 use super::LocalTime;
-use super::stepper::{LOCAL_TAG, Satchel, Stepper};
+use super::stepper::{LOCAL_TAG, Payloads, Stepper};
 use super::timelines::Timeline;
 use super::timing::Timing;
-use crate::halt::{Flow, enough};
-use crate::successor::{Cursor, Position};
+use crate::halt::{Fallible, enough};
+use crate::successor::{DiscreteState, SymbolicState};
 use crate::trace::path::{Path, Stage};
 use crate::zone::Keys;
-use crate::zone::{Axis, Bound, ClockUpdate, Constraint, Lane};
+use crate::zone::{Bound, ClockIndex, ClockUpdate, Constraint, Lane};
 
 /// A stage that ends on some timelines, under some bounds.
 fn stage(
-    position: &Position<'_>,
+    discrete: &DiscreteState<'_>,
     timing: &Timing,
     timelines: impl Iterator<Item = Timeline>,
     bounds: Vec<Constraint>,
@@ -27,14 +27,14 @@ fn stage(
         ..Stage::default()
     };
     for timeline in timelines {
-        let clock = Axis((position.system.axes() + timeline) as u32);
-        let after = Constraint::new(Axis::ZERO, clock, Bound::ZERO);
-        let at_once = Constraint::new(clock, Axis::ZERO, Bound::ZERO);
+        let clock = ClockIndex((discrete.system.dimension() + timeline) as u32);
+        let after = Constraint::new(ClockIndex::ZERO, clock, Bound::ZERO);
+        let at_once = Constraint::new(clock, ClockIndex::ZERO, Bound::ZERO);
         stage.invariant.push(after);
         (stage.invariant).extend(timing.stopped.contains(&timeline).then_some(at_once));
         stage.updates.push(ClockUpdate {
             clock,
-            from: Axis::ZERO,
+            from: ClockIndex::ZERO,
             offset: 0,
         });
     }
@@ -47,59 +47,66 @@ impl<T: Lane> LocalTime<T> {
         self.timelines.is_some()
     }
 
-    /// Follows the tags of some steps from the cursor's only zone, which has no local zone, and
+    /// Follows the tags of some steps from the symbolic state's only zone, which has no local zone, and
     /// ends the path with a stay at which all timelines agree. Returns false if a step is not found.
-    pub fn follow(&self, tags: &[u32], cursor: &mut Cursor<'_, T>, path: &mut Path) -> Flow<bool> {
+    pub fn follow(
+        &self,
+        tags: &[u32],
+        symbolic: &mut SymbolicState<'_, T>,
+        path: &mut Path,
+    ) -> Fallible<bool> {
         let timelines = self.timelines.clone().expect("local time has begun");
         let all = 0..timelines.count;
-        let mut stepper = Stepper::new(timelines, cursor.position.abstraction);
-        let (mut local, mut satchel, mut keys) = (Vec::new(), Satchel::default(), Keys::default());
+        let mut stepper = Stepper::new(timelines, symbolic.discrete.abstraction);
+        let (mut local, mut payloads, mut keys) =
+            (Vec::new(), Payloads::default(), Keys::default());
         for tag in tags.iter().copied().map(Some).chain([None]) {
             let source = (!local.is_empty()).then_some(&local[..]);
-            stepper.enter(cursor, [source].into_iter())?;
-            let invariant = cursor.position.invariant().collect();
-            let agreeing = stage(&cursor.position, &stepper.timing, all.clone(), invariant);
+            stepper.enter(symbolic, [source].into_iter())?;
+            let invariant = symbolic.discrete.invariant().collect();
+            let agreeing = stage(&symbolic.discrete, &stepper.timing, all.clone(), invariant);
             let Some(tag) = tag else {
                 path.stages.push(agreeing);
                 break;
             };
             path.stages
                 .extend(source.is_none().then(|| agreeing.clone()));
-            satchel.clear();
+            payloads.clear();
             keys.truncate(0);
             let mut target = None;
-            let searched = cursor.expand(|position, zones| {
-                let is_local = position.tag() ^ LOCAL_TAG == tag;
-                if position.step.fault.is_some() || !is_local && position.tag() != tag {
+            let searched = symbolic.expand(|discrete, zones| {
+                let is_local = discrete.tag() ^ LOCAL_TAG == tag;
+                if discrete.step.fault.is_some() || !is_local && discrete.tag() != tag {
                     return Ok(());
                 }
-                zones.plan(position);
-                stepper.plan(position, zones);
+                zones.plan(discrete);
+                stepper.plan(discrete, zones);
                 let timing = &stepper.timing;
                 let mut stage = if !is_local && zones.advance(0, &mut keys) {
                     agreeing.clone()
-                } else if is_local && stepper.advance(0, position, zones, &mut keys, &mut satchel) {
+                } else if is_local && stepper.advance(0, discrete, zones, &mut keys, &mut payloads)
+                {
                     let touched = timing.touched.iter().copied();
-                    stage(position, timing, touched, timing.bounds.clone())
+                    stage(discrete, timing, touched, timing.bounds.clone())
                 } else {
                     return Ok(());
                 };
                 let resets = std::mem::take(&mut stage.updates);
-                position.finish_stage(&mut stage);
+                discrete.finish_stage(&mut stage);
                 stage.updates.extend(resets);
                 stage
                     .invariant
                     .extend(timing.bounds.iter().filter(|_| !is_local));
                 path.stages.push(stage);
-                target = Some(position.step.target.clone());
+                target = Some(discrete.step.target.clone());
                 enough()
             });
             let Some(target) = target else {
                 return searched.map(|()| false);
             };
-            satchel.blocks[..satchel.len()].clone_into(&mut local);
-            cursor.load(&target);
-            cursor.zones.push(keys.from(0));
+            payloads.blocks[..payloads.len()].clone_into(&mut local);
+            symbolic.load(&target);
+            symbolic.zones.push(keys.from(0));
         }
         Ok(true)
     }

@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::pace::Samples;
+use super::policy::Samples;
 use super::timelines::{Timeline, Timelines};
 use super::timing::{Timing, stopped};
 use crate::abstraction::Abstraction;
-use crate::halt::Flow;
-use crate::store::{Candidate, Outbox, Waiting};
-use crate::successor::{Cursor, Position, Zones};
-use crate::zone::{Advanced, Axis, Block, Bound, Keying, LANES, Lane, LocalPlan};
+use crate::halt::Fallible;
+use crate::store::{Candidate, SuccessorBuffer, Waiting};
+use crate::successor::{DiscreteState, SymbolicState, Zones};
+use crate::zone::{Advanced, Block, Bound, ClockIndex, LANES, Lane, LocalPlan, Subsumption};
 use crate::zone::{Keys, trimmed};
 
 /// Tells the tag of a step in local time from that of the same step in global time.
@@ -18,18 +18,18 @@ pub(super) const LOCAL_TAG: u32 = 0x2545_f491;
 /// How many of a task's successors are compared with the ordinary ones.
 const SAMPLES_PER_TASK: u32 = 16;
 
-/// The local zones of the successors in one outbox. Aligned so that two workers never share a cache
+/// The local zones of the successors in one buffer. Aligned so that two workers never share a cache
 /// line.
 #[derive(Default)]
 #[repr(align(128))]
-pub(crate) struct Satchel<T> {
+pub(crate) struct Payloads<T> {
     pub(super) blocks: Vec<Block<T>>,
     /// The blocks of each candidate's; none if it has none.
     pub(super) places: Vec<Range<usize>>,
     pub(super) samples: Samples,
 }
 
-impl<T> Satchel<T> {
+impl<T> Payloads<T> {
     pub fn clear(&mut self) {
         self.places.clear();
         self.samples = Samples::default();
@@ -45,13 +45,13 @@ impl<T> Satchel<T> {
     }
 }
 
-/// One worker's local zones, which go with the zones in its cursor.
+/// One worker's local zones, which go with the zones in its symbolic state.
 pub(crate) struct Stepper<T> {
     pub(super) timing: Timing,
     plan: LocalPlan<T>,
     /// Whether the step may have a successor.
     possible: bool,
-    keying: Keying,
+    subsumption: Subsumption,
     /// Each with whether it is more than its synchronised valuations.
     sources: Vec<(Vec<Block<T>>, bool)>,
     stopped: Vec<Timeline>,
@@ -67,46 +67,48 @@ impl<T: Lane> Stepper<T> {
             },
             timing: Timing::new(timelines),
             possible: false,
-            keying: abstraction.keying,
+            subsumption: abstraction.subsumption,
             sources: Vec::new(),
             stopped: Vec::new(),
         }
     }
 
-    /// Starts on the cursor's zones, given the local zone of each that has one.
+    /// Starts on the symbolic state's zones, given the local zone of each that has one.
     pub(super) fn enter<'z>(
         &mut self,
-        cursor: &mut Cursor<'_, T>,
+        symbolic: &mut SymbolicState<'_, T>,
         locals: impl Iterator<Item = Option<&'z [Block<T>]>>,
-    ) -> Flow {
-        self.timing.enter(&mut cursor.position)?;
-        let frame = cursor.zones.frame();
+    ) -> Fallible {
+        self.timing.enter(&mut symbolic.discrete)?;
+        let frame = symbolic.zones.frame();
         self.plan.source_columns = frame.columns + self.timing.stopped.len();
-        if self.sources.len() < cursor.zones.len() {
+        if self.sources.len() < symbolic.zones.len() {
             self.sources
-                .resize_with(cursor.zones.len(), Default::default);
+                .resize_with(symbolic.zones.len(), Default::default);
         }
         for (zone, (local, (source, is_local))) in locals.zip(&mut self.sources).enumerate() {
             *is_local = local.is_some();
             match local {
                 Some(local) => local.clone_into(source),
-                None => (self.plan).synchronised(cursor.zones.matrix(zone), frame.height(), source),
+                None => {
+                    (self.plan).synchronised(symbolic.zones.matrix(zone), frame.height(), source)
+                }
             }
         }
         Ok(())
     }
 
-    /// Prepares for the position's step, which the zones have planned.
-    pub(super) fn plan(&mut self, position: &Position<'_>, zones: &Zones<'_, T>) {
-        self.possible = self.timing.step(position);
+    /// Prepares for the current step, which the zones have planned.
+    pub(super) fn plan(&mut self, discrete: &DiscreteState<'_>, zones: &Zones<'_, T>) {
+        self.possible = self.timing.step(discrete);
         let (timing, plan) = (&self.timing, &mut self.plan);
         plan.touched.clone_from(&timing.touched);
         plan.lower.clear();
         plan.upper.clear();
-        for &constraint in position.step.guard.iter().chain(&timing.bounds) {
+        for &constraint in discrete.step.guard.iter().chain(&timing.bounds) {
             let cut = zones.locate(constraint);
             match constraint.left {
-                Axis::ZERO => plan.lower.push((cut.row.into(), cut.bound)),
+                ClockIndex::ZERO => plan.lower.push((cut.row.into(), cut.bound)),
                 _ => plan.upper.push((cut.column.into(), cut.bound)),
             }
         }
@@ -116,7 +118,7 @@ impl<T: Lane> Stepper<T> {
                 plan.upper.push((column, T::from_bound(Bound::ZERO)));
             }
         }
-        stopped(&timing.timelines, position, &mut self.stopped);
+        stopped(&timing.timelines, discrete, &mut self.stopped);
         plan.stops.clear();
         for &timeline in &self.stopped {
             plan.stops.push(match timing.is_touched(timeline) {
@@ -133,71 +135,71 @@ impl<T: Lane> Stepper<T> {
     pub(super) fn advance(
         &self,
         zone: usize,
-        position: &Position<'_>,
+        discrete: &DiscreteState<'_>,
         zones: &mut Zones<'_, T>,
         keys: &mut Keys<T>,
-        satchel: &mut Satchel<T>,
+        payloads: &mut Payloads<T>,
     ) -> bool {
         // What the synchronised valuations cannot do now, another order of the actions does.
-        if !self.possible || !(position.step.guard.iter()).all(|&it| zones.may_meet(zone, it)) {
+        if !self.possible || !(discrete.step.guard.iter()).all(|&it| zones.may_meet(zone, it)) {
             return false;
         }
-        let start = satchel.len();
+        let start = payloads.len();
         let place = start..start + self.plan.target_size(zones.planned());
-        if satchel.blocks.len() < place.end {
-            (satchel.blocks).resize(place.end + place.end / 4, [T::default(); LANES]);
+        if payloads.blocks.len() < place.end {
+            (payloads.blocks).resize(place.end + place.end / 4, [T::default(); LANES]);
         }
-        let (source, target) = (&self.sources[zone].0, &mut satchel.blocks[place.clone()]);
+        let (source, target) = (&self.sources[zone].0, &mut payloads.blocks[place.clone()]);
         match zones.advance_locally(source, &self.plan, target, keys) {
             Advanced::Empty => return false,
-            Advanced::Drifted => satchel.places.push(start..start),
-            Advanced::Whole => satchel.places.push(place),
+            Advanced::Drifted => payloads.places.push(start..start),
+            Advanced::Whole => payloads.places.push(place),
         }
         true
     }
 
-    /// Applies the position's step, which has this tag and weight, to each zone of a group.
+    /// Applies the current step, which has this tag and weight, to each zone of a group.
     pub fn send(
         &mut self,
-        position: &Position<'_>,
+        discrete: &DiscreteState<'_>,
         zones: &mut Zones<'_, T>,
         group: &[Waiting],
         (tag, weight): (u32, u32),
-        outbox: &mut Outbox<T>,
-        satchel: &mut Satchel<T>,
+        buffer: &mut SuccessorBuffer<T>,
+        payloads: &mut Payloads<T>,
     ) {
-        self.plan(position, zones);
+        self.plan(discrete, zones);
         for (zone, source) in group.iter().enumerate() {
             let candidate = Candidate {
                 parent: source.node,
                 tag,
                 rank: source.rank.saturating_add(weight),
             };
-            self.send_one(zone, position, zones, candidate, outbox, satchel);
+            self.send_one(zone, discrete, zones, candidate, buffer, payloads);
         }
-        outbox.seal(&position.step.target);
+        buffer.seal(&discrete.step.target);
     }
 
-    /// Under [`Keying::Inclusion`] the stored zones must also cover what extrapolation added to
+    /// Under [`Subsumption::Inclusion`] the stored zones must also cover what extrapolation added to
     /// the source, so the ordinary successor follows unless the local one includes it.
     fn send_one(
         &self,
         zone: usize,
-        position: &Position<'_>,
+        discrete: &DiscreteState<'_>,
         zones: &mut Zones<'_, T>,
         candidate: Candidate,
-        outbox: &mut Outbox<T>,
-        satchel: &mut Satchel<T>,
+        buffer: &mut SuccessorBuffer<T>,
+        payloads: &mut Payloads<T>,
     ) {
-        let keys = &mut outbox.keys;
+        let keys = &mut buffer.keys;
         let local = keys.len();
-        let advanced = self.advance(zone, position, zones, keys, satchel);
-        let (ordinary, covers) = (keys.len(), self.keying == Keying::Inclusion);
+        let advanced = self.advance(zone, discrete, zones, keys, payloads);
+        let (ordinary, covers) = (keys.len(), self.subsumption == Subsumption::Inclusion);
         if advanced {
             let tag = candidate.tag ^ LOCAL_TAG;
-            outbox.candidates.push(Candidate { tag, ..candidate });
+            buffer.candidates.push(Candidate { tag, ..candidate });
         }
-        let sampled = advanced && self.sources[zone].1 && satchel.samples.taken < SAMPLES_PER_TASK;
+        let sampled = advanced && self.sources[zone].1 && payloads.samples.taken < SAMPLES_PER_TASK;
         if !sampled && !covers {
             return;
         }
@@ -210,14 +212,14 @@ impl<T: Lane> Stepper<T> {
                 (order.below && !order.above, order.below)
             }
         };
-        satchel.samples.taken += u32::from(sampled);
-        satchel.samples.larger += u32::from(sampled && larger);
+        payloads.samples.taken += u32::from(sampled);
+        payloads.samples.larger += u32::from(sampled && larger);
         debug_assert!(included || covers, "a local successor misses valuations");
         if included {
             keys.truncate(ordinary);
         } else {
-            outbox.candidates.push(candidate);
-            satchel.places.push(satchel.len()..satchel.len());
+            buffer.candidates.push(candidate);
+            payloads.places.push(payloads.len()..payloads.len());
         }
     }
 }

@@ -9,10 +9,10 @@ use bitvec::prelude::BitVec;
 
 use super::resources::{Collector, Resource, Resources};
 use crate::abstraction::Abstraction;
-use crate::compile::{Action, Condition, System};
+use crate::compile::{Condition, EdgeInstance, System};
 use crate::graph::UnionFind;
 use crate::network::{Edge, Synchronisation, Urgency};
-use crate::zone::Axis;
+use crate::zone::ClockIndex;
 
 pub(super) type Timeline = usize;
 
@@ -39,7 +39,7 @@ pub(super) struct Timelines {
     pub count: usize,
     /// The timeline of each process: of its edges, its invariants and its urgent locations.
     pub homes: Vec<Timeline>,
-    /// For each axis, the home of the processes whose [invariants](crate::compile::Spot::invariant)
+    /// For each clock, the home of the processes whose [invariants](crate::compile::CompiledLocation::invariant)
     /// bound it, other than by known ceilings.
     pub keepers: Vec<Timeline>,
     /// With urgent channels, all that decides whether time may pass is on this timeline, and no
@@ -99,28 +99,31 @@ impl Timelines {
 
     /// The timelines that an action is on.
     #[inline]
-    pub fn of(&self, action: &Action) -> &[Timeline] {
-        &self.edges[self.number(action)]
+    pub fn of(&self, edge: &EdgeInstance) -> &[Timeline] {
+        &self.edges[self.number(edge)]
     }
 
     #[inline]
-    fn number(&self, action: &Action) -> usize {
-        self.first_edges[action.process as usize] + action.edge.index()
+    fn number(&self, edge: &EdgeInstance) -> usize {
+        self.first_edges[edge.process as usize] + edge.origin.index()
     }
 
     /// Gives each process its home, and no edge a timeline yet.
     fn of_processes(system: &System<'_>) -> Self {
         let processes = &system.network.processes;
-        let (mut together, mut keepers) =
-            (UnionFind::new(processes.len()), vec![None; system.axes()]);
+        let (mut together, mut keepers) = (
+            UnionFind::new(processes.len()),
+            vec![None; system.dimension()],
+        );
         for &process in &system.watched {
-            let spots = &system.spots[system.spots_of(process)];
-            let atoms = (spots.iter().flat_map(|spot| &spot.invariant)).flat_map(Condition::atoms);
+            let locations = &system.locations[system.locations_of(process)];
+            let atoms = (locations.iter().flat_map(|location| &location.invariant))
+                .flat_map(Condition::atoms);
             // Time does not change a difference, so it keeps no clock.
             let bounds =
                 atoms.filter(|it| !matches!(it, Condition::Varying(it) if it.minus.is_some()));
-            for axis in bounds.flat_map(|it| it.compared(system.network.clocks.len())) {
-                together.union(*keepers[axis.index()].get_or_insert(process), process);
+            for clock in bounds.flat_map(|it| it.compared(system.network.clocks.len())) {
+                together.union(*keepers[clock.index()].get_or_insert(process), process);
             }
         }
         let mut numbers = BTreeMap::new();
@@ -195,7 +198,7 @@ impl<'a> Analysis<'a> {
 
     /// Setting one clock of a tracked difference reads the other.
     fn add_differences(&mut self, abstraction: &Abstraction<'_>) {
-        let resource = |axis: Axis| self.system.network.variables.len() + axis.index() - 1;
+        let resource = |clock: ClockIndex| self.system.network.variables.len() + clock.index() - 1;
         for diagonal in &abstraction.diagonals {
             if !self.collector.budget.spend(self.footprints.len()) {
                 return;
@@ -210,7 +213,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// An edge may fire because an action of another process, which would have to join it, cannot.
-    fn depend(&mut self, edge: usize, absent: &Action) {
+    fn depend(&mut self, edge: usize, absent: &EdgeInstance) {
         let tests = &self.footprints[self.result.number(absent)].tests;
         if !self.collector.budget.spend(1 + tests.len()) {
             return;
@@ -232,7 +235,7 @@ impl<'a> Analysis<'a> {
             let channels = self.footprints[number].channels.clone().into_iter();
             let broadcasts = channels.filter(|&channel| system.network.channels[channel].broadcast);
             for listener in broadcasts.flat_map(|channel| &system.listeners[channel]) {
-                let receiver = &system.actions[listener.action as usize];
+                let receiver = &system.edges[listener.edge as usize];
                 if self.collector.budget.is_spent() {
                     return;
                 }
@@ -245,17 +248,17 @@ impl<'a> Analysis<'a> {
 
     fn add_weak_vectors(&mut self) {
         let system = self.system;
-        let actions = |part: &'a crate::compile::Part| {
-            let ids = part.actions.iter().flat_map(Clone::clone);
-            ids.map(|id| &system.actions[id as usize])
+        let edges = |part: &'a crate::compile::Part| {
+            let ids = part.edges.iter().flat_map(Clone::clone);
+            ids.map(|id| &system.edges[id as usize])
         };
         for parts in &system.vectors {
-            for absent in parts.iter().filter(|part| part.weak).flat_map(actions) {
+            for absent in parts.iter().filter(|part| part.weak).flat_map(edges) {
                 if self.collector.budget.is_spent() {
                     return;
                 }
                 let others = parts.iter().filter(|part| part.process != absent.process);
-                for present in others.flat_map(actions) {
+                for present in others.flat_map(edges) {
                     self.depend(self.result.number(present), absent);
                 }
             }
@@ -271,17 +274,17 @@ impl<'a> Analysis<'a> {
         (self.result.urgency, self.result.count) = (Some(timeline), timeline + 1);
         for (index, process) in network.processes.iter().enumerate() {
             let locations = process.locations.iter();
-            let mut hurries: BitVec = locations.map(|it| it.urgency != Urgency::Normal).collect();
+            let mut is_urgent: BitVec = locations.map(|it| it.urgency != Urgency::Normal).collect();
             let edges = (self.result.first_edges[index]..).zip(&process.edges);
             for (number, edge) in edges.clone() {
                 let footprint = &self.footprints[number];
                 if (footprint.channels.iter()).any(|&channel| network.channels[channel].urgent) {
-                    hurries.set(edge.source.index(), true);
+                    is_urgent.set(edge.source.index(), true);
                     self.watch(&footprint.tests.clone(), timeline);
                 }
             }
             for (number, edge) in edges {
-                if hurries[edge.source.index()] || hurries[edge.target.index()] {
+                if is_urgent[edge.source.index()] || is_urgent[edge.target.index()] {
                     self.footprints[number].timelines.push(timeline);
                 }
             }

@@ -6,10 +6,10 @@ use bitvec::prelude::{BitVec, bitvec};
 
 use super::timelines::{Timeline, Timelines};
 use crate::compile::decided;
-use crate::halt::Flow;
+use crate::halt::Fallible;
 use crate::network::Urgency;
-use crate::successor::Position;
-use crate::zone::{Axis, Constraint};
+use crate::successor::DiscreteState;
+use crate::zone::{ClockIndex, Constraint};
 
 /// A discrete state and a step out of it, in terms of timelines.
 pub(super) struct Timing {
@@ -42,29 +42,29 @@ impl Timing {
         self.is_touched[timeline]
     }
 
-    /// Starts on the position's source.
-    pub fn enter(&mut self, position: &mut Position<'_>) -> Flow {
-        position.stay()?;
-        let (system, timelines) = (position.system, &*self.timelines);
+    /// Starts on the current discrete state.
+    pub fn enter(&mut self, discrete: &mut DiscreteState<'_>) -> Fallible {
+        discrete.stay()?;
+        let (system, timelines) = (discrete.system, &*self.timelines);
         self.ceilings.clear();
         for (process, &home) in (0..).zip(&timelines.homes) {
-            let spot = &system.spots[system.spot_of(process, &position.machine.memory)];
-            (self.ceilings).extend(spot.ceilings.iter().map(|&ceiling| (home, ceiling)));
+            let location = &system.locations[system.location_of(process, &discrete.machine.memory)];
+            (self.ceilings).extend(location.ceilings.iter().map(|&ceiling| (home, ceiling)));
         }
-        let ceilings = (position.step.invariant.iter()).filter(|it| it.right == Axis::ZERO);
+        let ceilings = (discrete.step.invariant.iter()).filter(|it| it.right == ClockIndex::ZERO);
         (self.ceilings).extend(ceilings.map(|&it| (timelines.keepers[it.left.index()], it)));
-        stopped(timelines, position, &mut self.stopped);
+        stopped(timelines, discrete, &mut self.stopped);
         Ok(())
     }
 
-    /// Takes in the position's step. Returns false if no valuation can take it.
+    /// Takes in the current step. Returns false if no valuation can take it.
     #[inline]
-    pub fn step(&mut self, position: &Position<'_>) -> bool {
+    pub fn step(&mut self, discrete: &DiscreteState<'_>) -> bool {
         for timeline in self.touched.drain(..) {
             self.is_touched.set(timeline, false);
         }
-        for &action in &position.step.actions {
-            for &timeline in self.timelines.of(&position.system.actions[action as usize]) {
+        for &edge in &discrete.step.edges {
+            for &timeline in self.timelines.of(&discrete.system.edges[edge as usize]) {
                 if !self.is_touched.replace(timeline, true) {
                     self.touched.push(timeline);
                 }
@@ -77,11 +77,11 @@ impl Timing {
             }
         }
         // A lower bound in an invariant holds for good once it holds on arrival.
-        for &floor in &position.step.invariant {
-            if floor.left == Axis::ZERO
+        for &floor in &discrete.step.invariant {
+            if floor.left == ClockIndex::ZERO
                 && self.is_touched[self.timelines.keepers[floor.right.index()]]
             {
-                let before = position.pull_back(floor);
+                let before = discrete.pull_back(floor);
                 match decided(before) {
                     Some(true) => {}
                     Some(false) => return false,
@@ -93,20 +93,24 @@ impl Timing {
     }
 }
 
-/// Lists, in order, the timelines on which no time may pass in the target of the position's step.
+/// Lists, in order, the timelines on which no time may pass in the target of the current step.
 #[inline]
-pub(super) fn stopped(timelines: &Timelines, position: &Position<'_>, list: &mut Vec<Timeline>) {
+pub(super) fn stopped(
+    timelines: &Timelines,
+    discrete: &DiscreteState<'_>,
+    list: &mut Vec<Timeline>,
+) {
     list.clear();
-    if position.step.can_delay {
+    if discrete.step.can_delay {
         return;
     }
     if let Some(urgency) = timelines.urgency {
         return list.push(urgency);
     }
-    let system = position.system;
+    let system = discrete.system;
     for (process, &home) in (0..).zip(&timelines.homes) {
-        let spot = &system.spots[system.spot_of(process, &position.machine.memory)];
-        list.extend((spot.urgency != Urgency::Normal).then_some(home));
+        let location = &system.locations[system.location_of(process, &discrete.machine.memory)];
+        list.extend((location.urgency != Urgency::Normal).then_some(home));
     }
     list.sort_unstable();
     list.dedup();

@@ -14,20 +14,20 @@ use smallvec::SmallVec;
 use super::target::{Goal, Probe};
 use super::{Context, Effort, Job, ZoneGraph};
 use crate::Undecided;
-use crate::abstraction::{Demand, Measured, UNUSED};
+use crate::abstraction::{Measured, Requirements, UNUSED};
 use crate::graph::components;
-use crate::halt::{Flow, Halt};
+use crate::halt::{Fallible, Halt};
 use crate::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
-use crate::successor::{Cursor, Position, Residual, Zones};
-use crate::zone::{Axis, Block, Bound, ClockUpdate, Constraint, Keys, Lane};
+use crate::successor::{DiscreteState, Residual, SymbolicState, Zones};
+use crate::zone::{Block, Bound, ClockIndex, ClockUpdate, Constraint, Keys, Lane};
 
 /// The graph is searched for a cycle at most once in this many states.
 const STATES_PER_LOOK: usize = 256;
 
 struct Divergence<'q, 'e> {
     goal: &'q Goal,
-    axis: Axis,
-    observer: Axis,
+    clock: ClockIndex,
+    observer: ClockIndex,
     tick: i64,
     budget: u64,
     effort: &'e mut Effort,
@@ -38,7 +38,7 @@ struct Divergence<'q, 'e> {
 pub(super) fn is_unbounded(
     context: &Context<'_>,
     goal: &Goal,
-    axis: Axis,
+    clock: ClockIndex,
     tick: i64,
     budget: u64,
     effort: &mut Effort,
@@ -46,7 +46,7 @@ pub(super) fn is_unbounded(
     let observer = context.system.observer();
     context.run(&mut Divergence {
         goal,
-        axis,
+        clock,
         observer,
         tick,
         budget,
@@ -80,32 +80,32 @@ struct Arrow {
 struct Exploration<'a, 'q, 'e, T> {
     job: &'a mut Divergence<'q, 'e>,
     context: &'a Context<'a>,
-    cursor: Cursor<'a, T>,
+    symbolic: SymbolicState<'a, T>,
     keys: Keys<T>,
     incoming: Vec<Vec<Arrow>>,
     /// The nodes in which the goal may hold.
     goals: Vec<usize>,
 }
 
-/// The result of the position's step, unless it is empty. With a source, also the edge to it.
+/// The result of the current step, unless it is empty. With a source, also the edge to it.
 fn successor<T: Lane>(
     source: Option<usize>,
     ticks: bool,
-    position: &Position<'_>,
+    discrete: &DiscreteState<'_>,
     zones: &mut Zones<'_, T>,
     keys: &mut Keys<T>,
 ) -> Option<(Exact<T>, Option<Arrow>)> {
     keys.truncate(0);
-    zones.plan(position);
+    zones.plan(discrete);
     zones.advance(0, keys).then(|| {
-        let updates = SmallVec::from_slice(&position.machine.updates);
+        let updates = SmallVec::from_slice(&discrete.machine.updates);
         let arrow = source.map(|source| Arrow {
             source,
             ticks,
             updates,
         });
         (
-            Rc::new((position.step.target[..].into(), keys.copy(0))),
+            Rc::new((discrete.step.target[..].into(), keys.copy(0))),
             arrow,
         )
     })
@@ -122,29 +122,33 @@ impl<T: Lane> Search for Exploration<'_, '_, '_, T> {
         &mut self,
         visit: Visit<'_, Self>,
         waiting: &mut Waiting<Self>,
-    ) -> Flow<Option<Self::Found>> {
-        let (job, cursor, keys) = (&mut *self.job, &mut self.cursor, &mut self.keys);
+    ) -> Fallible<Option<Self::Found>> {
+        let (job, symbolic, keys) = (&mut *self.job, &mut self.symbolic, &mut self.keys);
         let source = Some(visit.number);
         self.incoming.push(Vec::from_iter(visit.path));
-        cursor.load(&visit.node.0);
-        cursor.zones.push(&visit.node.1);
-        let holds = match cursor.position.residual(&job.goal.condition)? {
+        symbolic.load(&visit.node.0);
+        symbolic.zones.push(&visit.node.1);
+        let holds = match symbolic.discrete.residual(&job.goal.condition)? {
             Residual::Constant(holds) => holds,
-            residual => Probe::new(cursor, residual)?.pieces(cursor, 0).is_some(),
+            residual => Probe::new(symbolic, residual)?
+                .pieces(symbolic, 0)
+                .is_some(),
         };
         self.goals.extend(source.filter(|_| holds));
-        cursor.expand(|position, zones| {
-            if position.step.fault.is_none() {
-                waiting.extend(successor(source, false, position, zones, keys));
+        symbolic.expand(|discrete, zones| {
+            if discrete.step.fault.is_none() {
+                waiting.extend(successor(source, false, discrete, zones, keys));
             }
             Ok(())
         })?;
-        let (position, zones) = (&mut cursor.position, &mut cursor.zones);
-        position.stay()?;
-        let is_due = Constraint::new(Axis::ZERO, job.observer, Bound::new(-job.tick, false));
-        position.step.guard.push(is_due);
-        position.machine.set_clock(job.observer, Axis::ZERO, 0);
-        waiting.extend(successor(source, true, position, zones, keys));
+        let (discrete, zones) = (&mut symbolic.discrete, &mut symbolic.zones);
+        discrete.stay()?;
+        let is_due = Constraint::new(ClockIndex::ZERO, job.observer, Bound::new(-job.tick, false));
+        discrete.step.guard.push(is_due);
+        discrete
+            .machine
+            .set_clock(job.observer, ClockIndex::ZERO, 0);
+        waiting.extend(successor(source, true, discrete, zones, keys));
         job.effort.explored += 1;
         let stored = self.incoming.len();
         if !stored.is_multiple_of(STATES_PER_LOOK) {
@@ -164,12 +168,12 @@ impl<T: Lane> Search for Exploration<'_, '_, '_, T> {
 }
 
 impl<T: Lane> Exploration<'_, '_, '_, T> {
-    fn run(mut self) -> Flow<Option<bool>> {
-        let (cursor, mut waiting, mut initial) = (&mut self.cursor, VecDeque::new(), 0);
-        while cursor.load_initial(initial) {
-            if cursor.position.stay()? {
-                let (position, zones) = (&cursor.position, &mut cursor.zones);
-                waiting.extend(successor(None, false, position, zones, &mut self.keys));
+    fn run(mut self) -> Fallible<Option<bool>> {
+        let (symbolic, mut waiting, mut initial) = (&mut self.symbolic, VecDeque::new(), 0);
+        while symbolic.load_initial(initial) {
+            if symbolic.discrete.stay()? {
+                let (discrete, zones) = (&symbolic.discrete, &mut symbolic.zones);
+                waiting.extend(successor(None, false, discrete, zones, &mut self.keys));
             }
             initial += 1;
         }
@@ -184,15 +188,15 @@ impl<T: Lane> Exploration<'_, '_, '_, T> {
     /// which it grows.
     fn pumps(&self) -> bool {
         // A holder is a node, and the clock that has the value there.
-        let mut holders: Vec<_> = self.goals.iter().map(|&it| (it, self.job.axis)).collect();
+        let mut holders: Vec<_> = self.goals.iter().map(|&it| (it, self.job.clock)).collect();
         let mut numbers: HashMap<_, _> = holders.iter().copied().zip(0..).collect();
         let (mut earlier, mut growing) = (Vec::new(), Vec::new());
-        while let Some(&(node, axis)) = holders.get(earlier.len()) {
+        while let Some(&(node, clock)) = holders.get(earlier.len()) {
             let mut sources = Vec::new();
             for arrow in &self.incoming[node] {
-                let update = arrow.updates.iter().find(|update| update.clock == axis);
-                let (from, offset) = update.map_or((axis, 0), |it| (it.from, it.offset));
-                if from != Axis::ZERO {
+                let update = arrow.updates.iter().find(|update| update.clock == clock);
+                let (from, offset) = update.map_or((clock, 0), |it| (it.from, it.offset));
+                if from != ClockIndex::ZERO {
                     let source = *numbers.entry((arrow.source, from)).or_insert_with(|| {
                         holders.push((arrow.source, from));
                         holders.len() - 1
@@ -211,17 +215,17 @@ impl<T: Lane> Exploration<'_, '_, '_, T> {
 impl Job for Divergence<'_, '_> {
     type Output = Option<bool>;
 
-    fn demand(&self) -> Demand<'_> {
-        Demand {
+    fn requirements(&self) -> Requirements<'_> {
+        Requirements {
             conditions: vec![(&self.goal.condition, false)],
             clocks: vec![Measured {
-                axis: self.observer,
+                clock: self.observer,
                 when: None,
                 lower: self.tick,
                 upper: UNUSED,
             }],
             maximal: self.goal.condition.mentions_deadlock(),
-            ..Demand::default()
+            ..Requirements::default()
         }
     }
 
@@ -233,11 +237,11 @@ impl Job for Divergence<'_, '_> {
         &mut self,
         context: &Context<'_>,
         graph: &ZoneGraph<'_>,
-    ) -> Flow<Option<bool>> {
+    ) -> Fallible<Option<bool>> {
         let exploration = Exploration::<T> {
             job: self,
             context,
-            cursor: Cursor::new(&graph.abstraction),
+            symbolic: SymbolicState::new(&graph.abstraction),
             keys: Keys::default(),
             incoming: Vec::new(),
             goals: Vec::new(),

@@ -12,11 +12,11 @@ use rayon::prelude::*;
 use super::frontier::{Frontier, Strategy};
 use super::{Context, ZoneGraph};
 use crate::Fault;
-use crate::halt::{Flow, Halt, enough, stopped_early};
-use crate::local_time::{LocalTime, Satchel, Stepper};
-use crate::store::{Candidate, Delivery, NodeId, Outbox, Store, Waiting};
-use crate::successor::{Cursor, Position, Zones};
-use crate::symmetry::Sorter;
+use crate::halt::{Fallible, Halt, enough, stopped_early};
+use crate::local_time::{LocalTime, Payloads, Stepper};
+use crate::store::{Candidate, Insertion, NodeId, Store, SuccessorBuffer, Waiting};
+use crate::successor::{DiscreteState, SymbolicState, Zones};
+use crate::symmetry::Canonicaliser;
 use crate::zone::Lane;
 
 /// The successors of a round should stay in the cache, and yet be work enough to share.
@@ -33,20 +33,20 @@ const LOOKAHEAD: usize = 6;
 pub(super) trait Inspector<T>: Sync {
     type Note: Send;
 
-    /// The cursor holds the zones of the group, in order.
+    /// The symbolic state holds the zones of the group, in order.
     fn inspect(
         &self,
-        cursor: &mut Cursor<'_, T>,
+        symbolic: &mut SymbolicState<'_, T>,
         group: &[Waiting],
         notes: &mut Vec<Self::Note>,
-    ) -> Flow;
+    ) -> Fallible;
 }
 
 /// Looks at nothing.
 impl<T> Inspector<T> for () {
     type Note = ();
 
-    fn inspect(&self, _: &mut Cursor<'_, T>, _: &[Waiting], _: &mut Vec<()>) -> Flow {
+    fn inspect(&self, _: &mut SymbolicState<'_, T>, _: &[Waiting], _: &mut Vec<()>) -> Fallible {
         Ok(())
     }
 }
@@ -70,13 +70,13 @@ impl<N> Default for Findings<N> {
 }
 
 /// Where a task puts its successors, and their local zones.
-type Output<'a, T> = (&'a mut Outbox<T>, &'a mut Satchel<T>);
+type Output<'a, T> = (&'a mut SuccessorBuffer<T>, &'a mut Payloads<T>);
 
 #[repr(align(128))]
 struct Worker<'s, T> {
-    cursor: Cursor<'s, T>,
+    symbolic: SymbolicState<'s, T>,
     group: Vec<Waiting>,
-    sorter: Option<Sorter<'s, T>>,
+    canonicaliser: Option<Canonicaliser<'s, T>>,
     stepper: Option<Stepper<T>>,
 }
 
@@ -90,8 +90,8 @@ pub(super) struct Explorer<'s, T> {
     /// One for each thread, made on first use. No other thread ever takes its lock.
     workers: Vec<Mutex<Option<Box<Worker<'s, T>>>>>,
     /// One of each for each task of a round.
-    outboxes: Vec<Outbox<T>>,
-    satchels: Vec<Satchel<T>>,
+    buffers: Vec<SuccessorBuffer<T>>,
+    task_payloads: Vec<Payloads<T>>,
     batch: Vec<Waiting>,
     /// How many states make a round, and a task, going by the last round.
     batch_size: usize,
@@ -105,22 +105,23 @@ impl<'s, T: Lane> Explorer<'s, T> {
         context: &'s Context<'s>,
         graph: &'s ZoneGraph<'s>,
         strategy: Strategy,
-    ) -> Flow<Result<Self, u32>> {
+    ) -> Fallible<Result<Self, u32>> {
         let abstraction = &graph.abstraction;
         let words = abstraction.packing.words();
-        let (mut cursor, mut outbox) = (Cursor::new(abstraction), Outbox::new(words));
+        let (mut symbolic, mut buffer) =
+            (SymbolicState::new(abstraction), SuccessorBuffer::new(words));
         let mut tag = 0;
-        while cursor.load_initial(tag.into()) {
-            match cursor.position.stay() {
+        while symbolic.load_initial(tag.into()) {
+            match symbolic.discrete.stay() {
                 Ok(true) => {
-                    cursor.zones.plan(&cursor.position);
-                    if cursor.zones.advance(0, &mut outbox.keys) {
-                        outbox.candidates.push(Candidate {
+                    symbolic.zones.plan(&symbolic.discrete);
+                    if symbolic.zones.advance(0, &mut buffer.keys) {
+                        buffer.candidates.push(Candidate {
                             parent: NodeId::ROOT,
                             tag,
                             rank: 0,
                         });
-                        outbox.seal(&cursor.position.step.target);
+                        buffer.seal(&symbolic.discrete.step.target);
                     }
                 }
                 Ok(false) => {}
@@ -140,14 +141,14 @@ impl<'s, T: Lane> Explorer<'s, T> {
             workers: std::iter::repeat_with(Mutex::default)
                 .take(context.threads)
                 .collect(),
-            outboxes: vec![outbox],
-            satchels: vec![Satchel::default()],
+            buffers: vec![buffer],
+            task_payloads: vec![Payloads::default()],
             batch: Vec::new(),
             batch_size: 1,
             task_size: 1,
             explored: 0,
         };
-        explorer.deliver(1, Delivery::InOrder)?;
+        explorer.insert(1, Insertion::InOrder)?;
         Ok(Ok(explorer))
     }
 
@@ -160,11 +161,11 @@ impl<'s, T: Lane> Explorer<'s, T> {
     }
 
     pub fn stored(&self) -> u64 {
-        self.store.census().stored as u64
+        self.store.statistics().stored as u64
     }
 
     /// Explores one batch.
-    pub fn round<I: Inspector<T>>(&mut self, inspector: &I) -> Flow<Findings<I::Note>> {
+    pub fn round<I: Inspector<T>>(&mut self, inspector: &I) -> Fallible<Findings<I::Note>> {
         let context = self.context;
         context
             .limits
@@ -182,33 +183,34 @@ impl<'s, T: Lane> Explorer<'s, T> {
         };
         let task_size = task_size.max(self.batch.len().div_ceil(MAX_TASKS));
         let tasks = self.batch.len().div_ceil(task_size);
-        let mut outboxes = std::mem::take(&mut self.outboxes);
-        outboxes.resize_with(outboxes.len().max(tasks), || {
-            Outbox::new(self.graph.abstraction.packing.words())
+        let mut buffers = std::mem::take(&mut self.buffers);
+        buffers.resize_with(buffers.len().max(tasks), || {
+            SuccessorBuffer::new(self.graph.abstraction.packing.words())
         });
-        let mut satchels = std::mem::take(&mut self.satchels);
-        satchels.resize_with(outboxes.len(), Satchel::default);
+        let mut task_payloads = std::mem::take(&mut self.task_payloads);
+        task_payloads.resize_with(buffers.len(), Payloads::default);
         let shared = tasks > 1 && context.threads > 1;
-        let task =
-            |((batch, outbox), satchel)| self.task(batch, (outbox, satchel), inspector, tasks > 1);
+        let task = |((batch, buffer), payloads)| {
+            self.task(batch, (buffer, payloads), inspector, tasks > 1)
+        };
         let results: Vec<_> = match shared {
             true => self
                 .batch
                 .par_chunks(task_size)
-                .zip(&mut outboxes)
-                .zip(&mut satchels)
+                .zip(&mut buffers)
+                .zip(&mut task_payloads)
                 .with_max_len(1)
                 .map(task)
                 .collect(),
             false => self
                 .batch
                 .chunks(task_size)
-                .zip(&mut outboxes)
-                .zip(&mut satchels)
+                .zip(&mut buffers)
+                .zip(&mut task_payloads)
                 .map(task)
                 .collect(),
         };
-        (self.outboxes, self.satchels) = (outboxes, satchels);
+        (self.buffers, self.task_payloads) = (buffers, task_payloads);
         let mut findings = Findings::default();
         let faulty = (results.iter().flatten()).any(|found| found.fault.is_some());
         for result in results {
@@ -224,28 +226,28 @@ impl<'s, T: Lane> Explorer<'s, T> {
             return Ok(findings);
         }
         self.resize_batches(tasks);
-        self.deliver(
+        self.insert(
             tasks,
             if tasks > 1 {
-                Delivery::ByShard(shared)
+                Insertion::ByShard(shared)
             } else {
-                Delivery::InOrder
+                Insertion::InOrder
             },
         )?;
         Ok(findings)
     }
 
     fn resize_batches(&mut self, tasks: usize) {
-        let (states, outboxes) = (self.batch.len(), &self.outboxes[..tasks]);
+        let (states, buffers) = (self.batch.len(), &self.buffers[..tasks]);
         let successors = states
-            + outboxes
+            + buffers
                 .iter()
-                .map(|outbox| outbox.candidates.len())
+                .map(|buffer| buffer.candidates.len())
                 .sum::<usize>();
-        let local_bytes = self.satchels[..tasks].iter().map(Satchel::bytes);
-        let bytes = 1 + outboxes
+        let local_bytes = self.task_payloads[..tasks].iter().map(Payloads::bytes);
+        let bytes = 1 + buffers
             .iter()
-            .map(Outbox::bytes)
+            .map(SuccessorBuffer::bytes)
             .chain(local_bytes)
             .sum::<usize>();
         let fitting =
@@ -254,12 +256,12 @@ impl<'s, T: Lane> Explorer<'s, T> {
         self.task_size = (fitting * TASK_SUCCESSORS / ROUND_SUCCESSORS).max(1);
     }
 
-    fn deliver(&mut self, tasks: usize, delivery: Delivery) -> Flow {
-        (self.local).issue_tickets(&self.batch, &mut self.outboxes[..tasks], &self.satchels);
-        let (outboxes, limits) = (&self.outboxes[..tasks], &self.context.limits);
-        self.store.has_room(outboxes, limits)?;
-        self.store.add(outboxes, delivery, |waiting, corrects| {
-            let waiting = self.local.redeem(waiting, &self.satchels);
+    fn insert(&mut self, tasks: usize, insertion: Insertion) -> Fallible {
+        (self.local).index_payloads(&self.batch, &mut self.buffers[..tasks], &self.task_payloads);
+        let (buffers, limits) = (&self.buffers[..tasks], &self.context.limits);
+        self.store.has_room(buffers, limits)?;
+        self.store.add(buffers, insertion, |waiting, corrects| {
+            let waiting = self.local.attach_payload(waiting, &self.task_payloads);
             self.frontier.push(waiting, corrects)
         });
         if self.store.should_collect(limits) {
@@ -271,10 +273,10 @@ impl<'s, T: Lane> Explorer<'s, T> {
     fn task<I: Inspector<T>>(
         &self,
         batch: &[Waiting],
-        (outbox, satchel): Output<'_, T>,
+        (buffer, payloads): Output<'_, T>,
         inspector: &I,
         sort: bool,
-    ) -> Flow<Findings<I::Note>> {
+    ) -> Fallible<Findings<I::Note>> {
         let thread = if self.workers.len() > 1 {
             rayon::current_thread_index().unwrap_or(0)
         } else {
@@ -286,34 +288,34 @@ impl<'s, T: Lane> Explorer<'s, T> {
         let explored = self.context.limits.enforce(|| {
             let worker = worker.get_or_insert_with(|| {
                 Box::new(Worker {
-                    cursor: Cursor::new(&self.graph.abstraction),
+                    symbolic: SymbolicState::new(&self.graph.abstraction),
                     group: Vec::new(),
-                    sorter: self.graph.sorter(),
+                    canonicaliser: self.graph.canonicaliser(),
                     stepper: None,
                 })
             });
-            self.explore(worker, batch, (outbox, satchel), inspector)
+            self.explore(worker, batch, (buffer, payloads), inspector)
         });
         // A worker that was stopped in mid-step is of no use to another task.
         let findings = explored.inspect_err(|_| *worker = None)??;
         if sort {
-            outbox.sort();
+            buffer.sort();
         }
         Ok(findings)
     }
 
-    /// Inspects some states, and puts their successors in the outbox.
+    /// Inspects some states, and puts their successors in the buffer.
     fn explore<I: Inspector<T>>(
         &self,
         worker: &mut Worker<'s, T>,
         batch: &[Waiting],
-        (outbox, satchel): Output<'_, T>,
+        (buffer, payloads): Output<'_, T>,
         inspector: &I,
-    ) -> Flow<Findings<I::Note>> {
+    ) -> Fallible<Findings<I::Note>> {
         let Worker {
-            cursor,
+            symbolic,
             group,
-            sorter,
+            canonicaliser,
             stepper,
         } = worker;
         let largest_group = if self.graph.abstraction.splits_zones() {
@@ -327,8 +329,8 @@ impl<'s, T: Lane> Explorer<'s, T> {
             .by_ref()
             .take(LOOKAHEAD)
             .for_each(|waiting| store.prefetch(waiting));
-        outbox.clear();
-        satchel.clear();
+        buffer.clear();
+        payloads.clear();
         for run in batch
             .chunk_by(|a, b| a.discrete() == b.discrete())
             .flat_map(|run| run.chunks(largest_group))
@@ -342,32 +344,32 @@ impl<'s, T: Lane> Explorer<'s, T> {
                 self.strategy == Strategy::Shortest || !store.is_subsumed(waiting.node)
             }));
             let Some(first) = group.first() else { continue };
-            cursor.load(store.state(first));
+            symbolic.load(store.state(first));
             for waiting in group.iter() {
                 store.set_explored(waiting.node);
-                cursor.zones.push(store.key(waiting));
+                symbolic.zones.push(store.key(waiting));
             }
             findings.explored += group.len() as u64;
-            if let Some(sorter) = sorter {
+            if let Some(canonicaliser) = canonicaliser {
                 let keys = group.iter().map(|waiting| store.key(waiting));
-                sorter.enter(&cursor.position, &cursor.zones, keys);
+                canonicaliser.enter(&symbolic.discrete, &symbolic.zones, keys);
             }
-            inspector.inspect(cursor, group, &mut findings.notes)?;
-            let mut stepper = self.local.enter(stepper, cursor, group)?;
-            let expanded = cursor.expand(|position, zones| {
-                if position.step.fault.is_none() {
+            inspector.inspect(symbolic, group, &mut findings.notes)?;
+            let mut stepper = self.local.enter(stepper, symbolic, group)?;
+            let expanded = symbolic.expand(|discrete, zones| {
+                if discrete.step.fault.is_none() {
                     self.send(
-                        position,
+                        discrete,
                         zones,
-                        sorter,
+                        canonicaliser,
                         stepper.as_deref_mut(),
                         group,
-                        (outbox, satchel),
+                        (buffer, payloads),
                     );
                 } else if let Some(zone) =
-                    (0..group.len()).find(|&zone| zones.meets(zone, &position.step.guard))
+                    (0..group.len()).find(|&zone| zones.meets(zone, &discrete.step.guard))
                 {
-                    findings.fault = position.step.fault.clone().map(|it| (group[zone].node, it));
+                    findings.fault = discrete.step.fault.clone().map(|it| (group[zone].node, it));
                     return enough();
                 }
                 Ok(())
@@ -379,57 +381,59 @@ impl<'s, T: Lane> Explorer<'s, T> {
         Ok(findings)
     }
 
-    /// Applies the position's step to each zone of a group.
+    /// Applies the current step to each zone of a group.
     #[inline]
     fn send(
         &self,
-        position: &Position<'s>,
+        discrete: &DiscreteState<'s>,
         zones: &mut Zones<'s, T>,
-        sorter: &mut Option<Sorter<'s, T>>,
+        canonicaliser: &mut Option<Canonicaliser<'s, T>>,
         stepper: Option<&mut Stepper<T>>,
         group: &[Waiting],
-        (outbox, satchel): Output<'_, T>,
+        (buffer, payloads): Output<'_, T>,
     ) {
-        let needless = sorter.as_mut().map_or(0, |sorter| sorter.begin(position));
+        let needless = canonicaliser
+            .as_mut()
+            .map_or(0, |canonicaliser| canonicaliser.begin(discrete));
         if needless != 0 && needless.count_ones() as usize == group.len() {
             return;
         }
-        zones.plan(position);
-        let tag = position.tag();
-        let actions = position
+        zones.plan(discrete);
+        let tag = discrete.tag();
+        let edges = discrete
             .step
-            .actions
+            .edges
             .iter()
-            .map(|&action| &position.system.actions[action as usize]);
+            .map(|&edge| &discrete.system.edges[edge as usize]);
         let weight = if self.strategy == Strategy::Progress {
-            actions.map(|action| action.weight).sum()
+            edges.map(|edge| edge.weight).sum()
         } else {
             1
         };
         if let Some(stepper) = stepper {
-            return stepper.send(position, zones, group, (tag, weight), outbox, satchel);
+            return stepper.send(discrete, zones, group, (tag, weight), buffer, payloads);
         }
         for (zone, source) in group.iter().enumerate() {
-            let key = outbox.keys.len();
-            if needless >> zone & 1 == 0 && zones.advance(zone, &mut outbox.keys) {
+            let key = buffer.keys.len();
+            if needless >> zone & 1 == 0 && zones.advance(zone, &mut buffer.keys) {
                 let rank = match self.strategy {
                     Strategy::Earliest => zones
-                        .earliest(outbox.keys.from(key))
+                        .earliest(buffer.keys.from(key))
                         .try_into()
                         .unwrap_or(u32::MAX),
                     _ => source.rank.saturating_add(weight),
                 };
-                outbox.candidates.push(Candidate {
+                buffer.candidates.push(Candidate {
                     parent: source.node,
                     tag,
                     rank,
                 });
-                if let Some(sorter) = sorter {
-                    let state = sorter.sort(position, zones, outbox.keys.edit(key));
-                    outbox.seal(state);
+                if let Some(canonicaliser) = canonicaliser {
+                    let state = canonicaliser.canonicalise(discrete, zones, buffer.keys.edit(key));
+                    buffer.seal(state);
                 }
             }
         }
-        outbox.seal(&position.step.target);
+        buffer.seal(&discrete.step.target);
     }
 }

@@ -8,7 +8,7 @@ use crate::zone::Lane;
 /// How successors are ranked, and which waiting states go first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Strategy {
-    /// By the [weight](crate::compile::Action::weight) of their paths. While most of the work
+    /// By the [weight](crate::compile::EdgeInstance::weight) of their paths. While most of the work
     /// turns out to be wasted, a state that replaces an explored one goes first, to overtake that
     /// one's descendants (Herbreteau and Tran, 2015). Otherwise that costs more than it saves.
     Progress,
@@ -126,8 +126,8 @@ impl Frontier {
             self.len += self.current.len();
         }
         // Zones of one discrete state that are explored together share its discrete steps.
-        let census = store.census();
-        if census.stored * 2 > census.discrete * 3 {
+        let statistics = store.statistics();
+        if statistics.stored * 2 > statistics.discrete * 3 {
             self.current.sort_unstable_by_key(Waiting::discrete);
         }
     }

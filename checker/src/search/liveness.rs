@@ -10,23 +10,23 @@
 use std::sync::Arc;
 
 use super::explorer::Explorer;
-use super::hunt::{Hunt, Lead};
-use super::legs::pieces;
+use super::lasso::{CandidateRun, LassoSearch};
 use super::route::Route;
+use super::segments::pieces;
 use super::target::Goal;
 use super::{Context, Effort, Job, ZoneGraph};
-use crate::abstraction::Demand;
-use crate::halt::{Flow, Halt, restart};
+use crate::abstraction::Requirements;
+use crate::halt::{Fallible, Halt, restart};
 use crate::store::Mark;
-use crate::successor::Cursor;
-use crate::symmetry::{Scout, Symmetry};
+use crate::successor::SymbolicState;
+use crate::symmetry::{Symmetry, SymmetryTrigger};
 use crate::trace::Trace;
 use crate::trace::path::Claim;
-use crate::zone::{Constraint, Keying, Lane};
+use crate::zone::{Constraint, Lane, Subsumption};
 use crate::{Fault, Reduction, ReductionUse, Undecided, Verdict};
 
 /// For `-->`, runs are sought from the states found so far whenever their number has grown so much.
-const GROWTH_BETWEEN_HUNTS: u64 = 8;
+const GROWTH_BETWEEN_SEARCHES: u64 = 8;
 
 /// Whether there is such a run.
 pub(crate) enum Found {
@@ -44,10 +44,10 @@ struct Liveness<'q> {
     effort: Effort,
     /// Why a run that stopwatch zones gave could not be confirmed.
     doubt: Option<Undecided>,
-    scout: Scout,
+    trigger: SymmetryTrigger,
     /// Symmetry is set aside, to find a real run.
-    unsorted: bool,
-    /// See [`Demand::repeats`]. It costs states, so without a trace it waits for a first cycle.
+    without_symmetry: bool,
+    /// See [`Requirements::repeats`]. It costs states, so without a trace it waits for a first cycle.
     repeats: bool,
     /// An invalid evaluation that is yet to be traced.
     fault: Option<Fault>,
@@ -68,8 +68,8 @@ pub(crate) fn liveness(
         maximal: false,
         effort: Effort::default(),
         doubt: None,
-        scout: Scout::new(&context.system, context.options.reductions),
-        unsorted: false,
+        trigger: SymmetryTrigger::new(&context.system, context.options.reductions),
+        without_symmetry: false,
         repeats: context.options.trace.is_some() || context.system.has_stopwatches,
         fault: None,
         record: None,
@@ -91,21 +91,21 @@ fn failed((verdict, trace): (Verdict, Option<Trace>)) -> Conclusion {
 impl Job for Liveness<'_> {
     type Output = Conclusion;
 
-    fn demand(&self) -> Demand<'_> {
+    fn requirements(&self) -> Requirements<'_> {
         let from = self.from.map(|from| (&from.condition, self.maximal));
-        Demand {
+        Requirements {
             conditions: from
                 .into_iter()
                 .chain([(&self.always.condition, true)])
                 .collect(),
             maximal: self.maximal,
             repeats: self.repeats,
-            keying: if self.maximal {
-                Keying::Simulation
+            subsumption: if self.maximal {
+                Subsumption::Simulation
             } else {
-                Keying::Inclusion
+                Subsumption::Inclusion
             },
-            ..Demand::default()
+            ..Requirements::default()
         }
     }
 
@@ -114,7 +114,7 @@ impl Job for Liveness<'_> {
     }
 
     fn symmetry(&self) -> Option<Arc<Symmetry>> {
-        self.scout.symmetry().filter(|_| !self.unsorted)
+        self.trigger.symmetry().filter(|_| !self.without_symmetry)
     }
 
     /// The pieces of `deadlock` bound differences of clocks, by sums of the constants.
@@ -126,19 +126,22 @@ impl Job for Liveness<'_> {
         &mut self,
         context: &Context<'_>,
         graph: &ZoneGraph<'_>,
-    ) -> Flow<Conclusion> {
+    ) -> Fallible<Conclusion> {
         self.doubt = None;
-        let mut hunt = Hunt::<T>::new(context, graph, self.always);
-        hunt.pause = self.scout.first_due();
-        self.record = Some(match self.unsorted && self.scout.symmetry().is_some() {
-            true => {
-                Reduction::Symmetry.unused("the run that it found had to be found again without it")
-            }
-            false => self.scout.record(&context.system, graph.quotient.as_ref()),
-        });
+        let mut lasso = LassoSearch::<T>::new(context, graph, self.always);
+        lasso.pause = self.trigger.first_due();
+        self.record = Some(
+            match self.without_symmetry && self.trigger.symmetry().is_some() {
+                true => Reduction::Symmetry
+                    .unused("the run that it found had to be found again without it"),
+                false => self
+                    .trigger
+                    .record(&context.system, graph.quotient.as_ref()),
+            },
+        );
         let concluded = match self.from {
-            None => self.hunt_from_start(context, graph, &mut hunt)?,
-            Some(from) => self.hunt_from_reachable(from, context, graph, &mut hunt)?,
+            None => self.search_from_start(context, graph, &mut lasso)?,
+            Some(from) => self.search_from_reachable(from, context, graph, &mut lasso)?,
         };
         let nothing = self
             .doubt
@@ -151,15 +154,15 @@ impl Job for Liveness<'_> {
 impl Liveness<'_> {
     /// Whether it is time to look for symmetry, and there is some.
     fn finds_symmetry(&mut self, context: &Context<'_>) -> bool {
-        if self.effort.explored < self.scout.first_due() {
+        if self.effort.explored < self.trigger.first_due() {
             return false;
         }
         let goals = self.from.into_iter().chain([self.always]);
         let subjects: Vec<_> = goals.map(Goal::subject).collect();
         let found = self
-            .scout
+            .trigger
             .review(&context.system, self.effort.explored, &subjects);
-        self.record = Some(self.scout.record(&context.system, None));
+        self.record = Some(self.trigger.record(&context.system, None));
         found
     }
 
@@ -170,20 +173,20 @@ impl Liveness<'_> {
             .any(|goal| goal.condition.mentions_deadlock())
     }
 
-    fn hunt_from_start<'s, T: Lane>(
+    fn search_from_start<'s, T: Lane>(
         &mut self,
         context: &Context<'_>,
         graph: &'s ZoneGraph<'s>,
-        hunt: &mut Hunt<'s, T>,
-    ) -> Flow<Option<Conclusion>> {
-        let (mut cursor, mut initial) = (Cursor::new(&graph.abstraction), 0);
-        while cursor.load_initial(initial.into()) {
-            match cursor.position.stay() {
+        lasso: &mut LassoSearch<'s, T>,
+    ) -> Fallible<Option<Conclusion>> {
+        let (mut symbolic, mut initial) = (SymbolicState::new(&graph.abstraction), 0);
+        while symbolic.load_initial(initial.into()) {
+            match symbolic.discrete.stay() {
                 Ok(true) => {
-                    let concluded = self.hunt(context, hunt, &mut cursor, &|| {
+                    let concluded = self.search(context, lasso, &mut symbolic, &|| {
                         Ok(Route::at_origin(graph, initial))
                     });
-                    self.effort.stored = hunt.stored();
+                    self.effort.stored = lasso.stored();
                     if !matches!(concluded, Ok(None)) {
                         return concluded;
                     }
@@ -201,13 +204,13 @@ impl Liveness<'_> {
         Ok(None)
     }
 
-    fn hunt_from_reachable<'s, T: Lane>(
+    fn search_from_reachable<'s, T: Lane>(
         &mut self,
         from: &Goal,
         context: &Context<'_>,
         graph: &'s ZoneGraph<'s>,
-        hunt: &mut Hunt<'s, T>,
-    ) -> Flow<Option<Conclusion>> {
+        lasso: &mut LassoSearch<'s, T>,
+    ) -> Fallible<Option<Conclusion>> {
         let mut explorer = match Explorer::<T>::new(context, graph, context.strategy(false))? {
             Ok(explorer) => explorer,
             Err(initial) => {
@@ -216,8 +219,8 @@ impl Liveness<'_> {
                 )?)));
             }
         };
-        let (mut cursor, mut mark, mut hunted) =
-            (Cursor::new(&graph.abstraction), Mark::default(), 0);
+        let (mut symbolic, mut mark, mut searched) =
+            (SymbolicState::new(&graph.abstraction), Mark::default(), 0);
         while !explorer.is_done() {
             if self.finds_symmetry(context) {
                 return restart();
@@ -226,40 +229,40 @@ impl Liveness<'_> {
             let findings = explorer.round(&())?;
             self.effort.update(
                 self.effort.explored + explorer.explored - before,
-                explorer.stored() + hunt.stored(),
+                explorer.stored() + lasso.stored(),
             );
             let route = |node| Route::<T>::follow(graph, &explorer.store.route(node));
             if let Some((node, fault)) = findings.fault {
                 self.fault = Some(fault);
                 return Ok(Some(failed(route(node)?.into_fault(context, 0, &[])?)));
             }
-            if !explorer.is_done() && explorer.stored() < hunted * GROWTH_BETWEEN_HUNTS {
+            if !explorer.is_done() && explorer.stored() < searched * GROWTH_BETWEEN_SEARCHES {
                 continue;
             }
-            hunted = explorer.stored();
+            searched = explorer.stored();
             for state in explorer.store.since(&mut mark) {
-                cursor.load(explorer.store.state(&state));
-                let starts = match pieces(&mut cursor, &from.condition).map_err(|halt| *halt) {
+                symbolic.load(explorer.store.state(&state));
+                let starts = match pieces(&mut symbolic, &from.condition).map_err(|halt| *halt) {
                     Ok(starts) if starts.is_empty() => continue,
                     Ok(starts) => starts,
                     Err(Halt::Fault(fault)) => {
                         self.fault = Some(fault.clone());
                         if graph.quotient.is_some() {
-                            self.unsorted = true;
+                            self.without_symmetry = true;
                             return restart();
                         }
                         return Ok(Some(failed(route(state.node)?.blame(context, fault))));
                     }
                     Err(halt) => return Err(Box::new(halt)),
                 };
-                cursor.zones.push(explorer.store.key(&state));
+                symbolic.zones.push(explorer.store.key(&state));
                 for start in starts {
-                    cursor.position.stay()?;
-                    cursor.position.step.guard.extend(&start);
-                    let concluded = self.hunt(context, hunt, &mut cursor, &|| {
+                    symbolic.discrete.stay()?;
+                    symbolic.discrete.step.guard.extend(&start);
+                    let concluded = self.search(context, lasso, &mut symbolic, &|| {
                         route(state.node).map(|route| ending_in(route, &start))
                     });
-                    self.effort.stored = explorer.stored() + hunt.stored();
+                    self.effort.stored = explorer.stored() + lasso.stored();
                     if !matches!(concluded, Ok(None)) {
                         return concluded;
                     }
@@ -269,44 +272,46 @@ impl Liveness<'_> {
         Ok(None)
     }
 
-    /// Searches from a cursor's step, which `prefix` leads to.
-    fn hunt<'s, T: Lane>(
+    /// Searches from a symbolic state's step, which `prefix` leads to.
+    fn search<'s, T: Lane>(
         &mut self,
         context: &Context<'_>,
-        hunt: &mut Hunt<'s, T>,
-        start: &mut Cursor<'_, T>,
-        prefix: &dyn Fn() -> Flow<Route<'s, T>>,
-    ) -> Flow<Option<Conclusion>> {
-        let mut next = hunt.start(start, &mut self.effort)?;
-        while let Some(lead) = next {
-            if let Some(conclusion) = self.follow(lead, context, hunt, prefix)? {
+        lasso: &mut LassoSearch<'s, T>,
+        start: &mut SymbolicState<'_, T>,
+        prefix: &dyn Fn() -> Fallible<Route<'s, T>>,
+    ) -> Fallible<Option<Conclusion>> {
+        let mut next = lasso.start(start, &mut self.effort)?;
+        while let Some(candidate) = next {
+            if let Some(conclusion) = self.follow(candidate, context, lasso, prefix)? {
                 return Ok(Some(conclusion));
             }
             context.limits.check()?;
-            next = hunt.resume(&mut self.effort)?;
+            next = lasso.resume(&mut self.effort)?;
         }
         Ok(None)
     }
 
     fn follow<'s, T: Lane>(
         &mut self,
-        lead: Lead,
+        run: CandidateRun,
         context: &Context<'_>,
-        hunt: &mut Hunt<'s, T>,
-        prefix: &dyn Fn() -> Flow<Route<'s, T>>,
-    ) -> Flow<Option<Conclusion>> {
+        lasso: &mut LassoSearch<'s, T>,
+        prefix: &dyn Fn() -> Fallible<Route<'s, T>>,
+    ) -> Fallible<Option<Conclusion>> {
         let stopwatches = context.system.has_stopwatches;
         let (mut candidate, mut imprecise) = (false, false);
-        match &lead {
-            Lead::Pause if self.finds_symmetry(context) => return restart(),
-            Lead::Pause => return Ok(None),
-            Lead::Cycle(_) => imprecise = !self.repeats && context.system.splits_zones,
-            Lead::Finales(finales) => candidate = finales[0].deadlock && !self.maximal,
-            Lead::StepFault(_, fault) | Lead::Fault(fault) => self.fault = Some(fault.clone()),
+        match &run {
+            CandidateRun::Pause if self.finds_symmetry(context) => return restart(),
+            CandidateRun::Pause => return Ok(None),
+            CandidateRun::Cycle(_) => imprecise = !self.repeats && context.system.splits_zones,
+            CandidateRun::Endings(endings) => candidate = endings[0].deadlock && !self.maximal,
+            CandidateRun::StepFault(_, fault) | CandidateRun::Fault(fault) => {
+                self.fault = Some(fault.clone())
+            }
         }
-        if imprecise || hunt.graph.quotient.is_some() {
-            self.unsorted = true;
-            self.repeats |= matches!(lead, Lead::Cycle(_));
+        if imprecise || lasso.graph.quotient.is_some() {
+            self.without_symmetry = true;
+            self.repeats |= matches!(run, CandidateRun::Cycle(_));
             return restart();
         }
         let mut route = prefix()?;
@@ -317,27 +322,27 @@ impl Liveness<'_> {
             from,
             always: &self.always.formula,
         };
-        let starts = hunt.retrace(&mut route)?;
-        let realised = match lead {
-            Lead::Cycle(depth) => {
+        let starts = lasso.retrace(&mut route)?;
+        let realised = match run {
+            CandidateRun::Cycle(depth) => {
                 route.path.loop_start = Some(starts[depth]);
                 context.realise(&route.path, claim)
             }
-            Lead::Finales(finales) => {
+            CandidateRun::Endings(endings) => {
                 let (stages, mut realised) = (
                     route.path.stages.len(),
                     Err(crate::trace::Unrealised::Infeasible),
                 );
-                for finale in finales {
+                for ending in endings {
                     route.path.stages.truncate(stages);
-                    hunt.arrive(Some(finale.leg), &mut route)?;
+                    lasso.arrive(Some(ending.segment), &mut route)?;
                     route
                         .path
                         .stages
                         .last_mut()
                         .expect("a stay has begun")
                         .guard
-                        .extend(finale.guard);
+                        .extend(ending.guard);
                     realised = context.realise(&route.path, claim);
                     if realised.is_ok() {
                         break;
@@ -345,34 +350,34 @@ impl Liveness<'_> {
                 }
                 realised
             }
-            Lead::StepFault(leg, _) => {
-                let legs = hunt
-                    .arrive(Some(leg), &mut route)?
+            CandidateRun::StepFault(segment, _) => {
+                let segments = lasso
+                    .arrive(Some(segment), &mut route)?
                     .ok_or_else(super::route::lost)?;
                 return Ok(Some(failed(route.into_fault(
                     context,
-                    legs.legs[leg].zone,
-                    legs.piece(leg),
+                    segments.segments[segment].zone,
+                    segments.piece(segment),
                 )?)));
             }
-            Lead::Pause => unreachable!("a pause leads nowhere"),
-            Lead::Fault(fault) => {
-                hunt.arrive(None, &mut route)?;
+            CandidateRun::Pause => unreachable!("a pause leads nowhere"),
+            CandidateRun::Fault(fault) => {
+                lasso.arrive(None, &mut route)?;
                 return Ok(Some(failed(route.blame(context, fault))));
             }
         };
         Ok(match realised {
             Ok(trace) => Some((Found::Yes, trace)),
             Err(_) if candidate => {
-                (self.maximal, self.unsorted) = (true, false);
+                (self.maximal, self.without_symmetry) = (true, false);
                 return restart();
             }
             Err(why) if stopwatches => {
-                self.doubt = Some(context.excuse(why, "the run that they give"));
+                self.doubt = Some(context.why_undecided(why, "the run that they give"));
                 None
             }
             Err(why) => Some(failed((
-                Verdict::Unknown(context.excuse(why, "the run found")),
+                Verdict::Unknown(context.why_undecided(why, "the run found")),
                 None,
             ))),
         })

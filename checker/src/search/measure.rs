@@ -5,9 +5,9 @@
 
 use super::divergence::is_unbounded;
 use super::reach::{Answer, End, reach};
-use super::target::{Aim, Sense, Tally, Target};
+use super::target::{BestValue, Objective, Sense, Target};
 use super::{Context, Effort};
-use crate::abstraction::{Abstraction, Demand};
+use crate::abstraction::{Abstraction, Requirements};
 use crate::zone::Bound;
 use crate::{Endpoint, Obstacle, Undecided, Value, Verdict};
 
@@ -24,27 +24,30 @@ fn endpoint(bound: Bound) -> Endpoint {
     }
 }
 
-fn extreme(aim: Aim, score: i64) -> Value {
-    match aim {
-        Aim::Clock(_, Sense::Least, _) => Value::AtLeast(endpoint(Bound(score))),
-        Aim::Clock(..) if score == Bound::INFINITY.0 => Value::Unbounded,
-        Aim::Clock(..) => Value::AtMost(endpoint(Bound(score))),
-        Aim::Integer(_, Sense::Least) => Value::Integer(-score as i32),
+fn extreme(objective: Objective, score: i64) -> Value {
+    match objective {
+        Objective::Clock(_, Sense::Least, _) => Value::AtLeast(endpoint(Bound(score))),
+        Objective::Clock(..) if score == Bound::INFINITY.0 => Value::Unbounded,
+        Objective::Clock(..) => Value::AtMost(endpoint(Bound(score))),
+        Objective::Integer(_, Sense::Least) => Value::Integer(-score as i32),
         _ => Value::Integer(score as i32),
     }
 }
 
-pub(super) fn describe(aim: Aim, score: i64) -> String {
-    format!("the value {}, which is a safe bound", extreme(aim, score))
+pub(super) fn describe(objective: Objective, score: i64) -> String {
+    format!(
+        "the value {}, which is a safe bound",
+        extreme(objective, score)
+    )
 }
 
 /// The value of a complete tally, unless its condition never held.
-pub(crate) fn value(aim: Aim, tally: &Tally) -> Option<Value> {
-    if let Some((score, _)) = tally.best {
-        return Some(extreme(aim, score));
+pub(crate) fn value(objective: Objective, seen: &BestValue) -> Option<Value> {
+    if let Some((score, _)) = seen.best {
+        return Some(extreme(objective, score));
     }
-    let interval = |(&low, &high): (&i64, &i64)| match aim {
-        Aim::Clock(..) => (
+    let interval = |(&low, &high): (&i64, &i64)| match objective {
+        Objective::Clock(..) => (
             endpoint(Bound(1 - low)),
             (high < i64::MAX).then(|| endpoint(Bound(high + 1))),
         ),
@@ -59,23 +62,29 @@ pub(crate) fn value(aim: Aim, tally: &Tally) -> Option<Value> {
             }),
         ),
     };
-    (!tally.runs.0.is_empty())
-        .then(|| Value::Intervals(tally.runs.0.iter().map(interval).collect()))
+    (!seen.intervals.0.is_empty())
+        .then(|| Value::Intervals(seen.intervals.0.iter().map(interval).collect()))
 }
 
 /// Decides whether the runs of a clock are all known, given that they are up to the horizon.
-fn close_runs(answer: &mut Answer, horizon: i64) {
-    let Tally { runs, endless, .. } = &mut answer.tally;
+fn close_intervals(answer: &mut Answer, horizon: i64) {
+    let BestValue {
+        intervals, endless, ..
+    } = &mut answer.seen;
     match *endless {
-        Some(low) if low <= 2 * horizon => runs.add(low, i64::MAX),
-        _ if runs.0.values().any(|&high| high > 2 * horizon) => answer.end = End::Horizon,
+        Some(low) if low <= 2 * horizon => intervals.add(low, i64::MAX),
+        _ if intervals.0.values().any(|&high| high > 2 * horizon) => answer.end = End::Horizon,
         _ => {}
     }
 }
 
 /// Takes the answer for a clock from a first search to a final one.
-pub(crate) fn pursue(context: &Context<'_>, mut target: Target<'_>, mut answer: Answer) -> Answer {
-    let Aim::Clock(axis, sense, mut horizon) = target.aim else {
+pub(crate) fn widen_horizon(
+    context: &Context<'_>,
+    mut target: Target<'_>,
+    mut answer: Answer,
+) -> Answer {
+    let Objective::Clock(clock, sense, mut horizon) = target.objective else {
         return answer;
     };
     let fail = |answer: Answer, why| Answer {
@@ -87,7 +96,7 @@ pub(crate) fn pursue(context: &Context<'_>, mut target: Target<'_>, mut answer: 
         ((sense == Sense::Least).then_some(false), FIRST_BUDGET, 0);
     loop {
         if sense == Sense::Every && matches!(answer.end, End::Complete) {
-            close_runs(&mut answer, horizon);
+            close_intervals(&mut answer, horizon);
         }
         if !matches!(answer.end, End::Horizon) {
             return answer;
@@ -99,21 +108,21 @@ pub(crate) fn pursue(context: &Context<'_>, mut target: Target<'_>, mut answer: 
         };
         if unbounded.is_none() && !system.has_stopwatches {
             budget = (4 * budget).max(2 * effort.explored);
-            match is_unbounded(context, target.goal, axis, largest, budget, &mut effort) {
+            match is_unbounded(context, target.goal, clock, largest, budget, &mut effort) {
                 Ok(found) => unbounded = found,
                 Err(why) => return fail(answer, why),
             }
             answer.effort = effort.stopped();
         }
         if unbounded == Some(true) && sense == Sense::Greatest {
-            answer.tally.best = answer.tally.best.map(|(_, node)| (Bound::INFINITY.0, node));
+            answer.seen.best = answer.seen.best.map(|(_, node)| (Bound::INFINITY.0, node));
             return Answer {
                 end: End::Complete,
                 ..answer
             };
         }
-        if unbounded == Some(true) && context.is_continuous(target.goal, axis) {
-            answer.tally.runs.add(0, i64::MAX);
+        if unbounded == Some(true) && context.is_continuous(target.goal, clock) {
+            answer.seen.intervals.add(0, i64::MAX);
             return Answer {
                 end: End::Complete,
                 ..answer
@@ -127,12 +136,12 @@ pub(crate) fn pursue(context: &Context<'_>, mut target: Target<'_>, mut answer: 
             );
         }
         // No horizon is far enough for values that grow for ever but not in one endless delay.
-        let scattered = unbounded == Some(true) && answer.tally.endless.is_none();
+        let scattered = unbounded == Some(true) && answer.seen.endless.is_none();
         if scattered || horizon >= LAST_HORIZON {
             return fail(answer, Obstacle::UnlistableValues(horizon).into());
         }
         horizon = (horizon * HORIZON_GROWTH).max(largest).min(LAST_HORIZON);
-        target.aim = Aim::Clock(axis, sense, horizon);
+        target.objective = Objective::Clock(clock, sense, horizon);
         answer = reach(context, &[target], context.strategy(false)).remove(0);
         answer.effort = answer.effort.after(effort);
     }
@@ -143,18 +152,18 @@ impl Context<'_> {
     /// as the searches have met them.
     fn largest_constant(&self, goal: &super::Goal) -> Result<i64, Undecided> {
         let assumptions = self.assumptions.lock().expect("searches run one at a time");
-        let demand = Demand {
+        let requirements = Requirements {
             conditions: vec![(&goal.condition, false)],
-            ..Demand::default()
+            ..Requirements::default()
         };
-        let abstraction = || Abstraction::new(&self.system, assumptions.clone(), &demand);
+        let abstraction = || Abstraction::new(&self.system, assumptions.clone(), &requirements);
         let abstraction = self.limits.enforce(abstraction)??;
         Ok(abstraction.bounds.largest.max(self.horizon))
     }
 
     /// Whether a clock is seen to take every value below each that it takes: it is measured
     /// everywhere, and is only ever set to zero.
-    fn is_continuous(&self, goal: &super::Goal, axis: crate::zone::Axis) -> bool {
+    fn is_continuous(&self, goal: &super::Goal, clock: crate::zone::ClockIndex) -> bool {
         let clocks = self.system.network.clocks.len();
         let mut assignments = self
             .system
@@ -164,10 +173,7 @@ impl Context<'_> {
         matches!(goal.condition, crate::compile::Condition::Constant(true))
             && assignments.all(|set| {
                 (set.from.is_none() && set.largest <= 0)
-                    || set
-                        .clock
-                        .within(clocks)
-                        .all(|clock| clock + 1 != axis.index())
+                    || set.clock.clocks(clocks).all(|it| it != clock)
             })
     }
 }

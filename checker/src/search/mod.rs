@@ -3,12 +3,12 @@
 mod divergence;
 mod explorer;
 mod frontier;
-mod hunt;
-mod legs;
+mod lasso;
 mod liveness;
 mod measure;
 mod reach;
 mod route;
+mod segments;
 mod target;
 mod walker;
 
@@ -18,15 +18,15 @@ use std::time::{Duration, Instant};
 
 pub(crate) use frontier::Strategy;
 pub(crate) use liveness::{Found, liveness};
-pub(crate) use measure::{pursue, value};
+pub(crate) use measure::{value, widen_horizon};
 pub(crate) use reach::{Answer, End, reach};
-pub(crate) use target::{Aim, Goal, Sense, Target};
+pub(crate) use target::{Goal, Objective, Sense, Target};
 
-use crate::abstraction::{Abstraction, Assumptions, Demand, Restart, restarting};
+use crate::abstraction::{Abstraction, Assumptions, Requirements, Restart, restarting};
 use crate::compile::System;
-use crate::halt::{Flow, Halt};
+use crate::halt::{Fallible, Halt};
 use crate::limits::Limits;
-use crate::symmetry::{Quotient, Sorter, Symmetry};
+use crate::symmetry::{Canonicaliser, Quotient, Symmetry};
 use crate::zone::{Lane, OnLanes, on_narrowest_lanes};
 use crate::{Options, Order, TraceKind, Undecided};
 
@@ -87,8 +87,8 @@ struct ZoneGraph<'s> {
 }
 
 impl<'s> ZoneGraph<'s> {
-    fn sorter<T: Lane>(&'s self) -> Option<Sorter<'s, T>> {
-        (self.quotient.as_ref()).map(|quotient| Sorter::new(&self.abstraction, quotient))
+    fn canonicaliser<T: Lane>(&'s self) -> Option<Canonicaliser<'s, T>> {
+        (self.quotient.as_ref()).map(|quotient| Canonicaliser::new(&self.abstraction, quotient))
     }
 }
 
@@ -97,13 +97,13 @@ trait Job {
     type Output;
 
     /// What the next attempt must be able to tell.
-    fn demand(&self) -> Demand<'_>;
+    fn requirements(&self) -> Requirements<'_>;
     fn effort(&mut self) -> &mut Effort;
     fn attempt<T: Lane>(
         &mut self,
         context: &Context<'_>,
         graph: &ZoneGraph<'_>,
-    ) -> Flow<Self::Output>;
+    ) -> Fallible<Self::Output>;
 
     /// The renamings by which the next attempt need not tell states apart.
     fn symmetry(&self) -> Option<Arc<Symmetry>> {
@@ -120,7 +120,7 @@ trait Job {
 struct Prepared<'a, J>(&'a mut J, &'a Context<'a>, &'a ZoneGraph<'a>);
 
 impl<J: Job> OnLanes for Prepared<'_, J> {
-    type Output = Flow<J::Output>;
+    type Output = Fallible<J::Output>;
 
     fn run<T: Lane>(self) -> Self::Output {
         self.0.attempt::<T>(self.1, self.2)
@@ -141,9 +141,11 @@ pub(crate) struct Context<'s> {
 
 impl<'s> Context<'s> {
     pub fn new(system: System<'s>, options: &'s Options, limits: Limits, threads: usize) -> Self {
-        let ceilings = system.spots.iter().flat_map(|spot| &spot.ceilings);
-        let constraints =
-            ceilings.chain(system.actions.iter().flat_map(|action| &action.constraints));
+        let ceilings = system
+            .locations
+            .iter()
+            .flat_map(|location| &location.ceilings);
+        let constraints = ceilings.chain(system.edges.iter().flat_map(|edge| &edge.constraints));
         let horizon = constraints
             .map(|constraint| constraint.bound.value().abs())
             .fold(1, i64::max);
@@ -195,8 +197,8 @@ impl<'s> Context<'s> {
     }
 
     /// Runs a job once.
-    fn attempt<J: Job>(&self, job: &mut J, assumptions: &Assumptions) -> Flow<J::Output> {
-        let abstraction = Abstraction::new(&self.system, assumptions.clone(), &job.demand())?;
+    fn attempt<J: Job>(&self, job: &mut J, assumptions: &Assumptions) -> Fallible<J::Output> {
+        let abstraction = Abstraction::new(&self.system, assumptions.clone(), &job.requirements())?;
         let graph = ZoneGraph {
             quotient: (job.symmetry()).and_then(|it| Quotient::new(it, &abstraction)),
             abstraction,
@@ -205,7 +207,7 @@ impl<'s> Context<'s> {
             true => u64::BITS,
             false => self.options.least_width,
         };
-        let (dimension, largest) = (self.system.axes(), graph.abstraction.bounds.largest);
+        let (dimension, largest) = (self.system.dimension(), graph.abstraction.bounds.largest);
         on_narrowest_lanes(dimension, largest, least_bits, Prepared(job, self, &graph))
     }
 }

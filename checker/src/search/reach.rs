@@ -6,18 +6,18 @@ use super::explorer::{Explorer, Findings};
 use super::frontier::Strategy;
 use super::route::Route;
 use super::target::{
-    Aim, Lookout, Note, Probe, Sense, Sighting, Tally, Target, attaining, clock_score,
+    BestValue, GoalCheck, Hit, Note, Objective, Probe, Sense, Target, attaining, clock_score,
 };
-use super::walker::{Sighted, Walker};
+use super::walker::{Walker, Witness};
 use super::{Context, Effort, Job, ZoneGraph};
-use crate::abstraction::Demand;
-use crate::halt::{Flow, restart};
-use crate::local_time::Pace;
+use crate::abstraction::Requirements;
+use crate::halt::{Fallible, restart};
+use crate::local_time::LocalTimePolicy;
 use crate::store::NodeId;
-use crate::symmetry::{Scout, Symmetry};
+use crate::symmetry::{Symmetry, SymmetryTrigger};
 use crate::trace::path::Claim;
 use crate::trace::{Realised, Trace, Unrealised};
-use crate::zone::{Bound, Keying, Lane};
+use crate::zone::{Bound, Lane, Subsumption};
 use crate::{Fault, ReductionUse, Undecided, Verdict};
 
 /// With stopwatches, this many candidates are all tried, and then ever fewer.
@@ -37,7 +37,7 @@ pub(crate) enum End {
 #[derive(Clone, Debug)]
 pub(crate) struct Answer {
     pub end: End,
-    pub tally: Tally,
+    pub seen: BestValue,
     pub trace: Option<Trace>,
     pub effort: Effort,
     pub reductions: Vec<ReductionUse>,
@@ -51,11 +51,11 @@ struct Reach<'a, 'q> {
     faults: Vec<Option<Fault>>,
     /// Whether the abstraction preserves deadlocks. Otherwise each that is found must be confirmed.
     maximal: bool,
-    pace: Pace,
+    policy: LocalTimePolicy,
     effort: Effort,
     /// Of several records of one reduction, the last counts.
     reductions: Vec<ReductionUse>,
-    scout: Scout,
+    trigger: SymmetryTrigger,
     walker: Walker<'a>,
 }
 
@@ -78,11 +78,11 @@ pub(crate) fn reach(
         strategy,
         answers: vec![None; targets.len()],
         faults: vec![None; targets.len()],
-        maximal: deadlocks().any(|target| !optimistic || target.aim != Aim::Witness),
-        pace: Pace::new(context.options, strategy == Strategy::Earliest),
+        maximal: deadlocks().any(|target| !optimistic || target.objective != Objective::Witness),
+        policy: LocalTimePolicy::new(context.options, strategy == Strategy::Earliest),
         effort: Effort::default(),
         reductions: Vec::new(),
-        scout: Scout::new(system, context.options.reductions),
+        trigger: SymmetryTrigger::new(system, context.options.reductions),
         walker: Walker::new(context, targets),
     };
     // A limit that ends this ends the search too, or else leaves it without symmetry.
@@ -90,36 +90,36 @@ pub(crate) fn reach(
     if let Err(why) = context.run(&mut reach) {
         for target in reach.open() {
             let verdict = context.stopped(why.clone(), reach.faults[target].take());
-            reach.settle(target, End::Failed(verdict), Tally::default(), None);
+            reach.settle(target, End::Failed(verdict), BestValue::default(), None);
         }
     }
     let undecided = reach.undecided();
-    let sighted = reach.walker.last_resort(&undecided);
+    let witnesses = reach.walker.last_resort(&undecided);
     for target in undecided {
         if let Some(answer) = &mut reach.answers[target] {
             answer.effort = answer.effort.stopped();
-            answer.reductions.push(reach.walker.excuse(target));
+            answer.reductions.push(reach.walker.why_unused(target));
         }
     }
-    reach.credit(sighted);
+    reach.settle_by_walks(witnesses);
     reach.answers.into_iter().flatten().collect()
 }
 
 impl Job for Reach<'_, '_> {
     type Output = ();
 
-    fn demand(&self) -> Demand<'_> {
-        let mut demand = Demand {
+    fn requirements(&self) -> Requirements<'_> {
+        let mut requirements = Requirements {
             maximal: self.maximal,
-            ..Demand::default()
+            ..Requirements::default()
         };
         for target in self.open().into_iter().map(|index| &self.targets[index]) {
-            target.add_to(&mut demand);
+            target.add_to(&mut requirements);
             if target.goal.condition.mentions_deadlock() && !self.maximal {
-                demand.keying = Keying::Inclusion;
+                requirements.subsumption = Subsumption::Inclusion;
             }
         }
-        demand
+        requirements
     }
 
     fn effort(&mut self) -> &mut Effort {
@@ -127,16 +127,16 @@ impl Job for Reach<'_, '_> {
     }
 
     fn symmetry(&self) -> Option<Arc<Symmetry>> {
-        (self.scout.symmetry()).filter(|_| self.pace.allows_symmetry())
+        (self.trigger.symmetry()).filter(|_| self.policy.allows_symmetry())
     }
 
-    fn attempt<T: Lane>(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) -> Flow {
+    fn attempt<T: Lane>(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) -> Fallible {
         self.record_symmetry(context, graph);
         match Explorer::<T>::new(context, graph, self.strategy)? {
             Ok(explorer) => Attempt {
                 context,
                 graph,
-                tallies: vec![Tally::default(); self.targets.len()],
+                best_values: vec![BestValue::default(); self.targets.len()],
                 doubts: vec![(0, None); self.targets.len()],
                 reach: self,
             }
@@ -160,25 +160,27 @@ impl Reach<'_, '_> {
     /// Whether it is time to look for symmetry, and there is more than was known.
     fn finds_symmetry(&mut self, context: &Context<'_>, open: &[usize]) -> bool {
         let subjects: Vec<_> = open.iter().map(|&it| self.targets[it].subject()).collect();
-        self.scout
+        self.trigger
             .review(&context.system, self.effort.explored, &subjects)
     }
 
     fn record_symmetry(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) {
-        let record = self.scout.record(&context.system, graph.quotient.as_ref());
+        let record = self
+            .trigger
+            .record(&context.system, graph.quotient.as_ref());
         self.reductions.push(record);
     }
 
-    fn settle(&mut self, target: usize, end: End, tally: Tally, trace: Option<Trace>) {
+    fn settle(&mut self, target: usize, end: End, seen: BestValue, trace: Option<Trace>) {
         self.answers[target] = Some(Answer {
             end,
-            tally,
+            seen,
             trace,
             effort: self.effort.stopped(),
             reductions: [
                 &self.reductions[..],
-                &self.pace.records(),
-                &[self.walker.excuse(target)],
+                &self.policy.records(),
+                &[self.walker.why_unused(target)],
             ]
             .concat(),
         });
@@ -199,13 +201,13 @@ impl Reach<'_, '_> {
     }
 
     /// Settles the targets that walks have reached.
-    fn credit(&mut self, sighted: Vec<Sighted>) {
-        for it in sighted {
-            let tally = Tally {
+    fn settle_by_walks(&mut self, witnesses: Vec<Witness>) {
+        for it in witnesses {
+            let seen = BestValue {
                 best: Some((0, NodeId::ROOT)),
-                ..Tally::default()
+                ..BestValue::default()
             };
-            self.settle(it.target, End::Complete, tally, Some(it.trace));
+            self.settle(it.target, End::Complete, seen, Some(it.trace));
             if let Some(answer) = &mut self.answers[it.target] {
                 answer.reductions.push(it.record);
             }
@@ -217,7 +219,7 @@ impl Reach<'_, '_> {
             self.settle(
                 target,
                 End::Failed(verdict.clone()),
-                Tally::default(),
+                BestValue::default(),
                 trace.clone(),
             );
         }
@@ -229,36 +231,42 @@ struct Attempt<'r, 'a, 'q> {
     reach: &'r mut Reach<'a, 'q>,
     context: &'r Context<'r>,
     graph: &'r ZoneGraph<'r>,
-    tallies: Vec<Tally>,
+    best_values: Vec<BestValue>,
     /// For each target, how many candidates were not confirmed, and why the last was not.
     doubts: Vec<(u64, Option<Undecided>)>,
 }
 
 impl<'r> Attempt<'r, '_, '_> {
     /// Explores round by round, until every target has its answer.
-    fn explore<T: Lane>(mut self, mut explorer: Explorer<'_, T>) -> Flow {
+    fn explore<T: Lane>(mut self, mut explorer: Explorer<'_, T>) -> Fallible {
         let (context, graph) = (self.context, self.graph);
         let (mut open, before) = (self.reach.open(), self.reach.effort.explored);
         while !open.is_empty() && !explorer.is_done() && !self.is_overtaken(&explorer) {
             let reach = &mut *self.reach;
-            if reach.scout.is_due(reach.effort.explored, open.len()) {
+            if reach.trigger.is_due(reach.effort.explored, open.len()) {
                 if reach.finds_symmetry(context, &open) {
                     return restart();
                 }
                 reach.record_symmetry(context, graph);
             }
-            let sighted = reach.walker.keep_pace(&open, &reach.effort);
-            if !sighted.is_empty() {
-                reach.credit(sighted);
+            let witnesses = reach.walker.walk_if_due(&open, &reach.effort);
+            if !witnesses.is_empty() {
+                reach.settle_by_walks(witnesses);
                 open = reach.open();
                 continue;
             }
-            let (explored, census) = (explorer.explored, explorer.store.census());
+            let (explored, statistics) = (explorer.explored, explorer.store.statistics());
             let (abstraction, quotient) = (&graph.abstraction, graph.quotient.as_ref());
-            (reach.pace).steer(&mut explorer.local, abstraction, quotient, explored, census)?;
-            let findings = explorer.round(&Lookout {
+            (reach.policy).steer(
+                &mut explorer.local,
+                abstraction,
+                quotient,
+                explored,
+                statistics,
+            )?;
+            let findings = explorer.round(&GoalCheck {
                 targets: reach.targets,
-                tallies: &self.tallies,
+                best_values: &self.best_values,
                 open: &open,
             });
             (reach.effort).update(before + explorer.explored, explorer.stored());
@@ -272,7 +280,11 @@ impl<'r> Attempt<'r, '_, '_> {
     }
 
     /// Takes in what a round came across.
-    fn take_all<T: Lane>(&mut self, findings: Findings<Note>, explorer: &Explorer<'_, T>) -> Flow {
+    fn take_all<T: Lane>(
+        &mut self,
+        findings: Findings<Note>,
+        explorer: &Explorer<'_, T>,
+    ) -> Fallible {
         if let Some((_, fault)) = &findings.fault {
             self.reach.faults.fill(Some(fault.clone()));
         }
@@ -292,7 +304,7 @@ impl<'r> Attempt<'r, '_, '_> {
         Ok(())
     }
 
-    fn route<T: Lane>(&self, explorer: &Explorer<'_, T>, node: NodeId) -> Flow<Route<'r, T>> {
+    fn route<T: Lane>(&self, explorer: &Explorer<'_, T>, node: NodeId) -> Fallible<Route<'r, T>> {
         Route::to(self.graph, explorer, node)
     }
 
@@ -300,7 +312,7 @@ impl<'r> Attempt<'r, '_, '_> {
         self.reach.settle(
             target,
             end,
-            std::mem::take(&mut self.tallies[target]),
+            std::mem::take(&mut self.best_values[target]),
             trace,
         );
     }
@@ -312,46 +324,45 @@ impl<'r> Attempt<'r, '_, '_> {
                 .lowest_rank()
                 .is_some_and(|rank| i64::from(rank) >= 1 - score)
         };
-        self.reach.strategy == Strategy::Earliest && self.tallies[0].best.is_some_and(overtaken)
+        self.reach.strategy == Strategy::Earliest && self.best_values[0].best.is_some_and(overtaken)
     }
 
     fn take<T: Lane>(
         &mut self,
-        Note {
-            target,
-            node,
-            sighting,
-        }: Note,
+        Note { target, node, hit }: Note,
         explorer: &Explorer<'_, T>,
-    ) -> Flow {
-        let (aim, tally) = (self.reach.targets[target].aim, &mut self.tallies[target]);
-        match sighting {
-            Sighting::Fault(fault) => {
+    ) -> Fallible {
+        let (objective, seen) = (
+            self.reach.targets[target].objective,
+            &mut self.best_values[target],
+        );
+        match hit {
+            Hit::Fault(fault) => {
                 self.reach.faults[target] = Some(fault.clone());
                 let mut route = self.route(explorer, node)?;
                 // With symmetry, the fault was seen in a renaming of the route's last state.
-                let own = self.reach.targets[target].fault(&mut route.cursor.position);
+                let own = self.reach.targets[target].fault(&mut route.symbolic.discrete);
                 let (verdict, trace) = route.blame(self.context, own.unwrap_or(fault));
                 self.settle(target, End::Failed(verdict), trace);
             }
-            Sighting::Score(_) if aim == Aim::Witness => {
+            Hit::Score(_) if objective == Objective::Witness => {
                 return self.witness(target, node, explorer);
             }
-            Sighting::Score(score) => {
-                tally.best = tally
+            Hit::Score(score) => {
+                seen.best = seen
                     .best
                     .filter(|&(best, _)| best >= score)
                     .or(Some((score, node)));
-                if matches!(aim, Aim::Clock(_, Sense::Greatest, horizon) if score > Bound::new(horizon, false).0)
+                if matches!(objective, Objective::Clock(_, Sense::Greatest, horizon) if score > Bound::new(horizon, false).0)
                 {
                     self.settle(target, End::Horizon, None);
                 }
             }
-            Sighting::Run(low, high) => tally.runs.add(low, high),
-            Sighting::Endless(low) => {
-                tally.endless = Some(tally.endless.map_or(low, |known| known.min(low)));
-                if matches!(aim, Aim::Clock(_, Sense::Greatest, _)) {
-                    tally.best = Some((Bound::INFINITY.0, node));
+            Hit::Interval(low, high) => seen.intervals.add(low, high),
+            Hit::Endless(low) => {
+                seen.endless = Some(seen.endless.map_or(low, |known| known.min(low)));
+                if matches!(objective, Objective::Clock(_, Sense::Greatest, _)) {
+                    seen.best = Some((Bound::INFINITY.0, node));
                     self.conclude(target, explorer)?;
                 }
             }
@@ -365,7 +376,7 @@ impl<'r> Attempt<'r, '_, '_> {
         target: usize,
         node: NodeId,
         explorer: &Explorer<'_, T>,
-    ) -> Flow {
+    ) -> Fallible {
         let stopwatches = self.context.system.has_stopwatches;
         let candidate = self.reach.targets[target]
             .goal
@@ -380,7 +391,7 @@ impl<'r> Attempt<'r, '_, '_> {
         }
         match self.confirm(target, node, None, explorer)? {
             Ok(trace) => {
-                self.tallies[target].best = Some((0, node));
+                self.best_values[target].best = Some((0, node));
                 self.settle(target, End::Complete, trace);
             }
             Err(_) if candidate => {
@@ -388,7 +399,7 @@ impl<'r> Attempt<'r, '_, '_> {
                 return restart();
             }
             Err(why) => {
-                let why = self.context.excuse(why, "the state that they reach");
+                let why = self.context.why_undecided(why, "the state that they reach");
                 if stopwatches {
                     self.doubts[target].1 = Some(why);
                 } else {
@@ -406,36 +417,36 @@ impl<'r> Attempt<'r, '_, '_> {
         node: NodeId,
         score: Option<i64>,
         explorer: &Explorer<'_, T>,
-    ) -> Flow<Realised> {
-        let Target { goal, aim } = self.reach.targets[target];
+    ) -> Fallible<Realised> {
+        let Target { goal, objective } = self.reach.targets[target];
         let Route {
             mut path,
-            mut cursor,
+            mut symbolic,
         } = self.route(explorer, node)?;
-        let residual = cursor.position.residual(&goal.condition)?;
-        let clock = match (aim, score) {
-            (Aim::Clock(axis, sense, _), Some(score)) if score != Bound::INFINITY.0 => {
-                Some((axis, sense, score))
+        let residual = symbolic.discrete.residual(&goal.condition)?;
+        let measured = match (objective, score) {
+            (Objective::Clock(clock, sense, _), Some(score)) if score != Bound::INFINITY.0 => {
+                Some((clock, sense, score))
             }
             _ => None,
         };
         let mut goals = vec![Vec::new()];
-        if clock.is_some() || residual != crate::successor::Residual::TRUE {
+        if measured.is_some() || residual != crate::successor::Residual::TRUE {
             let observer = self.context.system.observer();
             goals.clear();
-            let (space, pieces) = Probe::new(&mut cursor, residual)?
-                .pieces(&cursor, 0)
+            let (space, pieces) = Probe::new(&mut symbolic, residual)?
+                .pieces(&symbolic, 0)
                 .ok_or_else(super::route::lost)?;
             for piece in pieces {
                 let mut constraints = space.constraints(&piece);
-                if let Some((axis, sense, score)) = clock {
-                    if clock_score(axis, sense, |left, right| {
-                        piece.bound(space.axis(left), space.axis(right))
+                if let Some((clock, sense, score)) = measured {
+                    if clock_score(clock, sense, |left, right| {
+                        piece.bound(space.index(left), space.index(right))
                     }) < score
                     {
                         continue;
                     }
-                    constraints.push(attaining(axis, sense, score));
+                    constraints.push(attaining(clock, sense, score));
                 }
                 constraints.retain(|constraint| {
                     constraint.left != observer && constraint.right != observer
@@ -455,16 +466,16 @@ impl<'r> Attempt<'r, '_, '_> {
     }
 
     /// Settles a target whose tally cannot change any more.
-    fn conclude<T: Lane>(&mut self, target: usize, explorer: &Explorer<'_, T>) -> Flow {
-        let (context, aim, tally) = (
+    fn conclude<T: Lane>(&mut self, target: usize, explorer: &Explorer<'_, T>) -> Fallible {
+        let (context, objective, seen) = (
             self.context,
-            self.reach.targets[target].aim,
-            &self.tallies[target],
+            self.reach.targets[target].objective,
+            &self.best_values[target],
         );
         let stopwatches = context.system.has_stopwatches;
         let unknown = |why| End::Failed(Verdict::Unknown(why));
-        let (end, trace) = match (aim, tally.best) {
-            (Aim::Clock(_, Sense::Least, horizon), Some((score, _)))
+        let (end, trace) = match (objective, seen.best) {
+            (Objective::Clock(_, Sense::Least, horizon), Some((score, _)))
                 if score < Bound::new(-horizon, false).0 =>
             {
                 (End::Horizon, None)
@@ -472,11 +483,13 @@ impl<'r> Attempt<'r, '_, '_> {
             (_, Some((score, node))) => match self.confirm(target, node, Some(score), explorer)? {
                 Ok(trace) => (End::Complete, trace),
                 Err(why) => (
-                    unknown(context.excuse(why, &super::measure::describe(aim, score))),
+                    unknown(
+                        context.why_undecided(why, &super::measure::describe(objective, score)),
+                    ),
                     None,
                 ),
             },
-            (_, None) if stopwatches && !tally.runs.0.is_empty() => (
+            (_, None) if stopwatches && !seen.intervals.0.is_empty() => (
                 unknown(Undecided::OverApproximation("each of the values".into())),
                 None,
             ),

@@ -2,10 +2,10 @@
 
 use super::explorer::Explorer;
 use super::{Context, ZoneGraph};
-use crate::halt::{Flow, Halt, enough, stopped_early};
+use crate::halt::{Fallible, Halt, enough, stopped_early};
 use crate::store::NodeId;
-use crate::successor::{Cursor, Position, Zones};
-use crate::symmetry::Unfolding;
+use crate::successor::{DiscreteState, SymbolicState, Zones};
+use crate::symmetry::PathLifter;
 use crate::trace::path::{Claim, Path};
 use crate::trace::{Realised, Replay, Time, Trace, Unrealised, realise};
 use crate::zone::Keys;
@@ -15,10 +15,10 @@ use crate::{Fault, TraceKind, Undecided, Verdict};
 /// About what a step of a trace takes, apart from its state.
 const STEP_BYTES: usize = 512;
 
-/// A path so far, and a cursor on the symbolic state at its end.
+/// A path so far, and a symbolic state on the symbolic state at its end.
 pub(super) struct Route<'s, T> {
     pub path: Path,
-    pub cursor: Cursor<'s, T>,
+    pub symbolic: SymbolicState<'s, T>,
 }
 
 pub(super) fn lost() -> Box<Halt> {
@@ -28,55 +28,55 @@ pub(super) fn lost() -> Box<Halt> {
 impl<'s, T: Lane> Route<'s, T> {
     /// Starts in an initial state, with all clocks at zero and no stage yet.
     pub fn at_origin(graph: &'s ZoneGraph<'s>, initial: u32) -> Self {
-        let mut cursor = Cursor::new(&graph.abstraction);
-        cursor.load_initial(initial.into());
+        let mut symbolic = SymbolicState::new(&graph.abstraction);
+        symbolic.load_initial(initial.into());
         let path = Path {
-            initial: cursor.position.locations(),
+            initial: symbolic.discrete.locations(),
             ..Path::default()
         };
-        Self { path, cursor }
+        Self { path, symbolic }
     }
 
     /// Follows [`Store::route`](crate::store::Store::route), to a stay in the last state.
-    pub fn follow(graph: &'s ZoneGraph<'s>, tags: &[u32]) -> Flow<Self> {
+    pub fn follow(graph: &'s ZoneGraph<'s>, tags: &[u32]) -> Fallible<Self> {
         let mut route = Self::at_origin(graph, tags[0]);
-        let Cursor {
-            position, zones, ..
-        } = &mut route.cursor;
+        let SymbolicState {
+            discrete, zones, ..
+        } = &mut route.symbolic;
         let mut keys = Keys::default();
-        position.stay()?;
-        route.path.stages.push(position.stage());
-        zones.plan(position);
+        discrete.stay()?;
+        route.path.stages.push(discrete.stage());
+        zones.plan(discrete);
         zones.advance(0, &mut keys).then_some(()).ok_or_else(lost)?;
         zones.clear();
         zones.push(keys.from(0));
-        let mut unfolding =
-            (graph.quotient.as_ref()).map(|it| Unfolding::new(&graph.abstraction, it));
+        let mut lifter =
+            (graph.quotient.as_ref()).map(|it| PathLifter::new(&graph.abstraction, it));
         for &tag in &tags[1..] {
             keys.truncate(0);
             let mut target = Vec::new();
-            route.take(|position, zones| {
-                let found = position.step.fault.is_none() && position.tag() == tag && {
-                    zones.plan(position);
+            route.take(|discrete, zones| {
+                let found = discrete.step.fault.is_none() && discrete.tag() == tag && {
+                    zones.plan(discrete);
                     zones.advance(0, &mut keys)
                 };
-                target.clone_from(&position.step.target);
-                if let Some(unfolding) = unfolding.as_mut().filter(|_| found) {
-                    target = unfolding.sort(position, zones, keys.edit(0)).to_vec();
+                target.clone_from(&discrete.step.target);
+                if let Some(lifter) = lifter.as_mut().filter(|_| found) {
+                    target = lifter.canonicalise(discrete, zones, keys.edit(0)).to_vec();
                 }
                 found
             })?;
-            if let Some((unfolding, stage)) = unfolding.as_mut().zip(route.path.stages.last_mut()) {
-                unfolding.follow(stage).ok_or_else(lost)?;
+            if let Some((lifter, stage)) = lifter.as_mut().zip(route.path.stages.last_mut()) {
+                lifter.follow(stage).ok_or_else(lost)?;
             }
             route.enter(&target, &keys)?;
         }
-        if let Some(unfolding) = &mut unfolding {
-            let Cursor {
-                position, zones, ..
-            } = &mut route.cursor;
-            zones.plan(position);
-            let real = unfolding.arrive(position, zones, keys.edit(0));
+        if let Some(lifter) = &mut lifter {
+            let SymbolicState {
+                discrete, zones, ..
+            } = &mut route.symbolic;
+            zones.plan(discrete);
+            let real = lifter.arrive(discrete, zones, keys.edit(0));
             route.path.stages.pop();
             route.enter(&real.ok_or_else(lost)?, &keys)?;
         }
@@ -84,37 +84,41 @@ impl<'s, T: Lane> Route<'s, T> {
     }
 
     /// As [`Self::follow`], to a node of an exploration that may have used local time.
-    pub fn to(graph: &'s ZoneGraph<'s>, explorer: &Explorer<'_, T>, node: NodeId) -> Flow<Self> {
+    pub fn to(
+        graph: &'s ZoneGraph<'s>,
+        explorer: &Explorer<'_, T>,
+        node: NodeId,
+    ) -> Fallible<Self> {
         let tags = explorer.store.route(node);
         if !explorer.local.has_begun() {
             return Self::follow(graph, &tags);
         }
         let mut route = Self::follow(graph, &tags[..1])?;
         route.path.stages.clear();
-        let found = (explorer.local).follow(&tags[1..], &mut route.cursor, &mut route.path)?;
+        let found = (explorer.local).follow(&tags[1..], &mut route.symbolic, &mut route.path)?;
         found.then_some(route).ok_or_else(lost)
     }
 
     /// Starts a stay in a state, whose zone is the first of the keys.
-    fn enter(&mut self, state: &[u64], keys: &Keys<T>) -> Flow {
-        self.cursor.load(state);
-        self.cursor.zones.push(keys.from(0));
-        self.cursor.position.stay()?;
-        self.path.stages.push(self.cursor.position.stage());
+    fn enter(&mut self, state: &[u64], keys: &Keys<T>) -> Fallible {
+        self.symbolic.load(state);
+        self.symbolic.zones.push(keys.from(0));
+        self.symbolic.discrete.stay()?;
+        self.path.stages.push(self.symbolic.discrete.stage());
         Ok(())
     }
 
     /// Ends the last stage with the first step that is wanted.
     pub fn take(
         &mut self,
-        mut wanted: impl FnMut(&mut Position<'s>, &mut Zones<'s, T>) -> bool,
-    ) -> Flow {
+        mut wanted: impl FnMut(&mut DiscreteState<'s>, &mut Zones<'s, T>) -> bool,
+    ) -> Fallible {
         let stage = self.path.stages.last_mut().expect("a stay has begun");
-        let searched = self.cursor.expand(|position, zones| {
-            if !wanted(position, zones) {
+        let searched = self.symbolic.expand(|discrete, zones| {
+            if !wanted(discrete, zones) {
                 return Ok(());
             }
-            position.finish_stage(stage);
+            discrete.finish_stage(stage);
             enough()
         });
         stopped_early(searched)?.then_some(()).ok_or_else(lost)
@@ -127,14 +131,14 @@ impl<'s, T: Lane> Route<'s, T> {
         context: &Context<'_>,
         zone: usize,
         within: &[Constraint],
-    ) -> Flow<(Verdict, Option<Trace>)> {
+    ) -> Fallible<(Verdict, Option<Trace>)> {
         let mut fault = None;
-        self.take(|position, zones| {
-            fault = position
+        self.take(|discrete, zones| {
+            fault = discrete
                 .step
                 .fault
                 .clone()
-                .filter(|_| zones.meets(zone, &[&position.step.guard, within].concat()));
+                .filter(|_| zones.meets(zone, &[&discrete.step.guard, within].concat()));
             fault.is_some()
         })?;
         Ok(self.blame(context, fault.ok_or_else(lost)?))
@@ -145,9 +149,9 @@ impl<'s, T: Lane> Route<'s, T> {
         context: &Context<'_>,
         graph: &'s ZoneGraph<'s>,
         initial: u32,
-    ) -> Flow<(Verdict, Option<Trace>)> {
+    ) -> Fallible<(Verdict, Option<Trace>)> {
         let mut route = Self::at_origin(graph, initial);
-        let Err(Halt::Fault(fault)) = route.cursor.position.stay().map_err(|halt| *halt) else {
+        let Err(Halt::Fault(fault)) = route.symbolic.discrete.stay().map_err(|halt| *halt) else {
             return Err(lost());
         };
         route.path.stages.push(Default::default());
@@ -165,7 +169,9 @@ impl<'s, T: Lane> Route<'s, T> {
                 (Verdict::Error(fault), None)
             }
             Err(why) => (
-                Verdict::Unknown(context.excuse(why, &format!("the invalid evaluation ({fault})"))),
+                Verdict::Unknown(
+                    context.why_undecided(why, &format!("the invalid evaluation ({fault})")),
+                ),
                 None,
             ),
         }
@@ -190,7 +196,7 @@ impl Context<'_> {
     }
 
     /// Why there is no verdict, when the path to something could not be realised.
-    pub(super) fn excuse(&self, why: Unrealised, what: &str) -> Undecided {
+    pub(super) fn why_undecided(&self, why: Unrealised, what: &str) -> Undecided {
         match why {
             Unrealised::TooMuchWork => Undecided::OverApproximation(what.into()),
             _ if self.system.has_stopwatches => Undecided::OverApproximation(what.into()),

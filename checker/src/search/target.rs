@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use super::explorer::Inspector;
 use crate::Fault;
-use crate::abstraction::{Demand, Measured, UNUSED};
+use crate::abstraction::{Measured, Requirements, UNUSED};
 use crate::compile::{Condition, Operand};
-use crate::halt::{Flow, Halt};
+use crate::halt::{Fallible, Halt};
 use crate::network::{Expr, Formula};
 use crate::store::{NodeId, Waiting};
-use crate::successor::{Cursor, Live, Position, Residual, Space, Stay};
+use crate::successor::{DiscreteState, NotDeadlocked, Residual, Space, Stay, SymbolicState};
 use crate::symmetry::Subject;
-use crate::zone::{Axis, Bound, Constraint, Dbm, Lane};
+use crate::zone::{Bound, ClockIndex, Constraint, Dbm, Lane};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sense {
@@ -22,12 +22,12 @@ pub(crate) enum Sense {
 
 /// What is wanted of the states in which a condition holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Aim {
+pub(crate) enum Objective {
     /// Any one of them.
     Witness,
     Integer(Operand, Sense),
     /// A clock's values, which are exact up to this horizon.
-    Clock(Axis, Sense, i64),
+    Clock(ClockIndex, Sense, i64),
 }
 
 /// A state formula, as given and as compiled.
@@ -41,15 +41,15 @@ pub(crate) struct Goal {
 #[derive(Clone, Copy)]
 pub(crate) struct Target<'q> {
     pub goal: &'q Goal,
-    pub aim: Aim,
+    pub objective: Objective,
 }
 
 /// Disjoint runs of integers, by their first. A clock's value `v` counts as `2v`, and the open
 /// interval above it as `2v + 1`.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Runs(pub BTreeMap<i64, i64>);
+pub(crate) struct Intervals(pub BTreeMap<i64, i64>);
 
-impl Runs {
+impl Intervals {
     pub fn covers(&self, low: i64, high: i64) -> bool {
         self.0
             .range(..=low)
@@ -71,16 +71,16 @@ impl Runs {
 /// What has been seen of a target. Greater scores are better: an integer is its own score or minus
 /// that, and a clock's is the encoded bound on it or on its negation.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Tally {
+pub(crate) struct BestValue {
     pub best: Option<(i64, NodeId)>,
-    pub runs: Runs,
-    /// The clock takes every value from this one up, counted as in [`Runs`].
+    pub intervals: Intervals,
+    /// The clock takes every value from this one up, counted as in [`Intervals`].
     pub endless: Option<i64>,
 }
 
-pub(super) enum Sighting {
+pub(super) enum Hit {
     Score(i64),
-    Run(i64, i64),
+    Interval(i64, i64),
     Endless(i64),
     /// In the target's own expressions.
     Fault(Fault),
@@ -89,7 +89,7 @@ pub(super) enum Sighting {
 pub(super) struct Note {
     pub target: usize,
     pub node: NodeId,
-    pub sighting: Sighting,
+    pub hit: Hit,
 }
 
 impl Goal {
@@ -103,14 +103,15 @@ impl Goal {
 }
 
 impl<'q> Target<'q> {
-    /// What is invalid about its own expressions in a position, if anything is.
-    pub fn fault(&self, position: &mut Position<'_>) -> Option<Fault> {
-        let evaluated = position
-            .residual(&self.goal.condition)
-            .and_then(|_| match self.aim {
-                Aim::Integer(operand, _) => position.machine.evaluate(operand).map(drop),
-                _ => Ok(()),
-            });
+    /// What is invalid about its own expressions in a discrete state, if anything is.
+    pub fn fault(&self, discrete: &mut DiscreteState<'_>) -> Option<Fault> {
+        let evaluated =
+            discrete
+                .residual(&self.goal.condition)
+                .and_then(|_| match self.objective {
+                    Objective::Integer(operand, _) => discrete.machine.evaluate(operand).map(drop),
+                    _ => Ok(()),
+                });
         match *evaluated.err()? {
             Halt::Fault(fault) => Some(fault),
             _ => None,
@@ -119,22 +120,22 @@ impl<'q> Target<'q> {
 
     pub fn subject(&self) -> Subject<'q> {
         Subject {
-            clock: match self.aim {
-                Aim::Clock(axis, ..) => Some(axis),
+            clock: match self.objective {
+                Objective::Clock(clock, ..) => Some(clock),
                 _ => None,
             },
             ..self.goal.subject()
         }
     }
 
-    pub fn add_to(&self, demand: &mut Demand<'q>) {
+    pub fn add_to(&self, requirements: &mut Requirements<'q>) {
         let condition = &self.goal.condition;
-        demand.conditions.push((condition, false));
-        if let Aim::Clock(axis, sense, horizon) = self.aim {
+        requirements.conditions.push((condition, false));
+        if let Objective::Clock(clock, sense, horizon) = self.objective {
             let unless = |other| if sense == other { UNUSED } else { horizon };
             let (lower, upper) = (unless(Sense::Least), unless(Sense::Greatest));
-            demand.clocks.push(Measured {
-                axis,
+            requirements.clocks.push(Measured {
+                clock,
                 when: Some(condition),
                 lower,
                 upper,
@@ -144,101 +145,105 @@ impl<'q> Target<'q> {
 }
 
 /// The score of a clock, from bounds on differences.
-pub(super) fn clock_score(axis: Axis, sense: Sense, bound: impl Fn(Axis, Axis) -> Bound) -> i64 {
+pub(super) fn clock_score(
+    clock: ClockIndex,
+    sense: Sense,
+    bound: impl Fn(ClockIndex, ClockIndex) -> Bound,
+) -> i64 {
     if sense == Sense::Least {
-        bound(Axis::ZERO, axis).0
+        bound(ClockIndex::ZERO, clock).0
     } else {
-        bound(axis, Axis::ZERO).0
+        bound(clock, ClockIndex::ZERO).0
     }
 }
 
 /// Says that a clock has a score, or comes within one unit of it if that is not attained.
-pub(super) fn attaining(axis: Axis, sense: Sense, score: i64) -> Constraint {
+pub(super) fn attaining(clock: ClockIndex, sense: Sense, score: i64) -> Constraint {
     let short = Bound(score - 1).negated();
     match sense {
-        Sense::Least => Constraint::new(axis, Axis::ZERO, short),
-        _ => Constraint::new(Axis::ZERO, axis, short),
+        Sense::Least => Constraint::new(clock, ClockIndex::ZERO, short),
+        _ => Constraint::new(ClockIndex::ZERO, clock, short),
     }
 }
 
-/// A condition, in the cursor's discrete state.
+/// A condition, in the current discrete state.
 pub(super) struct Probe {
     residual: Residual,
     pub stay: Stay,
-    live: Live,
+    not_deadlocked: NotDeadlocked,
 }
 
 impl Probe {
     /// The zones must be closed under delays.
-    pub fn new<T: Lane>(cursor: &mut Cursor<'_, T>, residual: Residual) -> Flow<Self> {
-        let stay = cursor.stay()?;
-        let live = if residual.mentions_deadlock() {
-            cursor.live(&stay, true)?
+    pub fn new<T: Lane>(symbolic: &mut SymbolicState<'_, T>, residual: Residual) -> Fallible<Self> {
+        let stay = symbolic.stay()?;
+        let not_deadlocked = if residual.mentions_deadlock() {
+            symbolic.not_deadlocked(&stay, true)?
         } else {
-            Live::new()
+            NotDeadlocked::new()
         };
         Ok(Self {
             residual,
             stay,
-            live,
+            not_deadlocked,
         })
     }
 
     /// The parts of a zone in which the condition holds.
     pub fn pieces<T: Lane>(
         &self,
-        cursor: &Cursor<'_, T>,
+        symbolic: &SymbolicState<'_, T>,
         zone: usize,
     ) -> Option<(Space, Vec<Dbm>)> {
-        if !cursor.may_hold(zone, &self.residual, &self.stay, &self.live) {
+        if !symbolic.may_hold(zone, &self.residual, &self.stay, &self.not_deadlocked) {
             return None;
         }
-        let space = cursor.space();
+        let space = symbolic.space();
         let pieces = space.restrict(
-            cursor.region(zone, &space, &self.stay),
+            symbolic.within_invariant(zone, &space, &self.stay),
             &self.residual,
-            &self.live,
+            &self.not_deadlocked,
         );
         (!pieces.is_empty()).then_some((space, pieces))
     }
 }
 
 /// The targets that are still open, each with its index and its tally at the start of the round.
-pub(super) struct Lookout<'a, 'q> {
+pub(super) struct GoalCheck<'a, 'q> {
     pub targets: &'a [Target<'q>],
-    pub tallies: &'a [Tally],
+    pub best_values: &'a [BestValue],
     pub open: &'a [usize],
 }
 
-impl<T: Lane> Inspector<T> for Lookout<'_, '_> {
+impl<T: Lane> Inspector<T> for GoalCheck<'_, '_> {
     type Note = Note;
 
     #[inline]
     fn inspect(
         &self,
-        cursor: &mut Cursor<'_, T>,
+        symbolic: &mut SymbolicState<'_, T>,
         group: &[Waiting],
         notes: &mut Vec<Note>,
-    ) -> Flow {
+    ) -> Fallible {
         for &target in self.open {
-            let mut note = |zone: usize, sighting| {
+            let mut note = |zone: usize, hit| {
                 notes.push(Note {
                     target,
                     node: group[zone].node,
-                    sighting,
+                    hit,
                 })
             };
-            let looked = match cursor
-                .position
+            let looked = match symbolic
+                .discrete
                 .residual(&self.targets[target].goal.condition)
             {
                 Ok(Residual::Constant(false)) => continue,
-                Ok(residual) => self.look(target, residual, cursor, &mut note),
+                Ok(residual) => self.look(target, residual, symbolic, &mut note),
                 Err(halt) => Err(halt),
             };
             match looked.map_err(|halt| *halt) {
                 Ok(()) => {}
-                Err(Halt::Fault(fault)) => note(0, Sighting::Fault(fault)),
+                Err(Halt::Fault(fault)) => note(0, Hit::Fault(fault)),
                 Err(halt) => return Err(Box::new(halt)),
             }
         }
@@ -246,87 +251,90 @@ impl<T: Lane> Inspector<T> for Lookout<'_, '_> {
     }
 }
 
-impl Lookout<'_, '_> {
+impl GoalCheck<'_, '_> {
     fn look<T: Lane>(
         &self,
         target: usize,
         residual: Residual,
-        cursor: &mut Cursor<'_, T>,
-        note: &mut impl FnMut(usize, Sighting),
-    ) -> Flow {
-        let (aim, tally) = (self.targets[target].aim, &self.tallies[target]);
-        let improves = |score: i64| tally.best.is_none_or(|(best, _)| score > best);
-        let (axis, sense) = match aim {
-            Aim::Clock(axis, sense, _) => (axis, sense),
-            Aim::Witness | Aim::Integer(..) => {
+        symbolic: &mut SymbolicState<'_, T>,
+        note: &mut impl FnMut(usize, Hit),
+    ) -> Fallible {
+        let (objective, seen) = (self.targets[target].objective, &self.best_values[target]);
+        let improves = |score: i64| seen.best.is_none_or(|(best, _)| score > best);
+        let (clock, sense) = match objective {
+            Objective::Clock(clock, sense, _) => (clock, sense),
+            Objective::Witness | Objective::Integer(..) => {
                 let holding = if residual == Residual::TRUE {
                     Some(0)
                 } else {
-                    let probe = Probe::new(cursor, residual)?;
-                    (0..cursor.zones.len()).find(|&zone| probe.pieces(cursor, zone).is_some())
+                    let probe = Probe::new(symbolic, residual)?;
+                    (0..symbolic.zones.len()).find(|&zone| probe.pieces(symbolic, zone).is_some())
                 };
                 let Some(zone) = holding else { return Ok(()) };
-                let Aim::Integer(operand, sense) = aim else {
-                    note(zone, Sighting::Score(0));
+                let Objective::Integer(operand, sense) = objective else {
+                    note(zone, Hit::Score(0));
                     return Ok(());
                 };
-                let value = i64::from(cursor.position.machine.evaluate(operand)?);
+                let value = i64::from(symbolic.discrete.machine.evaluate(operand)?);
                 let score = if sense == Sense::Least { -value } else { value };
                 match sense {
-                    Sense::Every if !tally.runs.covers(value, value) => {
-                        note(zone, Sighting::Run(value, value))
+                    Sense::Every if !seen.intervals.covers(value, value) => {
+                        note(zone, Hit::Interval(value, value))
                     }
                     Sense::Greatest | Sense::Least if improves(score) => {
-                        note(zone, Sighting::Score(score))
+                        note(zone, Hit::Score(score))
                     }
                     _ => {}
                 }
                 return Ok(());
             }
         };
-        let run = |bound: &dyn Fn(Axis, Axis) -> Bound| {
+        let run = |bound: &dyn Fn(ClockIndex, ClockIndex) -> Bound| {
             (
-                1 - bound(Axis::ZERO, axis).0,
-                bound(axis, Axis::ZERO).0.saturating_sub(1),
+                1 - bound(ClockIndex::ZERO, clock).0,
+                bound(clock, ClockIndex::ZERO).0.saturating_sub(1),
             )
         };
         let mut probe = None;
-        for zone in 0..cursor.zones.len() {
+        for zone in 0..symbolic.zones.len() {
             let outer = |left, right| {
-                cursor
+                symbolic
                     .zones
                     .bound(zone, left, right)
                     .unwrap_or(Bound::INFINITY)
             };
             let known = match sense {
-                Sense::Every => tally.runs.covers(run(&outer).0, run(&outer).1),
-                _ => !improves(clock_score(axis, sense, outer)),
+                Sense::Every => seen.intervals.covers(run(&outer).0, run(&outer).1),
+                _ => !improves(clock_score(clock, sense, outer)),
             };
-            if known && (sense == Sense::Least || outer(axis, Axis::ZERO) != Bound::INFINITY) {
+            if known && (sense == Sense::Least || outer(clock, ClockIndex::ZERO) != Bound::INFINITY)
+            {
                 continue;
             }
             let probe = match &mut probe {
                 Some(probe) => probe,
-                None => probe.insert(Probe::new(cursor, residual.clone())?),
+                None => probe.insert(Probe::new(symbolic, residual.clone())?),
             };
-            let Some((space, pieces)) = probe.pieces(cursor, zone) else {
+            let Some((space, pieces)) = probe.pieces(symbolic, zone) else {
                 continue;
             };
             for piece in pieces {
-                let bound = |left, right| piece.bound(space.axis(left), space.axis(right));
+                let bound = |left, right| piece.bound(space.index(left), space.index(right));
                 let (low, high) = run(&bound);
-                let open = |axis| axis == Axis::ZERO || bound(axis, Axis::ZERO) == Bound::INFINITY;
+                let open = |clock| {
+                    clock == ClockIndex::ZERO || bound(clock, ClockIndex::ZERO) == Bound::INFINITY
+                };
                 if sense != Sense::Least
-                    && probe.stay.runs(axis)
+                    && probe.stay.runs(clock)
                     && probe.stay.is_endless(&[])
                     && (residual == Residual::TRUE
-                        || probe.stay.stopped.is_empty() && cursor.zones.axes().all(open))
+                        || probe.stay.stopped.is_empty() && symbolic.zones.clocks().all(open))
                 {
-                    note(zone, Sighting::Endless(low));
+                    note(zone, Hit::Endless(low));
                 }
                 match sense {
-                    Sense::Every => note(zone, Sighting::Run(low, high)),
-                    _ => note(zone, Sighting::Score(clock_score(axis, sense, bound))),
+                    Sense::Every => note(zone, Hit::Interval(low, high)),
+                    _ => note(zone, Hit::Score(clock_score(clock, sense, bound))),
                 }
             }
         }

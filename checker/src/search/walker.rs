@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::target::{Aim, Target};
+use super::target::{Objective, Target};
 use super::{Context, Effort};
 use crate::compile::Condition;
 use crate::trace::Trace;
@@ -43,7 +43,7 @@ pub(super) struct Walker<'s> {
 }
 
 /// A target that a walk has reached.
-pub(super) struct Sighted {
+pub(super) struct Witness {
     pub target: usize,
     pub trace: Trace,
     pub record: ReductionUse,
@@ -51,9 +51,9 @@ pub(super) struct Sighted {
 
 /// Why no walk could settle a target.
 fn unfit(target: &Target<'_>) -> Option<&'static str> {
-    match (target.aim, &target.goal.condition) {
-        (Aim::Witness, Condition::Constant(false)) => Some("no state could be a witness"),
-        (Aim::Witness, _) => None,
+    match (target.objective, &target.goal.condition) {
+        (Objective::Witness, Condition::Constant(false)) => Some("no state could be a witness"),
+        (Objective::Witness, _) => None,
         _ => Some("a walk cannot find a bound"),
     }
 }
@@ -77,7 +77,7 @@ impl<'s> Walker<'s> {
     }
 
     /// Why the answer for a target is not a walk's.
-    pub fn excuse(&self, target: usize) -> ReductionUse {
+    pub fn why_unused(&self, target: usize) -> ReductionUse {
         let obstacle = unfit(&self.targets[target]).or(self.obstacle.as_deref());
         Reduction::Walks.unused(match (obstacle, &self.walks) {
             (Some(obstacle), _) => obstacle.into(),
@@ -87,7 +87,7 @@ impl<'s> Walker<'s> {
     }
 
     /// Walks for the time that is owed, between two rounds of a search.
-    pub fn keep_pace(&mut self, open: &[usize], effort: &Effort) -> Vec<Sighted> {
+    pub fn walk_if_due(&mut self, open: &[usize], effort: &Effort) -> Vec<Witness> {
         if let Some(work) = self.context.options.walk_work {
             return self.seek(open, |done| done < work);
         }
@@ -99,20 +99,20 @@ impl<'s> Walker<'s> {
         if owed < BURST {
             return Vec::new();
         }
-        let sighted = self.seek(open, |_| start.elapsed() < owed);
+        let witnesses = self.seek(open, |_| start.elapsed() < owed);
         self.spent += start.elapsed();
-        sighted
+        witnesses
     }
 
     /// Walks for targets that a search has left undecided.
-    pub fn last_resort(&mut self, undecided: &[usize]) -> Vec<Sighted> {
+    pub fn last_resort(&mut self, undecided: &[usize]) -> Vec<Witness> {
         let more = self.context.options.walk_work.unwrap_or(LAST_RESORT);
         let mark = self.walks.as_ref().map_or(0, Walks::work) + more;
         self.seek(undecided, |done| done < mark)
     }
 
-    fn seek(&mut self, open: &[usize], goes_on: impl Fn(u64) -> bool) -> Vec<Sighted> {
-        let (mut open, mut sighted) = (open.to_vec(), Vec::new());
+    fn seek(&mut self, open: &[usize], goes_on: impl Fn(u64) -> bool) -> Vec<Witness> {
+        let (mut open, mut witnesses) = (open.to_vec(), Vec::new());
         open.retain(|&target| unfit(&self.targets[target]).is_none());
         while self.obstacle.is_none()
             && !open.is_empty()
@@ -121,7 +121,7 @@ impl<'s> Walker<'s> {
         {
             let limits = &self.context.limits;
             match limits.enforce(|| self.stretch(&mut open)).flatten() {
-                Ok(found) => sighted.extend(found),
+                Ok(found) => witnesses.extend(found),
                 Err(why) => {
                     // The search goes on alone, so a defect of the walks changes no verdict.
                     debug_assert!(!matches!(why, Undecided::Replay(_)), "{why}");
@@ -129,11 +129,11 @@ impl<'s> Walker<'s> {
                 }
             }
         }
-        sighted
+        witnesses
     }
 
     /// Walks a little, and takes a target that is reached off the list.
-    fn stretch(&mut self, open: &mut Vec<usize>) -> Result<Option<Sighted>, Undecided> {
+    fn stretch(&mut self, open: &mut Vec<usize>) -> Result<Option<Witness>, Undecided> {
         let (context, targets) = (self.context, self.targets);
         let walks = match &mut self.walks {
             Some(walks) => walks,
@@ -156,7 +156,7 @@ impl<'s> Walker<'s> {
             trace = shorten(context, walks, goals[index], trace, mark);
         }
         self.settled_work = walks.work();
-        Ok(Some(Sighted {
+        Ok(Some(Witness {
             target: open.remove(index),
             trace,
             record,

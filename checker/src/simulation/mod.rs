@@ -9,8 +9,8 @@ use num_traits::Zero;
 use crate::arithmetic::Arithmetic;
 use crate::concrete::Stay;
 use crate::network::{ChannelId, Network, Site};
+use crate::product::largest_constant;
 use crate::trace::{Ending, Move, State, Step, Time, Trace, is_exactly_computable};
-use crate::unfolding::largest_constant;
 use crate::{Fault, InvalidNetwork, Obstacle, Overflow, Undecided, Window};
 
 /// The most actions that are listed for one state.

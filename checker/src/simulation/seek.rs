@@ -6,12 +6,12 @@ use std::rc::Rc;
 use super::{Refusal, Simulation};
 use crate::limits::Limits;
 use crate::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
+use crate::product::{
+    Automaton, MAX_GRAIN, MAX_TICKS, Mode, Opened, StateId, Stop, VaryingBounds, with_products,
+};
 use crate::trace::path::Stage;
 use crate::trace::{Move, Time, round_delays};
-use crate::unfolding::{
-    Automaton, MAX_GRAIN, MAX_TICKS, Mode, Opened, StateId, Stop, VaryingBounds, unfold,
-};
-use crate::zone::{Axis, ClockUpdate, Constraint, Dbm};
+use crate::zone::{ClockIndex, ClockUpdate, Constraint, Dbm};
 use crate::{Obstacle, Options, Undecided};
 
 /// A step that the search took: its source's own arrival, the source, and its number there.
@@ -34,7 +34,7 @@ impl Simulation<'_> {
     ) -> Result<bool, Refusal> {
         let (limits, grain) = (Limits::new(options), self.clock.last().map_or(1, |it| it.1));
         let opened = [Opened::new(self.network, Vec::new())];
-        let found = unfold(
+        let found = with_products(
             &opened,
             VaryingBounds::Learnt,
             self.arithmetic.overflow,
@@ -66,12 +66,16 @@ impl Simulation<'_> {
     }
 
     /// The current discrete state, and the clocks' values as a map from the origin.
-    fn locate(&self, automaton: &mut Automaton<'_>) -> Result<(StateId, Vec<(Axis, i64)>), Stop> {
+    fn locate(
+        &self,
+        automaton: &mut Automaton<'_>,
+    ) -> Result<(StateId, Vec<(ClockIndex, i64)>), Stop> {
         let grain = i128::from(automaton.grain());
         let point = |clocks: &[Time], delay: Time| {
             let ticks = clocks.iter().map(|it| ((it + delay) * grain).to_integer());
-            let value =
-                |ticks: i128| (ticks < MAX_TICKS.into()).then_some((Axis::ZERO, ticks as i64));
+            let value = |ticks: i128| {
+                (ticks < MAX_TICKS.into()).then_some((ClockIndex::ZERO, ticks as i64))
+            };
             let values: Option<Vec<_>> = [0].into_iter().chain(ticks).map(value).collect();
             values.ok_or(Stop::from(Obstacle::InexactTimes))
         };
@@ -97,7 +101,7 @@ impl Simulation<'_> {
 fn search(
     automaton: &mut Automaton<'_>,
     start: StateId,
-    values: &[(Axis, i64)],
+    values: &[(ClockIndex, i64)],
     is_sought: &dyn Fn(&[Move]) -> bool,
     limits: &Limits,
 ) -> Result<Option<Vec<Taken>>, Stop> {
@@ -183,7 +187,7 @@ impl Search for Seek<'_, '_> {
 }
 
 /// The first stage only sets the clocks.
-fn stages(values: &[(Axis, i64)], way: &[Taken]) -> Vec<Stage> {
+fn stages(values: &[(ClockIndex, i64)], way: &[Taken]) -> Vec<Stage> {
     let start = Stage {
         updates: ClockUpdate::all_of(values),
         ..Stage::default()

@@ -4,8 +4,8 @@
 //! belongs to one worker, and takes its successors in an order that does not depend on the workers.
 //! So there are no locks, and the contents are the same for any number of threads.
 
+mod buffer;
 mod lists;
-mod outbox;
 mod pool;
 mod shard;
 #[cfg(test)]
@@ -13,7 +13,7 @@ mod tests;
 
 use rayon::prelude::*;
 
-pub(crate) use outbox::{Candidate, Outbox};
+pub(crate) use buffer::{Candidate, SuccessorBuffer};
 pub(crate) use pool::ZoneId;
 
 use crate::hash::hash_words;
@@ -67,15 +67,15 @@ impl Waiting {
 
 /// How the successors of a round are added.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Delivery {
+pub(crate) enum Insertion {
     /// In the order in which they were computed.
     InOrder,
-    /// Shard by shard, from sorted outboxes; with true, by all the workers.
+    /// Shard by shard, from sorted buffers; with true, by all the workers.
     ByShard(bool),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Census {
+pub(crate) struct Statistics {
     pub discrete: usize,
     pub stored: usize,
     pub subsumed: usize,
@@ -83,7 +83,7 @@ pub(crate) struct Census {
     fullest: usize,
 }
 
-impl Census {
+impl Statistics {
     #[inline(always)]
     fn include(&mut self, shard: &Shard) {
         self.discrete += shard.states;
@@ -103,9 +103,9 @@ impl Census {
     }
 
     fn of(shards: &[Shard]) -> Self {
-        let mut census = Self::default();
-        shards.iter().for_each(|shard| census.include(shard));
-        census
+        let mut statistics = Self::default();
+        shards.iter().for_each(|shard| statistics.include(shard));
+        statistics
     }
 }
 
@@ -122,8 +122,8 @@ pub(crate) struct Store<T> {
     shards: Vec<Shard>,
     pool: Pool<T>,
     kernels: Kernels<T>,
-    census: Census,
-    /// [`Census::subsumed`] when the pool was last collected.
+    statistics: Statistics,
+    /// [`Statistics::subsumed`] when the pool was last collected.
     collected: usize,
 }
 
@@ -136,13 +136,13 @@ impl<T: Lane> Store<T> {
                 .collect(),
             pool: Pool::default(),
             kernels: Kernels::fastest(),
-            census: Census::default(),
+            statistics: Statistics::default(),
             collected: 0,
         }
     }
 
-    pub fn census(&self) -> Census {
-        self.census
+    pub fn statistics(&self) -> Statistics {
+        self.statistics
     }
 
     #[inline(always)]
@@ -222,16 +222,22 @@ impl<T: Lane> Store<T> {
     /// Whether a stored state subsumes this one.
     pub fn subsumes(&self, state: &[u64], key: &[Block<T>]) -> bool {
         let hash = hash_words(state);
-        self.shards[outbox::shard_of(hash)].subsumes(hash, state, key, &self.pool, &self.kernels)
+        self.shards[buffer::shard_of(hash)].subsumes(hash, state, key, &self.pool, &self.kernels)
     }
 
     /// Checks that these successors can be numbered, and that the pool may grow for them.
-    pub fn has_room(&self, outboxes: &[Outbox<T>], limits: &Limits) -> Result<(), Undecided> {
-        let (keys, blocks) = volume(outboxes);
-        if self.census.fullest + keys >= u32::MAX as usize / SHARDS || !self.pool.has_room(blocks) {
+    pub fn has_room(
+        &self,
+        buffers: &[SuccessorBuffer<T>],
+        limits: &Limits,
+    ) -> Result<(), Undecided> {
+        let (keys, blocks) = volume(buffers);
+        if self.statistics.fullest + keys >= u32::MAX as usize / SHARDS
+            || !self.pool.has_room(blocks)
+        {
             return Err(Obstacle::TooManyStates.into());
         }
-        let slots = self.pool.growth(self.census.keys + keys);
+        let slots = self.pool.growth(self.statistics.keys + keys);
         slots.map_or(Ok(()), |slots| limits.afford(slots * size_of::<u64>()))
     }
 
@@ -239,12 +245,12 @@ impl<T: Lane> Store<T> {
     /// state that had been explored.
     pub fn add(
         &mut self,
-        outboxes: &[Outbox<T>],
-        delivery: Delivery,
+        buffers: &[SuccessorBuffer<T>],
+        insertion: Insertion,
         mut stored: impl FnMut(Waiting, bool),
     ) {
-        let (keys, blocks) = volume(outboxes);
-        let pool = self.pool.open(self.census.keys + keys, blocks);
+        let (keys, blocks) = volume(buffers);
+        let pool = self.pool.open(self.statistics.keys + keys, blocks);
         let tools = Tools {
             pool: &pool,
             kernels: &self.kernels,
@@ -255,52 +261,52 @@ impl<T: Lane> Store<T> {
                 .drain(..)
                 .for_each(|(waiting, corrects)| stored(waiting, corrects))
         };
-        let fill = |parcels: &mut Vec<_>, (number, shard): (usize, &mut Shard)| {
-            parcels.clear();
-            outboxes
+        let fill = |batches: &mut Vec<_>, (number, shard): (usize, &mut Shard)| {
+            batches.clear();
+            buffers
                 .iter()
-                .for_each(|outbox| parcels.extend(outbox.for_shard(number)));
-            shard.add_all(parcels, &tools);
+                .for_each(|buffer| batches.extend(buffer.for_shard(number)));
+            shard.add_all(batches, &tools);
         };
-        match delivery {
-            Delivery::InOrder => {
-                for parcel in outboxes.iter().flat_map(Outbox::in_order) {
-                    let shard = &mut self.shards[outbox::shard_of(parcel.hash)];
-                    self.census.exclude(shard);
-                    shard.add(&parcel, &tools);
-                    self.census.include(shard);
+        match insertion {
+            Insertion::InOrder => {
+                for batch in buffers.iter().flat_map(SuccessorBuffer::in_order) {
+                    let shard = &mut self.shards[buffer::shard_of(batch.hash)];
+                    self.statistics.exclude(shard);
+                    shard.add(&batch, &tools);
+                    self.statistics.include(shard);
                     report(shard);
                 }
                 // A narrow search has a round for every few states, and cannot visit each shard.
-                debug_assert_eq!(self.census, Census::of(&self.shards));
+                debug_assert_eq!(self.statistics, Statistics::of(&self.shards));
                 return;
             }
-            Delivery::ByShard(true) => {
+            Insertion::ByShard(true) => {
                 self.shards
                     .par_iter_mut()
                     .enumerate()
                     .with_max_len(2)
                     .for_each_init(Vec::new, fill);
             }
-            Delivery::ByShard(false) => {
-                let mut parcels = Vec::new();
+            Insertion::ByShard(false) => {
+                let mut batches = Vec::new();
                 self.shards
                     .iter_mut()
                     .enumerate()
-                    .for_each(|shard| fill(&mut parcels, shard));
+                    .for_each(|shard| fill(&mut batches, shard));
             }
         }
         self.shards.iter_mut().for_each(report);
-        self.census = Census::of(&self.shards);
+        self.statistics = Statistics::of(&self.shards);
     }
 
     /// Whether to [collect](Self::collect): the pool is a large part of the store, half of it may
     /// belong to subsumed states, and the limits leave room for a copy.
     pub fn should_collect(&self, limits: &Limits) -> bool {
-        let (census, bytes) = (self.census, self.pool.bytes());
-        bytes > SMALL_POOL_BYTES.max(32 * census.stored)
-            && 2 * (census.subsumed - self.collected) > census.keys.max(census.stored)
-            && limits.afford(bytes + 16 * census.keys).is_ok()
+        let (statistics, bytes) = (self.statistics, self.pool.bytes());
+        bytes > SMALL_POOL_BYTES.max(32 * statistics.stored)
+            && 2 * (statistics.subsumed - self.collected) > statistics.keys.max(statistics.stored)
+            && limits.afford(bytes + 16 * statistics.keys).is_ok()
     }
 
     /// Frees the zones of subsumed states, except those of the given waiting ones.
@@ -308,21 +314,21 @@ impl<T: Lane> Store<T> {
         let (old, mut slab) = (std::mem::take(&mut self.pool), Slab::default());
         let pool = self
             .pool
-            .open(self.census.keys, old.bytes() / size_of::<Block<T>>());
+            .open(self.statistics.keys, old.bytes() / size_of::<Block<T>>());
         let mut rename = |zone| pool.intern(trimmed(old.from(zone)), &mut slab);
         for shard in &mut self.shards {
             shard.rename(&mut rename);
             shard.slab = Slab::default();
         }
         waiting.for_each(|waiting| waiting.zone = rename(waiting.zone));
-        (self.census.keys, self.collected) = (slab.keys, self.census.subsumed);
+        (self.statistics.keys, self.collected) = (slab.keys, self.statistics.subsumed);
         self.shards[0].slab = slab;
     }
 }
 
-/// How many keys the outboxes hold, and how many blocks.
-fn volume<T: Lane>(outboxes: &[Outbox<T>]) -> (usize, usize) {
-    outboxes.iter().fold((0, 0), |(keys, blocks), outbox| {
-        (keys + outbox.candidates.len(), blocks + outbox.keys.len())
+/// How many keys the buffers hold, and how many blocks.
+fn volume<T: Lane>(buffers: &[SuccessorBuffer<T>]) -> (usize, usize) {
+    buffers.iter().fold((0, 0), |(keys, blocks), buffer| {
+        (keys + buffer.candidates.len(), blocks + buffer.keys.len())
     })
 }

@@ -3,8 +3,8 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::buffer::{Batch, Candidate};
 use super::lists::{ListId, Lists, Member};
-use super::outbox::{Candidate, Parcel};
 use super::pool::{Interner, Pool, Slab, ZoneId, home};
 use super::{NodeId, SHARDS, Waiting};
 use crate::zone::{Block, Kernels, Lane, prefetch};
@@ -13,7 +13,7 @@ use crate::zone::{Block, Kernels, Lane, prefetch};
 const LIST: u64 = (u32::MAX as u64) << 32;
 const SUBSUMED: u32 = 1 << 31;
 const EXPLORED: u32 = 1 << 30;
-/// How many parcels ahead each level of the store is fetched.
+/// How many batches ahead each level of the store is fetched.
 const LOOKAHEAD: usize = 8;
 
 /// How a symbolic state was reached. It outlives the state's zone.
@@ -184,70 +184,68 @@ impl Shard {
         })
     }
 
-    /// Adds parcels in order, fetching from memory ahead of each.
-    pub fn add_all<T: Lane>(&mut self, parcels: &[Parcel<'_, T>], tools: &Tools<'_, '_, T>) {
+    /// Adds batches in order, fetching from memory ahead of each.
+    pub fn add_all<T: Lane>(&mut self, batches: &[Batch<'_, T>], tools: &Tools<'_, '_, T>) {
         if self.slots.is_empty() {
             self.grow();
         }
         let mut likely = [None; 2 * LOOKAHEAD];
-        for index in 0..parcels.len() + 3 * LOOKAHEAD {
-            let behind = |stages: usize| parcels.get(index.wrapping_sub(stages * LOOKAHEAD));
-            if let Some(parcel) = behind(0) {
-                prefetch(&self.slots[home(parcel.hash, self.slots.len())]);
-                prefetch(parcel.state.as_ptr());
+        for index in 0..batches.len() + 3 * LOOKAHEAD {
+            let behind = |stages: usize| batches.get(index.wrapping_sub(stages * LOOKAHEAD));
+            if let Some(batch) = behind(0) {
+                prefetch(&self.slots[home(batch.hash, self.slots.len())]);
+                prefetch(batch.state.as_ptr());
             }
-            if let Some(parcel) = behind(1) {
-                let entry = self.probe(parcel.hash, |_| true).ok();
+            if let Some(batch) = behind(1) {
+                let entry = self.probe(batch.hash, |_| true).ok();
                 likely[index % likely.len()] = entry;
                 entry.inspect(|&entry| {
                     self.prefetch_state(entry);
                     prefetch(&self.entries[self.head(entry as usize)]);
                 });
-                prefetch(parcel.candidates.as_ptr());
-                parcel
+                prefetch(batch.candidates.as_ptr());
+                batch
                     .keys
                     .iter()
                     .step_by(2)
                     .take(8)
                     .for_each(|block| prefetch(block));
             }
-            if let Some(parcel) = behind(2)
+            if let Some(batch) = behind(2)
                 && let Some(entry) = likely[(index - LOOKAHEAD) % likely.len()]
             {
                 match self.entries[self.head(entry as usize)] {
                     head if head >= LIST => self.lists.prefetch(head as ListId),
-                    head => tools.pool.prefetch(Member(head).zone(), parcel.key_size),
+                    head => tools.pool.prefetch(Member(head).zone(), batch.key_size),
                 }
             }
-            if let Some(parcel) = behind(3) {
-                self.add(parcel, tools);
+            if let Some(batch) = behind(3) {
+                self.add(batch, tools);
             }
         }
     }
 
     #[inline]
-    pub fn add<T: Lane>(&mut self, parcel: &Parcel<'_, T>, tools: &Tools<'_, '_, T>) {
+    pub fn add<T: Lane>(&mut self, batch: &Batch<'_, T>, tools: &Tools<'_, '_, T>) {
         if self.states * 5 >= self.slots.len() * 4 {
             self.grow();
         }
         // Unlike `chunks_exact`, this does not divide.
-        let key = |index: usize| &parcel.keys[index * parcel.key_size..][..parcel.key_size];
-        let zones = parcel.candidates.iter().enumerate();
+        let key = |index: usize| &batch.keys[index * batch.key_size..][..batch.key_size];
+        let zones = batch.candidates.iter().enumerate();
         let mut zones = zones.map(|(index, candidate)| (candidate, key(index)));
-        let entry = self
-            .find(parcel.hash, parcel.state)
-            .unwrap_or_else(|vacant| {
-                let (entry, (candidate, key)) = (
-                    self.states as u32,
-                    zones.next().expect("a parcel has a zone"),
-                );
-                self.states += 1;
-                self.slots[vacant] = parcel.hash >> 32 << 32 | self.states as u64;
-                let member = self.admit(entry, candidate, key, false, tools);
-                self.entries
-                    .extend(parcel.state.iter().copied().chain([member.0]));
-                entry
-            });
+        let entry = self.find(batch.hash, batch.state).unwrap_or_else(|vacant| {
+            let (entry, (candidate, key)) = (
+                self.states as u32,
+                zones.next().expect("a parcel has a zone"),
+            );
+            self.states += 1;
+            self.slots[vacant] = batch.hash >> 32 << 32 | self.states as u64;
+            let member = self.admit(entry, candidate, key, false, tools);
+            self.entries
+                .extend(batch.state.iter().copied().chain([member.0]));
+            entry
+        });
         for (candidate, key) in zones {
             let head = self.head(entry as usize);
             self.entries[head] = match self.entries[head] {

@@ -46,38 +46,39 @@ fn contents(store: &Store<i16>) -> BTreeSet<Plain> {
 
 #[test]
 fn the_store_keeps_exactly_the_maximal_states() {
-    for delivery in [
-        Delivery::InOrder,
-        Delivery::ByShard(false),
-        Delivery::ByShard(true),
+    for insertion in [
+        Insertion::InOrder,
+        Insertion::ByShard(false),
+        Insertion::ByShard(true),
     ] {
         let rng = &mut Rng::with_seed(7);
         let (mut store, mut plain) = (Store::new(2), BTreeSet::new());
         assert!(!store.subsumes(&[0, 0], &random_state(rng).1));
         for round in 0..12 {
-            let (mut outboxes, mut accepted) = ([Outbox::new(2), Outbox::new(2)], 0);
-            for outbox in &mut outboxes {
+            let (mut buffers, mut accepted) =
+                ([SuccessorBuffer::new(2), SuccessorBuffer::new(2)], 0);
+            for buffer in &mut buffers {
                 for _ in 0..400 {
                     let state = random_state(rng);
-                    outbox.keys.push(&state.1);
-                    outbox.candidates.push(Candidate {
+                    buffer.keys.push(&state.1);
+                    buffer.candidates.push(Candidate {
                         parent: NodeId::ROOT,
                         tag: 0,
                         rank: 0,
                     });
-                    outbox.seal(&state.0);
+                    buffer.seal(&state.0);
                     if !plain.iter().any(|old| subsumes(old, &state)) {
                         plain.retain(|old| !subsumes(&state, old));
                         plain.insert(state);
                         accepted += 1;
                     }
                 }
-                outbox.sort();
+                buffer.sort();
             }
             let mut waiting = Vec::new();
-            store.add(&outboxes, delivery, |state, _| waiting.push(state));
+            store.add(&buffers, insertion, |state, _| waiting.push(state));
             assert_eq!(
-                (waiting.len(), store.census().stored),
+                (waiting.len(), store.statistics().stored),
                 (accepted, plain.len())
             );
             if round % 4 == 3 {
@@ -87,10 +88,10 @@ fn the_store_keeps_exactly_the_maximal_states() {
                         .map(|state| trimmed(store.key(state)).to_vec())
                         .collect()
                 };
-                let (before, count) = (keys(&store, &waiting), store.census().keys);
+                let (before, count) = (keys(&store, &waiting), store.statistics().keys);
                 store.collect(waiting.iter_mut());
                 assert_eq!(keys(&store, &waiting), before);
-                assert!(store.census().keys < count);
+                assert!(store.statistics().keys < count);
             }
             assert_eq!(contents(&store), plain);
             for asked in (0..200).map(|_| random_state(rng)) {

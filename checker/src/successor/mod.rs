@@ -3,25 +3,25 @@
 //! It has a discrete half, [`Steps`], which runs guards and updates once for all the zones of a
 //! discrete state, and a symbolic half, [`Zones`], which applies each step to each zone.
 
+mod discrete;
+mod evaluation;
 mod memo;
-mod position;
-mod region;
 mod steps;
 mod zones;
 
-pub(crate) use position::Position;
-pub(crate) use region::{Live, Residual, Space, Stay};
+pub(crate) use discrete::DiscreteState;
+pub(crate) use evaluation::{NotDeadlocked, Residual, Space, Stay};
 pub(crate) use steps::{Steps, Visitor};
 pub(crate) use zones::Zones;
 
 use crate::abstraction::Abstraction;
-use crate::halt::Flow;
+use crate::halt::Fallible;
 use crate::limits::checkpoint;
 use crate::zone::{Constraint, Lane};
 
 /// One worker's view of a discrete state and some of its zones.
-pub(crate) struct Cursor<'s, T> {
-    pub position: Position<'s>,
+pub(crate) struct SymbolicState<'s, T> {
+    pub discrete: DiscreteState<'s>,
     pub zones: Zones<'s, T>,
     steps: Steps,
 }
@@ -33,7 +33,7 @@ struct Expansion<'a, 's, T, F> {
 
 impl<'s, T: Lane, F> Visitor<'s> for Expansion<'_, 's, T, F>
 where
-    F: FnMut(&mut Position<'s>, &mut Zones<'s, T>) -> Flow,
+    F: FnMut(&mut DiscreteState<'s>, &mut Zones<'s, T>) -> Fallible,
 {
     #[inline(always)]
     fn admits(&mut self, guard: &[Constraint]) -> bool {
@@ -41,15 +41,15 @@ where
     }
 
     #[inline(always)]
-    fn visit(&mut self, position: &mut Position<'s>) -> Flow {
-        (self.visit)(position, self.zones)
+    fn visit(&mut self, discrete: &mut DiscreteState<'s>) -> Fallible {
+        (self.visit)(discrete, self.zones)
     }
 }
 
-impl<'s, T: Lane> Cursor<'s, T> {
+impl<'s, T: Lane> SymbolicState<'s, T> {
     pub fn new(abstraction: &'s Abstraction<'s>) -> Self {
         Self {
-            position: Position::new(abstraction),
+            discrete: DiscreteState::new(abstraction),
             zones: Zones::new(abstraction),
             steps: Steps::default(),
         }
@@ -59,8 +59,8 @@ impl<'s, T: Lane> Cursor<'s, T> {
     #[inline]
     pub fn load(&mut self, state: &[u64]) {
         checkpoint();
-        self.position.load(state);
-        self.zones.enter(&self.position);
+        self.discrete.load(state);
+        self.zones.enter(&self.discrete);
     }
 
     /// Visits each step that the zones may be able to take. Where steps
@@ -68,10 +68,10 @@ impl<'s, T: Lane> Cursor<'s, T> {
     #[inline]
     pub fn expand(
         &mut self,
-        visit: impl FnMut(&mut Position<'s>, &mut Zones<'s, T>) -> Flow,
-    ) -> Flow {
+        visit: impl FnMut(&mut DiscreteState<'s>, &mut Zones<'s, T>) -> Fallible,
+    ) -> Fallible {
         self.steps.each(
-            &mut self.position,
+            &mut self.discrete,
             &mut Expansion {
                 zones: &mut self.zones,
                 visit,
@@ -82,7 +82,7 @@ impl<'s, T: Lane> Cursor<'s, T> {
     /// Moves to the initial state with this number, counting the choices of initial locations, with
     /// its clocks at zero. Returns false if there are not that many.
     pub fn load_initial(&mut self, mut number: u64) -> bool {
-        let abstraction = self.position.abstraction;
+        let abstraction = self.discrete.abstraction;
         let (system, mut memory) = (abstraction.system, abstraction.memory.clone());
         for (index, process) in (0..).zip(&system.network.processes) {
             let choices = process.initial.len() as u64;

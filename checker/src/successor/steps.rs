@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use super::position::Position;
-use crate::compile::{ActionId, Role, decided};
-use crate::halt::{Flow, Halt, Refinement};
+use super::discrete::DiscreteState;
+use crate::compile::{InstanceId, Role, decided};
+use crate::halt::{Fallible, Halt, Refinement};
 use crate::limits::checkpoint;
 use crate::network::Urgency;
-use crate::zone::{Axis, Constraint};
+use crate::zone::{ClockIndex, Constraint};
 
 /// Receives the steps.
 pub(crate) trait Visitor<'s> {
     /// Whether a step with this guard could be of interest. Saying no saves work.
     fn admits(&mut self, guard: &[Constraint]) -> bool;
-    /// Takes [`Position::step`], and must leave the position as it found it.
-    fn visit(&mut self, position: &mut Position<'s>) -> Flow;
+    /// Takes [`DiscreteState::step`], and must leave the discrete state as it found it.
+    fn visit(&mut self, discrete: &mut DiscreteState<'s>) -> Fallible;
 }
 
 /// Lets a survey find the steps that block others outside the zones too.
@@ -25,14 +25,14 @@ impl<'s> Visitor<'s> for Everywhere {
         true
     }
 
-    fn visit(&mut self, _: &mut Position<'s>) -> Flow {
+    fn visit(&mut self, _: &mut DiscreteState<'s>) -> Fallible {
         unreachable!("a survey visits nothing")
     }
 }
 
 /// The enabled actions by which one process can join a broadcast or a vector.
 #[derive(Clone)]
-struct Seat {
+struct Participant {
     process: u32,
     /// It stays behind wherever none of them is enabled.
     optional: bool,
@@ -57,9 +57,9 @@ enum Pass {
 /// The working space of an enumeration.
 #[derive(Default)]
 pub(crate) struct Steps {
-    seats: Vec<Seat>,
+    participants: Vec<Participant>,
     /// Each with its part of `constraints`.
-    choices: Vec<(ActionId, Range<usize>)>,
+    choices: Vec<(InstanceId, Range<usize>)>,
     constraints: Vec<Constraint>,
     channel_priority: i32,
     pass: Pass,
@@ -68,16 +68,16 @@ pub(crate) struct Steps {
 
 /// Splits the step's guard into disjoint guards that each break all of the others.
 fn excluding<'c, 's>(
-    position: &Position<'s>,
+    discrete: &DiscreteState<'s>,
     others: impl Iterator<Item = &'c [Constraint]>,
     visitor: &mut dyn Visitor<'s>,
 ) -> Vec<Vec<Constraint>> {
-    let mut pieces = vec![position.step.guard.clone()];
+    let mut pieces = vec![discrete.step.guard.clone()];
     for other in others {
         for mut piece in std::mem::take(&mut pieces) {
             checkpoint();
             if !visitor.admits(&[&piece, other].concat()) {
-                if !position.abstraction.repeats {
+                if !discrete.abstraction.repeats {
                     pieces.push(piece);
                     continue;
                 }
@@ -101,68 +101,72 @@ fn excluding<'c, 's>(
 }
 
 impl Steps {
-    /// Visits every step out of the position's source.
-    pub fn each<'s>(&mut self, position: &mut Position<'s>, visitor: &mut dyn Visitor<'s>) -> Flow {
-        if position.system.has_priorities {
+    /// Visits every step out of the current discrete state.
+    pub fn each<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        if discrete.system.has_priorities {
             self.blockers.clear();
-            match position.abstraction.repeats {
-                true => self.run(Pass::Survey, position, &mut Everywhere)?,
-                false => self.run(Pass::Survey, position, visitor)?,
+            match discrete.abstraction.repeats {
+                true => self.run(Pass::Survey, discrete, &mut Everywhere)?,
+                false => self.run(Pass::Survey, discrete, visitor)?,
             }
-            return self.run(Pass::Unblocked, position, visitor);
+            return self.run(Pass::Unblocked, discrete, visitor);
         }
-        self.run(Pass::Plain, position, visitor)
+        self.run(Pass::Plain, discrete, visitor)
     }
 
     /// Visits every step, even where one of higher priority blocks it.
     pub fn each_ignoring_priority<'s>(
         &mut self,
-        position: &mut Position<'s>,
+        discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
-    ) -> Flow {
-        self.run(Pass::Plain, position, visitor)
+    ) -> Fallible {
+        self.run(Pass::Plain, discrete, visitor)
     }
 
     fn run<'s>(
         &mut self,
         pass: Pass,
-        position: &mut Position<'s>,
+        discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
-    ) -> Flow {
+    ) -> Fallible {
         self.pass = pass;
-        position.rewind();
-        let result = self.enumerate(position, visitor);
-        position.rewind();
+        discrete.rewind();
+        let result = self.enumerate(discrete, visitor);
+        discrete.rewind();
         result
     }
 
     fn enumerate<'s>(
         &mut self,
-        position: &mut Position<'s>,
+        discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
-    ) -> Flow {
-        let system = position.system;
+    ) -> Fallible {
+        let system = discrete.system;
         for process in 0..system.processes() {
-            let spot = position.spot(process);
-            let may_lead = position.committed == 0 || spot.urgency == Urgency::Committed;
-            for id in spot.leading.clone() {
-                let action = position.action(id);
-                if action.first_test.holds(&position.machine.memory)
-                    && (may_lead || !matches!(action.role, Role::Internal))
+            let location = discrete.location(process);
+            let may_lead = discrete.committed == 0 || location.urgency == Urgency::Committed;
+            for id in location.leading.clone() {
+                let edge = discrete.edge(id);
+                if edge.first_test.holds(&discrete.machine.memory)
+                    && (may_lead || !matches!(edge.role, Role::Internal))
                 {
-                    position.step.actions.push(id);
-                    let led = self.lead(id, may_lead, position, visitor);
-                    self.conclude(led, position, visitor)?;
+                    discrete.step.edges.push(id);
+                    let led = self.lead(id, may_lead, discrete, visitor);
+                    self.conclude(led, discrete, visitor)?;
                 }
             }
-            for &vector in &spot.vectors {
-                let led = self.vector(vector, position, visitor);
-                self.conclude(led, position, visitor)?;
+            for &vector in &location.vectors {
+                let led = self.vector(vector, discrete, visitor);
+                self.conclude(led, discrete, visitor)?;
             }
         }
         for &vector in &system.weak_vectors {
-            let led = self.vector(vector, position, visitor);
-            self.conclude(led, position, visitor)?;
+            let led = self.vector(vector, discrete, visitor);
+            self.conclude(led, discrete, visitor)?;
         }
         Ok(())
     }
@@ -171,23 +175,23 @@ impl Steps {
     #[inline(always)]
     fn conclude<'s>(
         &mut self,
-        led: Flow,
-        position: &mut Position<'s>,
+        led: Fallible,
+        discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
-    ) -> Flow {
+    ) -> Fallible {
         if let Err(halt) = led {
             let Halt::Fault(fault) = *halt else {
                 return Err(halt);
             };
             if self.pass != Pass::Survey {
-                position.step.guard.clear();
-                position.step.fault = Some(fault);
-                visitor.visit(position)?;
+                discrete.step.guard.clear();
+                discrete.step.fault = Some(fault);
+                visitor.visit(discrete)?;
             }
-            position.rewind();
+            discrete.rewind();
         }
-        position.step.actions.clear();
-        position.step.guard.clear();
+        discrete.step.edges.clear();
+        discrete.step.guard.clear();
         Ok(())
     }
 
@@ -195,51 +199,46 @@ impl Steps {
     #[inline]
     fn lead<'s>(
         &mut self,
-        id: ActionId,
+        id: InstanceId,
         may_lead: bool,
-        position: &mut Position<'s>,
+        discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
-    ) -> Flow {
-        let action = position.action(id);
-        if !position.with_guard(|position, guard| position.enables(action, guard))? {
+    ) -> Fallible {
+        let edge = discrete.edge(id);
+        if !discrete.with_guard(|discrete, guard| discrete.enables(edge, guard))? {
             return Ok(());
         }
-        let Role::Send(address, site) = action.role else {
-            self.channel_priority = position.system.network.default_priority;
-            return self.fire(position, visitor);
+        let Role::Send(address, site) = edge.role else {
+            self.channel_priority = discrete.system.network.default_priority;
+            return self.fire(discrete, visitor);
         };
-        let (index, channel) = position.channel(address, site)?;
+        let (index, channel) = discrete.channel(address, site)?;
         self.channel_priority = channel.priority;
-        let (listeners, mark) = (&position.system.listeners[index], position.step.guard.len());
-        self.clear_seats();
+        let (listeners, mark) = (&discrete.system.listeners[index], discrete.step.guard.len());
+        self.clear_participants();
         for listener in listeners {
-            if position.machine.memory[listener.cell as usize] != listener.location {
+            if discrete.machine.memory[listener.cell as usize] != listener.location {
                 continue;
             }
-            let receiver = position.action(listener.action);
-            position.step.actions.push(listener.action);
+            let receiver = discrete.edge(listener.edge);
+            discrete.step.edges.push(listener.edge);
             if channel.broadcast {
                 let start = self.constraints.len();
-                if position.receives(
-                    listener.action,
-                    action.process,
-                    index,
-                    &mut self.constraints,
-                )? {
-                    self.offer(receiver.process, true, listener.action, start);
+                if discrete.receives(listener.edge, edge.process, index, &mut self.constraints)? {
+                    self.offer(receiver.process, true, listener.edge, start);
                 }
-            } else if (may_lead || position.is_committed(listener.action))
-                && position.with_guard(|position, guard| {
-                    position.receives(listener.action, action.process, index, guard)
+            } else if (may_lead || discrete.is_committed(listener.edge))
+                && discrete.with_guard(|discrete, guard| {
+                    discrete.receives(listener.edge, edge.process, index, guard)
                 })?
             {
-                self.fire(position, visitor)?;
-                position.step.guard.truncate(mark);
+                self.fire(discrete, visitor)?;
+                discrete.step.guard.truncate(mark);
             }
-            position.step.actions.pop();
+            discrete.step.edges.pop();
         }
         if channel.broadcast {
-            self.fill(0, position, visitor)
+            self.fill(0, discrete, visitor)
         } else {
             Ok(())
         }
@@ -249,70 +248,70 @@ impl Steps {
     fn vector<'s>(
         &mut self,
         vector: u32,
-        position: &mut Position<'s>,
+        discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
-    ) -> Flow {
-        let system = position.system;
+    ) -> Fallible {
+        let system = discrete.system;
         let parts = &system.vectors[vector as usize];
-        let ready = |position: &Position<'s>, part: &crate::compile::Part| {
-            part.actions
-                [position.machine.memory[system.location_cell(part.process) as usize] as usize]
+        let ready = |discrete: &DiscreteState<'s>, part: &crate::compile::Part| {
+            part.edges
+                [discrete.machine.memory[system.location_cell(part.process) as usize] as usize]
                 .clone()
         };
         let mut has_choice = false;
         for part in parts {
-            match ready(position, part).len() {
+            match ready(discrete, part).len() {
                 0 if !part.weak => return Ok(()),
-                actions => has_choice |= part.weak || actions > 1,
+                edges => has_choice |= part.weak || edges > 1,
             }
         }
         self.channel_priority = system.network.default_priority;
-        position.step.vector = vector;
+        discrete.step.vector = vector;
         if !has_choice {
             for part in parts {
-                let id = ready(position, part).start;
-                position.step.actions.push(id);
-                if !position
-                    .with_guard(|position, guard| position.enables(position.action(id), guard))?
+                let id = ready(discrete, part).start;
+                discrete.step.edges.push(id);
+                if !discrete
+                    .with_guard(|discrete, guard| discrete.enables(discrete.edge(id), guard))?
                 {
                     return Ok(());
                 }
             }
-            return self.fire_if_allowed(position, visitor);
+            return self.fire_if_allowed(discrete, visitor);
         }
-        self.clear_seats();
+        self.clear_participants();
         for part in parts {
-            let seats = self.seats.len();
-            for id in ready(position, part) {
+            let participants = self.participants.len();
+            for id in ready(discrete, part) {
                 let start = self.constraints.len();
-                position.step.actions.push(id);
-                if position.enables(position.action(id), &mut self.constraints)? {
+                discrete.step.edges.push(id);
+                if discrete.enables(discrete.edge(id), &mut self.constraints)? {
                     self.offer(part.process, part.weak, id, start);
                 }
-                position.step.actions.pop();
+                discrete.step.edges.pop();
             }
-            if self.seats.len() == seats && !part.weak {
+            if self.participants.len() == participants && !part.weak {
                 return Ok(());
             }
         }
-        self.fill(0, position, visitor)
+        self.fill(0, discrete, visitor)
     }
 
     #[inline]
-    fn clear_seats(&mut self) {
-        self.seats.clear();
+    fn clear_participants(&mut self) {
+        self.participants.clear();
         self.choices.clear();
         self.constraints.clear();
     }
 
     /// Adds an enabled action, whose constraints are those from `start` on, to its process's seat.
     #[inline]
-    fn offer(&mut self, process: u32, optional: bool, action: ActionId, start: usize) {
+    fn offer(&mut self, process: u32, optional: bool, edge: InstanceId, start: usize) {
         let choice = self.choices.len();
-        self.choices.push((action, start..self.constraints.len()));
-        match self.seats.last_mut() {
-            Some(seat) if seat.process == process => seat.choices.end += 1,
-            _ => self.seats.push(Seat {
+        self.choices.push((edge, start..self.constraints.len()));
+        match self.participants.last_mut() {
+            Some(participant) if participant.process == process => participant.choices.end += 1,
+            _ => self.participants.push(Participant {
                 process,
                 optional,
                 choices: choice..choice + 1,
@@ -321,11 +320,11 @@ impl Steps {
     }
 
     #[inline]
-    fn choose(&self, choice: usize, position: &mut Position<'_>) {
-        let (action, constraints) = self.choices[choice].clone();
-        position.step.actions.push(action);
+    fn choose(&self, choice: usize, discrete: &mut DiscreteState<'_>) {
+        let (edge, constraints) = self.choices[choice].clone();
+        discrete.step.edges.push(edge);
         for &constraint in &self.constraints[constraints] {
-            position.step.guard.push(constraint);
+            discrete.step.guard.push(constraint);
         }
     }
 
@@ -333,37 +332,37 @@ impl Steps {
     fn fill<'s>(
         &mut self,
         mut index: usize,
-        position: &mut Position<'s>,
+        discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
-    ) -> Flow {
+    ) -> Fallible {
         checkpoint();
-        while let Some(seat) = self.seats.get(index)
-            && seat.choices.len() == 1
-            && (!seat.optional || self.choices[seat.choices.start].1.is_empty())
+        while let Some(participant) = self.participants.get(index)
+            && participant.choices.len() == 1
+            && (!participant.optional || self.choices[participant.choices.start].1.is_empty())
         {
-            self.choose(seat.choices.start, position);
+            self.choose(participant.choices.start, discrete);
             index += 1;
         }
-        let Some(seat) = self.seats.get(index).cloned() else {
-            return self.fire_if_allowed(position, visitor);
+        let Some(participant) = self.participants.get(index).cloned() else {
+            return self.fire_if_allowed(discrete, visitor);
         };
-        let (actions, guard) = (position.step.actions.len(), position.step.guard.len());
-        for choice in seat.choices.clone() {
-            self.choose(choice, position);
-            if position.step.guard.len() == guard || visitor.admits(&position.step.guard) {
-                self.fill(index + 1, position, visitor)?;
+        let (edges, guard) = (discrete.step.edges.len(), discrete.step.guard.len());
+        for choice in participant.choices.clone() {
+            self.choose(choice, discrete);
+            if discrete.step.guard.len() == guard || visitor.admits(&discrete.step.guard) {
+                self.fill(index + 1, discrete, visitor)?;
             }
-            position.step.actions.truncate(actions);
-            position.step.guard.truncate(guard);
+            discrete.step.edges.truncate(edges);
+            discrete.step.guard.truncate(guard);
         }
-        let guards = self.choices[seat.choices]
+        let guards = self.choices[participant.choices]
             .iter()
             .map(|(_, range)| &self.constraints[range.clone()]);
-        if seat.optional && guards.clone().all(|guard| !guard.is_empty()) {
-            for piece in excluding(position, guards, visitor) {
-                position.step.guard = piece;
-                self.fill(index + 1, position, visitor)?;
-                position.step.actions.truncate(actions);
+        if participant.optional && guards.clone().all(|guard| !guard.is_empty()) {
+            for piece in excluding(discrete, guards, visitor) {
+                discrete.step.guard = piece;
+                self.fill(index + 1, discrete, visitor)?;
+                discrete.step.edges.truncate(edges);
             }
         }
         Ok(())
@@ -373,16 +372,16 @@ impl Steps {
     #[inline(always)]
     fn fire_if_allowed<'s>(
         &mut self,
-        position: &mut Position<'s>,
+        discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
-    ) -> Flow {
-        let actions = &position.step.actions;
-        let allowed = match position.committed {
-            0 => !actions.is_empty(),
-            _ => actions.iter().any(|&action| position.is_committed(action)),
+    ) -> Fallible {
+        let edges = &discrete.step.edges;
+        let allowed = match discrete.committed {
+            0 => !edges.is_empty(),
+            _ => edges.iter().any(|&edge| discrete.is_committed(edge)),
         };
         if allowed {
-            self.fire(position, visitor)
+            self.fire(discrete, visitor)
         } else {
             Ok(())
         }
@@ -390,20 +389,24 @@ impl Steps {
 
     /// Runs the updates of the step's actions, visits the results, and undoes them.
     #[inline]
-    fn fire<'s>(&mut self, position: &mut Position<'s>, visitor: &mut dyn Visitor<'s>) -> Flow {
+    fn fire<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
         checkpoint();
-        if !position.step.guard.is_empty() && !visitor.admits(&position.step.guard) {
+        if !discrete.step.guard.is_empty() && !visitor.admits(&discrete.step.guard) {
             return Ok(());
         }
-        match position.update() {
-            Ok(()) if position.abstraction.diagonals.is_empty() => {
-                self.arrive(position, visitor)?
+        match discrete.update() {
+            Ok(()) if discrete.abstraction.diagonals.is_empty() => {
+                self.arrive(discrete, visitor)?
             }
-            Ok(()) => self.classify(0, &mut Vec::new(), position, visitor)?,
-            Err(halt) => self.fail(halt, position, visitor)?,
+            Ok(()) => self.classify(0, &mut Vec::new(), discrete, visitor)?,
+            Err(halt) => self.fail(halt, discrete, visitor)?,
         }
-        position.machine.undo(0);
-        position.machine.updates.clear();
+        discrete.machine.undo(0);
+        discrete.machine.updates.clear();
         Ok(())
     }
 
@@ -411,24 +414,28 @@ impl Steps {
     fn fail<'s>(
         &mut self,
         halt: Box<Halt>,
-        position: &mut Position<'s>,
+        discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
-    ) -> Flow {
+    ) -> Fallible {
         let Halt::Fault(fault) = *halt else {
             return Err(halt);
         };
-        position.step.fault = Some(fault);
-        let visited = self.deliver(position, visitor);
-        position.step.fault = None;
+        discrete.step.fault = Some(fault);
+        let visited = self.deliver(discrete, visitor);
+        discrete.step.fault = None;
         visited
     }
 
     #[inline]
-    fn arrive<'s>(&mut self, position: &mut Position<'s>, visitor: &mut dyn Visitor<'s>) -> Flow {
-        match position.arrive() {
-            Ok(true) => self.deliver(position, visitor),
+    fn arrive<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        match discrete.arrive() {
+            Ok(true) => self.deliver(discrete, visitor),
             Ok(false) => Ok(()),
-            Err(halt) => self.fail(halt, position, visitor),
+            Err(halt) => self.fail(halt, discrete, visitor),
         }
     }
 
@@ -438,41 +445,41 @@ impl Steps {
         &mut self,
         index: usize,
         classes: &mut Vec<i32>,
-        position: &mut Position<'s>,
+        discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
-    ) -> Flow {
+    ) -> Fallible {
         checkpoint();
-        let abstraction = position.abstraction;
+        let abstraction = discrete.abstraction;
         let Some(diagonal) = abstraction.diagonals.get(index) else {
-            let mark = position.machine.log.len();
+            let mark = discrete.machine.log.len();
             for (diagonal, &class) in abstraction.diagonals.iter().zip(&*classes) {
-                position.machine.set(diagonal.cell, class);
+                discrete.machine.set(diagonal.cell, class);
             }
-            self.arrive(position, visitor)?;
-            position.machine.undo(mark);
+            self.arrive(discrete, visitor)?;
+            discrete.machine.undo(mark);
             return Ok(());
         };
         let (x, y) = (
-            position.machine.origin(diagonal.x),
-            position.machine.origin(diagonal.y),
+            discrete.machine.origin(diagonal.x),
+            discrete.machine.origin(diagonal.y),
         );
         let thresholds = diagonal.thresholds.iter();
         let before: Vec<_> = match (x, y) == ((diagonal.x, 0), (diagonal.y, 0)) {
             true => Vec::new(),
             false => thresholds
-                .map(|&bound| position.pull_back(Constraint::new(diagonal.x, diagonal.y, bound)))
+                .map(|&bound| discrete.pull_back(Constraint::new(diagonal.x, diagonal.y, bound)))
                 .collect(),
         };
-        let memory = &position.machine.memory;
-        let possible = if !diagonal.is_active(position.system, memory) {
+        let memory = &discrete.machine.memory;
+        let possible = if !diagonal.is_active(discrete.system, memory) {
             0..=0
         } else if before.is_empty() {
             let class = memory[diagonal.cell as usize] as usize;
             class..=class
-        } else if x.0 != y.0 && x.0 != Axis::ZERO && y.0 != Axis::ZERO {
+        } else if x.0 != y.0 && x.0 != ClockIndex::ZERO && y.0 != ClockIndex::ZERO {
             let mut class = 0;
             for &threshold in &before {
-                class += usize::from(!position.diagonal(threshold, memory)?);
+                class += usize::from(!discrete.diagonal(threshold, memory)?);
             }
             class..=class
         } else if x.0 != y.0 && x.1.max(y.1) > abstraction.assumptions.limits[0] {
@@ -485,67 +492,71 @@ impl Steps {
             let least = before.partition_point(|&threshold| decided(threshold) == Some(false));
             least..=before.partition_point(|&threshold| decided(threshold) != Some(true))
         };
-        let guard = position.step.guard.len();
+        let guard = discrete.step.guard.len();
         for class in possible.clone() {
-            position
+            discrete
                 .step
                 .guard
                 .extend((class > *possible.start()).then(|| before[class - 1].negated()));
-            position
+            discrete
                 .step
                 .guard
                 .extend((class < *possible.end()).then(|| before[class]));
-            if position.step.guard.len() == guard || visitor.admits(&position.step.guard) {
+            if discrete.step.guard.len() == guard || visitor.admits(&discrete.step.guard) {
                 classes.push(class as i32);
-                self.classify(index + 1, classes, position, visitor)?;
+                self.classify(index + 1, classes, discrete, visitor)?;
                 classes.pop();
             }
-            position.step.guard.truncate(guard);
+            discrete.step.guard.truncate(guard);
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn deliver<'s>(&mut self, position: &mut Position<'s>, visitor: &mut dyn Visitor<'s>) -> Flow {
+    fn deliver<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
         match self.pass {
-            Pass::Plain => visitor.visit(position),
-            _ => self.deliver_by_priority(position, visitor),
+            Pass::Plain => visitor.visit(discrete),
+            _ => self.deliver_by_priority(discrete, visitor),
         }
     }
 
     fn deliver_by_priority<'s>(
         &mut self,
-        position: &mut Position<'s>,
+        discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
-    ) -> Flow {
-        let processes = &position.system.network.processes;
-        let movers = position
+    ) -> Fallible {
+        let processes = &discrete.system.network.processes;
+        let movers = discrete
             .step
-            .actions
+            .edges
             .iter()
-            .map(|&action| position.action(action).process);
+            .map(|&edge| discrete.edge(edge).process);
         let highest = movers
             .map(|process| processes[process as usize].priority)
             .max();
         let priority = (self.channel_priority, highest.unwrap_or(0));
         if self.pass == Pass::Survey {
             let mut enabling = Vec::new();
-            if position.enabling(&mut enabling) {
+            if discrete.enabling(&mut enabling) {
                 self.blockers.push((priority, enabling));
             }
             return Ok(());
         }
         let higher = self.blockers.iter().filter(|blocker| blocker.0 > priority);
-        for mut piece in excluding(position, higher.map(|blocker| &blocker.1[..]), visitor) {
-            std::mem::swap(&mut position.step.guard, &mut piece);
-            visitor.visit(position)?;
-            position.step.guard = piece;
+        for mut piece in excluding(discrete, higher.map(|blocker| &blocker.1[..]), visitor) {
+            std::mem::swap(&mut discrete.step.guard, &mut piece);
+            visitor.visit(discrete)?;
+            discrete.step.guard = piece;
         }
         Ok(())
     }
 }
 
-impl Position<'_> {
+impl DiscreteState<'_> {
     #[inline(always)]
     fn with_guard<R>(&mut self, evaluate: impl FnOnce(&mut Self, &mut Vec<Constraint>) -> R) -> R {
         let mut guard = std::mem::take(&mut self.step.guard);
@@ -555,27 +566,27 @@ impl Position<'_> {
     }
 
     #[inline]
-    fn is_committed(&self, action: ActionId) -> bool {
-        self.system.spots[self.action(action).source as usize].urgency == Urgency::Committed
+    fn is_committed(&self, edge: InstanceId) -> bool {
+        self.system.locations[self.edge(edge).source as usize].urgency == Urgency::Committed
     }
 
     #[inline]
-    fn update(&mut self) -> Flow {
-        for &action in &self.step.actions {
-            let action = &self.system.actions[action as usize];
-            if let Some(code) = action.code {
+    fn update(&mut self) -> Fallible {
+        for &edge in &self.step.edges {
+            let edge = &self.system.edges[edge as usize];
+            if let Some(code) = edge.code {
                 self.machine.evaluate(code)?;
             }
-            for &cell in &action.dying {
+            for &cell in &edge.dying {
                 self.machine
                     .set(cell, self.abstraction.memory[cell as usize]);
             }
-            for &clock in &action.resets {
-                self.machine.set_clock(clock, Axis::ZERO, 0);
+            for &clock in &edge.resets {
+                self.machine.set_clock(clock, ClockIndex::ZERO, 0);
             }
             self.machine.set(
-                self.system.location_cell(action.process),
-                action.target_location,
+                self.system.location_cell(edge.process),
+                edge.target_location,
             );
         }
         Ok(())

@@ -1,16 +1,16 @@
 //! The zones that share the current discrete state, and what a step makes of them.
 
-use super::position::Position;
-use crate::abstraction::{Abstraction, Need, UNUSED};
+use super::discrete::DiscreteState;
+use crate::abstraction::{Abstraction, LuBounds, UNUSED};
 use crate::zone::{
-    Advanced, Axis, Block, Bound, Constraint, Cut, Delay, Frame, Kernels, Keying, Keys, LANES,
-    Lane, LocalPlan, Plan, grow,
+    Advanced, Block, Bound, ClockIndex, Constraint, Cut, Delay, Frame, Kernels, Keys, LANES, Lane,
+    LocalPlan, Plan, Subsumption, grow,
 };
 
 /// The row or column of a clock that has none.
 const ABSENT: u16 = u16::MAX;
 
-/// What the current state asks of one axis, and where the source's matrices have it.
+/// What the current state asks of one clock, and where the source's matrices have it.
 #[derive(Clone, Copy)]
 struct Slot<T> {
     /// Doubled, as in a [`Frame`].
@@ -21,7 +21,7 @@ struct Slot<T> {
     column: u16,
 }
 
-/// The axes that have a row and those that have a column, 64 to an element.
+/// The clocks that have a row and those that have a column, 64 to an element.
 type Active = Vec<(u64, u64)>;
 
 pub(crate) struct Zones<'s, T> {
@@ -33,7 +33,7 @@ pub(crate) struct Zones<'s, T> {
     active: Active,
     /// The target's, while a plan is made.
     target: Active,
-    saved: Vec<(Axis, Slot<T>)>,
+    saved: Vec<(ClockIndex, Slot<T>)>,
     frame: Frame<T>,
     /// The decoded zones, one after another.
     matrices: Vec<Block<T>>,
@@ -43,8 +43,8 @@ pub(crate) struct Zones<'s, T> {
 }
 
 #[inline(always)]
-fn bit(axis: Axis) -> (usize, u64) {
-    (axis.index() / 64, 1 << (axis.0 % 64))
+fn bit(clock: ClockIndex) -> (usize, u64) {
+    (clock.index() / 64, 1 << (clock.0 % 64))
 }
 
 #[inline(always)]
@@ -58,29 +58,29 @@ fn members(word: usize, mut bits: u64) -> impl Iterator<Item = usize> {
 
 impl<T: Lane> Slot<T> {
     #[inline(always)]
-    fn take(&mut self, need: Need, active: &mut Active) {
-        self.lower = T::narrow(2 * need.lower);
-        self.upper = T::narrow(2 * need.upper);
-        self.ceiling = T::from_bound(need.ceiling);
-        let (word, bit) = bit(need.axis);
+    fn take(&mut self, lu: LuBounds, active: &mut Active) {
+        self.lower = T::narrow(2 * lu.lower);
+        self.upper = T::narrow(2 * lu.upper);
+        self.ceiling = T::from_bound(lu.ceiling);
+        let (word, bit) = bit(lu.clock);
         let put = |bits: u64, value: i64| bits & !bit | if value > UNUSED { bit } else { 0 };
         let (rows, columns) = active[word];
-        active[word] = (put(rows, need.lower), put(columns, need.upper));
+        active[word] = (put(rows, lu.lower), put(columns, lu.upper));
     }
 }
 
-fn list(active: &Active, rows: &mut Vec<Axis>, columns: &mut Vec<Axis>) {
+fn list(active: &Active, rows: &mut Vec<ClockIndex>, columns: &mut Vec<ClockIndex>) {
     rows.clear();
     columns.clear();
     for (word, &(has_row, has_column)) in active.iter().enumerate() {
-        rows.extend(members(word, has_row).map(|axis| Axis(axis as u32)));
-        columns.extend(members(word, has_column).map(|axis| Axis(axis as u32)));
+        rows.extend(members(word, has_row).map(|clock| ClockIndex(clock as u32)));
+        columns.extend(members(word, has_column).map(|clock| ClockIndex(clock as u32)));
     }
 }
 
-/// The position of an axis among those that are set.
-fn rank(active: &Active, axis: Axis, side: impl Fn(&(u64, u64)) -> u64) -> Option<u16> {
-    let (word, bit) = bit(axis);
+/// The position of a clock among those that are set.
+fn rank(active: &Active, clock: ClockIndex, side: impl Fn(&(u64, u64)) -> u64) -> Option<u16> {
+    let (word, bit) = bit(clock);
     let before: u32 = active[..word]
         .iter()
         .map(|pair| side(pair).count_ones())
@@ -91,7 +91,7 @@ fn rank(active: &Active, axis: Axis, side: impl Fn(&(u64, u64)) -> u64) -> Optio
 
 impl<'s, T: Lane> Zones<'s, T> {
     pub fn new(abstraction: &'s Abstraction<'s>) -> Self {
-        let axes = abstraction.system.axes();
+        let dimension = abstraction.system.dimension();
         let zero = T::default();
         let empty = Slot {
             lower: zero,
@@ -100,12 +100,12 @@ impl<'s, T: Lane> Zones<'s, T> {
             row: ABSENT,
             column: ABSENT,
         };
-        let (mut slots, mut base) = (vec![empty; axes], vec![(0, 0); axes.div_ceil(64)]);
-        for (slot, &need) in slots.iter_mut().zip(&abstraction.bounds.base) {
-            slot.take(need, &mut base);
+        let (mut slots, mut base) = (vec![empty; dimension], vec![(0, 0); dimension.div_ceil(64)]);
+        for (slot, &lu) in slots.iter_mut().zip(&abstraction.bounds.base) {
+            slot.take(lu, &mut base);
         }
-        let reference = Need {
-            axis: Axis::ZERO,
+        let reference = LuBounds {
+            clock: ClockIndex::ZERO,
             lower: 1,
             upper: 0,
             ceiling: Bound::INFINITY,
@@ -119,51 +119,56 @@ impl<'s, T: Lane> Zones<'s, T> {
             target: base.clone(),
             base,
             saved: Vec::new(),
-            frame: Frame::with_capacity(axes),
+            frame: Frame::with_capacity(dimension),
             matrices: Vec::new(),
             count: 0,
-            plan: Plan::with_capacity(axes, abstraction.keying),
+            plan: Plan::with_capacity(dimension, abstraction.subsumption),
             scratch: Vec::new(),
         }
     }
 
-    /// What the locations in the position's memory ask of a clock, given what one of them does.
+    /// What the locations in the current memory ask of a clock, given what one of them does.
     #[inline(always)]
-    fn joint(&self, need: Need, position: &Position<'_>) -> Need {
+    fn joint(&self, lu: LuBounds, discrete: &DiscreteState<'_>) -> LuBounds {
         let bounds = &self.abstraction.bounds;
-        let users = &bounds.users[need.axis.index()];
+        let users = &bounds.users[lu.clock.index()];
         if users.len() == 1 {
-            return need;
+            return lu;
         }
-        let spots = users
-            .iter()
-            .map(|&process| position.system.spot_of(process, &position.machine.memory));
-        spots.fold(need, |need, spot| need.join(bounds.at(spot, need.axis)))
+        let locations = users.iter().map(|&process| {
+            discrete
+                .system
+                .location_of(process, &discrete.machine.memory)
+        });
+        locations.fold(lu, |lu, location| lu.join(bounds.at(location, lu.clock)))
     }
 
-    /// Starts on the position's source, with no zones.
-    pub fn enter(&mut self, position: &Position<'_>) {
+    /// Starts on the current discrete state, with no zones.
+    pub fn enter(&mut self, discrete: &DiscreteState<'_>) {
         let bounds = &self.abstraction.bounds;
         for word in 0..self.active.len() {
             let (rows, columns) = self.active[word];
-            for axis in members(word, rows | columns) {
-                (self.slots[axis].row, self.slots[axis].column) = (ABSENT, ABSENT);
+            for clock in members(word, rows | columns) {
+                (self.slots[clock].row, self.slots[clock].column) = (ABSENT, ABSENT);
             }
-            for axis in
-                members(word, self.base[word].0 | self.base[word].1).filter(|&axis| axis != 0)
+            for clock in
+                members(word, self.base[word].0 | self.base[word].1).filter(|&clock| clock != 0)
             {
-                self.slots[axis].take(bounds.base[axis], &mut self.active);
+                self.slots[clock].take(bounds.base[clock], &mut self.active);
             }
             self.active[word] = self.base[word];
             self.target[word].0 = 0;
         }
-        for process in 0..position.system.processes() {
-            for &need in &bounds.spots[position.system.spot_of(process, &position.machine.memory)] {
-                let (word, bit) = bit(need.axis);
+        for process in 0..discrete.system.processes() {
+            for &lu in &bounds.locations[discrete
+                .system
+                .location_of(process, &discrete.machine.memory)]
+            {
+                let (word, bit) = bit(lu.clock);
                 if self.target[word].0 & bit == 0 {
                     self.target[word].0 |= bit;
-                    let need = self.joint(need, position);
-                    self.slots[need.axis.index()].take(need, &mut self.active);
+                    let lu = self.joint(lu, discrete);
+                    self.slots[lu.clock.index()].take(lu, &mut self.active);
                 }
             }
         }
@@ -171,19 +176,19 @@ impl<'s, T: Lane> Zones<'s, T> {
         let (lower, mut rows, mut columns) = (frame.lower.as_flattened_mut(), 0, 0);
         frame.pivots.clear();
         for (word, &(has_row, has_column)) in self.active.iter().enumerate() {
-            for axis in members(word, has_row) {
-                (self.slots[axis].row, lower[rows]) = (rows as u16, self.slots[axis].lower);
+            for clock in members(word, has_row) {
+                (self.slots[clock].row, lower[rows]) = (rows as u16, self.slots[clock].lower);
                 rows += 1;
             }
-            for axis in members(word, has_column) {
-                (self.slots[axis].column, frame.upper[columns]) =
-                    (columns as u16, self.slots[axis].upper);
+            for clock in members(word, has_column) {
+                (self.slots[clock].column, frame.upper[columns]) =
+                    (columns as u16, self.slots[clock].upper);
                 columns += 1;
             }
-            for axis in members(word, has_row & has_column) {
+            for clock in members(word, has_row & has_column) {
                 frame
                     .pivots
-                    .push((self.slots[axis].row, self.slots[axis].column));
+                    .push((self.slots[clock].row, self.slots[clock].column));
             }
         }
         (frame.rows, frame.columns, self.count) = (rows, columns, 0);
@@ -227,27 +232,27 @@ impl<'s, T: Lane> Zones<'s, T> {
         &self.matrices[zone * self.plan.source_size..][..self.plan.source_size]
     }
 
-    /// The axes that have a row or a column, in order.
-    pub fn axes(&self) -> impl Iterator<Item = Axis> {
+    /// The clocks that have a row or a column, in order.
+    pub fn clocks(&self) -> impl Iterator<Item = ClockIndex> {
         let words = self.active.iter().enumerate();
         words
             .flat_map(|(word, pair)| members(word, pair.0 | pair.1))
-            .map(|axis| Axis(axis as u32))
+            .map(|clock| ClockIndex(clock as u32))
     }
 
-    /// Lists the axes of the rows, and of the columns, of the keys that the plan gives.
-    pub fn target_axes(&self, rows: &mut Vec<Axis>, columns: &mut Vec<Axis>) {
+    /// Lists the clocks of the rows, and of the columns, of the keys that the plan gives.
+    pub fn target_clocks(&self, rows: &mut Vec<ClockIndex>, columns: &mut Vec<ClockIndex>) {
         list(&self.target, rows, columns);
     }
 
     /// The same for the keys of the source.
-    pub fn source_axes(&self, rows: &mut Vec<Axis>, columns: &mut Vec<Axis>) {
+    pub fn source_clocks(&self, rows: &mut Vec<ClockIndex>, columns: &mut Vec<ClockIndex>) {
         list(&self.active, rows, columns);
     }
 
     /// A zone's bound on `left - right`, if its matrix has that entry.
     #[inline]
-    pub fn bound(&self, zone: usize, left: Axis, right: Axis) -> Option<Bound> {
+    pub fn bound(&self, zone: usize, left: ClockIndex, right: ClockIndex) -> Option<Bound> {
         let (row, column) = (
             self.slots[left.index()].row,
             self.slots[right.index()].column,
@@ -317,10 +322,10 @@ impl<'s, T: Lane> Zones<'s, T> {
         self.count > 1 || guard.iter().all(|&constraint| self.may_meet(0, constraint))
     }
 
-    /// Prepares to [advance](Self::advance) zones by the position's step.
+    /// Prepares to [advance](Self::advance) zones by the current step.
     #[inline]
-    pub fn plan(&mut self, position: &Position<'_>) {
-        let step = &position.step;
+    pub fn plan(&mut self, discrete: &DiscreteState<'_>) {
+        let step = &discrete.step;
         self.plan.guard.clear();
         for &constraint in &step.guard {
             self.plan.guard.push(Self::cut(&self.slots, constraint));
@@ -331,30 +336,30 @@ impl<'s, T: Lane> Zones<'s, T> {
         }
         // The slots describe the target until `saved` is put back. Sources are read first, as
         // updates are simultaneous.
-        for update in &position.machine.updates {
+        for update in &discrete.machine.updates {
             self.saved
                 .push((update.clock, self.slots[update.clock.index()]));
         }
-        for update in &position.machine.updates {
+        for update in &discrete.machine.updates {
             let saved = || self.saved.iter().find(|saved| saved.0 == update.from);
             let from = match update.from {
-                Axis::ZERO => self.slots[0],
+                ClockIndex::ZERO => self.slots[0],
                 from => saved().map_or(self.slots[from.index()], |saved| saved.1),
             };
             let slot = &mut self.slots[update.clock.index()];
             (slot.row, slot.column) = (from.row, from.column);
         }
-        for &action in &step.actions {
-            for &need in self.abstraction.bounds.changed_by(action) {
-                let need = self.joint(need, position);
-                let slot = &mut self.slots[need.axis.index()];
-                self.saved.push((need.axis, *slot));
-                slot.take(need, &mut self.target);
+        for &edge in &step.edges {
+            for &lu in self.abstraction.bounds.changed_by(edge) {
+                let lu = self.joint(lu, discrete);
+                let slot = &mut self.slots[lu.clock.index()];
+                self.saved.push((lu.clock, *slot));
+                slot.take(lu, &mut self.target);
             }
         }
         self.lay_out_target();
-        while let Some((axis, slot)) = self.saved.pop() {
-            self.slots[axis.index()] = slot;
+        while let Some((clock, slot)) = self.saved.pop() {
+            self.slots[clock.index()] = slot;
         }
         let plan = &mut self.plan;
         plan.delay = if step.can_delay {
@@ -365,7 +370,7 @@ impl<'s, T: Lane> Zones<'s, T> {
         plan.row_offsets.clear();
         plan.column_offsets.clear();
         plan.floors.clear();
-        let offsets = position
+        let offsets = discrete
             .machine
             .updates
             .iter()
@@ -373,9 +378,9 @@ impl<'s, T: Lane> Zones<'s, T> {
         if offsets
             || !step.invariant.is_empty()
             || !step.stopped.is_empty()
-            || plan.keying == Keying::Inclusion
+            || plan.subsumption == Subsumption::Inclusion
         {
-            self.plan_rarities(position);
+            self.plan_rarities(discrete);
         }
         if self.scratch.len() < self.plan.scratch_size() {
             grow(&mut self.scratch, self.plan.scratch_size());
@@ -397,8 +402,8 @@ impl<'s, T: Lane> Zones<'s, T> {
         );
         let (mut rows, mut columns) = (0, 0);
         for (word, &(has_row, has_column)) in self.target.iter().enumerate() {
-            for axis in members(word, has_row) {
-                let slot = &self.slots[axis];
+            for clock in members(word, has_row) {
+                let slot = &self.slots[clock];
                 debug_assert!(
                     slot.row != ABSENT,
                     "a clock that was forgotten is needed again"
@@ -406,8 +411,8 @@ impl<'s, T: Lane> Zones<'s, T> {
                 (lower[rows], row_sources[rows]) = (slot.lower, slot.row);
                 rows += 1;
             }
-            for axis in members(word, has_column) {
-                let slot = &self.slots[axis];
+            for clock in members(word, has_column) {
+                let slot = &self.slots[clock];
                 (frame.upper[columns], ceilings[columns]) = (slot.upper, slot.ceiling);
                 column_sources[columns] = slot.column;
                 columns += 1;
@@ -416,11 +421,11 @@ impl<'s, T: Lane> Zones<'s, T> {
         (frame.rows, frame.columns) = (rows, columns);
     }
 
-    fn plan_rarities(&mut self, position: &Position<'_>) {
-        let (plan, step) = (&mut self.plan, &position.step);
-        let row = |axis| rank(&self.target, axis, |pair| pair.0);
-        let column = |axis| rank(&self.target, axis, |pair| pair.1);
-        for update in position
+    fn plan_rarities(&mut self, discrete: &DiscreteState<'_>) {
+        let (plan, step) = (&mut self.plan, &discrete.step);
+        let row = |clock| rank(&self.target, clock, |pair| pair.0);
+        let column = |clock| rank(&self.target, clock, |pair| pair.1);
+        for update in discrete
             .machine
             .updates
             .iter()
@@ -439,7 +444,7 @@ impl<'s, T: Lane> Zones<'s, T> {
             };
             let bound = T::from_bound(constraint.bound);
             match constraint.right {
-                Axis::ZERO => {
+                ClockIndex::ZERO => {
                     plan.ceilings[usize::from(column)] =
                         bound.min(plan.ceilings[usize::from(column)])
                 }
@@ -449,16 +454,19 @@ impl<'s, T: Lane> Zones<'s, T> {
         if step.can_delay && !step.stopped.is_empty() {
             plan.delay = Delay::Some;
             plan.stopped.clear();
-            plan.stopped
-                .extend(step.stopped.iter().map(|&axis| (row(axis), column(axis))));
+            plan.stopped.extend(
+                step.stopped
+                    .iter()
+                    .map(|&clock| (row(clock), column(clock))),
+            );
         }
-        if plan.keying == Keying::Inclusion {
+        if plan.subsumption == Subsumption::Inclusion {
             plan.target.pivots.clear();
             for (word, pair) in self.target.iter().enumerate() {
-                let axes = members(word, pair.0 & pair.1).map(|axis| Axis(axis as u32));
+                let clocks = members(word, pair.0 & pair.1).map(|clock| ClockIndex(clock as u32));
                 plan.target
                     .pivots
-                    .extend(axes.filter_map(|axis| row(axis).zip(column(axis))));
+                    .extend(clocks.filter_map(|clock| row(clock).zip(column(clock))));
             }
         }
     }

@@ -23,7 +23,7 @@ pub(super) fn by_colour(colours: &[u64]) -> Vec<(u64, Atom)> {
     sorted
 }
 
-pub(super) struct Painter<'t> {
+pub(super) struct ColourRefinement<'t> {
     terms: &'t Terms,
     /// The root, and all [below](Terms::below) it.
     pub below: Vec<Term>,
@@ -33,7 +33,7 @@ pub(super) struct Painter<'t> {
     context: Vec<u64>,
 }
 
-impl<'t> Painter<'t> {
+impl<'t> ColourRefinement<'t> {
     pub fn new(terms: &'t Terms, root: Term) -> Self {
         let below = terms.below(root);
         Self {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use super::colours::{Painter, by_colour, mix};
+use super::colours::{ColourRefinement, by_colour, mix};
 use super::describe::Description;
 use super::group::{Group, generators};
 use super::terms::{Atom, Terms};
@@ -15,7 +15,7 @@ const MAX_FAILURES: usize = 4;
 /// The group, and the colours that it was guessed from.
 pub(super) fn discover(description: &Description) -> (Group, Vec<u64>) {
     let terms = &description.terms;
-    let mut painter = Painter::new(terms, description.root);
+    let mut painter = ColourRefinement::new(terms, description.root);
     let mut colours = description.layout.colours(terms.atoms);
     painter.refine(&mut colours);
     let mut finder = Finder {
@@ -36,7 +36,7 @@ pub(super) fn discover(description: &Description) -> (Group, Vec<u64>) {
         && finder.group.families.len() < MAX_FAMILIES
         && failures < MAX_FAILURES
     {
-        let is_new = |&seed: &Atom| finder.group.seats(seed).is_empty();
+        let is_new = |&seed: &Atom| finder.group.memberships(seed).is_empty();
         if seeds.iter().all(is_new) && !finder.prove(&seeds) {
             failures += 1;
             guesses.extend(finder.split(&seeds));
@@ -47,7 +47,7 @@ pub(super) fn discover(description: &Description) -> (Group, Vec<u64>) {
 
 struct Finder<'t> {
     terms: &'t Terms,
-    painter: Painter<'t>,
+    painter: ColourRefinement<'t>,
     colours: Vec<u64>,
     group: Group,
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::colours::Painter;
+use super::colours::ColourRefinement;
 use super::describe::{Description, Draft, Numeric, Part, PartId};
 use super::terms::{Atom, Head};
 use crate::network::{Network, Storage};
@@ -76,7 +76,7 @@ pub(super) fn obstacle(
     }
     let terms = &description.terms;
     let (mut painter, mut colours) = (
-        Painter::new(terms, description.network),
+        ColourRefinement::new(terms, description.network),
         description.layout.colours(terms.atoms),
     );
     painter.refine(&mut colours);

@@ -19,7 +19,7 @@ pub(super) struct Family {
 
 /// How an atom belongs to one member of a family, or to two as `a[i][j]` does.
 #[derive(Clone, Copy)]
-pub(super) struct Seat {
+pub(super) struct Membership {
     pub family: u32,
     /// Where the atoms of its orbit start in [`Group::orbits`].
     orbit: u32,
@@ -29,7 +29,7 @@ pub(super) struct Seat {
     stride: u32,
 }
 
-impl Seat {
+impl Membership {
     pub fn is_shared(&self) -> bool {
         self.stride != 0
     }
@@ -41,7 +41,7 @@ pub(super) type Shuffle = [u32];
 pub(super) struct Group {
     pub families: Vec<Family>,
     /// For each atom, in the order of the families.
-    seats: Vec<SmallVec<[Seat; 1]>>,
+    memberships: Vec<SmallVec<[Membership; 1]>>,
     orbits: Vec<Atom>,
 }
 
@@ -77,7 +77,7 @@ impl Group {
     pub fn new(atoms: usize) -> Self {
         Self {
             families: Vec::new(),
-            seats: vec![SmallVec::new(); atoms],
+            memberships: vec![SmallVec::new(); atoms],
             orbits: Vec::new(),
         }
     }
@@ -88,8 +88,8 @@ impl Group {
     }
 
     #[inline(always)]
-    pub fn seats(&self, atom: Atom) -> &[Seat] {
-        &self.seats[atom as usize]
+    pub fn memberships(&self, atom: Atom) -> &[Membership] {
+        &self.memberships[atom as usize]
     }
 
     /// The shuffle that moves nothing.
@@ -143,7 +143,7 @@ impl Group {
         for (stride, orbit) in found {
             for (place, &atom) in (0..).zip(&orbit).filter(|(_, atom)| **atom != NONE) {
                 let first = start + place % size;
-                self.seats[atom as usize].push(Seat {
+                self.memberships[atom as usize].push(Membership {
                     family: self.families.len() as u32,
                     orbit: self.orbits.len() as u32,
                     first,
@@ -166,10 +166,15 @@ impl Group {
     #[inline(always)]
     pub fn image(&self, mut atom: Atom, shuffle: &Shuffle) -> Atom {
         let mut family = 0;
-        while let Some(seat) = self.seats(atom).iter().find(|seat| seat.family >= family) {
-            let place = shuffle[seat.first as usize] + seat.stride * shuffle[seat.second as usize];
-            atom = self.orbits[(seat.orbit + place) as usize];
-            family = seat.family + 1;
+        while let Some(membership) = self
+            .memberships(atom)
+            .iter()
+            .find(|membership| membership.family >= family)
+        {
+            let place = shuffle[membership.first as usize]
+                + membership.stride * shuffle[membership.second as usize];
+            atom = self.orbits[(membership.orbit + place) as usize];
+            family = membership.family + 1;
         }
         atom
     }
@@ -185,10 +190,10 @@ impl Group {
 
     /// For each atom, one that stands for all those that shuffles can take it to.
     pub fn leaders(&self) -> Vec<Atom> {
-        let mut sets = crate::graph::UnionFind::new(self.seats.len());
-        for (atom, seats) in (0..).zip(&self.seats) {
-            for seat in seats {
-                sets.union(atom, self.orbits[seat.orbit as usize + 1]);
+        let mut sets = crate::graph::UnionFind::new(self.memberships.len());
+        for (atom, memberships) in (0..).zip(&self.memberships) {
+            for membership in memberships {
+                sets.union(atom, self.orbits[membership.orbit as usize + 1]);
             }
         }
         sets.leaders()

@@ -5,32 +5,32 @@
 //! 2. [`discover`] guesses families of interchangeable members by colour refinement, and proves
 //!    each: two permutations that generate all of the family's must map the term to itself.
 //! 3. [`Quotient`] checks that the abstraction treats the members alike too.
-//! 4. [`Sorter`] replaces each successor by the one with its members sorted. Any choice of a
+//! 4. [`Canonicaliser`] replaces each successor by the one with its members sorted. Any choice of a
 //!    permutation is sound; a good one only saves more.
-//! 5. [`Unfolding`] undoes the permutations along a path, which makes it one of the network.
+//! 5. [`PathLifter`] undoes the permutations along a path, which makes it one of the network.
 //!
 //! The initial state need not be symmetric. Steps and goals are, so a goal can be reached from a
 //! state exactly if it can from any renaming of that state, in as many steps and as much time.
 
+mod canonicaliser;
 mod colours;
 mod describe;
 mod discover;
 mod explain;
 mod group;
+mod lifting;
 mod quotient;
-mod scout;
-mod sorter;
 mod terms;
-mod unfolding;
+mod trigger;
 
+pub(crate) use canonicaliser::Canonicaliser;
+pub(crate) use lifting::PathLifter;
 pub(crate) use quotient::Quotient;
-pub(crate) use scout::Scout;
-pub(crate) use sorter::Sorter;
-pub(crate) use unfolding::Unfolding;
+pub(crate) use trigger::SymmetryTrigger;
 
 use crate::compile::System;
 use crate::network::{Expr, Formula};
-use crate::zone::Axis;
+use crate::zone::ClockIndex;
 use describe::{Description, Indescribable};
 use group::Group;
 
@@ -38,7 +38,7 @@ use group::Group;
 pub(crate) struct Subject<'q> {
     pub formula: &'q Formula,
     pub integers: &'q [Expr],
-    pub clock: Option<Axis>,
+    pub clock: Option<ClockIndex>,
 }
 
 /// Renamings that are proved to preserve a network's steps and some queries.

@@ -9,10 +9,10 @@ use hashbrown::HashMap;
 use super::group::{Family, Shuffle};
 use super::terms::Atom;
 use super::{Symmetry, explain};
-use crate::abstraction::{Abstraction, Diagonal, Need};
+use crate::abstraction::{Abstraction, Diagonal, LuBounds};
 use crate::compile::{Cell, System};
 use crate::network::Network;
-use crate::zone::{Axis, Constraint};
+use crate::zone::{ClockIndex, Constraint};
 
 /// Just under the renamings of four members.
 const SLIGHT_BITS: f64 = 4.5;
@@ -51,9 +51,9 @@ pub(crate) struct Quotient {
 fn image_of<'a>(
     diagonal: &Diagonal,
     diagonals: &'a [Diagonal],
-    axis: impl Fn(Axis) -> Axis,
+    clock: impl Fn(ClockIndex) -> ClockIndex,
 ) -> Option<(&'a Diagonal, bool)> {
-    let (x, y) = (axis(diagonal.x), axis(diagonal.y));
+    let (x, y) = (clock(diagonal.x), clock(diagonal.y));
     let index = diagonals.binary_search_by_key(&(x.min(y), x.max(y)), |it| (it.x, it.y));
     Some((&diagonals[index.ok()?], x > y))
 }
@@ -64,24 +64,24 @@ fn commutes(symmetry: &Symmetry, abstraction: &Abstraction<'_>, shuffle: &Shuffl
     let (system, bounds) = (abstraction.system, &abstraction.bounds);
     let (description, layout) = (&symmetry.description, symmetry.description.layout);
     let image = |atom| symmetry.group.image(atom, shuffle);
-    let axis = |axis| layout.axis(axis, image);
-    let need = |need: &Need| Need {
-        axis: axis(need.axis),
-        ..*need
+    let clock = |clock| layout.renamed_clock(clock, image);
+    let lu = |lu: &LuBounds| LuBounds {
+        clock: clock(lu.clock),
+        ..*lu
     };
-    let mut spots = Vec::new();
+    let mut locations = Vec::new();
     for process in layout.processes() {
-        spots.extend(system.spots_of(image(process) - layout.process(0)));
+        locations.extend(system.locations_of(image(process) - layout.process(0)));
     }
-    let same_needs = |(needs, &spot): (&Vec<Need>, &usize)| {
-        needs
+    let same_bounds = |(per_clock, &location): (&Vec<LuBounds>, &usize)| {
+        per_clock
             .iter()
-            .map(need)
-            .all(|need| bounds.at(spot, need.axis) == need)
-            && needs.len() == bounds.spots[spot].len()
+            .map(lu)
+            .all(|lu| bounds.at(location, lu.clock) == lu)
+            && per_clock.len() == bounds.locations[location].len()
     };
     let same_diagonal = |diagonal: &Diagonal| {
-        image_of(diagonal, &abstraction.diagonals, axis).is_some_and(|(other, flipped)| {
+        image_of(diagonal, &abstraction.diagonals, clock).is_some_and(|(other, flipped)| {
             let mut thresholds = diagonal.thresholds.clone();
             if flipped {
                 let negated = |&bound| {
@@ -92,8 +92,10 @@ fn commutes(symmetry: &Symmetry, abstraction: &Abstraction<'_>, shuffle: &Shuffl
                 thresholds = thresholds.iter().rev().map(negated).collect();
             }
             let active = diagonal.active.as_ref().map(|active| {
-                let mut active: Vec<_> =
-                    active.iter().map(|&it| spots[it as usize] as u32).collect();
+                let mut active: Vec<_> = active
+                    .iter()
+                    .map(|&it| locations[it as usize] as u32)
+                    .collect();
                 active.sort_unstable();
                 active
             });
@@ -102,8 +104,8 @@ fn commutes(symmetry: &Symmetry, abstraction: &Abstraction<'_>, shuffle: &Shuffl
     };
     let dropped = |cell: Atom| abstraction.assumptions.dropped[cell as usize];
     (description.varying.iter()).all(|&cell| dropped(cell) == dropped(image(cell)))
-        && (bounds.base.iter().map(need)).all(|need| bounds.base[need.axis.index()] == need)
-        && bounds.spots.iter().zip(&spots).all(same_needs)
+        && (bounds.base.iter().map(lu)).all(|lu| bounds.base[lu.clock.index()] == lu)
+        && bounds.locations.iter().zip(&locations).all(same_bounds)
         && abstraction.diagonals.iter().all(same_diagonal)
 }
 
@@ -146,7 +148,8 @@ impl Quotient {
             values: (description.sorts.get(atom as usize).cloned())
                 .filter(|values| before[values.start as usize] != before[values.end as usize]),
         };
-        let matters = |item: &Item| item.values.is_some() || !group.seats(item.atom).is_empty();
+        let matters =
+            |item: &Item| item.values.is_some() || !group.memberships(item.atom).is_empty();
         let items = atoms.map(item).filter(matters).collect();
         (!families.is_empty()).then_some(Self {
             symmetry,
@@ -165,7 +168,9 @@ impl Quotient {
     pub fn is_slight(&self) -> bool {
         let Symmetry { description, group } = &*self.symmetry;
         let processes = description.layout.processes();
-        let moved = processes.clone().filter(|&it| !group.seats(it).is_empty());
+        let moved = processes
+            .clone()
+            .filter(|&it| !group.memberships(it).is_empty());
         self.symmetry.bits() < SLIGHT_BITS && 2 * moved.count() < processes.len()
     }
 
@@ -203,8 +208,8 @@ impl Quotient {
             abstraction.packing.write(state, cell, value);
         }
         for diagonal in &abstraction.diagonals {
-            let axis = |axis| description.layout.axis(axis, image);
-            let (other, flipped) = image_of(diagonal, &abstraction.diagonals, axis)?;
+            let clock = |clock| description.layout.renamed_clock(clock, image);
+            let (other, flipped) = image_of(diagonal, &abstraction.diagonals, clock)?;
             let mut class = memory[diagonal.cell as usize];
             if flipped && diagonal.is_active(system, memory) {
                 class = diagonal.thresholds.len() as i32 - class;

@@ -7,12 +7,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::path::{Claim, Path, Stage};
 use super::realise::{exact_delays, follow};
-use super::replay::{Replay, Run};
-use super::timing::{Preference, axes};
+use super::replay::{CheckedRun, Replay};
+use super::timing::{Preference, dimension};
 use super::{Ending, Realised, Unrealised};
 use crate::Obstacle;
 use crate::network::MAX_CLOCK_CONSTANT;
-use crate::zone::{Axis, Bound, ClockUpdate, Constraint};
+use crate::zone::{Bound, ClockIndex, ClockUpdate, Constraint};
 
 /// No more rounds are tried once the unrolled loop has this many stages.
 const MAX_UNROLLED: usize = 1 << 17;
@@ -25,7 +25,7 @@ struct Pace {
 }
 
 /// A run that ends in a loop.
-type Closed<'a> = (Run<'a>, Ending);
+type Closed<'a> = (CheckedRun<'a>, Ending);
 
 struct Lasso<'a> {
     replay: Replay<'a>,
@@ -73,7 +73,7 @@ fn actions<'a>(stages: impl IntoIterator<Item = &'a Stage>) -> usize {
 impl<'a> Lasso<'a> {
     fn divergent(&self) -> Result<Option<Closed<'a>>, Unrealised> {
         let updates = self.cycle.iter().flat_map(|stage| &stage.updates);
-        let set: BTreeSet<Axis> = updates.map(|update| update.clock).collect();
+        let set: BTreeSet<ClockIndex> = updates.map(|update| update.clock).collect();
         if self.is_plainly_zeno(&set) {
             return Ok(None);
         }
@@ -105,13 +105,14 @@ impl<'a> Lasso<'a> {
     }
 
     /// Whether the loop bounds from above a clock that it neither sets nor stops.
-    fn is_plainly_zeno(&self, set: &BTreeSet<Axis>) -> bool {
+    fn is_plainly_zeno(&self, set: &BTreeSet<ClockIndex>) -> bool {
         let stopped = self.cycle.iter().flat_map(|stage| &stage.stopped);
-        let stopped: BTreeSet<Axis> = stopped.map(|&clock| clock.into()).collect();
-        let grows = |axis| axis != Axis::ZERO && !set.contains(&axis) && !stopped.contains(&axis);
+        let stopped: BTreeSet<ClockIndex> = stopped.map(|&clock| clock.into()).collect();
+        let grows =
+            |clock| clock != ClockIndex::ZERO && !set.contains(&clock) && !stopped.contains(&clock);
         (self.cycle.iter())
             .flat_map(|stage| stage.invariant.iter().chain(&stage.guard))
-            .any(|constraint| constraint.right == Axis::ZERO && grows(constraint.left))
+            .any(|constraint| constraint.right == ClockIndex::ZERO && grows(constraint.left))
     }
 
     fn unpaced(&self) -> Result<Closed<'a>, Unrealised> {
@@ -135,12 +136,16 @@ impl<'a> Lasso<'a> {
         preference: Preference,
     ) -> Result<Option<Closed<'a>>, Unrealised> {
         let whole: Vec<&Stage> = self.path.stages.iter().collect();
-        let pacer = Axis(axes(&whole).max(self.replay.network.clocks.len() + 1) as u32);
+        let pacer = ClockIndex(dimension(&whole).max(self.replay.network.clocks.len() + 1) as u32);
         let checkpoint = |time: i64| Stage {
-            guard: vec![Constraint::new(Axis::ZERO, pacer, Bound::new(-time, false))],
+            guard: vec![Constraint::new(
+                ClockIndex::ZERO,
+                pacer,
+                Bound::new(-time, false),
+            )],
             updates: vec![ClockUpdate {
                 clock: pacer,
-                from: Axis::ZERO,
+                from: ClockIndex::ZERO,
                 offset: 0,
             }],
             ..Stage::default()
@@ -159,7 +164,8 @@ impl<'a> Lasso<'a> {
         };
         stages.push(&arrival);
         let delays = exact_delays(&stages, preference)?;
-        let mut run = Run::start(self.replay, &self.path.initial).map_err(Unrealised::Rejected)?;
+        let mut run =
+            CheckedRun::start(self.replay, &self.path.initial).map_err(Unrealised::Rejected)?;
         run.footprints_from = self.first_repeatable_step(&delays);
         follow(&mut run, &stages, &delays, self.claim).map_err(Unrealised::Rejected)?;
         let found = self.find_loop(&run, pace.is_some());
@@ -187,7 +193,7 @@ impl<'a> Lasso<'a> {
     }
 
     /// The first stretch of whole rounds that repeats, and whether time can diverge on it.
-    fn find_loop(&self, run: &Run, must_diverge: bool) -> Option<(usize, usize, bool)> {
+    fn find_loop(&self, run: &CheckedRun, must_diverge: bool) -> Option<(usize, usize, bool)> {
         let (length, last) = (actions(self.cycle), run.len());
         let relevance = run.relevance(last - length..last)?;
         let mut seen = HashMap::new();

@@ -3,7 +3,7 @@
 use num_traits::Zero;
 
 use super::path::{Claim, Path, Stage};
-use super::replay::{Replay, Run, is_exactly_computable, satisfying};
+use super::replay::{CheckedRun, Replay, is_exactly_computable, satisfying};
 use super::timing::{self, Preference};
 use super::{Ending, Move, Time, Trace, lasso};
 use crate::concrete::{Delays, Stay};
@@ -45,7 +45,7 @@ pub(crate) fn realise(replay: Replay<'_>, path: &Path, claim: Claim<'_>) -> Real
     };
     let delays = exact_delays(&stages, preference)?;
     let (stages, delays) = chronological(stages, delays);
-    let replayed = Run::start(replay, &path.initial).and_then(|mut run| {
+    let replayed = CheckedRun::start(replay, &path.initial).and_then(|mut run| {
         let rest = follow(&mut run, &stages, &delays, claim)?;
         let ending = finish(&mut run, rest, claim)?;
         Ok(run.into_trace(ending))
@@ -89,7 +89,7 @@ pub(crate) fn confirm(
         delay: steps.pop().unwrap_or_default().0,
         always: None,
     };
-    let replayed = Run::start(replay, initial).and_then(|mut run| {
+    let replayed = CheckedRun::start(replay, initial).and_then(|mut run| {
         for (delay, moves) in steps {
             run.step(delay, &moves, None)?;
         }
@@ -114,7 +114,7 @@ pub(super) struct Rest<'a> {
 
 /// Replays the stages up to their last action.
 pub(super) fn follow<'a>(
-    run: &mut Run,
+    run: &mut CheckedRun,
     stages: &[&Stage],
     delays: &[Time],
     claim: Claim<'a>,
@@ -147,7 +147,7 @@ pub(super) fn follow<'a>(
 }
 
 /// Takes the last delay, and confirms what is claimed of the end.
-fn finish(run: &mut Run, mut rest: Rest, claim: Claim) -> Result<Ending, String> {
+fn finish(run: &mut CheckedRun, mut rest: Rest, claim: Claim) -> Result<Ending, String> {
     if let Claim::Stays { .. } = claim {
         rest.delay = delay_to_maximal(&run.stay()?, &rest)?;
     }

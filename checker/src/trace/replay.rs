@@ -35,7 +35,7 @@ impl Trace {
             arithmetic: &Arithmetic::new(self.overflow),
             trace: None,
         };
-        let mut run = Run::start(replay, &self.initial.locations)?;
+        let mut run = CheckedRun::start(replay, &self.initial.locations)?;
         if *run.state() != self.initial {
             return Err("it does not start in an initial state".into());
         }
@@ -91,7 +91,7 @@ pub(crate) struct Replay<'a> {
 }
 
 /// A run, checked step by step as it grows.
-pub(super) struct Run<'a> {
+pub(super) struct CheckedRun<'a> {
     replay: Replay<'a>,
     /// How many steps have been forgotten, and the state after them.
     forgotten: usize,
@@ -102,7 +102,7 @@ pub(super) struct Run<'a> {
     footprints: Vec<Footprint>,
 }
 
-impl<'a> Run<'a> {
+impl<'a> CheckedRun<'a> {
     pub fn start(replay: Replay<'a>, locations: &[LocationId]) -> Result<Self, String> {
         let network = replay.network;
         let mut processes = network.processes.iter().zip(locations);

@@ -1,7 +1,7 @@
 //! Concrete clock values in whole ticks, and the delays after which they meet constraints.
 
 use crate::successor::Residual;
-use crate::zone::{Axis, ClockUpdate, Constraint};
+use crate::zone::{ClockIndex, ClockUpdate, Constraint};
 
 /// Stands for an endless delay. No sum of a few values below it overflows.
 const FAR: i64 = 1 << 58;
@@ -58,7 +58,7 @@ impl Window {
     }
 }
 
-/// The value of each axis.
+/// The value of each clock.
 #[derive(Default)]
 pub(super) struct Clocks {
     /// The ticks in one unit of time.
@@ -69,18 +69,18 @@ pub(super) struct Clocks {
 }
 
 impl Clocks {
-    pub fn restart(&mut self, axes: usize, grain: i64) {
+    pub fn restart(&mut self, dimension: usize, grain: i64) {
         self.grain = grain;
         self.ticks.clear();
-        self.ticks.resize(axes, 0);
-        self.rates.resize(axes, 1);
+        self.ticks.resize(dimension, 0);
+        self.rates.resize(dimension, 1);
     }
 
     /// Lets all but these clocks run.
-    pub fn stop(&mut self, stopped: &[Axis]) {
+    pub fn stop(&mut self, stopped: &[ClockIndex]) {
         self.rates.fill(1);
-        for axis in stopped.iter().chain([&Axis::ZERO]) {
-            self.rates[axis.index()] = 0;
+        for clock in stopped.iter().chain([&ClockIndex::ZERO]) {
+            self.rates[clock.index()] = 0;
         }
     }
 
@@ -125,22 +125,29 @@ impl Clocks {
     }
 
     /// The least whole delay of a stay after which a formula holds. An action is still to come
-    /// during `live`.
-    pub fn first_meeting(&self, formula: &Residual, stay: Window, live: Window) -> Option<i64> {
+    /// during `not_deadlocked`.
+    pub fn first_meeting(
+        &self,
+        formula: &Residual,
+        stay: Window,
+        not_deadlocked: Window,
+    ) -> Option<i64> {
         // Nothing is negated, so the formula can only begin to hold where one of its parts does.
-        let windows = formula.atoms().map(|atom| self.window(atom, (stay, live)));
+        let windows = formula
+            .atoms()
+            .map(|atom| self.window(atom, (stay, not_deadlocked)));
         let mut starts: Vec<_> = windows.filter_map(Window::earliest).collect();
         starts.sort_unstable();
         starts.dedup();
-        (starts.into_iter()).find(|&delay| self.holds(formula, (stay, live), delay))
+        (starts.into_iter()).find(|&delay| self.holds(formula, (stay, not_deadlocked), delay))
     }
 
-    fn window(&self, leaf: &Residual, (stay, live): (Window, Window)) -> Window {
+    fn window(&self, leaf: &Residual, (stay, not_deadlocked): (Window, Window)) -> Window {
         match leaf {
             Residual::Constant(true) => stay,
             Residual::Constraint(constraint) => self.narrow(stay, *constraint),
-            Residual::Deadlock(true) => stay.after(live),
-            Residual::Deadlock(false) => live,
+            Residual::Deadlock(true) => stay.after(not_deadlocked),
+            Residual::Deadlock(false) => not_deadlocked,
             _ => Window::NEVER,
         }
     }

@@ -12,11 +12,11 @@ mod walk;
 
 use fastrand::Rng;
 
-use crate::abstraction::{Abstraction, Assumptions, Demand};
+use crate::abstraction::{Abstraction, Assumptions, Requirements};
 use crate::compile::{Condition, System};
-use crate::halt::{Flow, Halt};
+use crate::halt::{Fallible, Halt};
 use crate::network::{Formula, MAX_CLOCK_CONSTANT, Network};
-use crate::successor::{Cursor, Position, Steps};
+use crate::successor::{DiscreteState, Steps, SymbolicState};
 use crate::trace::{Replay, Step, Time, Trace, Unrealised, confirm};
 use crate::{TraceKind, Undecided};
 use style::Style;
@@ -36,7 +36,7 @@ pub(crate) type Sought<'q> = (&'q Condition, &'q Formula);
 /// An endless sequence of walks, which depends only on the seed and on what is sought.
 pub(crate) struct Walks<'s> {
     abstraction: Abstraction<'s>,
-    demand: Demand<'s>,
+    requirements: Requirements<'s>,
     starts: Vec<Vec<u64>>,
     course: Course,
 }
@@ -57,10 +57,10 @@ struct Course {
 }
 
 fn starts(abstraction: &Abstraction<'_>, rng: &mut Rng) -> Vec<Vec<u64>> {
-    let mut cursor = Cursor::<i64>::new(abstraction);
+    let mut symbolic = SymbolicState::<i64>::new(abstraction);
     let start = |_| {
-        cursor.load_initial(rng.u64(..));
-        cursor.position.source.clone()
+        symbolic.load_initial(rng.u64(..));
+        symbolic.discrete.source.clone()
     };
     (0..STARTS).map(start).collect()
 }
@@ -84,16 +84,16 @@ impl<'s> Walks<'s> {
         let mut assumptions = Assumptions::new(system);
         assumptions.limits.fill(MAX_CLOCK_CONSTANT.into());
         assumptions.dropped.fill(false);
-        let demand = Demand {
+        let requirements = Requirements {
             conditions: goals.map(|goal| (goal, false)).collect(),
-            ..Demand::default()
+            ..Requirements::default()
         };
-        let abstraction = Abstraction::new(system, assumptions, &demand)?;
+        let abstraction = Abstraction::new(system, assumptions, &requirements)?;
         let mut rng = Rng::with_seed(seed);
         Ok(Self {
             starts: starts(&abstraction, &mut rng),
             abstraction,
-            demand,
+            requirements,
             course: Course {
                 rng,
                 horizon,
@@ -132,17 +132,18 @@ impl<'s> Walks<'s> {
     ) -> Result<Option<(usize, Trace)>, Undecided> {
         let system = self.abstraction.system;
         while self.course.work < mark {
-            let (mut position, mut steps) = (Position::new(&self.abstraction), Steps::default());
+            let (mut discrete, mut steps) =
+                (DiscreteState::new(&self.abstraction), Steps::default());
             let mut stepped = Ok(None);
             while self.course.work < mark && matches!(stepped, Ok(None)) {
-                stepped = (self.course).step(goals, &self.starts, &mut position, &mut steps);
+                stepped = (self.course).step(goals, &self.starts, &mut discrete, &mut steps);
             }
             match stepped.map_err(|halt| *halt) {
                 Ok(found) => return Ok(found),
                 Err(Halt::Restart(Some(refinement))) => {
                     let mut assumptions = self.abstraction.assumptions.clone();
                     assumptions.refine(system, refinement, 0)?;
-                    self.abstraction = Abstraction::new(system, assumptions, &self.demand)?;
+                    self.abstraction = Abstraction::new(system, assumptions, &self.requirements)?;
                     self.starts = starts(&self.abstraction, &mut self.course.rng);
                 }
                 Err(Halt::Undecided(why)) => return Err(why),
@@ -159,23 +160,23 @@ impl Course {
         &mut self,
         goals: &[Sought<'_>],
         starts: &[Vec<u64>],
-        position: &mut Position<'_>,
+        discrete: &mut DiscreteState<'_>,
         steps: &mut Steps,
-    ) -> Flow<Option<(usize, Trace)>> {
-        let (system, walk, rng) = (position.system, &mut self.walk, &mut self.rng);
+    ) -> Fallible<Option<(usize, Trace)>> {
+        let (system, walk, rng) = (discrete.system, &mut self.walk, &mut self.rng);
         if !std::mem::take(&mut self.under_way) {
             self.count += 1;
             let (goal, _) = goals[rng.usize(..goals.len())];
             let style = Style::new(self.count, self.deepest, goal, rng);
-            walk.restart(style, &starts[rng.usize(..starts.len())], position);
+            walk.restart(style, &starts[rng.usize(..starts.len())], discrete);
         }
         self.work += 1;
-        let Some(prospect) = walk.survey(position, steps, rng)? else {
+        let Some(prospect) = walk.survey(discrete, steps, rng)? else {
             return Ok(None);
         };
         self.work += prospect.work;
         for (index, (condition, formula)) in goals.iter().enumerate() {
-            if let Some(delay) = walk.meets(condition, position, prospect)? {
+            if let Some(delay) = walk.meets(condition, discrete, prospect)? {
                 let run = walk.steps(system, delay);
                 let replay = Replay {
                     network: system.network,

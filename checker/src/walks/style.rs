@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::clocks::Window;
 use crate::compile::{Cell, Condition, Within};
-use crate::successor::Position;
+use crate::successor::DiscreteState;
 
 /// The shortest walks take this many actions, and the longest this many doublings more.
 const LEAST_DEPTH: usize = 16;
@@ -75,21 +75,21 @@ impl Style {
         }
     }
 
-    /// How likely the position's step is to be taken, relative to the others.
+    /// How likely the current step is to be taken, relative to the others.
     #[inline]
-    pub fn weight(&self, position: &Position<'_>, earliest: i64) -> u64 {
+    pub fn weight(&self, discrete: &DiscreteState<'_>, earliest: i64) -> u64 {
         let mut favour = 4 * i32::from(self.eager && earliest == 0);
         if self.salt != 0 {
-            let leader = position.system.actions[position.step.actions[0] as usize].process;
+            let leader = discrete.system.edges[discrete.step.edges[0] as usize].process;
             favour += Rng::with_seed(self.salt ^ u64::from(leader)).i32(-1..=1) * 4;
         }
         if !self.hints.is_empty() {
-            for &(cell, old) in &position.machine.log {
+            for &(cell, old) in &discrete.machine.log {
                 let Some(&test) = self.hints.get(&cell) else {
                     continue;
                 };
                 let held = Within { cell: 0, ..test }.holds(&[old]);
-                favour += match (held, test.holds(&position.machine.memory)) {
+                favour += match (held, test.holds(&discrete.machine.memory)) {
                     (false, _) => 4,
                     (true, false) => -5,
                     (true, true) => 0,

@@ -4,10 +4,10 @@ use fastrand::Rng;
 
 use super::clocks::{Clocks, Window};
 use super::style::Style;
-use crate::compile::{ActionId, Condition, System};
-use crate::halt::{Flow, Halt};
+use crate::compile::{Condition, InstanceId, System};
+use crate::halt::{Fallible, Halt};
 use crate::network::LocationId;
-use crate::successor::{Position, Residual, Steps, Visitor};
+use crate::successor::{DiscreteState, Residual, Steps, Visitor};
 use crate::trace::{Move, Time};
 use crate::zone::{ClockUpdate, Constraint};
 
@@ -15,7 +15,7 @@ use crate::zone::{ClockUpdate, Constraint};
 #[derive(Default)]
 struct Draw {
     total_weight: u64,
-    actions: Vec<ActionId>,
+    edges: Vec<InstanceId>,
     updates: Vec<ClockUpdate>,
     target: Vec<u64>,
     window: Option<Window>,
@@ -27,9 +27,9 @@ pub(super) struct Walk {
     state: Vec<u64>,
     clocks: Clocks,
     initial: Vec<LocationId>,
-    /// The delay of each step, and the end of its part of `actions`.
+    /// The delay of each step, and the end of its part of `edges`.
     history: Vec<(i64, usize)>,
-    actions: Vec<ActionId>,
+    edges: Vec<InstanceId>,
     draw: Draw,
     constraints: Vec<Constraint>,
 }
@@ -40,7 +40,7 @@ pub(super) struct Prospect {
     /// The possible delays.
     stay: Window,
     /// Those after which an action is still to come.
-    live: Window,
+    not_deadlocked: Window,
     /// How many steps were tried.
     pub work: u64,
 }
@@ -59,30 +59,30 @@ impl<'s> Visitor<'s> for Survey<'_> {
     }
 
     #[inline]
-    fn visit(&mut self, position: &mut Position<'s>) -> Flow {
+    fn visit(&mut self, discrete: &mut DiscreteState<'s>) -> Fallible {
         let (walk, prospect) = (&mut *self.walk, &mut self.prospect);
         prospect.work += 1;
         walk.constraints.clear();
-        if !position.enabling(&mut walk.constraints) {
+        if !discrete.enabling(&mut walk.constraints) {
             return Ok(());
         }
         let window = walk.clocks.narrow_by_all(prospect.stay, &walk.constraints);
         if window.is_empty() {
             return Ok(());
         }
-        if let Some(fault) = position.step.fault.clone() {
+        if let Some(fault) = discrete.step.fault.clone() {
             return Err(Box::new(Halt::Fault(fault)));
         }
-        prospect.live = prospect.live.until_either(window);
+        prospect.not_deadlocked = prospect.not_deadlocked.until_either(window);
         let Some(earliest) = window.earliest() else {
             return Ok(());
         };
-        let (weight, draw) = (walk.style.weight(position, earliest), &mut walk.draw);
+        let (weight, draw) = (walk.style.weight(discrete, earliest), &mut walk.draw);
         draw.total_weight += weight;
         if self.rng.u64(..draw.total_weight) < weight {
-            draw.actions.clone_from(&position.step.actions);
-            draw.updates.clone_from(&position.machine.updates);
-            draw.target.clone_from(&position.step.target);
+            draw.edges.clone_from(&discrete.step.edges);
+            draw.updates.clone_from(&discrete.machine.updates);
+            draw.target.clone_from(&discrete.step.target);
             draw.window = Some(window);
         }
         Ok(())
@@ -91,35 +91,36 @@ impl<'s> Visitor<'s> for Survey<'_> {
 
 impl Walk {
     /// Starts again from an initial state.
-    pub fn restart(&mut self, style: Style, state: &[u64], position: &mut Position<'_>) {
-        self.clocks.restart(position.system.axes(), style.grain);
+    pub fn restart(&mut self, style: Style, state: &[u64], discrete: &mut DiscreteState<'_>) {
+        self.clocks
+            .restart(discrete.system.dimension(), style.grain);
         self.style = style;
         state.clone_into(&mut self.state);
-        position.load(state);
-        self.initial = position.locations();
+        discrete.load(state);
+        self.initial = discrete.locations();
         self.history.clear();
-        self.actions.clear();
+        self.edges.clear();
     }
 
-    /// Moves the position to the last state, and draws a step out of it. Gives nothing if the state
+    /// Moves the discrete state to the last state, and draws a step out of it. Gives nothing if the state
     /// breaks its invariant, as only an initial one can.
     pub fn survey(
         &mut self,
-        position: &mut Position<'_>,
+        discrete: &mut DiscreteState<'_>,
         steps: &mut Steps,
         rng: &mut Rng,
-    ) -> Flow<Option<Prospect>> {
-        position.load(&self.state);
-        if !position.stay()? {
+    ) -> Fallible<Option<Prospect>> {
+        discrete.load(&self.state);
+        if !discrete.stay()? {
             return Ok(None);
         }
-        self.clocks.stop(&position.step.stopped);
-        let longest = match position.step.can_delay {
+        self.clocks.stop(&discrete.step.stopped);
+        let longest = match discrete.step.can_delay {
             true => Window::ALWAYS,
             false => Window::NOW,
         };
         let narrow = |window, constraint| self.clocks.narrow(window, constraint);
-        let stay = position.invariant().fold(longest, narrow);
+        let stay = discrete.invariant().fold(longest, narrow);
         if stay.earliest() != Some(0) {
             return Ok(None);
         }
@@ -129,11 +130,11 @@ impl Walk {
             rng,
             prospect: Prospect {
                 stay,
-                live: Window::NEVER,
+                not_deadlocked: Window::NEVER,
                 work: 0,
             },
         };
-        steps.each(position, &mut survey)?;
+        steps.each(discrete, &mut survey)?;
         Ok(Some(survey.prospect))
     }
 
@@ -141,12 +142,16 @@ impl Walk {
     pub fn meets(
         &self,
         goal: &Condition,
-        position: &mut Position<'_>,
-        Prospect { stay, live, .. }: Prospect,
-    ) -> Flow<Option<i64>> {
-        Ok(match position.residual(goal)? {
+        discrete: &mut DiscreteState<'_>,
+        Prospect {
+            stay,
+            not_deadlocked,
+            ..
+        }: Prospect,
+    ) -> Fallible<Option<i64>> {
+        Ok(match discrete.residual(goal)? {
             Residual::Constant(false) => None,
-            formula => self.clocks.first_meeting(&formula, stay, live),
+            formula => self.clocks.first_meeting(&formula, stay, not_deadlocked),
         })
     }
 
@@ -156,8 +161,8 @@ impl Walk {
             return false;
         };
         let delay = self.style.delay(window, horizon, rng);
-        self.actions.extend(&self.draw.actions);
-        self.history.push((delay, self.actions.len()));
+        self.edges.extend(&self.draw.edges);
+        self.history.push((delay, self.edges.len()));
         std::mem::swap(&mut self.state, &mut self.draw.target);
         self.clocks.advance(delay, &mut self.draw.updates) && self.history.len() <= self.style.depth
     }
@@ -169,10 +174,10 @@ impl Walk {
     /// The steps so far in the network's terms, and then a last delay.
     pub fn steps(&self, system: &System<'_>, last: i64) -> Vec<(Time, Vec<Move>)> {
         let mut start = 0;
-        let ends = (self.history.iter().copied()).chain([(last, self.actions.len())]);
+        let ends = (self.history.iter().copied()).chain([(last, self.edges.len())]);
         let step = |(delay, end): (i64, usize)| {
-            let actions = &self.actions[std::mem::replace(&mut start, end)..end];
-            let moves = actions.iter().map(|&action| system.describe(action));
+            let edges = &self.edges[std::mem::replace(&mut start, end)..end];
+            let moves = edges.iter().map(|&edge| system.describe(edge));
             let delay = Time::new(delay.into(), self.style.grain.into());
             (delay, moves.collect())
         };

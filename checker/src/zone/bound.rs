@@ -49,9 +49,9 @@ impl std::ops::Add for Bound {
 
 /// A clock, or the reference clock that is always zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Axis(pub u32);
+pub(crate) struct ClockIndex(pub u32);
 
-impl Axis {
+impl ClockIndex {
     /// The reference clock.
     pub const ZERO: Self = Self(0);
 
@@ -67,7 +67,7 @@ impl Axis {
     }
 }
 
-impl From<ClockId> for Axis {
+impl From<ClockId> for ClockIndex {
     #[inline]
     fn from(clock: ClockId) -> Self {
         Self(clock.0 + 1)
@@ -77,14 +77,14 @@ impl From<ClockId> for Axis {
 /// `left - right` meets a finite bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Constraint {
-    pub left: Axis,
-    pub right: Axis,
+    pub left: ClockIndex,
+    pub right: ClockIndex,
     pub bound: Bound,
 }
 
 impl Constraint {
     #[inline]
-    pub fn new(left: Axis, right: Axis, bound: Bound) -> Self {
+    pub fn new(left: ClockIndex, right: ClockIndex, bound: Bound) -> Self {
         Self { left, right, bound }
     }
 
@@ -98,7 +98,7 @@ impl Constraint {
 /// `clock := from + offset`, with `offset >= 0`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ClockUpdate {
-    pub clock: Axis,
-    pub from: Axis,
+    pub clock: ClockIndex,
+    pub from: ClockIndex,
     pub offset: i64,
 }

@@ -2,10 +2,10 @@
 
 mod motion;
 
-use super::{Axis, Bound, Constraint};
+use super::{Bound, ClockIndex, Constraint};
 use crate::limits::{checkpoint, reserve};
 
-/// A non-empty zone over the axes `0..dimension`, as a closed matrix.
+/// A non-empty zone over the clocks `0..dimension`, as a closed matrix.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Dbm {
     dimension: usize,
@@ -68,7 +68,7 @@ impl Dbm {
     }
 
     /// The tightest bound on `left - right`.
-    pub fn bound(&self, left: Axis, right: Axis) -> Bound {
+    pub fn bound(&self, left: ClockIndex, right: ClockIndex) -> Bound {
         self.at(left.index(), right.index())
     }
 
@@ -132,10 +132,9 @@ impl Dbm {
             (_, 0) => self.at(i, 0) < Bound::INFINITY,
             _ => i != j && self.at(i, j) < self.at(i, 0) + self.at(0, j),
         };
-        single
-            .chain(pairs)
-            .filter(needed)
-            .map(|(i, j)| Constraint::new(Axis(i as u32), Axis(j as u32), self.at(i, j)))
+        single.chain(pairs).filter(needed).map(|(i, j)| {
+            Constraint::new(ClockIndex(i as u32), ClockIndex(j as u32), self.at(i, j))
+        })
     }
 
     /// Appends disjoint zones that hold the valuations that break some of the constraints.

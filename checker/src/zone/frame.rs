@@ -18,18 +18,18 @@ pub(crate) struct Frame<T> {
     /// `2U` for each column.
     pub upper: Vec<T>,
     /// The row and column of each clock that has both, the reference first. Only decoding and
-    /// [`Keying::Inclusion`] read it.
+    /// [`Subsumption::Inclusion`] read it.
     pub pivots: Vec<(u16, u16)>,
 }
 
 impl<T: Lane> Frame<T> {
-    /// A frame with room for this many axes.
-    pub fn with_capacity(axes: usize) -> Self {
+    /// A frame with room for this many clocks.
+    pub fn with_capacity(dimension: usize) -> Self {
         Self {
             rows: 1,
             columns: 1,
-            lower: vec![[T::narrow(2); LANES]; axes / LANES + 2],
-            upper: vec![T::default(); axes + LANES],
+            lower: vec![[T::narrow(2); LANES]; dimension / LANES + 2],
+            upper: vec![T::default(); dimension + LANES],
             pivots: vec![(0, 0)],
         }
     }
@@ -68,7 +68,7 @@ pub(crate) struct Cut<T> {
 
 /// What it means that one key is below another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Keying {
+pub(crate) enum Subsumption {
     /// Each valuation of the first zone is LU-simulated by one of the second.
     #[default]
     Simulation,
@@ -112,18 +112,18 @@ pub(crate) struct Plan<T> {
     pub delay: Delay,
     /// The target row and column, if it has them, of each clock that stands still.
     pub stopped: Vec<(Option<u16>, Option<u16>)>,
-    pub keying: Keying,
+    pub subsumption: Subsumption,
 }
 
 impl<T: Lane> Plan<T> {
-    /// A plan with room for this many axes.
-    pub fn with_capacity(axes: usize, keying: Keying) -> Self {
+    /// A plan with room for this many clocks.
+    pub fn with_capacity(dimension: usize, subsumption: Subsumption) -> Self {
         Self {
-            target: Frame::with_capacity(axes),
-            row_sources: vec![[0; LANES]; axes / LANES + 2],
-            column_sources: vec![0; axes + LANES],
-            ceilings: vec![T::INFINITY; axes + LANES],
-            keying,
+            target: Frame::with_capacity(dimension),
+            row_sources: vec![[0; LANES]; dimension / LANES + 2],
+            column_sources: vec![0; dimension + LANES],
+            ceilings: vec![T::INFINITY; dimension + LANES],
+            subsumption,
             ..Self::default()
         }
     }

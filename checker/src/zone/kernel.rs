@@ -215,6 +215,6 @@ fn advance_tall<V: Vector>(
     ) {
         return false;
     }
-    key::encode::<V>(target, tops, &plan.target, height, plan.keying, key);
+    key::encode::<V>(target, tops, &plan.target, height, plan.subsumption, key);
     true
 }

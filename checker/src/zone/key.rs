@@ -21,7 +21,7 @@
 use smallvec::SmallVec;
 
 use super::Bound;
-use super::frame::{Frame, Keying};
+use super::frame::{Frame, Subsumption};
 use super::kernel::entry;
 use super::vector::{Block, LANES, Lane, Vector};
 
@@ -46,7 +46,7 @@ pub(super) fn encode<V: Vector>(
     tops: &[Block<V::Lane>],
     frame: &Frame<V::Lane>,
     height: usize,
-    keying: Keying,
+    subsumption: Subsumption,
     key: &mut [Block<V::Lane>],
 ) {
     let (rows, key) = (frame.rows, key.as_flattened_mut());
@@ -69,17 +69,17 @@ pub(super) fn encode<V: Vector>(
         for block in 0..height {
             let closed = V::load(&column[block]).min(V::load(&tops[block]).add_bound(first));
             let limit = threshold.plus(V::load(&lower[block])).min(floor);
-            let keyed = match keying {
-                Keying::Simulation => closed.min(limit),
-                Keying::Inclusion => closed.release(limit),
+            let keyed = match subsumption {
+                Subsumption::Simulation => closed.min(limit),
+                Subsumption::Inclusion => closed.release(limit),
             };
             keyed.store(window(key, index * rows + block * LANES));
         }
-        if beyond && keying == Keying::Inclusion {
+        if beyond && subsumption == Subsumption::Inclusion {
             key[index * rows] = Lane::narrow(-upper.into());
         }
     }
-    if keying == Keying::Inclusion {
+    if subsumption == Subsumption::Inclusion {
         for &(row, column) in &frame.pivots {
             key[usize::from(column) * rows + usize::from(row)] = V::Lane::default();
         }

@@ -245,7 +245,7 @@ pub(super) fn advance<V: Vector>(
     if !cap::<V>(framed, tall, &plan.ceilings, delays, tops) {
         return Advanced::Empty;
     }
-    key::encode::<V>(framed, tops, frame, tall, plan.keying, key);
+    key::encode::<V>(framed, tops, frame, tall, plan.subsumption, key);
     match tidy::<V>(new_clocks, tall, 1..frame.rows, local)
         && tidy::<V>(new_times, lines, 0..local.timelines + 1, local)
     {

@@ -18,11 +18,11 @@ mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(crate) use bound::{Axis, Bound, ClockUpdate, Constraint};
+pub(crate) use bound::{Bound, ClockIndex, ClockUpdate, Constraint};
 pub(crate) use dbm::Dbm;
 pub use dispatch::vector_kernel;
 pub(crate) use dispatch::{Kernels, prefetch};
-pub(crate) use frame::{Cut, Delay, Frame, Keying, Plan};
+pub(crate) use frame::{Cut, Delay, Frame, Plan, Subsumption};
 pub(crate) use key::Signature;
 pub(crate) use keys::{Keys, grow, trimmed};
 pub(crate) use local::{Advanced, LocalPlan};

@@ -4,12 +4,12 @@ use fastrand::Rng;
 
 use super::*;
 
-/// `L` and `U` of each axis; -1 for none.
+/// `L` and `U` of each clock; -1 for none.
 #[derive(Clone, Debug)]
 struct Limits(Vec<(i64, i64)>);
 
 impl Limits {
-    fn random(rng: &mut Rng, axes: usize, largest: i64) -> Self {
+    fn random(rng: &mut Rng, clocks: usize, largest: i64) -> Self {
         let mut side = || {
             if rng.u8(..4) == 0 {
                 -1
@@ -20,20 +20,20 @@ impl Limits {
         Self(
             [(0, 0)]
                 .into_iter()
-                .chain((1..axes).map(|_| (side(), side())))
+                .chain((1..clocks).map(|_| (side(), side())))
                 .collect(),
         )
     }
 
     fn rows(&self) -> Vec<usize> {
         (0..self.0.len())
-            .filter(|&axis| self.0[axis].0 >= 0)
+            .filter(|&clock| self.0[clock].0 >= 0)
             .collect()
     }
 
     fn columns(&self) -> Vec<usize> {
         (0..self.0.len())
-            .filter(|&axis| self.0[axis].1 >= 0)
+            .filter(|&clock| self.0[clock].1 >= 0)
             .collect()
     }
 
@@ -41,14 +41,14 @@ impl Limits {
         let (rows, columns) = (self.rows(), self.columns());
         let mut frame = Frame::with_capacity(self.0.len());
         (frame.rows, frame.columns) = (rows.len(), columns.len());
-        for (row, &axis) in rows.iter().enumerate().skip(1) {
-            frame.lower[row / LANES][row % LANES] = T::narrow(2 * self.0[axis].0);
+        for (row, &clock) in rows.iter().enumerate().skip(1) {
+            frame.lower[row / LANES][row % LANES] = T::narrow(2 * self.0[clock].0);
             frame
                 .pivots
-                .extend(position(&columns, axis).map(|column| (row as u16, column)));
+                .extend(position(&columns, clock).map(|column| (row as u16, column)));
         }
-        for (column, &axis) in columns.iter().enumerate() {
-            frame.upper[column] = T::narrow(2 * self.0[axis].1);
+        for (column, &clock) in columns.iter().enumerate() {
+            frame.upper[column] = T::narrow(2 * self.0[clock].1);
         }
         frame
     }
@@ -67,18 +67,18 @@ impl Limits {
 
     /// A constraint that these limits cover.
     fn constraint(&self, rng: &mut Rng, from_above: bool) -> Option<Constraint> {
-        let axis = rng.usize(1..self.0.len());
-        let (lower, upper) = self.0[axis];
-        let (axis, strict) = (Axis(axis as u32), rng.bool());
+        let clock = rng.usize(1..self.0.len());
+        let (lower, upper) = self.0[clock];
+        let (clock, strict) = (ClockIndex(clock as u32), rng.bool());
         match from_above {
             true if upper >= 0 => Some(Constraint::new(
-                axis,
-                Axis::ZERO,
+                clock,
+                ClockIndex::ZERO,
                 Bound::new(rng.i64(upper / 2..=upper), strict),
             )),
             false if lower >= 0 => Some(Constraint::new(
-                Axis::ZERO,
-                axis,
+                ClockIndex::ZERO,
+                clock,
                 Bound::new(-rng.i64(0..=lower), strict),
             )),
             _ => None,
@@ -124,21 +124,23 @@ impl Limits {
     }
 }
 
-fn position(axes: &[usize], axis: usize) -> Option<u16> {
-    axes.iter()
-        .position(|&other| other == axis)
+fn position(clocks: &[usize], clock: usize) -> Option<u16> {
+    clocks
+        .iter()
+        .position(|&other| other == clock)
         .map(|index| index as u16)
 }
 
 fn at(zone: &Dbm, i: usize, j: usize) -> Bound {
-    zone.bound(Axis(i as u32), Axis(j as u32))
+    zone.bound(ClockIndex(i as u32), ClockIndex(j as u32))
 }
 
-fn rebuild(axes: usize, entry: impl Fn(usize, usize) -> Bound) -> Dbm {
-    let cells = (0..axes).flat_map(|i| (0..axes).map(move |j| (i, j)));
+fn rebuild(clocks: usize, entry: impl Fn(usize, usize) -> Bound) -> Dbm {
+    let cells = (0..clocks).flat_map(|i| (0..clocks).map(move |j| (i, j)));
     Dbm::from_constraints(
-        axes,
-        cells.map(|(i, j)| Constraint::new(Axis(i as u32), Axis(j as u32), entry(i, j))),
+        clocks,
+        cells
+            .map(|(i, j)| Constraint::new(ClockIndex(i as u32), ClockIndex(j as u32), entry(i, j))),
     )
     .unwrap()
 }
@@ -161,10 +163,13 @@ fn delay(zone: &Dbm, running: &[bool]) -> Dbm {
 }
 
 fn random_zone(rng: &mut Rng, limits: &Limits) -> Dbm {
-    let axes = limits.0.len();
-    let mut zone = rebuild(axes, |_, _| Bound::ZERO);
+    let clocks = limits.0.len();
+    let mut zone = rebuild(clocks, |_, _| Bound::ZERO);
     for _ in 0..rng.usize(1..6) {
-        zone = delay(&zone, &(0..axes).map(|axis| axis > 0).collect::<Vec<_>>());
+        zone = delay(
+            &zone,
+            &(0..clocks).map(|clock| clock > 0).collect::<Vec<_>>(),
+        );
         for from_above in [false, true] {
             zone = zone
                 .clone()
@@ -173,8 +178,8 @@ fn random_zone(rng: &mut Rng, limits: &Limits) -> Dbm {
         }
         zone = update(
             &zone,
-            &(0..axes)
-                .map(|axis| (if rng.u8(..3) == 0 { 0 } else { axis }, 0))
+            &(0..clocks)
+                .map(|clock| (if rng.u8(..3) == 0 { 0 } else { clock }, 0))
                 .collect::<Vec<_>>(),
         );
     }
@@ -182,8 +187,8 @@ fn random_zone(rng: &mut Rng, limits: &Limits) -> Dbm {
 }
 
 /// A plan that leaves every clock alone.
-fn identity<T: Lane>(source: &Limits, target: &Limits, keying: Keying) -> Plan<T> {
-    let mut plan = Plan::with_capacity(source.0.len(), keying);
+fn identity<T: Lane>(source: &Limits, target: &Limits, subsumption: Subsumption) -> Plan<T> {
+    let mut plan = Plan::with_capacity(source.0.len(), subsumption);
     let frame = source.frame::<T>();
     (plan.source_height, plan.source_size, plan.target) =
         (frame.height(), frame.size(), target.frame());
@@ -210,12 +215,12 @@ fn key<T: Lane>(
     kernels: &Kernels<T>,
     limits: &Limits,
     zone: &Dbm,
-    keying: Keying,
+    subsumption: Subsumption,
 ) -> Vec<Block<T>> {
     advance(
         kernels,
         &limits.matrix(zone),
-        &identity(limits, limits, keying),
+        &identity(limits, limits, subsumption),
     )
     .unwrap()
 }
@@ -233,14 +238,19 @@ fn transition<T: Lane>(
     zone: &Dbm,
     largest: i64,
 ) -> (Plan<T>, Limits, Option<Dbm>) {
-    let axes = source.0.len();
-    let mut target = Limits::random(rng, axes, largest);
-    let mut origins: Vec<_> = (0..axes).map(|axis| (axis, 0)).collect();
+    let clocks = source.0.len();
+    let mut target = Limits::random(rng, clocks, largest);
+    let mut origins: Vec<_> = (0..clocks).map(|clock| (clock, 0)).collect();
     for (origin, limits) in origins.iter_mut().zip(&mut target.0).skip(1) {
         match rng.u8(..12) {
             0 | 1 => *origin = (0, 0),
             2 => *origin = (0, rng.i64(0..=largest + 1)),
-            3 => *origin = (rng.usize(1..axes), rng.i64(0..=largest + 1) * rng.i64(0..2)),
+            3 => {
+                *origin = (
+                    rng.usize(1..clocks),
+                    rng.i64(0..=largest + 1) * rng.i64(0..2),
+                )
+            }
             _ => {}
         }
         if origin.0 != 0 {
@@ -254,23 +264,23 @@ fn transition<T: Lane>(
         source,
         &target,
         if rng.bool() {
-            Keying::Simulation
+            Subsumption::Simulation
         } else {
-            Keying::Inclusion
+            Subsumption::Inclusion
         },
     );
-    let offset = |index: u16, axis: usize| {
-        (origins[axis].1 != 0).then(|| (index, T::narrow(2 * origins[axis].1)))
+    let offset = |index: u16, clock: usize| {
+        (origins[clock].1 != 0).then(|| (index, T::narrow(2 * origins[clock].1)))
     };
-    for (row, axis) in (0..).zip(target.rows()) {
+    for (row, clock) in (0..).zip(target.rows()) {
         plan.row_sources.as_flattened_mut()[usize::from(row)] =
-            position(&source.rows(), origins[axis].0).unwrap();
-        plan.row_offsets.extend(offset(row, axis));
+            position(&source.rows(), origins[clock].0).unwrap();
+        plan.row_offsets.extend(offset(row, clock));
     }
-    for (column, axis) in (0..).zip(target.columns()) {
+    for (column, clock) in (0..).zip(target.columns()) {
         plan.column_sources[usize::from(column)] =
-            position(&source.columns(), origins[axis].0).unwrap();
-        plan.column_offsets.extend(offset(column, axis));
+            position(&source.columns(), origins[clock].0).unwrap();
+        plan.column_offsets.extend(offset(column, clock));
     }
     let mut some = |limits: &Limits, from_above, most| -> Vec<_> {
         (0..rng.usize(0..=most))
@@ -295,15 +305,16 @@ fn transition<T: Lane>(
             cut.bound.min(plan.ceilings[usize::from(cut.column)]);
     }
     plan.delay = [Delay::None, Delay::All, Delay::All, Delay::Some][rng.usize(..4)];
-    let runs =
-        |axis| axis > 0 && (plan.delay == Delay::All || (plan.delay == Delay::Some && rng.bool()));
-    let running: Vec<_> = (0..axes).map(runs).collect();
-    let stopped = (1..axes).filter(|&axis| !running[axis]);
+    let runs = |clock| {
+        clock > 0 && (plan.delay == Delay::All || (plan.delay == Delay::Some && rng.bool()))
+    };
+    let running: Vec<_> = (0..clocks).map(runs).collect();
+    let stopped = (1..clocks).filter(|&clock| !running[clock]);
     plan.stopped = stopped
-        .map(|axis| {
+        .map(|clock| {
             (
-                position(&target.rows(), axis),
-                position(&target.columns(), axis),
+                position(&target.rows(), clock),
+                position(&target.columns(), clock),
             )
         })
         .collect();
@@ -320,13 +331,13 @@ fn check<T: Lane>(largest_constants: &[i64]) {
     let (mut successors, mut subsumed) = (0, 0);
     for seed in 0..600 {
         let rng = &mut Rng::with_seed(seed);
-        let axes = if seed % 12 == 0 {
+        let clocks = if seed % 12 == 0 {
             rng.usize(17..50)
         } else {
             rng.usize(2..7)
         };
         let largest = largest_constants[rng.usize(..largest_constants.len())];
-        let limits = Limits::random(rng, axes, largest);
+        let limits = Limits::random(rng, clocks, largest);
         let (zone, other) = (random_zone(rng, &limits), random_zone(rng, &limits));
         let wide = limits.extrapolate(&zone);
         assert!(
@@ -338,7 +349,7 @@ fn check<T: Lane>(largest_constants: &[i64]) {
             let what = format!("seed {seed}, {}", kernels.name);
             let size = limits.frame::<T>().key_size();
             let [a, b] =
-                [&zone, &other].map(|zone| key(kernels, &limits, zone, Keying::Simulation));
+                [&zone, &other].map(|zone| key(kernels, &limits, zone, Subsumption::Simulation));
             let order = (kernels.compare)(&a[..size], &b[..size]);
             assert_eq!(
                 (order.below, order.above),
@@ -354,7 +365,7 @@ fn check<T: Lane>(largest_constants: &[i64]) {
                 kernels,
                 &limits,
                 &random_zone(&mut rng.clone(), &limits),
-                Keying::Simulation,
+                Subsumption::Simulation,
             );
             let [new, old] = [&a, &b].map(|key| (kernels.signature)(&key[..size], &pivot[..size]));
             let (above, below) = (kernels.sift)(&[old], new);
@@ -363,7 +374,8 @@ fn check<T: Lane>(largest_constants: &[i64]) {
                 "{what}"
             );
 
-            let [c, d] = [&zone, &other].map(|zone| key(kernels, &limits, zone, Keying::Inclusion));
+            let [c, d] =
+                [&zone, &other].map(|zone| key(kernels, &limits, zone, Subsumption::Inclusion));
             assert!(
                 !(kernels.compare)(&c[..size], &d[..size]).below
                     || limits.extrapolate(&other).includes(&wide),
@@ -386,7 +398,7 @@ fn check<T: Lane>(largest_constants: &[i64]) {
                 .map(|key| key[..size].to_vec());
             let wanted = expected
                 .as_ref()
-                .map(|zone| key(kernels, &target, zone, plan.keying)[..size].to_vec());
+                .map(|zone| key(kernels, &target, zone, plan.subsumption)[..size].to_vec());
             assert_eq!(found, wanted, "{what}");
             successors += usize::from(found.is_some());
         }

@@ -4,8 +4,8 @@ mod statements;
 
 use hashbrown::HashMap;
 
+use super::copies::FunctionCopy;
 use super::fold::{fixed_address, opposite};
-use super::instances::Instance;
 use super::machine::{Cell, Label, Op, Operand, Program};
 use crate::network::{
     Base, BinaryOp, Expr, FunctionId, Place, Quantifier, Site, Storage, UnaryOp, VariableId,
@@ -59,7 +59,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// A function must be given before any code that calls it.
-    pub fn function(&mut self, function: &Instance) {
+    pub fn function(&mut self, function: &FunctionCopy) {
         let outer = std::mem::take(&mut self.temporaries);
         self.function = function.origin;
         let entry = (self.here(), function.origin);
@@ -126,7 +126,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Makes these jumps go to a label.
-    fn aim(&mut self, jumps: Vec<Label>, target: Label) {
+    fn patch(&mut self, jumps: Vec<Label>, target: Label) {
         for jump in jumps {
             if let Op::Jump { to }
             | Op::JumpIfEqual { to, .. }
@@ -140,7 +140,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn land(&mut self, jumps: Vec<Label>) {
-        self.aim(jumps, self.here());
+        self.patch(jumps, self.here());
     }
 
     fn jump(&mut self) -> Label {
@@ -466,8 +466,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn call(&mut self, instance: u32, arguments: &[Expr], site: Site) -> Cell {
-        let (entry, FunctionId(function)) = self.entries[instance as usize];
+    fn call(&mut self, copy: u32, arguments: &[Expr], site: Site) -> Cell {
+        let (entry, FunctionId(function)) = self.entries[copy as usize];
         let parameters = &self.program.network.functions[function as usize].parameters;
         let mut values = Vec::with_capacity(arguments.len());
         for (index, argument) in arguments.iter().enumerate() {

@@ -72,7 +72,7 @@ impl Emitter<'_> {
                     jumps.extend(self.loop_body(body));
                     step.iter().for_each(|step| self.effect(step));
                     self.branch(condition, true, &mut again);
-                    self.aim(again, top);
+                    self.patch(again, top);
                 }
                 Statement::ForEach(cell, body) => {
                     self.for_each(*cell, Site::default(), |this| jumps = this.loop_body(body));

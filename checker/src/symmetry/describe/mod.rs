@@ -28,7 +28,7 @@ use super::terms::{Atom, Head, Term, Terms};
 use crate::compile::System;
 use crate::limits::checkpoint;
 use crate::network::{ClockId, EventId, Network, Storage};
-use crate::zone::Axis;
+use crate::zone::ClockIndex;
 use order::{Access, Iteration, Participant};
 use places::{Shape, Table};
 use statements::{Exits, Summary};
@@ -73,18 +73,18 @@ impl Layout {
         self.processes + process
     }
 
-    /// The atom of an axis, unless it is the reference or the observer.
+    /// The atom of a clock, unless it is the reference or the observer.
     #[inline(always)]
-    pub fn clock(self, axis: Axis) -> Option<Atom> {
-        let atom = self.clocks + axis.0.checked_sub(1)?;
+    pub fn clock_atom(self, clock: ClockIndex) -> Option<Atom> {
+        let atom = self.clocks + clock.0.checked_sub(1)?;
         (atom < self.channels).then_some(atom)
     }
 
-    /// What a renaming of atoms makes of an axis.
+    /// What a renaming of atoms makes of a clock.
     #[inline(always)]
-    pub fn axis(self, axis: Axis, image: impl Fn(Atom) -> Atom) -> Axis {
+    pub fn renamed_clock(self, clock: ClockIndex, image: impl Fn(Atom) -> Atom) -> ClockIndex {
         let renamed = |atom| ClockId(image(atom) - self.clocks).into();
-        self.clock(axis).map_or(axis, renamed)
+        self.clock_atom(clock).map_or(clock, renamed)
     }
 
     /// A colour for each kind of atom.

@@ -44,9 +44,9 @@ pub(super) struct Participant {
 
 /// Who has done what to each atom. An actor of `None` stands for several.
 #[derive(Default)]
-struct Ledger(HashMap<Atom, (Option<i64>, Touch)>);
+struct AccessLog(HashMap<Atom, (Option<i64>, Touch)>);
 
-impl Ledger {
+impl AccessLog {
     fn enter(&mut self, atom: Atom, actor: Option<i64>, touch: Touch) {
         let known = self.0.entry(atom).or_insert((actor, touch));
         known.0 = actor.filter(|_| known.0 == actor);
@@ -85,7 +85,7 @@ impl Describer<'_> {
             if self.draft.numeric(cell).is_some() {
                 continue;
             }
-            let mut ledger = Ledger::default();
+            let mut ledger = AccessLog::default();
             for Access { reach, touch } in accesses {
                 let index = match &reach {
                     Reach::Atom(_) => None,
@@ -103,7 +103,7 @@ impl Describer<'_> {
 
     /// The processes, in order, whose updates on these edges may not commute with another's.
     fn rivals(&mut self, participants: &[&Participant]) -> Vec<u32> {
-        let (mut ledger, mut touched) = (Ledger::default(), Vec::new());
+        let (mut ledger, mut touched) = (AccessLog::default(), Vec::new());
         for participant in participants {
             for access in &participant.accesses {
                 self.each_atom(&access.reach, |_, atom| {

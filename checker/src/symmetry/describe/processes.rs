@@ -98,7 +98,9 @@ impl Describer<'_> {
         for integer in subject.integers {
             parts.push(self.number(integer, Numeric::Measured).part);
         }
-        let clock = subject.clock.and_then(|axis| self.layout.clock(axis));
+        let clock = subject
+            .clock
+            .and_then(|clock| self.layout.clock_atom(clock));
         parts.extend(clock.map(|clock| self.atom(clock)));
         self.draft.node(Head::List, &parts)
     }

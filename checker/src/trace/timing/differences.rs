@@ -7,11 +7,11 @@
 
 use hashbrown::HashMap;
 
-use super::{NEAR, Preference, axes};
+use super::{NEAR, Preference, dimension};
 use crate::limits::checkpoint;
 use crate::trace::path::Stage;
 use crate::trace::{Time, Unrealised};
-use crate::zone::{Axis, Constraint};
+use crate::zone::{ClockIndex, Constraint};
 
 /// `time[to] - time[from] <= limit`, or `<` if strict.
 #[derive(Clone, Copy)]
@@ -60,10 +60,10 @@ pub(super) fn delays(stages: &[&Stage], preference: Preference) -> Result<Vec<Ti
 impl System {
     fn of(stages: &[&Stage]) -> Self {
         // A clock's value is the time since a point, plus an offset.
-        let mut origins = vec![(0, 0_i128); axes(stages)];
-        let origin = |origins: &[(usize, i128)], axis: Axis, now| match axis {
-            Axis::ZERO => (now, 0),
-            _ => origins[axis.index()],
+        let mut origins = vec![(0, 0_i128); dimension(stages)];
+        let origin = |origins: &[(usize, i128)], clock: ClockIndex, now| match clock {
+            ClockIndex::ZERO => (now, 0),
+            _ => origins[clock.index()],
         };
         let mut arising = vec![Vec::new()];
         for (start, stage) in stages.iter().enumerate() {

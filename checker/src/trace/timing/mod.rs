@@ -30,8 +30,8 @@ pub(super) fn delays(stages: &[&Stage], preference: Preference) -> Result<Vec<Ti
     }
 }
 
-/// One more than the greatest axis that the stages mention.
-pub(super) fn axes(stages: &[&Stage]) -> usize {
+/// One more than the greatest clock that the stages mention.
+pub(super) fn dimension(stages: &[&Stage]) -> usize {
     let mentioned = stages.iter().flat_map(|stage| {
         let constraints = stage.invariant.iter().chain(&stage.guard);
         (constraints.map(|it| it.left.max(it.right)))

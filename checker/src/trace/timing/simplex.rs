@@ -8,11 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, One, Signed, Zero};
 
-use super::{NEAR, Preference, axes};
+use super::{NEAR, Preference, dimension};
 use crate::limits::checkpoint;
 use crate::trace::path::Stage;
 use crate::trace::{Time, Unrealised};
-use crate::zone::{Axis, Constraint};
+use crate::zone::{ClockIndex, Constraint};
 
 /// How many coefficients may be computed before giving up.
 const MAX_WORK: u64 = 200_000_000;
@@ -96,7 +96,7 @@ pub(super) fn delays(stages: &[&Stage], preference: Preference) -> Solved<Vec<Ti
     let mut tableau = Tableau {
         stages: stages.len(),
         variables: stages.len(),
-        clocks: vec![Form::default(); axes(stages)],
+        clocks: vec![Form::default(); dimension(stages)],
         grain: 1,
         ..Tableau::default()
     };
@@ -128,8 +128,11 @@ impl Tableau {
         if stage.can_delay {
             let delay = Form::variable(delay);
             self.total.add(Time::one(), &delay)?;
-            for (clock, axis) in self.clocks.iter_mut().zip((0..).map(Axis)) {
-                if axis.clock().is_some_and(|it| !stage.stopped.contains(&it)) {
+            for (clock, clock_index) in self.clocks.iter_mut().zip((0..).map(ClockIndex)) {
+                if clock_index
+                    .clock()
+                    .is_some_and(|it| !stage.stopped.contains(&it))
+                {
                     clock.add(Time::one(), &delay)?;
                 }
             }

@@ -3,17 +3,17 @@ use num_traits::Zero;
 
 use super::*;
 use crate::network::ClockId;
-use crate::zone::{Axis, Bound, ClockUpdate, Constraint};
+use crate::zone::{Bound, ClockIndex, ClockUpdate, Constraint};
 
-const X: Axis = Axis(1);
-const Y: Axis = Axis(2);
-const ZERO: Axis = Axis::ZERO;
+const X: ClockIndex = ClockIndex(1);
+const Y: ClockIndex = ClockIndex(2);
+const ZERO: ClockIndex = ClockIndex::ZERO;
 
-fn bound(left: Axis, right: Axis, value: i64, strict: bool) -> Constraint {
+fn bound(left: ClockIndex, right: ClockIndex, value: i64, strict: bool) -> Constraint {
     Constraint::new(left, right, Bound::new(value, strict))
 }
 
-fn stage(guard: &[Constraint], resets: &[Axis]) -> Stage {
+fn stage(guard: &[Constraint], resets: &[ClockIndex]) -> Stage {
     let reset = |&clock| ClockUpdate {
         clock,
         from: ZERO,
@@ -28,7 +28,7 @@ fn stage(guard: &[Constraint], resets: &[Axis]) -> Stage {
 }
 
 fn meets(stages: &[&Stage], delays: &[Time]) -> bool {
-    let mut clocks = vec![Time::zero(); axes(stages)];
+    let mut clocks = vec![Time::zero(); dimension(stages)];
     let hold = |constraints: &[Constraint], clocks: &[Time]| {
         constraints.iter().all(|it| {
             let difference = clocks[it.left.index()] - clocks[it.right.index()];
@@ -52,7 +52,11 @@ fn meets(stages: &[&Stage], delays: &[Time]) -> bool {
 
 fn random_stages(rng: &mut Rng, len: usize, stopwatches: bool) -> Vec<Stage> {
     let constraint = |rng: &mut Rng| {
-        let (clock, other, value) = (Axis(rng.u32(1..4)), Axis(rng.u32(1..4)), rng.i64(0..4));
+        let (clock, other, value) = (
+            ClockIndex(rng.u32(1..4)),
+            ClockIndex(rng.u32(1..4)),
+            rng.i64(0..4),
+        );
         match rng.u8(0..5) {
             0 => bound(clock, other, value - 1, rng.bool()),
             1 | 2 => bound(clock, ZERO, value + 1, rng.bool()),
@@ -72,8 +76,8 @@ fn random_stages(rng: &mut Rng, len: usize, stopwatches: bool) -> Vec<Stage> {
         updates: (1..4)
             .filter_map(|clock| {
                 let update = ClockUpdate {
-                    clock: Axis(clock),
-                    from: Axis(rng.u32(0..12).saturating_sub(8)),
+                    clock: ClockIndex(clock),
+                    from: ClockIndex(rng.u32(0..12).saturating_sub(8)),
                     offset: rng.i64(0..5) / 4,
                 };
                 rng.bool().then_some(update)
@@ -169,7 +173,7 @@ fn a_long_preemptive_schedule_is_timed() {
     ];
     let busy = stage(
         &[
-            bound(ZERO, Axis(3), -8_100, false),
+            bound(ZERO, ClockIndex(3), -8_100, false),
             bound(X, ZERO, 0, false),
         ],
         &[],

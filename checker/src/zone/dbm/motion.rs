@@ -1,7 +1,7 @@
 //! How a plain matrix moves: delays, assignments, projections and extrapolation.
 
 use super::Dbm;
-use crate::zone::{Axis, Bound, ClockUpdate, Constraint};
+use crate::zone::{Bound, ClockIndex, ClockUpdate, Constraint};
 
 impl Dbm {
     /// The valuation with every clock at zero.
@@ -10,7 +10,7 @@ impl Dbm {
         Self { dimension, bounds }
     }
 
-    /// The number of axes, with the reference.
+    /// The number of clocks, with the reference.
     pub fn dimension(&self) -> usize {
         self.dimension
     }
@@ -31,27 +31,29 @@ impl Dbm {
         self.delayed()
     }
 
-    /// The zone whose axis `i` is `axes[i].0 + axes[i].1` of this one. This assigns, adds, drops
+    /// The zone whose clock `i` is `clocks[i].0 + clocks[i].1` of this one. This assigns, adds, drops
     /// and reorders clocks. The first is the reference, and no clock may become negative.
-    pub fn mapped(&self, axes: &[(Axis, i64)]) -> Self {
-        let mut bounds = Vec::with_capacity(axes.len() * axes.len());
-        for &(left, added) in axes {
-            let bound = |&(right, taken): &(Axis, i64)| {
+    pub fn mapped(&self, clocks: &[(ClockIndex, i64)]) -> Self {
+        let mut bounds = Vec::with_capacity(clocks.len() * clocks.len());
+        for &(left, added) in clocks {
+            let bound = |&(right, taken): &(ClockIndex, i64)| {
                 self.bound(left, right) + Bound::new(added - taken, false)
             };
-            bounds.extend(axes.iter().map(bound));
+            bounds.extend(clocks.iter().map(bound));
         }
-        let dimension = axes.len();
+        let dimension = clocks.len();
         Self { dimension, bounds }
     }
 
     /// The map for [`Self::mapped`] that changes nothing.
-    pub fn identity(&self) -> Vec<(Axis, i64)> {
-        (0..self.dimension as u32).map(|i| (Axis(i), 0)).collect()
+    pub fn identity(&self) -> Vec<(ClockIndex, i64)> {
+        (0..self.dimension as u32)
+            .map(|i| (ClockIndex(i), 0))
+            .collect()
     }
 
     /// Forgets all about each of some clocks, in ascending order, but a bound on its negation.
-    pub fn release(&mut self, floors: &[(Axis, Bound)]) {
+    pub fn release(&mut self, floors: &[(ClockIndex, Bound)]) {
         debug_assert!(floors.is_sorted_by_key(|it| it.0));
         let mut released = floors.iter().map(|it| it.0.index()).peekable();
         for (i, row) in self.bounds.chunks_exact_mut(self.dimension).enumerate() {
@@ -67,7 +69,7 @@ impl Dbm {
         }
     }
 
-    /// Forgets what no comparison up to each axis's limit can tell: `Extra_M` of Behrmann, Bouyer,
+    /// Forgets what no comparison up to each clock's limit can tell: `Extra_M` of Behrmann, Bouyer,
     /// Larsen and Pelánek (2006). A negative limit counts as zero.
     pub fn extrapolate(&mut self, limits: &[i64]) {
         let (n, mut changed) = (self.dimension, false);
@@ -118,13 +120,13 @@ impl Dbm {
 
 impl ClockUpdate {
     /// What a map for [`Dbm::mapped`] changes.
-    pub fn all_of(axes: &[(Axis, i64)]) -> Vec<Self> {
+    pub fn all_of(clocks: &[(ClockIndex, i64)]) -> Vec<Self> {
         let update = |(&(from, offset), clock)| Self {
-            clock: Axis(clock),
+            clock: ClockIndex(clock),
             from,
             offset,
         };
-        let updates = axes.iter().zip(0..).map(update);
+        let updates = clocks.iter().zip(0..).map(update);
         (updates.filter(|it| it.clock != it.from || it.offset != 0)).collect()
     }
 }

@@ -12,29 +12,29 @@ use crate::network::{Expr, FunctionId, Statement, VariableId};
 const BUDGET: usize = 1 << 16;
 
 /// A folded function. Those for any arguments keep the network's ids, and copies come after them.
-pub(super) struct Instance {
+pub(super) struct FunctionCopy {
     pub id: FunctionId,
     pub origin: FunctionId,
     pub body: Vec<Statement>,
 }
 
 #[derive(Default)]
-pub(super) struct Instances {
+pub(super) struct Copies {
     /// The cells that folded code writes, takes the address of, or computes an address from. A
     /// parameter among them is never bound.
     pub pinned: HashSet<u32>,
     /// Those yet to be compiled, each after the ones that it calls.
-    pub pending: Vec<Instance>,
+    pub pending: Vec<FunctionCopy>,
     ids: HashMap<(FunctionId, Vec<Option<i32>>), FunctionId>,
     size: usize,
 }
 
 impl Folder<'_> {
     /// The function to call with these folded arguments.
-    pub(super) fn instance(&mut self, origin: FunctionId, arguments: &[Expr]) -> FunctionId {
+    pub(super) fn copy_for(&mut self, origin: FunctionId, arguments: &[Expr]) -> FunctionId {
         let (function, before) = (&self.network.functions[origin.index()], self.folded);
         let constant = |(argument, cell): (&Expr, &VariableId)| match argument {
-            Expr::Constant(value) if !self.instances.pinned.contains(&cell.0) => Some(*value),
+            Expr::Constant(value) if !self.copies.pinned.contains(&cell.0) => Some(*value),
             _ => None,
         };
         let values = arguments.iter().zip(&function.parameters).map(constant);
@@ -43,9 +43,9 @@ impl Folder<'_> {
             return origin;
         }
         let key = (origin, values);
-        match self.instances.ids.get(&key) {
+        match self.copies.ids.get(&key) {
             Some(&id) => return id,
-            None if self.instances.size > BUDGET => return origin,
+            None if self.copies.size > BUDGET => return origin,
             None => {}
         }
         let bind = |(cell, value): (&VariableId, &Option<i32>)| {
@@ -59,11 +59,11 @@ impl Folder<'_> {
         for (cell, known) in function.parameters.iter().zip(saved) {
             self.known[cell.index()] = known;
         }
-        let instances = &mut self.instances;
-        instances.size += 1 + std::mem::replace(&mut self.folded, before) - before;
-        let id = FunctionId((self.network.functions.len() + instances.ids.len()) as u32);
-        instances.ids.insert(key, id);
-        instances.pending.push(Instance { id, origin, body });
+        let copies = &mut self.copies;
+        copies.size += 1 + std::mem::replace(&mut self.folded, before) - before;
+        let id = FunctionId((self.network.functions.len() + copies.ids.len()) as u32);
+        copies.ids.insert(key, id);
+        copies.pending.push(FunctionCopy { id, origin, body });
         id
     }
 }

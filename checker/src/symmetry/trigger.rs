@@ -14,7 +14,7 @@ const PATIENCE: u64 = 256;
 /// A search that is under way starts again only for this many bits more of symmetry.
 const WORTH_A_RESTART: f64 = 2.5;
 
-pub(crate) struct Scout {
+pub(crate) struct SymmetryTrigger {
     found: Result<Arc<Symmetry>, String>,
     /// How many queries were open at the last analysis.
     analysed: Option<usize>,
@@ -23,7 +23,7 @@ pub(crate) struct Scout {
     due: u64,
 }
 
-impl Scout {
+impl SymmetryTrigger {
     pub fn new(system: &System<'_>, allowed: Reductions) -> Self {
         let network = system.network;
         let edges = network.processes.iter().map(|process| process.edges.len());

@@ -6,16 +6,16 @@
 
 use hashbrown::HashTable;
 
-use super::legs::{Finale, Legs};
 use super::route::{Route, lost};
+use super::segments::{DelaySegments, RunEnding};
 use super::target::Goal;
 use super::{Context, Effort, ZoneGraph};
 use crate::Fault;
-use crate::halt::{Flow, Halt};
+use crate::halt::{Fallible, Halt};
 use crate::hash::hash_words;
-use crate::store::{Delivery, Outbox, Store};
-use crate::successor::{Cursor, Position, Zones};
-use crate::symmetry::Sorter;
+use crate::store::{Insertion, Store, SuccessorBuffer};
+use crate::successor::{DiscreteState, SymbolicState, Zones};
+use crate::symmetry::Canonicaliser;
 use crate::zone::{Block, Lane};
 use crate::zone::{Keys, trimmed};
 
@@ -24,7 +24,7 @@ use crate::zone::{Keys, trimmed};
 struct Pending {
     key: usize,
     /// How its parent reaches it.
-    leg: usize,
+    segment: usize,
     tag: u32,
 }
 
@@ -41,29 +41,29 @@ struct Visit {
 }
 
 /// Why the search has paused. The run is the stack, then the state last taken up.
-pub(super) enum Lead {
+pub(super) enum CandidateRun {
     /// That state subsumes the one at this depth.
     Cycle(usize),
     /// A run may end in it.
-    Finales(Vec<Finale>),
-    /// A step from this leg of it is an invalid evaluation.
+    Endings(Vec<RunEnding>),
+    /// A step from this segment of it is an invalid evaluation.
     StepFault(usize, Fault),
     /// The formula is one.
     Fault(Fault),
-    /// No run: the search has explored as many states as [`Hunt::pause`] says.
+    /// No run: the search has explored as many states as [`LassoSearch::pause`] says.
     Pause,
 }
 
-pub(super) struct Hunt<'s, T> {
+pub(super) struct LassoSearch<'s, T> {
     context: &'s Context<'s>,
     pub graph: &'s ZoneGraph<'s>,
     always: &'s Goal,
     timed: bool,
-    cursor: Cursor<'s, T>,
+    symbolic: SymbolicState<'s, T>,
     words: usize,
     /// The passed states, and the one that is on its way there.
     finished: Store<T>,
-    outbox: Outbox<T>,
+    buffer: SuccessorBuffer<T>,
     /// For each discrete state on the stack, its greatest depth.
     deepest: HashTable<usize>,
     pending: Vec<Pending>,
@@ -73,34 +73,34 @@ pub(super) struct Hunt<'s, T> {
     /// The pending state last taken up.
     current: usize,
     /// With one, the states on the stack are each a renaming of a successor of the one before.
-    sorter: Option<Sorter<'s, T>>,
+    canonicaliser: Option<Canonicaliser<'s, T>>,
     pub pause: u64,
 }
 
-/// Applies the position's step to the end of a leg, and appends the key of the result, if any.
+/// Applies the current step to the end of a segment, and appends the key of the result, if any.
 fn advance<T: Lane>(
-    legs: &Legs,
-    leg: usize,
+    segments: &DelaySegments,
+    segment: usize,
     timed: bool,
-    position: &mut Position<'_>,
+    discrete: &mut DiscreteState<'_>,
     zones: &mut Zones<'_, T>,
     keys: &mut Keys<T>,
 ) -> bool {
-    let guard = position.step.guard.len();
-    position.step.guard.extend(legs.piece(leg));
-    position.step.can_delay &= !timed;
-    let advanced = match position.step.fault {
-        Some(_) => zones.meets(legs.legs[leg].zone, &position.step.guard),
+    let guard = discrete.step.guard.len();
+    discrete.step.guard.extend(segments.piece(segment));
+    discrete.step.can_delay &= !timed;
+    let advanced = match discrete.step.fault {
+        Some(_) => zones.meets(segments.segments[segment].zone, &discrete.step.guard),
         None => {
-            zones.plan(position);
-            zones.advance(legs.legs[leg].zone, keys)
+            zones.plan(discrete);
+            zones.advance(segments.segments[segment].zone, keys)
         }
     };
-    position.step.guard.truncate(guard);
+    discrete.step.guard.truncate(guard);
     advanced
 }
 
-impl<'s, T: Lane> Hunt<'s, T> {
+impl<'s, T: Lane> LassoSearch<'s, T> {
     pub fn new(context: &'s Context<'s>, graph: &'s ZoneGraph<'s>, always: &'s Goal) -> Self {
         let (abstraction, words) = (&graph.abstraction, graph.abstraction.packing.words());
         Self {
@@ -108,52 +108,56 @@ impl<'s, T: Lane> Hunt<'s, T> {
             graph,
             always,
             timed: always.condition.is_timed(),
-            cursor: Cursor::new(abstraction),
+            symbolic: SymbolicState::new(abstraction),
             words,
             finished: Store::new(words),
-            outbox: Outbox::new(words),
+            buffer: SuccessorBuffer::new(words),
             deepest: HashTable::new(),
             pending: Vec::new(),
             pending_states: Vec::new(),
             keys: Keys::default(),
             stack: Vec::new(),
             current: 0,
-            sorter: graph.sorter(),
+            canonicaliser: graph.canonicaliser(),
             pause: u64::MAX,
         }
     }
 
     pub fn stored(&self) -> u64 {
-        (self.finished.census().stored + self.stack.len()) as u64
+        (self.finished.statistics().stored + self.stack.len()) as u64
     }
 
-    /// Starts from the valuations of a cursor's zone 0 that meet the guard of its step, which takes
+    /// Starts from the valuations of a symbolic state's zone 0 that meet the guard of its step, which takes
     /// no action. Then call [`Self::resume`] until it gives nothing.
-    pub fn start(&mut self, from: &mut Cursor<'_, T>, effort: &mut Effort) -> Flow<Option<Lead>> {
+    pub fn start(
+        &mut self,
+        from: &mut SymbolicState<'_, T>,
+        effort: &mut Effort,
+    ) -> Fallible<Option<CandidateRun>> {
         self.pending.clear();
         self.keys.truncate(0);
-        from.position.step.can_delay &= !self.timed;
-        from.zones.plan(&from.position);
+        from.discrete.step.can_delay &= !self.timed;
+        from.zones.plan(&from.discrete);
         if !from.zones.advance(0, &mut self.keys) {
             return Ok(None);
         }
         self.pending.push(Pending {
             key: 0,
-            leg: 0,
+            segment: 0,
             tag: 0,
         });
-        self.pending_states.clone_from(&from.position.step.target);
+        self.pending_states.clone_from(&from.discrete.step.target);
         match self.take_up(0, effort)? {
             None => self.resume(effort),
-            lead => Ok(lead),
+            candidate => Ok(candidate),
         }
     }
 
-    pub fn resume(&mut self, effort: &mut Effort) -> Flow<Option<Lead>> {
+    pub fn resume(&mut self, effort: &mut Effort) -> Fallible<Option<CandidateRun>> {
         while let Some(visit) = self.stack.last_mut() {
             if effort.explored >= self.pause {
                 self.pause = u64::MAX;
-                return Ok(Some(Lead::Pause));
+                return Ok(Some(CandidateRun::Pause));
             }
             if visit.next == self.pending.len() {
                 self.finish()?;
@@ -161,8 +165,8 @@ impl<'s, T: Lane> Hunt<'s, T> {
             }
             let next = visit.next;
             visit.next += 1;
-            if let Some(lead) = self.take_up(next, effort)? {
-                return Ok(Some(lead));
+            if let Some(candidate) = self.take_up(next, effort)? {
+                return Ok(Some(candidate));
             }
         }
         Ok(None)
@@ -177,7 +181,7 @@ impl<'s, T: Lane> Hunt<'s, T> {
     }
 
     /// Moves the state on top of the stack to the store.
-    fn finish(&mut self) -> Flow {
+    fn finish(&mut self) -> Fallible {
         let Some(visit) = self.stack.pop() else {
             return Ok(());
         };
@@ -190,33 +194,33 @@ impl<'s, T: Lane> Hunt<'s, T> {
             None => _ = top.remove(),
         }
         let key = trimmed(self.keys.from(self.pending[visit.pending].key));
-        (self.outbox).hold_only(
+        (self.buffer).hold_only(
             &self.pending_states[visit.pending * self.words..][..self.words],
             key,
         );
         self.pending.truncate(visit.first);
         self.pending_states.truncate(visit.first * self.words);
         self.keys.truncate(visit.keys);
-        let (outboxes, limits) = (std::slice::from_ref(&self.outbox), &self.context.limits);
-        self.finished.has_room(outboxes, limits)?;
-        self.finished.add(outboxes, Delivery::InOrder, |_, _| {});
+        let (buffers, limits) = (std::slice::from_ref(&self.buffer), &self.context.limits);
+        self.finished.has_room(buffers, limits)?;
+        self.finished.add(buffers, Insertion::InOrder, |_, _| {});
         if self.finished.should_collect(limits) {
             self.finished.collect(std::iter::empty());
         }
         Ok(())
     }
 
-    fn load(&mut self, pending: usize) -> Flow<Legs> {
-        self.cursor
+    fn load(&mut self, pending: usize) -> Fallible<DelaySegments> {
+        self.symbolic
             .load(&self.pending_states[pending * self.words..][..self.words]);
-        self.cursor
+        self.symbolic
             .zones
             .push(self.keys.from(self.pending[pending].key));
-        Legs::new(&mut self.cursor, &self.always.condition, self.timed)
+        DelaySegments::new(&mut self.symbolic, &self.always.condition, self.timed)
     }
 
     /// Visits a pending state, unless it is subsumed or closes a cycle.
-    fn take_up(&mut self, pending: usize, effort: &mut Effort) -> Flow<Option<Lead>> {
+    fn take_up(&mut self, pending: usize, effort: &mut Effort) -> Fallible<Option<CandidateRun>> {
         self.current = pending;
         let (state, key) = (self.state(pending), self.key(pending));
         if self.finished.subsumes(state, key) {
@@ -228,14 +232,14 @@ impl<'s, T: Lane> Hunt<'s, T> {
             .find(hash, |&it| self.state(on_stack(it)) == state))
         .copied();
         let mut depths = std::iter::successors(earlier, |&depth| self.stack[depth].earlier);
-        let compare = self.cursor.zones.kernels.compare;
+        let compare = self.symbolic.zones.kernels.compare;
         if let Some(depth) = depths.find(|&it| compare(key, self.key(on_stack(it))).above) {
-            return Ok(Some(Lead::Cycle(depth)));
+            return Ok(Some(CandidateRun::Cycle(depth)));
         }
-        let legs = match self.load(pending).map_err(|halt| *halt) {
-            Ok(legs) if legs.legs.is_empty() => return Ok(None),
-            Ok(legs) => legs,
-            Err(Halt::Fault(fault)) => return Ok(Some(Lead::Fault(fault))),
+        let segments = match self.load(pending).map_err(|halt| *halt) {
+            Ok(segments) if segments.segments.is_empty() => return Ok(None),
+            Ok(segments) => segments,
+            Err(Halt::Fault(fault)) => return Ok(Some(CandidateRun::Fault(fault))),
             Err(halt) => return Err(Box::new(halt)),
         };
         effort.explored += 1;
@@ -259,77 +263,94 @@ impl<'s, T: Lane> Hunt<'s, T> {
             keys: self.keys.len(),
         });
         let mut faulty = None;
-        self.cursor.expand(|position, zones| {
-            for leg in 0..legs.legs.len() {
+        self.symbolic.expand(|discrete, zones| {
+            for segment in 0..segments.segments.len() {
                 let key = self.keys.len();
-                if !advance(&legs, leg, self.timed, position, zones, &mut self.keys) {
+                if !advance(
+                    &segments,
+                    segment,
+                    self.timed,
+                    discrete,
+                    zones,
+                    &mut self.keys,
+                ) {
                     continue;
                 }
-                if let Some(fault) = &position.step.fault {
-                    faulty.get_or_insert_with(|| (leg, fault.clone()));
+                if let Some(fault) = &discrete.step.fault {
+                    faulty.get_or_insert_with(|| (segment, fault.clone()));
                 } else {
                     self.pending.push(Pending {
                         key,
-                        leg,
-                        tag: position.tag(),
+                        segment,
+                        tag: discrete.tag(),
                     });
-                    self.pending_states.extend(match &mut self.sorter {
-                        Some(sorter) => sorter.sort_one(position, zones, self.keys.edit(key)),
-                        None => &position.step.target,
+                    self.pending_states.extend(match &mut self.canonicaliser {
+                        Some(canonicaliser) => {
+                            canonicaliser.canonicalise_one(discrete, zones, self.keys.edit(key))
+                        }
+                        None => &discrete.step.target,
                     });
                 }
             }
             Ok(())
         })?;
-        if let Some((leg, fault)) = faulty {
-            return Ok(Some(Lead::StepFault(leg, fault)));
+        if let Some((segment, fault)) = faulty {
+            return Ok(Some(CandidateRun::StepFault(segment, fault)));
         }
-        let finales = legs.finales(&mut self.cursor)?;
-        Ok((!finales.is_empty()).then_some(Lead::Finales(finales)))
+        let endings = segments.endings(&mut self.symbolic)?;
+        Ok((!endings.is_empty()).then_some(CandidateRun::Endings(endings)))
     }
 
     /// Extends a route that ends where the search started by the actions that lead to the state
     /// last taken up. Gives the index of the first stage of each state before that one.
-    pub fn retrace(&mut self, route: &mut Route<'s, T>) -> Flow<Vec<usize>> {
+    pub fn retrace(&mut self, route: &mut Route<'s, T>) -> Fallible<Vec<usize>> {
         let mut states: Vec<_> = self.stack.iter().map(|visit| visit.pending).collect();
         states.extend((states.last() != Some(&self.current)).then_some(self.current));
         let (mut starts, mut keys, timed) = (Vec::new(), Keys::default(), self.timed);
         for pair in states.windows(2) {
-            let Pending { leg, tag, .. } = self.pending[pair[1]];
+            let Pending { segment, tag, .. } = self.pending[pair[1]];
             starts.push(route.path.stages.len());
-            let legs = self.stay_in(pair[0], Some(leg), route)?.ok_or_else(lost)?;
-            route.take(|position, zones| {
+            let segments = self
+                .stay_in(pair[0], Some(segment), route)?
+                .ok_or_else(lost)?;
+            route.take(|discrete, zones| {
                 keys.truncate(0);
-                position.step.fault.is_none()
-                    && position.tag() == tag
-                    && advance(&legs, leg, timed, position, zones, &mut keys)
+                discrete.step.fault.is_none()
+                    && discrete.tag() == tag
+                    && advance(&segments, segment, timed, discrete, zones, &mut keys)
             })?;
         }
         Ok(starts)
     }
 
-    /// Extends a route by a stay in the state last taken up: in one of its legs, or with no delay.
-    pub fn arrive(&mut self, leg: Option<usize>, route: &mut Route<'s, T>) -> Flow<Option<Legs>> {
-        self.stay_in(self.current, leg, route)
+    /// Extends a route by a stay in the state last taken up: in one of its segments, or with no delay.
+    pub fn arrive(
+        &mut self,
+        segment: Option<usize>,
+        route: &mut Route<'s, T>,
+    ) -> Fallible<Option<DelaySegments>> {
+        self.stay_in(self.current, segment, route)
     }
 
     fn stay_in(
         &mut self,
         pending: usize,
-        leg: Option<usize>,
+        segment: Option<usize>,
         route: &mut Route<'s, T>,
-    ) -> Flow<Option<Legs>> {
-        let Route { cursor, path } = route;
-        cursor.load(self.state(pending));
-        cursor.zones.push(self.keys.from(self.pending[pending].key));
-        cursor.position.stay()?;
-        let stay = cursor.position.stage();
-        let Some(leg) = leg else {
+    ) -> Fallible<Option<DelaySegments>> {
+        let Route { symbolic, path } = route;
+        symbolic.load(self.state(pending));
+        symbolic
+            .zones
+            .push(self.keys.from(self.pending[pending].key));
+        symbolic.discrete.stay()?;
+        let stay = symbolic.discrete.stage();
+        let Some(segment) = segment else {
             path.stages.push(stay);
             return Ok(None);
         };
-        let legs = Legs::new(cursor, &self.always.condition, self.timed)?;
-        legs.stages(leg, &stay, &mut path.stages);
-        Ok(Some(legs))
+        let segments = DelaySegments::new(symbolic, &self.always.condition, self.timed)?;
+        segments.stages(segment, &stay, &mut path.stages);
+        Ok(Some(segments))
     }
 }

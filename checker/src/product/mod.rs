@@ -7,10 +7,10 @@
 mod automaton;
 mod opening;
 
-pub(crate) use automaton::{Automaton, Mode, StateId, Step};
-pub(crate) use opening::{Door, Opened, SignalId};
+pub(crate) use automaton::{Automaton, Mode, ProductStep, StateId};
+pub(crate) use opening::{OpenPort, Opened, SignalId};
 
-use crate::abstraction::{Abstraction, Assumptions, Demand, Restart, restarting};
+use crate::abstraction::{Abstraction, Assumptions, Requirements, Restart, restarting};
 use crate::compile::{Compiler, System};
 use crate::halt::{Halt, Refinement};
 use crate::limits::Limits;
@@ -27,7 +27,7 @@ pub(crate) const MAX_GRAIN: i64 = MAX_TICKS >> 30;
 pub(crate) enum Stop {
     Undecided(Undecided),
     Fault(usize, Fault),
-    /// Never leaves [`unfold`].
+    /// Never leaves [`with_products`].
     Restart(usize, Option<Refinement>),
 }
 
@@ -67,11 +67,11 @@ fn abstraction<'s>(
     system: &'s System<'s>,
     assumptions: &Assumptions,
 ) -> Result<Abstraction<'s>, Undecided> {
-    let demand = Demand {
+    let requirements = Requirements {
         maximal: true,
-        ..Demand::default()
+        ..Requirements::default()
     };
-    Abstraction::new(system, assumptions.clone(), &demand)
+    Abstraction::new(system, assumptions.clone(), &requirements)
 }
 
 fn largest_in(system: &System<'_>) -> i64 {
@@ -84,20 +84,20 @@ pub(crate) fn largest_constant(network: &Network) -> i64 {
 }
 
 /// How some work on automata ended.
-pub(crate) struct Unfolded<T> {
+pub(crate) struct Ended<T> {
     pub result: Result<T, Stop>,
     /// For each network whose arithmetic has wrapped, its index and an expression.
     pub wrapped: Vec<(usize, Site)>,
 }
 
 /// Does some work on the automata of valid networks, within limits.
-pub(crate) fn unfold<T>(
+pub(crate) fn with_products<T>(
     networks: &[Opened],
     bounds: VaryingBounds,
     overflow: Overflow,
     limits: &Limits,
     work: impl FnMut(&mut [Automaton<'_>]) -> Result<T, Stop>,
-) -> Unfolded<T> {
+) -> Ended<T> {
     let mut systems = Vec::new();
     let result = limits.enforce(|| {
         systems.extend(
@@ -107,7 +107,7 @@ pub(crate) fn unfold<T>(
     });
     let wrapped = (systems.iter().enumerate())
         .filter_map(|(index, system)| Some((index, system.program.arithmetic.wrapped()?)));
-    Unfolded {
+    Ended {
         result: result.unwrap_or_else(|why| Err(why.into())),
         wrapped: wrapped.collect(),
     }

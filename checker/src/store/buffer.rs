@@ -13,7 +13,7 @@ pub(crate) struct Candidate {
     pub rank: u32,
 }
 
-/// Where the parts of a parcel are.
+/// Where the parts of a batch are.
 #[derive(Clone, Copy, Default)]
 struct Record {
     hash: u64,
@@ -25,7 +25,7 @@ struct Record {
 }
 
 /// The zones that one step leads to, all in one discrete state.
-pub(super) struct Parcel<'a, T> {
+pub(super) struct Batch<'a, T> {
     pub hash: u64,
     pub state: &'a [u64],
     pub candidates: &'a [Candidate],
@@ -34,7 +34,7 @@ pub(super) struct Parcel<'a, T> {
 }
 
 #[repr(align(128))]
-pub(crate) struct Outbox<T> {
+pub(crate) struct SuccessorBuffer<T> {
     words: usize,
     records: Vec<Record>,
     /// How many candidates and blocks of keys belong to them.
@@ -52,7 +52,7 @@ pub(super) fn shard_of(hash: u64) -> usize {
     hash as usize % SHARDS
 }
 
-impl<T: Lane> Outbox<T> {
+impl<T: Lane> SuccessorBuffer<T> {
     /// For states of this many words.
     pub fn new(words: usize) -> Self {
         Self {
@@ -133,9 +133,9 @@ impl<T: Lane> Outbox<T> {
     }
 
     #[inline(always)]
-    fn parcel(&self, record: &Record) -> Parcel<'_, T> {
+    fn batch(&self, record: &Record) -> Batch<'_, T> {
         let (count, key_size) = (record.count as usize, record.key_size as usize);
-        Parcel {
+        Batch {
             hash: record.hash,
             state: &self.states[record.state as usize..][..self.words],
             candidates: &self.candidates[record.candidates as usize..][..count],
@@ -144,12 +144,12 @@ impl<T: Lane> Outbox<T> {
         }
     }
 
-    pub(super) fn in_order(&self) -> impl Iterator<Item = Parcel<'_, T>> {
-        self.records.iter().map(|record| self.parcel(record))
+    pub(super) fn in_order(&self) -> impl Iterator<Item = Batch<'_, T>> {
+        self.records.iter().map(|record| self.batch(record))
     }
 
-    pub(super) fn for_shard(&self, shard: usize) -> impl Iterator<Item = Parcel<'_, T>> {
+    pub(super) fn for_shard(&self, shard: usize) -> impl Iterator<Item = Batch<'_, T>> {
         let records = &self.sorted[self.starts[shard] as usize..self.starts[shard + 1] as usize];
-        records.iter().map(|record| self.parcel(record))
+        records.iter().map(|record| self.batch(record))
     }
 }

@@ -3,81 +3,84 @@
 use hashbrown::HashMap;
 
 use super::terms::{Atom, Term};
-use super::{Quotient, Sorter, Symmetry};
+use super::{Canonicaliser, Quotient, Symmetry};
 use crate::abstraction::Abstraction;
 use crate::network::{EdgeId, Network, ProcessId, Synchronisation, Vector};
-use crate::successor::{Position, Zones};
+use crate::successor::{DiscreteState, Zones};
 use crate::trace::Move;
 use crate::trace::path::Stage;
-use crate::zone::{Axis, Block, Lane};
+use crate::zone::{Block, Lane};
 
-pub(crate) struct Unfolding<'s, T> {
+pub(crate) struct PathLifter<'s, T> {
     network: &'s Network,
     symmetry: &'s Symmetry,
-    sorter: Sorter<'s, T>,
+    canonicaliser: Canonicaliser<'s, T>,
     /// For each atom of the current sorted state, the one that it stands for in the real state.
     real: Vec<Atom>,
     /// The vector of the step that was last sorted, if that was a step of events.
     vector: u32,
 }
 
-impl<'s, T: Lane> Unfolding<'s, T> {
+impl<'s, T: Lane> PathLifter<'s, T> {
     /// Starts in an initial state, which is never sorted.
     pub fn new(abstraction: &'s Abstraction<'s>, quotient: &'s Quotient) -> Self {
         let symmetry = &*quotient.symmetry;
         Self {
             network: abstraction.system.network,
             symmetry,
-            sorter: Sorter::new(abstraction, quotient),
+            canonicaliser: Canonicaliser::new(abstraction, quotient),
             real: (0..symmetry.description.terms.atoms as Atom).collect(),
             vector: 0,
         }
     }
 
-    /// Sorts the target of the position's step, as the search did.
-    pub fn sort(
+    /// Sorts the target of the current step, as the search did.
+    pub fn canonicalise(
         &mut self,
-        position: &Position<'_>,
+        discrete: &DiscreteState<'_>,
         zones: &Zones<'_, T>,
         key: &mut [Block<T>],
     ) -> &[u64] {
-        self.vector = position.step.vector;
-        self.sorter.sort_one(position, zones, key)
+        self.vector = discrete.step.vector;
+        self.canonicaliser.canonicalise_one(discrete, zones, key)
     }
 
     /// Makes the stage that ends with that step a real one, and moves on to its sorted target.
     pub fn follow(&mut self, stage: &mut Stage) -> Option<()> {
         self.rename_stage(stage)?;
         for (atom, real) in (0..).zip(self.real.clone()) {
-            self.real[self.symmetry.group.image(atom, self.sorter.shuffle()) as usize] = real;
+            self.real[self
+                .symmetry
+                .group
+                .image(atom, self.canonicaliser.shuffle()) as usize] = real;
         }
         Some(())
     }
 
-    /// Gives the real state behind the target of the position's step, and changes its key to match.
+    /// Gives the real state behind the target of the current step, and changes its key to match.
     pub fn arrive(
         &mut self,
-        position: &Position<'_>,
+        discrete: &DiscreteState<'_>,
         zones: &Zones<'_, T>,
         key: &mut [Block<T>],
     ) -> Option<Vec<u64>> {
         let image = |atom: Atom| self.real[atom as usize];
-        self.sorter
-            .rename(image, position, zones, key)
+        self.canonicaliser
+            .rename(image, discrete, zones, key)
             .map(Vec::from)
     }
 
     fn rename_stage(&self, stage: &mut Stage) -> Option<()> {
         let layout = self.symmetry.description.layout;
-        let axis = |axis: Axis| layout.axis(axis, |atom| self.real[atom as usize]);
+        let real = |clock| layout.renamed_clock(clock, |atom| self.real[atom as usize]);
         for constraint in stage.invariant.iter_mut().chain(&mut stage.guard) {
-            (constraint.left, constraint.right) = (axis(constraint.left), axis(constraint.right));
+            (constraint.left, constraint.right) = (real(constraint.left), real(constraint.right));
         }
         for clock in &mut stage.stopped {
-            *clock = axis((*clock).into()).clock()?;
+            *clock = real((*clock).into()).clock()?;
         }
         for update in &mut stage.updates {
-            (update.clock, update.from) = (axis(update.clock), axis(update.from));
+            (update.clock, update.from) = (real(update.clock), real(update.from));
         }
         let mut known = HashMap::new();
         for step in &mut stage.moves {

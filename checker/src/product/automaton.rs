@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::{Door, Opened, SignalId, Stop};
+use super::{OpenPort, Opened, SignalId, Stop};
 use crate::abstraction::{Abstraction, UNUSED};
-use crate::halt::{Flow, Halt};
+use crate::halt::{Fallible, Halt};
 use crate::network::LocationId;
-use crate::successor::{Cursor, Position, Steps, Visitor};
+use crate::successor::{DiscreteState, Steps, SymbolicState, Visitor};
 use crate::trace::Move;
 use crate::trace::path::Stage;
-use crate::zone::{Axis, Bound, ClockUpdate, Constraint, Dbm};
+use crate::zone::{Bound, ClockIndex, ClockUpdate, Constraint, Dbm};
 use crate::{Fault, Obstacle};
 
 /// A discrete state of one [`Automaton`].
@@ -23,14 +23,14 @@ pub(crate) struct Mode {
     pub invariant: Vec<Constraint>,
     pub can_delay: bool,
     /// The greatest constant that each clock can still be compared with; negative if none.
-    pub limits: Vec<(Axis, i64)>,
-    pub steps: Vec<Step>,
+    pub limits: Vec<(ClockIndex, i64)>,
+    pub steps: Vec<ProductStep>,
 }
 
 /// A transition.
-pub(crate) struct Step {
+pub(crate) struct ProductStep {
     /// None for an internal step.
-    pub door: Option<Door>,
+    pub port: Option<OpenPort>,
     /// It includes the target's invariant.
     pub guard: Vec<Constraint>,
     pub updates: Vec<ClockUpdate>,
@@ -39,9 +39,9 @@ pub(crate) struct Step {
     target: Result<StateId, (usize, Fault)>,
 }
 
-impl Step {
+impl ProductStep {
     pub fn signal(&self) -> Option<SignalId> {
-        self.door.map(|door| door.signal)
+        self.port.map(|port| port.signal)
     }
 
     /// Where it leads, unless it is an invalid evaluation.
@@ -50,9 +50,9 @@ impl Step {
     }
 
     /// Adds its updates to a map for [`Dbm::mapped`].
-    pub fn assign(&self, axes: &mut [(Axis, i64)]) {
+    pub fn assign(&self, clocks: &mut [(ClockIndex, i64)]) {
         for update in &self.updates {
-            axes[update.clock.index()] = (update.from, update.offset);
+            clocks[update.clock.index()] = (update.from, update.offset);
         }
     }
 
@@ -61,22 +61,24 @@ impl Step {
         if self.updates.is_empty() {
             return zone;
         }
-        let mut axes = zone.identity();
-        self.assign(&mut axes);
-        zone.mapped(&axes)
+        let mut clocks = zone.identity();
+        self.assign(&mut clocks);
+        zone.mapped(&clocks)
     }
 }
 
 impl Mode {
     /// The steps with this signal, or the internal ones.
-    pub fn steps_on(&self, signal: Option<SignalId>) -> impl Iterator<Item = &Step> {
+    pub fn steps_on(&self, signal: Option<SignalId>) -> impl Iterator<Item = &ProductStep> {
         self.steps.iter().filter(move |it| it.signal() == signal)
     }
 
     /// Where some time can still pass, if anywhere.
-    pub fn leisure(&self) -> Option<Vec<Constraint>> {
+    pub fn delayable(&self) -> Option<Vec<Constraint>> {
         let strict = |it: &Constraint| match it.right {
-            Axis::ZERO => Constraint::new(it.left, it.right, Bound::new(it.bound.value(), true)),
+            ClockIndex::ZERO => {
+                Constraint::new(it.left, it.right, Bound::new(it.bound.value(), true))
+            }
             _ => *it,
         };
         (self.can_delay).then(|| self.invariant.iter().map(strict).collect())
@@ -90,7 +92,7 @@ impl Mode {
                 ..0 => Bound::ZERO,
                 _ => Bound::new(-limit, true),
             };
-            if zone.bound(Axis::ZERO, clock) <= floor {
+            if zone.bound(ClockIndex::ZERO, clock) <= floor {
                 floors.push((clock, floor));
             }
         }
@@ -101,8 +103,8 @@ impl Mode {
 /// A network, seen as a single automaton.
 pub(crate) struct Automaton<'s> {
     index: usize,
-    doors: &'s [Door],
-    position: Position<'s>,
+    ports: &'s [OpenPort],
+    discrete: DiscreteState<'s>,
     steps: Steps,
     table: Table,
     placement: Placement,
@@ -129,25 +131,25 @@ struct Placement {
 }
 
 impl Placement {
-    fn axis(self, axis: Axis) -> Axis {
-        match axis {
-            Axis::ZERO => axis,
-            _ => Axis(axis.0 + self.offset),
+    fn clock(self, clock: ClockIndex) -> ClockIndex {
+        match clock {
+            ClockIndex::ZERO => clock,
+            _ => ClockIndex(clock.0 + self.offset),
         }
     }
 
     fn constraints(self, constraints: &[Constraint]) -> Vec<Constraint> {
         let placed = |it: &Constraint| {
             let bound = Bound::new(it.bound.value() * self.grain, it.bound.is_strict());
-            Constraint::new(self.axis(it.left), self.axis(it.right), bound)
+            Constraint::new(self.clock(it.left), self.clock(it.right), bound)
         };
         constraints.iter().map(placed).collect()
     }
 
     fn update(self, update: &ClockUpdate) -> ClockUpdate {
         ClockUpdate {
-            clock: self.axis(update.clock),
-            from: self.axis(update.from),
+            clock: self.clock(update.clock),
+            from: self.clock(update.from),
             offset: update.offset * self.grain,
         }
     }
@@ -167,13 +169,13 @@ impl Table {
 
 struct Collect<F>(F);
 
-impl<'s, F: FnMut(&Position<'s>)> Visitor<'s> for Collect<F> {
+impl<'s, F: FnMut(&DiscreteState<'s>)> Visitor<'s> for Collect<F> {
     fn admits(&mut self, _: &[Constraint]) -> bool {
         true
     }
 
-    fn visit(&mut self, position: &mut Position<'s>) -> Flow {
-        self.0(position);
+    fn visit(&mut self, discrete: &mut DiscreteState<'s>) -> Fallible {
+        self.0(discrete);
         Ok(())
     }
 }
@@ -187,8 +189,8 @@ impl<'s> Automaton<'s> {
     ) -> Self {
         Self {
             index,
-            doors: &opened.doors,
-            position: Position::new(abstraction),
+            ports: &opened.ports,
+            discrete: DiscreteState::new(abstraction),
             steps: Steps::default(),
             table: Table::default(),
             placement: Placement {
@@ -200,11 +202,11 @@ impl<'s> Automaton<'s> {
     }
 
     pub fn clocks(&self) -> usize {
-        self.position.system.network.clocks.len()
+        self.discrete.system.network.clocks.len()
     }
 
-    pub fn doors(&self) -> &'s [Door] {
-        self.doors
+    pub fn ports(&self) -> &'s [OpenPort] {
+        self.ports
     }
 
     /// The ticks in a unit of the network's time.
@@ -228,15 +230,15 @@ impl<'s> Automaton<'s> {
 
     /// The initial states whose invariants hold, each with its locations.
     pub fn initial(&mut self) -> Result<Vec<(StateId, Vec<LocationId>)>, Stop> {
-        let mut cursor = Cursor::<i64>::new(self.position.abstraction);
+        let mut symbolic = SymbolicState::<i64>::new(self.discrete.abstraction);
         let origin = Dbm::origin(1 + self.placement.offset as usize + self.clocks());
         let (mut states, mut number) = (Vec::new(), 0);
-        while cursor.load_initial(number) {
+        while symbolic.load_initial(number) {
             number += 1;
-            if cursor.position.stay().map_err(|it| self.stop(*it))? {
-                let id = self.table.intern(&cursor.position.source);
+            if symbolic.discrete.stay().map_err(|it| self.stop(*it))? {
+                let id = self.table.intern(&symbolic.discrete.source);
                 if origin.within(&self.mode(id)?.invariant).is_some() {
-                    states.push((id, cursor.position.locations()));
+                    states.push((id, symbolic.discrete.locations()));
                 }
             }
         }
@@ -251,7 +253,7 @@ impl<'s> Automaton<'s> {
         if let Some(mode) = known {
             return Ok(Rc::clone(mode));
         }
-        self.position.load(packed);
+        self.discrete.load(packed);
         let mode = Rc::new(self.describe().map_err(|it| self.stop(*it))?);
         self.table.states[id.0 as usize].1 = Some(Rc::clone(&mode));
         let guards = mode.steps.iter().flat_map(|step| &step.guard);
@@ -266,9 +268,9 @@ impl<'s> Automaton<'s> {
         Stop::of(self.index, halt)
     }
 
-    fn describe(&mut self) -> Flow<Mode> {
-        self.position.stay()?;
-        let stay = self.position.stage();
+    fn describe(&mut self) -> Fallible<Mode> {
+        self.discrete.stay()?;
+        let stay = self.discrete.stage();
         let mut mode = Mode {
             invariant: self.placement.constraints(&stay.invariant),
             can_delay: stay.can_delay,
@@ -276,61 +278,64 @@ impl<'s> Automaton<'s> {
             steps: Vec::new(),
         };
         // What comes from outside is not for the network's priorities to hold back.
-        let is_inward = |step: &Step| step.door.is_some_and(|door| door.inward);
+        let is_inward = |step: &ProductStep| step.port.is_some_and(|port| port.inward);
         mode.steps = self.collect(true)?;
-        if self.position.system.has_priorities {
+        if self.discrete.system.has_priorities {
             mode.steps.retain(|step| !is_inward(step));
             (mode.steps).extend(self.collect(false)?.into_iter().filter(is_inward));
         }
         Ok(mode)
     }
 
-    fn limits(&self) -> Vec<(Axis, i64)> {
-        let Position {
+    fn limits(&self) -> Vec<(ClockIndex, i64)> {
+        let DiscreteState {
             system,
             abstraction,
             machine,
             ..
-        } = &self.position;
+        } = &self.discrete;
         let bounds = &abstraction.bounds;
-        let spots = (0..system.processes()).map(|it| system.spot_of(it, &machine.memory));
-        let mut limits = vec![UNUSED; system.axes()];
-        for need in spots.flat_map(|it| &bounds.spots[it]).chain(&bounds.base) {
-            let limit = &mut limits[need.axis.index()];
-            *limit = need.lower.max(need.upper).max(*limit);
+        let locations = (0..system.processes()).map(|it| system.location_of(it, &machine.memory));
+        let mut limits = vec![UNUSED; system.dimension()];
+        for lu in locations
+            .flat_map(|it| &bounds.locations[it])
+            .chain(&bounds.base)
+        {
+            let limit = &mut limits[lu.clock.index()];
+            *limit = lu.lower.max(lu.upper).max(*limit);
         }
-        let placed = |clock: usize| {
-            let axis = self.placement.axis(Axis(clock as u32));
-            (axis, limits[clock] * self.placement.grain)
+        let placed = |index: usize| {
+            let clock = self.placement.clock(ClockIndex(index as u32));
+            (clock, limits[index] * self.placement.grain)
         };
         (1..=self.clocks()).map(placed).collect()
     }
 
-    fn collect(&mut self, by_priority: bool) -> Flow<Vec<Step>> {
-        let (mut steps, outside) = (Vec::new(), self.position.system.processes() - 1);
-        let mut visitor = Collect(|position: &Position<'s>| {
+    fn collect(&mut self, by_priority: bool) -> Fallible<Vec<ProductStep>> {
+        let (mut steps, outside) = (Vec::new(), self.discrete.system.processes() - 1);
+        let mut visitor = Collect(|discrete: &DiscreteState<'s>| {
             let (mut guard, mut stage) = (Vec::new(), Stage::default());
-            if !position.enabling(&mut guard) {
+            if !discrete.enabling(&mut guard) {
                 return;
             }
-            position.finish_stage(&mut stage);
+            discrete.finish_stage(&mut stage);
             let mut moves = stage.moves;
-            let door = moves.iter().position(|it| it.process.0 == outside);
+            let port = moves.iter().position(|it| it.process.0 == outside);
             let updates = stage.updates.iter().map(|it| self.placement.update(it));
-            steps.push(Step {
-                door: door.map(|door| self.doors[moves.remove(door).edge.index()]),
+            steps.push(ProductStep {
+                port: port.map(|port| self.ports[moves.remove(port).edge.index()]),
                 guard: self.placement.constraints(&guard),
                 updates: updates.collect(),
                 moves,
-                target: match &position.step.fault {
+                target: match &discrete.step.fault {
                     Some(fault) => Err((self.index, fault.clone())),
-                    None => Ok(self.table.intern(&position.step.target)),
+                    None => Ok(self.table.intern(&discrete.step.target)),
                 },
             });
         });
         match by_priority {
-            true => self.steps.each(&mut self.position, &mut visitor)?,
-            false => (self.steps).each_ignoring_priority(&mut self.position, &mut visitor)?,
+            true => self.steps.each(&mut self.discrete, &mut visitor)?,
+            false => (self.steps).each_ignoring_priority(&mut self.discrete, &mut visitor)?,
         }
         Ok(steps)
     }

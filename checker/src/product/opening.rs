@@ -11,7 +11,7 @@ pub(crate) struct SignalId(pub usize);
 
 /// A channel that leads out of a network.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Door {
+pub(crate) struct OpenPort {
     pub channel: ChannelId,
     pub signal: SignalId,
     /// The network receives on it, rather than sends.
@@ -20,20 +20,20 @@ pub(crate) struct Door {
     pub eager: bool,
 }
 
-/// A network whose last process stands for the outside, with an edge for each door.
+/// A network whose last process stands for the outside, with an edge for each port.
 pub(crate) struct Opened {
     pub network: Network,
-    pub doors: Vec<Door>,
+    pub ports: Vec<OpenPort>,
 }
 
 impl Opened {
     /// The outside is always ready, which must neither stop time nor outrank anything, but for an
     /// urgent send that waits for nobody.
-    pub fn new(network: &Network, mut doors: Vec<Door>) -> Self {
+    pub fn new(network: &Network, mut ports: Vec<OpenPort>) -> Self {
         let mut network = network.clone();
-        let outward = doors.iter().filter(|door| !door.inward);
-        let outward: Vec<_> = outward.map(|door| door.channel).collect();
-        let two_way = (doors.iter_mut()).filter(|it| it.inward && outward.contains(&it.channel));
+        let outward = ports.iter().filter(|port| !port.inward);
+        let outward: Vec<_> = outward.map(|port| port.channel).collect();
+        let two_way = (ports.iter_mut()).filter(|it| it.inward && outward.contains(&it.channel));
         divert_receivers(&mut network, two_way.collect());
         let channels = || network.channels.iter().map(|it| it.priority);
         let processes = || network.processes.iter().map(|it| it.priority);
@@ -42,15 +42,15 @@ impl Opened {
         let lowest = channels().fold(network.default_priority, i32::min);
         let priority = processes().min().unwrap_or(0);
         let mut edges = Vec::new();
-        for door in &doors {
-            let channel = &mut network.channels[door.channel.index()];
-            channel.urgent &= !door.inward && !door.eager;
-            if ranked && door.inward {
+        for port in &ports {
+            let channel = &mut network.channels[port.channel.index()];
+            channel.urgent &= !port.inward && !port.eager;
+            if ranked && port.inward {
                 channel.priority = lowest.saturating_sub(1);
             }
-            let place = Place::fixed(door.channel.0, Site::default());
+            let place = Place::fixed(port.channel.0, Site::default());
             edges.push(Edge {
-                synchronisation: match door.inward {
+                synchronisation: match port.inward {
                     true => Synchronisation::Send(place),
                     false => Synchronisation::Receive(place),
                 },
@@ -67,20 +67,20 @@ impl Opened {
             edges,
             priority,
         });
-        Self { network, doors }
+        Self { network, ports }
     }
 }
 
-/// Moves these doors, and the receivers on their channels, to twins of the channels, so that each
+/// Moves these ports, and the receivers on their channels, to twins of the channels, so that each
 /// direction has its own urgency.
-fn divert_receivers(network: &mut Network, doors: Vec<&mut Door>) {
-    if doors.is_empty() {
+fn divert_receivers(network: &mut Network, ports: Vec<&mut OpenPort>) {
+    if ports.is_empty() {
         return;
     }
-    let diverted: Vec<_> = doors.iter().map(|door| door.channel.0).collect();
+    let diverted: Vec<_> = ports.iter().map(|port| port.channel.0).collect();
     let to_twin = network.channels.len() as u32;
     network.channels.extend_from_within(..);
-    doors.into_iter().for_each(|it| it.channel.0 += to_twin);
+    ports.into_iter().for_each(|it| it.channel.0 += to_twin);
     for edge in network.processes.iter_mut().flat_map(|it| &mut it.edges) {
         let Synchronisation::Receive(place) = &mut edge.synchronisation else {
             continue;

@@ -4,8 +4,8 @@
 //! that moves the member and not the one before is then the renaming of a step with lower members,
 //! and the two lead to renamings of one state. So the first is left out.
 
-use super::Sorter;
-use crate::successor::{Position, Zones};
+use super::Canonicaliser;
+use crate::successor::{DiscreteState, Zones};
 use crate::symmetry::group::{Member, generators};
 use crate::zone::trimmed;
 use crate::zone::{Block, Lane};
@@ -30,9 +30,9 @@ impl<T: Lane> Twins<T> {
             &quotient.symmetry.group,
             quotient.symmetry.description.layout,
         );
-        let member = |process| match group.seats(process) {
+        let member = |process| match group.memberships(process) {
             [] => Some(None),
-            [seat] if !seat.is_shared() => Some(Some(seat.first)),
+            [membership] if !membership.is_shared() => Some(Some(membership.first)),
             _ => None,
         };
         let members: Option<Vec<_>> = layout.processes().map(member).collect();
@@ -47,11 +47,11 @@ impl<T: Lane> Twins<T> {
     }
 }
 
-impl<T: Lane> Sorter<'_, T> {
-    /// Finds the twins in the position's source, for each of at most 64 of its zones.
+impl<T: Lane> Canonicaliser<'_, T> {
+    /// Finds the twins in the current discrete state, for each of at most 64 of its zones.
     pub fn enter<'k>(
         &mut self,
-        position: &Position<'_>,
+        discrete: &DiscreteState<'_>,
         zones: &Zones<'_, T>,
         keys: impl Iterator<Item = &'k [Block<T>]>,
     ) {
@@ -60,9 +60,9 @@ impl<T: Lane> Sorter<'_, T> {
         }
         self.twins.any = false;
         self.twins.zones.fill(0);
-        self.digest(&position.machine.memory);
-        zones.source_axes(&mut self.rows.axes, &mut self.columns.axes);
-        (self.has_axes, self.prepared) = (true, false);
+        self.digest(&discrete.machine.memory);
+        zones.source_clocks(&mut self.rows.clocks, &mut self.columns.clocks);
+        (self.has_clocks, self.prepared) = (true, false);
         if !self
             .digests
             .windows(LEAST_RUN)
@@ -84,7 +84,7 @@ impl<T: Lane> Sorter<'_, T> {
                             .unwrap_or(end);
                     start = run.end;
                     if run.len() >= LEAST_RUN
-                        && self.are_twins(&run, &mut shuffle, position, zones, key)
+                        && self.are_twins(&run, &mut shuffle, discrete, zones, key)
                     {
                         self.twins.any = true;
                         for zones in &mut self.twins.zones[run.start + 1..run.end] {
@@ -102,7 +102,7 @@ impl<T: Lane> Sorter<'_, T> {
         &mut self,
         run: &std::ops::Range<usize>,
         shuffle: &mut [u32],
-        position: &Position<'_>,
+        discrete: &DiscreteState<'_>,
         zones: &Zones<'_, T>,
         key: &[T],
     ) -> bool {
@@ -113,9 +113,9 @@ impl<T: Lane> Sorter<'_, T> {
                 *to = first + place;
             }
             let image = |atom| group.image(atom, shuffle);
-            self.plan(image, position, &position.source, zones)
+            self.plan(image, discrete, &discrete.source, zones)
                 .is_some()
-                && self.state == position.source
+                && self.state == discrete.source
                 && {
                     key.clone_into(&mut renamed);
                     self.permute(&mut renamed);
@@ -130,15 +130,15 @@ impl<T: Lane> Sorter<'_, T> {
         alike
     }
 
-    /// Starts on the position's step. Gives the zones, one to a bit, for which it can be left out.
+    /// Starts on the current step. Gives the zones, one to a bit, for which it can be left out.
     #[inline]
-    pub fn begin(&mut self, position: &Position<'_>) -> u64 {
+    pub fn begin(&mut self, discrete: &DiscreteState<'_>) -> u64 {
         self.prepared = false;
         if !self.twins.any {
             return 0;
         }
-        let actions = position.step.actions.iter();
-        let processes = actions.map(|&action| position.system.actions[action as usize].process);
+        let edges = discrete.step.edges.iter();
+        let processes = edges.map(|&edge| discrete.system.edges[edge as usize].process);
         let movers = processes.filter_map(|process| self.twins.members[process as usize]);
         let needless = |member: Member| match self.twins.zones[member as usize] {
             0 => 0,

@@ -15,8 +15,8 @@ use std::sync::Arc;
 use super::LocalTime;
 use super::timelines::{Obstacle, Timelines};
 use crate::abstraction::Abstraction;
-use crate::halt::{Flow, restart};
-use crate::store::Census;
+use crate::halt::{Fallible, restart};
+use crate::store::Statistics;
 use crate::symmetry::Quotient;
 use crate::{Options, Reduction, ReductionUse};
 
@@ -68,23 +68,23 @@ enum Phase {
 
 /// What local time has done about a slight symmetry.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Rivalry {
+enum SlightSymmetry {
     NotYet,
     SetAside,
     GivenBack,
 }
 
 /// Decides, round by round, whether a search is in local time. It outlives the search's restarts.
-pub(crate) struct Pace {
+pub(crate) struct LocalTimePolicy {
     phase: Phase,
     /// The phase in which each exploration begins.
     opening: Phase,
     has_paid: bool,
-    rivalry: Rivalry,
+    slight_symmetry: SlightSymmetry,
     record: ReductionUse,
 }
 
-impl Pace {
+impl LocalTimePolicy {
     /// For a search that may go by the time at which states are reached.
     pub fn new(options: &Options, by_time: bool) -> Self {
         let phase = match options.local_time_rounds {
@@ -100,14 +100,14 @@ impl Pace {
             phase,
             opening: phase,
             has_paid: false,
-            rivalry: Rivalry::NotYet,
+            slight_symmetry: SlightSymmetry::NotYet,
             record: Reduction::LocalTime.unused(why),
         }
     }
 
     /// Whether the next exploration may use symmetry.
     pub fn allows_symmetry(&self) -> bool {
-        self.rivalry != Rivalry::SetAside
+        self.slight_symmetry != SlightSymmetry::SetAside
     }
 
     /// What has become of local time so far, and of symmetry if that is set aside.
@@ -124,14 +124,16 @@ impl Pace {
         abstraction: &Abstraction<'_>,
         quotient: Option<&Quotient>,
         explored: u64,
-        census: Census,
-    ) -> Flow {
+        statistics: Statistics,
+    ) -> Fallible {
         if explored == 0 {
             self.phase = self.opening;
         }
         let was_active = local.active;
         match self.phase {
-            Phase::Off(until) if explored >= until && 8 * census.stored >= 9 * census.discrete => {
+            Phase::Off(until)
+                if explored >= until && 8 * statistics.stored >= 9 * statistics.discrete =>
+            {
                 self.phase = Phase::Trial;
             }
             Phase::Off(_) => {}
@@ -146,8 +148,13 @@ impl Pace {
             Phase::Forced(rounds) => self.phase = Phase::Forced(rounds.rotate_right(1)),
         }
         let is_off = matches!(self.phase, Phase::Off(_));
-        if is_off && was_active && self.rivalry == Rivalry::SetAside && explored <= YOUNG {
-            (self.rivalry, self.opening) = (Rivalry::GivenBack, Phase::Off(u64::MAX));
+        if is_off
+            && was_active
+            && self.slight_symmetry == SlightSymmetry::SetAside
+            && explored <= YOUNG
+        {
+            (self.slight_symmetry, self.opening) =
+                (SlightSymmetry::GivenBack, Phase::Off(u64::MAX));
             self.record = Reduction::LocalTime.unused(Obstacle::Symmetry.to_string());
             return restart();
         }
@@ -169,14 +176,14 @@ impl Pace {
         abstraction: &Abstraction<'_>,
         quotient: Option<&Quotient>,
         explored: u64,
-    ) -> Flow {
-        let may_try = self.rivalry == Rivalry::NotYet && explored <= YOUNG;
+    ) -> Fallible {
+        let may_try = self.slight_symmetry == SlightSymmetry::NotYet && explored <= YOUNG;
         let timelines = match quotient {
             None => Timelines::new(abstraction),
             Some(symmetry) if may_try && symmetry.is_slight() => {
                 let timelines = Timelines::new(abstraction);
                 if timelines.is_ok() {
-                    self.rivalry = Rivalry::SetAside;
+                    self.slight_symmetry = SlightSymmetry::SetAside;
                     return restart();
                 }
                 timelines

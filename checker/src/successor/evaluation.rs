@@ -1,13 +1,13 @@
 //! Where in a zone a state formula holds.
 
-use super::Cursor;
-use super::position::{Position, Resolved};
+use super::SymbolicState;
+use super::discrete::{DiscreteState, Resolved};
 use super::steps::Visitor;
 use super::zones::Zones;
 use crate::compile::{Condition, decided};
-use crate::halt::{Flow, enough, stopped_early};
+use crate::halt::{Fallible, enough, stopped_early};
 use crate::network::leaves;
-use crate::zone::{Axis, Bound, Constraint, Dbm, Lane};
+use crate::zone::{Bound, ClockIndex, Constraint, Dbm, Lane};
 
 /// What is left of a condition once the discrete state is known.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,10 +35,10 @@ impl Residual {
     }
 }
 
-impl Position<'_> {
+impl DiscreteState<'_> {
     /// Evaluates a condition's integer parts in the memory.
     #[inline]
-    pub fn residual(&mut self, condition: &Condition) -> Flow<Residual> {
+    pub fn residual(&mut self, condition: &Condition) -> Fallible<Residual> {
         Ok(match condition {
             Condition::Constant(value) => Residual::Constant(*value),
             Condition::Within(test) => Residual::Constant(test.holds(&self.machine.memory)),
@@ -55,7 +55,7 @@ impl Position<'_> {
         })
     }
 
-    fn junction(&mut self, conjunction: bool, parts: &[Condition]) -> Flow<Residual> {
+    fn junction(&mut self, conjunction: bool, parts: &[Condition]) -> Fallible<Residual> {
         let mut open = Vec::new();
         for part in parts {
             match self.residual(part)? {
@@ -77,13 +77,13 @@ impl Position<'_> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stay {
     pub invariant: Vec<Constraint>,
-    pub stopped: Vec<Axis>,
+    pub stopped: Vec<ClockIndex>,
     pub can_delay: bool,
 }
 
 impl Stay {
-    pub fn runs(&self, axis: Axis) -> bool {
-        self.can_delay && axis != Axis::ZERO && !self.stopped.contains(&axis)
+    pub fn runs(&self, clock: ClockIndex) -> bool {
+        self.can_delay && clock != ClockIndex::ZERO && !self.stopped.contains(&clock)
     }
 
     /// Whether time can pass for ever, while these constraints and the invariant go on holding.
@@ -122,55 +122,55 @@ impl Stay {
         }
         // Splitting a zone along these in order then cuts no region in two: a difference is only
         // told apart where its clock is below its upper bound.
-        result.sort_by_key(|it| it.left != Axis::ZERO && it.right != Axis::ZERO);
+        result.sort_by_key(|it| it.left != ClockIndex::ZERO && it.right != ClockIndex::ZERO);
         Some(result)
     }
 }
 
 /// The valuations of a discrete state that are no deadlock: a union of conjunctions.
-pub(crate) type Live = Vec<Vec<Constraint>>;
+pub(crate) type NotDeadlocked = Vec<Vec<Constraint>>;
 
-struct LiveSets<'a, 's, T> {
+struct EnablingSets<'a, 's, T> {
     zones: &'a mut Zones<'s, T>,
     stay: &'a Stay,
     prune: bool,
     guard: Vec<Constraint>,
-    live: Live,
+    not_deadlocked: NotDeadlocked,
 }
 
-impl<'s, T: Lane> Visitor<'s> for LiveSets<'_, 's, T> {
+impl<'s, T: Lane> Visitor<'s> for EnablingSets<'_, 's, T> {
     fn admits(&mut self, guard: &[Constraint]) -> bool {
         !self.prune || self.zones.admits(guard)
     }
 
-    fn visit(&mut self, position: &mut Position<'s>) -> Flow {
+    fn visit(&mut self, discrete: &mut DiscreteState<'s>) -> Fallible {
         self.guard.clear();
-        if position.step.fault.is_none()
-            && position.enabling(&mut self.guard)
+        if discrete.step.fault.is_none()
+            && discrete.enabling(&mut self.guard)
             && let Some(set) = self.stay.leading_to(&self.guard)
         {
             if set.is_empty() {
-                self.live = vec![set];
+                self.not_deadlocked = vec![set];
                 return enough();
             }
-            self.live.push(set);
+            self.not_deadlocked.push(set);
         }
         Ok(())
     }
 }
 
 /// The clocks that matter in one discrete state, numbered from 0 for a [`Dbm`].
-pub(crate) struct Space(Vec<Axis>);
+pub(crate) struct Space(Vec<ClockIndex>);
 
 impl Space {
-    pub fn axis(&self, axis: Axis) -> Axis {
-        Axis(self.0.binary_search(&axis).expect("the clock is active") as u32)
+    pub fn index(&self, clock: ClockIndex) -> ClockIndex {
+        ClockIndex(self.0.binary_search(&clock).expect("the clock is active") as u32)
     }
 
     pub fn local(&self, constraint: Constraint) -> Constraint {
         Constraint::new(
-            self.axis(constraint.left),
-            self.axis(constraint.right),
+            self.index(constraint.left),
+            self.index(constraint.right),
             constraint.bound,
         )
     }
@@ -188,7 +188,7 @@ impl Space {
     }
 
     pub fn constraints(&self, zone: &Dbm) -> Vec<Constraint> {
-        let global = |axis: Axis| self.0[axis.index()];
+        let global = |clock: ClockIndex| self.0[clock.index()];
         zone.constraints()
             .map(|c| Constraint::new(global(c.left), global(c.right), c.bound))
             .collect()
@@ -206,7 +206,12 @@ impl Space {
     }
 
     /// Zones, which may overlap, that make up the part of some zones where a formula holds.
-    pub fn restrict(&self, zones: Vec<Dbm>, formula: &Residual, live: &Live) -> Vec<Dbm> {
+    pub fn restrict(
+        &self,
+        zones: Vec<Dbm>,
+        formula: &Residual,
+        not_deadlocked: &NotDeadlocked,
+    ) -> Vec<Dbm> {
         let within = |set: &[Constraint]| {
             let set = self.all_local(set);
             zones
@@ -217,29 +222,31 @@ impl Space {
             Residual::Constant(true) => return zones,
             Residual::Constant(false) => Vec::new(),
             Residual::Constraint(constraint) => within(&[*constraint]).collect(),
-            Residual::Deadlock(true) => return self.outside(zones, live),
-            Residual::Deadlock(false) => live.iter().flat_map(|set| within(set)).collect(),
+            Residual::Deadlock(true) => return self.outside(zones, not_deadlocked),
+            Residual::Deadlock(false) => {
+                not_deadlocked.iter().flat_map(|set| within(set)).collect()
+            }
             Residual::All(parts) => {
-                return parts
-                    .iter()
-                    .fold(zones, |zones, part| self.restrict(zones, part, live));
+                return parts.iter().fold(zones, |zones, part| {
+                    self.restrict(zones, part, not_deadlocked)
+                });
             }
             Residual::Any(parts) => parts
                 .iter()
-                .flat_map(|part| self.restrict(zones.clone(), part, live))
+                .flat_map(|part| self.restrict(zones.clone(), part, not_deadlocked))
                 .collect(),
         };
         Dbm::maximal(all)
     }
 }
 
-impl<T: Lane> Cursor<'_, T> {
+impl<T: Lane> SymbolicState<'_, T> {
     /// How time passes in the source.
-    pub fn stay(&mut self) -> Flow<Stay> {
-        self.position.stay()?;
-        let step = &self.position.step;
+    pub fn stay(&mut self) -> Fallible<Stay> {
+        self.discrete.stay()?;
+        let step = &self.discrete.step;
         Ok(Stay {
-            invariant: self.position.invariant().collect(),
+            invariant: self.discrete.invariant().collect(),
             stopped: step.stopped.clone(),
             can_delay: step.can_delay,
         })
@@ -247,22 +254,27 @@ impl<T: Lane> Cursor<'_, T> {
 
     /// The valuations that are no deadlock. With `prune`, that is only right within the zones, and
     /// only if they are closed under delays.
-    pub fn live(&mut self, stay: &Stay, prune: bool) -> Flow<Live> {
-        let (guard, live) = Default::default();
-        let mut sets = LiveSets {
+    pub fn not_deadlocked(&mut self, stay: &Stay, prune: bool) -> Fallible<NotDeadlocked> {
+        let (guard, not_deadlocked) = Default::default();
+        let mut sets = EnablingSets {
             zones: &mut self.zones,
             stay,
             prune,
             guard,
-            live,
+            not_deadlocked,
         };
         // A step that is blocked is blocked by one that can be taken.
-        stopped_early((self.steps).each_ignoring_priority(&mut self.position, &mut sets))?;
-        Ok(sets.live)
+        stopped_early((self.steps).each_ignoring_priority(&mut self.discrete, &mut sets))?;
+        Ok(sets.not_deadlocked)
     }
 
     /// Whether a zone, within the invariant, is known at a glance to lie in one of the sets.
-    pub fn is_plainly_live(&self, zone: usize, stay: &Stay, live: &Live) -> bool {
+    pub fn plainly_has_no_deadlock(
+        &self,
+        zone: usize,
+        stay: &Stay,
+        not_deadlocked: &NotDeadlocked,
+    ) -> bool {
         let bound = |left, right| {
             self.zones
                 .bound(zone, left, right)
@@ -273,41 +285,49 @@ impl<T: Lane> Cursor<'_, T> {
                            right,
                            bound: wanted,
                        }: &Constraint| {
-            let floor = bound(Axis::ZERO, right).min(Bound::ZERO);
+            let floor = bound(ClockIndex::ZERO, right).min(Bound::ZERO);
             let capped = |ceiling: &Constraint| {
                 ceiling.left == left
-                    && ceiling.right == Axis::ZERO
+                    && ceiling.right == ClockIndex::ZERO
                     && ceiling.bound + floor <= wanted
             };
             bound(left, right) <= wanted || stay.invariant.iter().any(capped)
         };
-        live.iter().any(|set| set.iter().all(implied))
+        not_deadlocked.iter().any(|set| set.iter().all(implied))
     }
 
     /// False only if the formula holds nowhere in the zone.
-    pub fn may_hold(&self, zone: usize, formula: &Residual, stay: &Stay, live: &Live) -> bool {
+    pub fn may_hold(
+        &self,
+        zone: usize,
+        formula: &Residual,
+        stay: &Stay,
+        not_deadlocked: &NotDeadlocked,
+    ) -> bool {
         match formula {
             Residual::Constant(value) => *value,
             Residual::Constraint(constraint) => self.zones.may_meet(zone, *constraint),
-            Residual::Deadlock(wanted) => !wanted || !self.is_plainly_live(zone, stay, live),
+            Residual::Deadlock(wanted) => {
+                !wanted || !self.plainly_has_no_deadlock(zone, stay, not_deadlocked)
+            }
             Residual::All(parts) => parts
                 .iter()
-                .all(|part| self.may_hold(zone, part, stay, live)),
+                .all(|part| self.may_hold(zone, part, stay, not_deadlocked)),
             Residual::Any(parts) => parts
                 .iter()
-                .any(|part| self.may_hold(zone, part, stay, live)),
+                .any(|part| self.may_hold(zone, part, stay, not_deadlocked)),
         }
     }
 
     pub fn space(&self) -> Space {
-        Space(self.zones.axes().collect())
+        Space(self.zones.clocks().collect())
     }
 
     /// The part of a zone that meets the invariant: one matrix, or none.
-    pub fn region(&self, zone: usize, space: &Space, stay: &Stay) -> Vec<Dbm> {
-        let axes = || (0..).map(Axis).zip(&space.0);
-        let entries = axes().flat_map(|(i, &left)| {
-            axes().filter_map(move |(j, &right)| {
+    pub fn within_invariant(&self, zone: usize, space: &Space, stay: &Stay) -> Vec<Dbm> {
+        let clocks = || (0..).map(ClockIndex).zip(&space.0);
+        let entries = clocks().flat_map(|(i, &left)| {
+            clocks().filter_map(move |(j, &right)| {
                 Some(Constraint::new(i, j, self.zones.bound(zone, left, right)?))
             })
         });

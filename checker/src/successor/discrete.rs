@@ -4,26 +4,27 @@ use super::memo::Memo;
 use crate::Fault;
 use crate::abstraction::{Abstraction, oriented};
 use crate::compile::{
-    Action, ActionId, ClockPlace, Condition, Machine, Operand, Role, System, Varying, decided,
+    ClockPlace, Condition, EdgeInstance, InstanceId, Machine, Operand, Role, System, Varying,
+    decided,
 };
 use crate::fault;
-use crate::halt::{Flow, Halt, Refinement};
+use crate::halt::{Fallible, Halt, Refinement};
 use crate::network::{Channel, LocationId, MAX_CLOCK_CONSTANT, Site, Urgency};
 use crate::trace::path::Stage;
-use crate::zone::{Axis, Bound, Constraint};
+use crate::zone::{Bound, ClockIndex, Constraint};
 
 /// The discrete part of a transition, and what it asks of the clocks.
 #[derive(Debug, Default)]
-pub(crate) struct Step {
+pub(crate) struct DiscreteStep {
     /// In the order of their updates.
-    pub actions: Vec<ActionId>,
+    pub edges: Vec<InstanceId>,
     /// The vector that the actions form, if they are labelled with events.
     pub vector: u32,
     /// On the clocks before the step. None is diagonal.
     pub guard: Vec<Constraint>,
-    /// The target's invariant, but for the [known ceilings](crate::compile::Spot::ceilings).
+    /// The target's invariant, but for the [known ceilings](crate::compile::CompiledLocation::ceilings).
     pub invariant: Vec<Constraint>,
-    pub stopped: Vec<Axis>,
+    pub stopped: Vec<ClockIndex>,
     pub can_delay: bool,
     /// The packed target.
     pub target: Vec<u64>,
@@ -38,7 +39,7 @@ pub(super) enum Resolved {
 }
 
 /// While a step is being visited, the machine's memory holds its target.
-pub(crate) struct Position<'s> {
+pub(crate) struct DiscreteState<'s> {
     pub system: &'s System<'s>,
     pub abstraction: &'s Abstraction<'s>,
     pub machine: Machine<'s>,
@@ -46,12 +47,12 @@ pub(crate) struct Position<'s> {
     /// How many processes are in a committed location at the source, and in an urgent or a
     /// committed one.
     pub(super) committed: u32,
-    hurried: u32,
-    pub step: Step,
+    urgent: u32,
+    pub step: DiscreteStep,
     memo: Memo,
 }
 
-impl<'s> Position<'s> {
+impl<'s> DiscreteState<'s> {
     pub fn new(abstraction: &'s Abstraction<'s>) -> Self {
         let system = abstraction.system;
         let memory = abstraction.memory.clone();
@@ -61,8 +62,8 @@ impl<'s> Position<'s> {
             source: abstraction.packing.pack(&memory),
             machine: Machine::new(&system.program, memory, &abstraction.assumptions.dropped),
             committed: 0,
-            hurried: 0,
-            step: Step::default(),
+            urgent: 0,
+            step: DiscreteStep::default(),
             memo: Memo::default(),
         }
     }
@@ -74,11 +75,11 @@ impl<'s> Position<'s> {
             .packing
             .unpack(state, &mut self.source, &mut self.machine.memory);
         self.memo.next_source();
-        (self.committed, self.hurried) = (0, 0);
-        for &process in &self.system.hurrying {
-            let urgency = self.spot(process).urgency;
+        (self.committed, self.urgent) = (0, 0);
+        for &process in &self.system.urgent_processes {
+            let urgency = self.location(process).urgency;
             self.committed += u32::from(urgency == Urgency::Committed);
-            self.hurried += u32::from(urgency != Urgency::Normal);
+            self.urgent += u32::from(urgency != Urgency::Normal);
         }
     }
 
@@ -87,25 +88,25 @@ impl<'s> Position<'s> {
     pub fn rewind(&mut self) {
         self.machine.undo(0);
         self.machine.updates.clear();
-        self.step.actions.clear();
+        self.step.edges.clear();
         self.step.guard.clear();
         self.step.fault = None;
     }
 
     /// Makes the step one that takes no action. Gives whether the invariant's integer tests hold.
-    pub fn stay(&mut self) -> Flow<bool> {
+    pub fn stay(&mut self) -> Fallible<bool> {
         self.rewind();
         self.arrive()
     }
 
     #[inline(always)]
-    pub(super) fn spot(&self, process: u32) -> &'s crate::compile::Spot {
-        &self.system.spots[self.system.spot_of(process, &self.machine.memory)]
+    pub(super) fn location(&self, process: u32) -> &'s crate::compile::CompiledLocation {
+        &self.system.locations[self.system.location_of(process, &self.machine.memory)]
     }
 
     #[inline(always)]
-    pub(super) fn action(&self, action: ActionId) -> &'s Action {
-        &self.system.actions[action as usize]
+    pub(super) fn edge(&self, edge: InstanceId) -> &'s EdgeInstance {
+        &self.system.edges[edge as usize]
     }
 
     pub fn locations(&self) -> Vec<LocationId> {
@@ -118,20 +119,20 @@ impl<'s> Position<'s> {
     /// Completes the step from the memory: its invariant, its urgency and its packed target. Gives
     /// whether the invariant's integer tests hold.
     #[inline]
-    pub(super) fn arrive(&mut self) -> Flow<bool> {
+    pub(super) fn arrive(&mut self) -> Fallible<bool> {
         self.step.invariant.clear();
         self.step.stopped.clear();
         if !self.system.watched.is_empty() && !self.evaluate_invariants()? {
             return Ok(false);
         }
-        let mut hurried = self.hurried;
-        if !self.system.hurrying.is_empty() {
-            for &action in &self.step.actions {
-                hurried = hurried.wrapping_add_signed(self.action(action).hurry.into());
+        let mut urgent = self.urgent;
+        if !self.system.urgent_processes.is_empty() {
+            for &edge in &self.step.edges {
+                urgent = urgent.wrapping_add_signed(self.edge(edge).urgency_change.into());
             }
         }
         self.step.can_delay =
-            hurried == 0 && (self.system.urgent_senders.is_empty() || self.may_wait()?);
+            urgent == 0 && (self.system.urgent_senders.is_empty() || self.may_wait()?);
         match (&self.source[..], &mut self.step.target[..]) {
             ([source], [target]) => *target = *source,
             _ => self.step.target.clone_from(&self.source),
@@ -146,11 +147,11 @@ impl<'s> Position<'s> {
         Ok(true)
     }
 
-    fn evaluate_invariants(&mut self) -> Flow<bool> {
+    fn evaluate_invariants(&mut self) -> Fallible<bool> {
         let mut invariant = std::mem::take(&mut self.step.invariant);
         let mut holds = Ok(true);
         for &process in &self.system.watched {
-            holds = self.all_hold(&self.spot(process).invariant, &mut invariant);
+            holds = self.all_hold(&self.location(process).invariant, &mut invariant);
             if !matches!(holds, Ok(true)) {
                 break;
             }
@@ -161,19 +162,19 @@ impl<'s> Position<'s> {
 
     /// Whether no urgent synchronisation is enabled. An invalid evaluation stops time too, and is
     /// reported when the state is explored.
-    fn may_wait(&mut self) -> Flow<bool> {
+    fn may_wait(&mut self) -> Fallible<bool> {
         match self.urgent_synchronisation() {
             Err(halt) if matches!(*halt, Halt::Fault(_)) => Ok(false),
             other => Ok(!other?),
         }
     }
 
-    fn urgent_synchronisation(&mut self) -> Flow<bool> {
+    fn urgent_synchronisation(&mut self) -> Fallible<bool> {
         // Edges on urgent channels have no clock guards, so this stays empty.
         let mut guard = Vec::new();
         for &process in &self.system.urgent_senders {
-            for &sender in &self.spot(process).urgent {
-                let sender = self.action(sender);
+            for &sender in &self.location(process).urgent {
+                let sender = self.edge(sender);
                 let Role::Send(address, site) = sender.role else {
                     continue;
                 };
@@ -189,7 +190,7 @@ impl<'s> Position<'s> {
                 }
                 for listener in &self.system.listeners[index] {
                     if self.machine.memory[listener.cell as usize] == listener.location
-                        && self.receives(listener.action, process, index, &mut guard)?
+                        && self.receives(listener.edge, process, index, &mut guard)?
                     {
                         return Ok(true);
                     }
@@ -200,7 +201,11 @@ impl<'s> Position<'s> {
     }
 
     #[inline]
-    pub(super) fn channel(&mut self, address: Operand, site: Site) -> Flow<(usize, &'s Channel)> {
+    pub(super) fn channel(
+        &mut self,
+        address: Operand,
+        site: Site,
+    ) -> Fallible<(usize, &'s Channel)> {
         let index = self.machine.evaluate(address)? as usize;
         match self.system.network.channels.get(index) {
             Some(channel) => Ok((index, channel)),
@@ -213,16 +218,16 @@ impl<'s> Position<'s> {
     #[inline]
     pub(super) fn receives(
         &mut self,
-        action: ActionId,
+        edge: InstanceId,
         sender: u32,
         channel: usize,
         guard: &mut Vec<Constraint>,
-    ) -> Flow<bool> {
-        let (action, mark) = (self.action(action), guard.len());
-        let Role::Receive(address, site) = action.role else {
+    ) -> Fallible<bool> {
+        let (edge, mark) = (self.edge(edge), guard.len());
+        let Role::Receive(address, site) = edge.role else {
             return Ok(false);
         };
-        if action.process == sender || !self.enables(action, guard)? {
+        if edge.process == sender || !self.enables(edge, guard)? {
             return Ok(false);
         }
         let receives = self.channel(address, site)?.0 == channel;
@@ -234,19 +239,27 @@ impl<'s> Position<'s> {
 
     /// Whether the integer tests of an action's guard hold. If so, appends its clock constraints.
     #[inline(always)]
-    pub(super) fn enables(&mut self, action: &Action, guard: &mut Vec<Constraint>) -> Flow<bool> {
-        if !action.first_test.holds(&self.machine.memory)
-            || (!action.tests.is_empty() && !self.all_hold(&action.tests, guard)?)
+    pub(super) fn enables(
+        &mut self,
+        edge: &EdgeInstance,
+        guard: &mut Vec<Constraint>,
+    ) -> Fallible<bool> {
+        if !edge.first_test.holds(&self.machine.memory)
+            || (!edge.tests.is_empty() && !self.all_hold(&edge.tests, guard)?)
         {
             return Ok(false);
         }
-        for &constraint in &action.constraints {
+        for &constraint in &edge.constraints {
             guard.push(constraint);
         }
         Ok(true)
     }
 
-    fn all_hold(&mut self, parts: &[Condition], constraints: &mut Vec<Constraint>) -> Flow<bool> {
+    fn all_hold(
+        &mut self,
+        parts: &[Condition],
+        constraints: &mut Vec<Constraint>,
+    ) -> Fallible<bool> {
         let (mark, stopped) = (constraints.len(), self.step.stopped.len());
         for part in parts {
             if !self.holds(part, constraints)? {
@@ -264,7 +277,7 @@ impl<'s> Position<'s> {
         &mut self,
         condition: &Condition,
         constraints: &mut Vec<Constraint>,
-    ) -> Flow<bool> {
+    ) -> Fallible<bool> {
         Ok(match condition {
             Condition::Constant(value) => *value,
             Condition::Within(test) => test.holds(&self.machine.memory),
@@ -297,7 +310,7 @@ impl<'s> Position<'s> {
 
     /// Evaluates an integer test. The result of a costly one at the source is remembered.
     #[inline]
-    pub(super) fn test(&mut self, code: Operand) -> Flow<bool> {
+    pub(super) fn test(&mut self, code: Operand) -> Fallible<bool> {
         match code {
             Operand::Costly(index) if self.machine.log.is_empty() => {
                 let test = self.system.program.costly[index as usize];
@@ -313,7 +326,11 @@ impl<'s> Position<'s> {
     }
 
     /// At most one part is timed, and it asks nothing if an integer test holds.
-    fn any_holds(&mut self, parts: &[Condition], constraints: &mut Vec<Constraint>) -> Flow<bool> {
+    fn any_holds(
+        &mut self,
+        parts: &[Condition],
+        constraints: &mut Vec<Constraint>,
+    ) -> Fallible<bool> {
         let (mark, stopped) = (constraints.len(), self.step.stopped.len());
         let mut any = false;
         for part in parts {
@@ -331,17 +348,17 @@ impl<'s> Position<'s> {
     }
 
     #[inline(always)]
-    fn clock(&mut self, place: &ClockPlace) -> Flow<Axis> {
+    fn clock(&mut self, place: &ClockPlace) -> Fallible<ClockIndex> {
         let address = self.machine.evaluate(place.address)?;
-        self.machine.axis(address, place.site)
+        self.machine.clock(address, place.site)
     }
 
-    pub(super) fn resolve(&mut self, varying: &Varying) -> Flow<Resolved> {
+    pub(super) fn resolve(&mut self, varying: &Varying) -> Fallible<Resolved> {
         let clock = self.clock(&varying.clock)?;
         let minus = varying
             .minus
             .as_ref()
-            .map_or(Ok(Axis::ZERO), |minus| self.clock(minus))?;
+            .map_or(Ok(ClockIndex::ZERO), |minus| self.clock(minus))?;
         let value = self.machine.evaluate(varying.bound)?;
         if value.unsigned_abs() > MAX_CLOCK_CONSTANT as u32 {
             return Err(fault::clock_constant_too_large(varying.site, value).into());
@@ -350,7 +367,7 @@ impl<'s> Position<'s> {
         let constraint = varying.constraint(clock, minus, value);
         if let Some(truth) = decided(constraint) {
             Ok(Resolved::Decided(truth))
-        } else if minus != Axis::ZERO {
+        } else if minus != ClockIndex::ZERO {
             Ok(Resolved::Decided(
                 self.diagonal(constraint, &self.machine.memory)?,
             ))
@@ -362,7 +379,7 @@ impl<'s> Position<'s> {
     }
 
     /// The truth of a diagonal constraint, as a memory records it.
-    pub(super) fn diagonal(&self, constraint: Constraint, memory: &[i32]) -> Flow<bool> {
+    pub(super) fn diagonal(&self, constraint: Constraint, memory: &[i32]) -> Fallible<bool> {
         let (wanted, flipped) = oriented(constraint);
         let diagonals = &self.abstraction.diagonals;
         let found =
@@ -380,7 +397,7 @@ impl<'s> Position<'s> {
     /// The whole invariant of the step's target.
     pub fn invariant(&self) -> impl Iterator<Item = Constraint> {
         let ceilings =
-            (0..self.system.processes()).flat_map(|process| &self.spot(process).ceilings);
+            (0..self.system.processes()).flat_map(|process| &self.location(process).ceilings);
         ceilings.chain(&self.step.invariant).copied()
     }
 
@@ -404,15 +421,15 @@ impl<'s> Position<'s> {
         }
         let entered = self
             .step
-            .actions
+            .edges
             .iter()
-            .map(|&action| self.action(action).target as usize);
-        let entered = entered.flat_map(|spot| &self.system.spots[spot].ceilings);
-        let users = |axis: Axis| &self.abstraction.bounds.users[axis.index()];
+            .map(|&edge| self.edge(edge).target as usize);
+        let entered = entered.flat_map(|location| &self.system.locations[location].ceilings);
+        let users = |clock: ClockIndex| &self.abstraction.bounds.users[clock.index()];
         let changed = self.machine.updates.iter().flat_map(|update| {
             let ceilings = users(update.clock)
                 .iter()
-                .flat_map(|&process| &self.spot(process).ceilings);
+                .flat_map(|&process| &self.location(process).ceilings);
             ceilings.filter(|ceiling| ceiling.left == update.clock)
         });
         for &constraint in entered.chain(changed).chain(&self.step.invariant) {
@@ -434,9 +451,9 @@ impl<'s> Position<'s> {
         };
         let mut hash = self
             .step
-            .actions
+            .edges
             .iter()
-            .fold(1, |hash, &action| mix(hash, action.into()));
+            .fold(1, |hash, &edge| mix(hash, edge.into()));
         if self.abstraction.splits_zones() {
             for Constraint { left, right, bound } in &self.step.guard {
                 hash = mix(
@@ -457,7 +474,7 @@ impl<'s> Position<'s> {
                 .step
                 .stopped
                 .iter()
-                .filter_map(|axis| axis.clock())
+                .filter_map(|clock| clock.clock())
                 .collect(),
             ..Stage::default()
         }
@@ -468,9 +485,9 @@ impl<'s> Position<'s> {
         stage.guard.extend(&self.step.guard);
         stage.moves = self
             .step
-            .actions
+            .edges
             .iter()
-            .map(|&action| self.system.describe(action))
+            .map(|&edge| self.system.describe(edge))
             .collect();
         stage.updates.clone_from(&self.machine.updates);
     }

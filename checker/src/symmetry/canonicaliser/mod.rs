@@ -12,8 +12,8 @@ use super::group::{Member, Shuffle};
 use super::terms::Atom;
 use super::{Quotient, Symmetry};
 use crate::abstraction::Abstraction;
-use crate::successor::{Position, Zones};
-use crate::zone::{Axis, Block, Lane};
+use crate::successor::{DiscreteState, Zones};
+use crate::zone::{Block, ClockIndex, Lane};
 use twins::Twins;
 
 /// How often digests pass between members that refer to each other.
@@ -27,17 +27,17 @@ type Owners = SmallVec<[Member; 4]>;
 /// The clocks of the rows of a key, or of its columns.
 #[derive(Default)]
 struct Side {
-    axes: Vec<Axis>,
-    /// Each axis after a renaming, with its place before it; in ascending order.
-    renamed: Vec<(Axis, u32)>,
+    clocks: Vec<ClockIndex>,
+    /// Each clock after a renaming, with its place before it; in ascending order.
+    renamed: Vec<(ClockIndex, u32)>,
 }
 
 impl Side {
     /// Gives whether any changes its place.
-    fn rename(&mut self, axis: impl Fn(Axis) -> Axis) -> bool {
+    fn rename(&mut self, clock: impl Fn(ClockIndex) -> ClockIndex) -> bool {
         self.renamed.clear();
         self.renamed
-            .extend(self.axes.iter().map(|&it| axis(it)).zip(0..));
+            .extend(self.clocks.iter().map(|&it| clock(it)).zip(0..));
         let moves = !self.renamed.is_sorted();
         self.renamed.sort_unstable();
         moves
@@ -45,7 +45,7 @@ impl Side {
 }
 
 /// One worker's working space.
-pub(crate) struct Sorter<'s, T> {
+pub(crate) struct Canonicaliser<'s, T> {
     abstraction: &'s Abstraction<'s>,
     quotient: &'s Quotient,
     /// Whether what follows describes the step that is being taken.
@@ -62,7 +62,7 @@ pub(crate) struct Sorter<'s, T> {
     sums: Vec<i64>,
     rows: Side,
     columns: Side,
-    has_axes: bool,
+    has_clocks: bool,
     /// The order that the next three stand for; or empty.
     applied: Vec<Member>,
     shuffle: Vec<u32>,
@@ -72,7 +72,7 @@ pub(crate) struct Sorter<'s, T> {
     twins: Twins<T>,
 }
 
-impl<'s, T: Lane> Sorter<'s, T> {
+impl<'s, T: Lane> Canonicaliser<'s, T> {
     pub fn new(abstraction: &'s Abstraction<'s>, quotient: &'s Quotient) -> Self {
         let group = &quotient.symmetry.group;
         Self {
@@ -89,7 +89,7 @@ impl<'s, T: Lane> Sorter<'s, T> {
             sums: Vec::new(),
             rows: Side::default(),
             columns: Side::default(),
-            has_axes: false,
+            has_clocks: false,
             applied: Vec::new(),
             shuffle: group.identity(),
             state: Vec::new(),
@@ -99,23 +99,23 @@ impl<'s, T: Lane> Sorter<'s, T> {
         }
     }
 
-    /// Sorts the target of the position's step, with a key that the zones' plan gave. Changes the
+    /// Sorts the target of the current step, with a key that the zones' plan gave. Changes the
     /// key in place, and gives the packed state. Call [`Self::begin`] first for each step.
-    pub fn sort(
+    pub fn canonicalise(
         &mut self,
-        position: &Position<'_>,
+        discrete: &DiscreteState<'_>,
         zones: &Zones<'_, T>,
         key: &mut [Block<T>],
     ) -> &[u64] {
         if !std::mem::replace(&mut self.prepared, true) {
-            self.has_axes = false;
+            self.has_clocks = false;
             self.applied.clear();
-            self.digest(&position.machine.memory);
+            self.digest(&discrete.machine.memory);
             self.order_by_digest();
         }
         self.by_age.clone_from(&self.by_digest);
         if !self.ties.is_empty() {
-            self.read_axes(zones);
+            self.read_clocks(zones);
             self.measure_ages(key.as_flattened());
             for tie in &self.ties {
                 self.by_age[tie.clone()].sort_by_key(|&member| self.ages[member as usize]);
@@ -123,21 +123,21 @@ impl<'s, T: Lane> Sorter<'s, T> {
         }
         if self.applied != self.by_age {
             self.applied.clone_from(&self.by_age);
-            self.shuffle_state(position, zones);
+            self.shuffle_state(discrete, zones);
         }
         self.permute(key.as_flattened_mut());
         &self.state
     }
 
     /// As [`Self::sort`], for a step of its own.
-    pub fn sort_one(
+    pub fn canonicalise_one(
         &mut self,
-        position: &Position<'_>,
+        discrete: &DiscreteState<'_>,
         zones: &Zones<'_, T>,
         key: &mut [Block<T>],
     ) -> &[u64] {
         self.prepared = false;
-        self.sort(position, zones, key)
+        self.canonicalise(discrete, zones, key)
     }
 
     /// The shuffle that the last sorting applied.
@@ -149,12 +149,12 @@ impl<'s, T: Lane> Sorter<'s, T> {
     pub(super) fn rename(
         &mut self,
         image: impl Fn(Atom) -> Atom + Copy,
-        position: &Position<'_>,
+        discrete: &DiscreteState<'_>,
         zones: &Zones<'_, T>,
         key: &mut [Block<T>],
     ) -> Option<&[u64]> {
-        (self.prepared, self.has_axes) = (false, false);
-        self.plan(image, position, &position.step.target, zones)?;
+        (self.prepared, self.has_clocks) = (false, false);
+        self.plan(image, discrete, &discrete.step.target, zones)?;
         self.permute(key.as_flattened_mut());
         Some(&self.state)
     }
@@ -166,10 +166,10 @@ impl<'s, T: Lane> Sorter<'s, T> {
         self.links.clear();
         let mut add = |digest: u64, atoms: &[Atom]| {
             let mut owners = Owners::new();
-            for seat in atoms.iter().flat_map(|&atom| group.seats(atom)) {
-                owners.push(seat.first);
-                if seat.is_shared() {
-                    owners.push(seat.second);
+            for membership in atoms.iter().flat_map(|&atom| group.memberships(atom)) {
+                owners.push(membership.first);
+                if membership.is_shared() {
+                    owners.push(membership.second);
                 }
             }
             spread(&mut self.digests, digest, &owners);
@@ -192,7 +192,7 @@ impl<'s, T: Lane> Sorter<'s, T> {
         for diagonal in &self.abstraction.diagonals {
             if diagonal.is_active(self.abstraction.system, memory)
                 && let [Some(x), Some(y)] =
-                    [diagonal.x, diagonal.y].map(|it| description.layout.clock(it))
+                    [diagonal.x, diagonal.y].map(|it| description.layout.clock_atom(it))
             {
                 // Seen from either clock, since a renaming may exchange them.
                 let class = memory[diagonal.cell as usize] as u64;
@@ -230,45 +230,45 @@ impl<'s, T: Lane> Sorter<'s, T> {
         }
     }
 
-    fn read_axes(&mut self, zones: &Zones<'_, T>) {
-        if !std::mem::replace(&mut self.has_axes, true) {
-            zones.target_axes(&mut self.rows.axes, &mut self.columns.axes);
+    fn read_clocks(&mut self, zones: &Zones<'_, T>) {
+        if !std::mem::replace(&mut self.has_clocks, true) {
+            zones.target_clocks(&mut self.rows.clocks, &mut self.columns.clocks);
         }
     }
 
     /// The older a clock is, the higher are the bounds in its row and the lower those in its column.
     fn measure_ages(&mut self, key: &[T]) {
         let Symmetry { description, group } = &*self.quotient.symmetry;
-        let (rows, columns) = (&self.rows.axes, &self.columns.axes);
+        let (rows, columns) = (&self.rows.clocks, &self.columns.clocks);
         self.ages.fill(0);
         self.sums.clear();
         self.sums.resize(rows.len(), 0);
-        let mut credit = |axis: Axis, age: i64| {
-            let Some(clock) = description.layout.clock(axis) else {
+        let mut credit = |clock: ClockIndex, age: i64| {
+            let Some(atom) = description.layout.clock_atom(clock) else {
                 return;
             };
             // The clocks of one member count unequally, or two could cancel out.
-            let weight = 1 + (mix(self.quotient.leaders[clock as usize].into(), 0) >> 56) as i64;
-            for seat in group.seats(clock) {
-                let sum = &mut self.ages[seat.first as usize];
+            let weight = 1 + (mix(self.quotient.leaders[atom as usize].into(), 0) >> 56) as i64;
+            for membership in group.memberships(atom) {
+                let sum = &mut self.ages[membership.first as usize];
                 *sum = sum.wrapping_add(age.wrapping_mul(weight));
             }
         };
-        for (column, &axis) in key.chunks_exact(rows.len()).zip(columns) {
+        for (column, &clock) in key.chunks_exact(rows.len()).zip(columns) {
             let mut total = 0;
             for (sum, &entry) in self.sums.iter_mut().zip(column) {
                 let entry = entry.into().clamp(-LARGEST_ENTRY, LARGEST_ENTRY);
                 (*sum, total) = (*sum + entry, total + entry);
             }
-            credit(axis, -total);
+            credit(clock, -total);
         }
-        for (&axis, &sum) in rows.iter().zip(&self.sums) {
-            credit(axis, sum);
+        for (&clock, &sum) in rows.iter().zip(&self.sums) {
+            credit(clock, sum);
         }
     }
 
     /// Moves each member to its place in `by_age`, if that can be done.
-    fn shuffle_state(&mut self, position: &Position<'_>, zones: &Zones<'_, T>) {
+    fn shuffle_state(&mut self, discrete: &DiscreteState<'_>, zones: &Zones<'_, T>) {
         let (quotient, mut members) = (self.quotient, self.by_age.iter());
         let mut shuffle = std::mem::take(&mut self.shuffle);
         for family in quotient.families() {
@@ -282,13 +282,13 @@ impl<'s, T: Lane> Sorter<'s, T> {
             || self
                 .plan(
                     |atom| group.image(atom, &shuffle),
-                    position,
-                    &position.step.target,
+                    discrete,
+                    &discrete.step.target,
                     zones,
                 )
                 .is_none()
         {
-            self.state.clone_from(&position.step.target);
+            self.state.clone_from(&discrete.step.target);
             self.moves_entries = false;
             if moves {
                 shuffle = group.identity();
@@ -297,25 +297,25 @@ impl<'s, T: Lane> Sorter<'s, T> {
         self.shuffle = shuffle;
     }
 
-    /// Renames the packed form of the position's memory, and prepares to do the same to keys.
+    /// Renames the packed form of the current memory, and prepares to do the same to keys.
     #[inline]
     fn plan(
         &mut self,
         image: impl Fn(Atom) -> Atom + Copy,
-        position: &Position<'_>,
+        discrete: &DiscreteState<'_>,
         state: &[u64],
         zones: &Zones<'_, T>,
     ) -> Option<()> {
         let (memory, layout) = (
-            &position.machine.memory,
+            &discrete.machine.memory,
             self.quotient.symmetry.description.layout,
         );
         state.clone_into(&mut self.state);
         self.quotient
             .rename(self.abstraction, image, memory, &mut self.state)?;
-        self.read_axes(zones);
-        let axis = |axis| layout.axis(axis, image);
-        self.moves_entries = self.rows.rename(axis) | self.columns.rename(axis);
+        self.read_clocks(zones);
+        let clock = |clock| layout.renamed_clock(clock, image);
+        self.moves_entries = self.rows.rename(clock) | self.columns.rename(clock);
         Some(())
     }
 

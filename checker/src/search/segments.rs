@@ -1,0 +1,298 @@
+//! The delays in one discrete state all through which a formula holds.
+//!
+//! The formula is a union of convex pieces. A delay keeps to it if it is a sequence of segments, each
+//! within the closure of one piece, that meet in points of the formula: time moves every clock
+//! strictly, so the inside of such a segment lies in the piece itself.
+
+use crate::Obstacle;
+use crate::compile::Condition;
+use crate::halt::Fallible;
+use crate::limits::checkpoint;
+use crate::successor::{NotDeadlocked, Residual, Stay, SymbolicState};
+use crate::trace::path::Stage;
+use crate::zone::{Bound, ClockIndex, Constraint, Lane};
+use crate::zone::{Keys, trimmed};
+
+/// The most convex pieces that a formula may have in one discrete state.
+const MAX_PIECES: usize = 4096;
+
+pub(super) type Piece = Vec<Constraint>;
+
+fn disjuncts(formula: &Residual) -> Fallible<Vec<Piece>> {
+    let pieces = match formula {
+        Residual::Constant(holds) => vec![Piece::new(); usize::from(*holds)],
+        Residual::Constraint(constraint) => vec![vec![*constraint]],
+        Residual::Any(parts) => parts
+            .iter()
+            .map(disjuncts)
+            .collect::<Fallible<Vec<_>>>()?
+            .concat(),
+        Residual::All(parts) => {
+            let mut pieces = vec![Piece::new()];
+            for part in parts {
+                let more = disjuncts(part)?;
+                pieces = pieces
+                    .iter()
+                    .flat_map(|a| more.iter().map(move |b| [&a[..], b].concat()))
+                    .take(MAX_PIECES + 1)
+                    .collect();
+                if pieces.len() > MAX_PIECES {
+                    break;
+                }
+            }
+            pieces
+        }
+        Residual::Deadlock(_) => unreachable!("deadlocks are split by subtraction"),
+    };
+    if pieces.len() > MAX_PIECES {
+        return Err(Obstacle::TooManyCases(MAX_PIECES).into());
+    }
+    Ok(pieces)
+}
+
+/// Convex sets whose union is where a condition holds in the current discrete state.
+pub(super) fn pieces<T: Lane>(
+    symbolic: &mut SymbolicState<'_, T>,
+    condition: &Condition,
+) -> Fallible<Vec<Piece>> {
+    symbolic.discrete.rewind();
+    let formula = symbolic.discrete.residual(condition)?;
+    if !formula.mentions_deadlock() {
+        return disjuncts(&formula);
+    }
+    let (stay, space) = (symbolic.stay()?, symbolic.space());
+    let not_deadlocked = symbolic.not_deadlocked(&stay, false)?;
+    let all = space.zone(&stay.invariant).into_iter().collect();
+    Ok(space
+        .restrict(all, &formula, &not_deadlocked)
+        .iter()
+        .map(|zone| space.constraints(zone))
+        .collect())
+}
+
+pub(super) struct DelaySegment {
+    /// Its valuations, among the symbolic state's zones.
+    pub zone: usize,
+    piece: usize,
+    /// The segment before it, and what holds where it starts.
+    previous: Option<usize>,
+    entry: Piece,
+    key: usize,
+}
+
+/// The segments from the symbolic state's zone 0.
+pub(super) struct DelaySegments {
+    pub segments: Vec<DelaySegment>,
+    pieces: Vec<Piece>,
+    pub stay: Stay,
+    /// Whether the formula is about clocks. If not, zone 0 is closed under delays and is the only
+    /// segment. If so, it holds the valuations right after an action.
+    timed: bool,
+}
+
+/// How a maximal run can end in a discrete state: by these constraints at the end of a segment.
+pub(super) struct RunEnding {
+    pub segment: usize,
+    pub guard: Piece,
+    /// It is a deadlock, rather than an endless delay.
+    pub deadlock: bool,
+}
+
+impl DelaySegments {
+    pub fn new<T: Lane>(
+        symbolic: &mut SymbolicState<'_, T>,
+        always: &Condition,
+        timed: bool,
+    ) -> Fallible<Self> {
+        let pieces = pieces(symbolic, always)?;
+        let stay = if pieces.is_empty() {
+            Stay::default()
+        } else {
+            symbolic.stay()?
+        };
+        let mut segments = Self {
+            segments: Vec::new(),
+            pieces,
+            stay,
+            timed,
+        };
+        if !timed {
+            let whole = DelaySegment {
+                zone: 0,
+                piece: 0,
+                previous: None,
+                entry: Piece::new(),
+                key: 0,
+            };
+            segments
+                .segments
+                .extend((!segments.pieces.is_empty()).then_some(whole));
+            return Ok(segments);
+        }
+        let mut keys = Keys::default();
+        for piece in 0..segments.pieces.len() {
+            segments.try_segment(
+                symbolic,
+                &mut keys,
+                None,
+                piece,
+                segments.pieces[piece].clone(),
+            )?;
+        }
+        let mut next = 0;
+        while segments.stay.can_delay && next < segments.segments.len() {
+            let from = segments.segments[next].piece;
+            for to in (0..segments.pieces.len()).filter(|&to| to != from) {
+                for (inside, touching) in [(from, to), (to, from)] {
+                    let entry = segments.pieces[inside]
+                        .iter()
+                        .copied()
+                        .chain(segments.closure(touching))
+                        .collect();
+                    segments.try_segment(symbolic, &mut keys, Some(next), to, entry)?;
+                }
+            }
+            next += 1;
+        }
+        Ok(segments)
+    }
+
+    pub fn piece(&self, segment: usize) -> &[Constraint] {
+        &self.pieces[self.segments[segment].piece]
+    }
+
+    /// A piece with the points at which a delay enters or leaves it.
+    fn closure(&self, piece: usize) -> impl Iterator<Item = Constraint> {
+        self.pieces[piece].iter().map(|&constraint| {
+            match self.stay.runs(constraint.left) == self.stay.runs(constraint.right) {
+                true => constraint,
+                false => Constraint {
+                    bound: Bound::new(constraint.bound.value(), false),
+                    ..constraint
+                },
+            }
+        })
+    }
+
+    fn ceilings(&self, piece: usize) -> impl Iterator<Item = Constraint> {
+        self.closure(piece)
+            .filter(|constraint| constraint.right == ClockIndex::ZERO)
+    }
+
+    fn try_segment<T: Lane>(
+        &mut self,
+        symbolic: &mut SymbolicState<'_, T>,
+        keys: &mut Keys<T>,
+        previous: Option<usize>,
+        piece: usize,
+        entry: Piece,
+    ) -> Fallible {
+        checkpoint();
+        let SymbolicState {
+            discrete, zones, ..
+        } = symbolic;
+        discrete.stay()?;
+        discrete.step.guard.extend(&entry);
+        discrete.step.invariant.extend(self.ceilings(piece));
+        zones.plan(discrete);
+        let key = keys.len();
+        if !zones.advance(
+            previous.map_or(0, |segment| self.segments[segment].zone),
+            keys,
+        ) {
+            return Ok(());
+        }
+        let covers = |segment: &DelaySegment| {
+            (zones.kernels.compare)(trimmed(keys.from(key)), trimmed(keys.from(segment.key))).below
+        };
+        if !self
+            .segments
+            .iter()
+            .any(|segment| segment.piece == piece && covers(segment))
+        {
+            self.segments.push(DelaySegment {
+                zone: zones.len(),
+                piece,
+                previous,
+                entry,
+                key,
+            });
+            zones.push(keys.from(key));
+        }
+        Ok(())
+    }
+
+    /// Appends the stages from the arrival to a stay in a segment, which ends within its piece.
+    pub fn stages(&self, segment: usize, stay: &Stage, stages: &mut Vec<Stage>) {
+        let chain: Vec<_> =
+            std::iter::successors(Some(segment), |&segment| self.segments[segment].previous)
+                .collect();
+        stages.push(Stage {
+            can_delay: stay.can_delay && !self.timed,
+            ..stay.clone()
+        });
+        for segment in chain
+            .into_iter()
+            .rev()
+            .map(|segment| &self.segments[segment])
+            .filter(|_| self.timed)
+        {
+            stages
+                .last_mut()
+                .expect("one was pushed")
+                .guard
+                .clone_from(&segment.entry);
+            let mut stage = stay.clone();
+            stage.invariant.extend(self.ceilings(segment.piece));
+            stages.push(stage);
+        }
+        stages.last_mut().expect("one was pushed").guard = self.piece(segment).to_vec();
+    }
+
+    /// The ways in which a maximal run may end here without leaving the formula.
+    pub fn endings<T: Lane>(
+        &self,
+        symbolic: &mut SymbolicState<'_, T>,
+    ) -> Fallible<Vec<RunEnding>> {
+        let (stay, segments) = (&self.stay, 0..self.segments.len());
+        if let Some(segment) = segments
+            .clone()
+            .find(|&segment| stay.is_endless(self.piece(segment)))
+        {
+            return Ok(vec![RunEnding {
+                segment,
+                guard: Piece::new(),
+                deadlock: false,
+            }]);
+        }
+        if segments.is_empty() || stay.is_endless(&[]) {
+            return Ok(Vec::new());
+        }
+        let (not_deadlocked, mut endings) =
+            (symbolic.not_deadlocked(stay, !self.timed)?, Vec::new());
+        for segment in segments.filter(|&segment| {
+            !symbolic.plainly_has_no_deadlock(self.segments[segment].zone, stay, &not_deadlocked)
+        }) {
+            let (space, piece) = (symbolic.space(), self.piece(segment));
+            let left = piece.iter().filter(|constraint| {
+                stay.runs(constraint.left) && constraint.right == ClockIndex::ZERO
+            });
+            let leaving: NotDeadlocked = left
+                .filter_map(|constraint| stay.leading_to(&[constraint.negated()]))
+                .collect();
+            let within_invariant = symbolic
+                .within_invariant(self.segments[segment].zone, &space, stay)
+                .into_iter();
+            let inside = within_invariant
+                .filter_map(|zone| zone.intersect(space.all_local(piece)))
+                .collect();
+            let stuck = space.outside(space.outside(inside, &not_deadlocked), &leaving);
+            endings.extend(stuck.iter().map(|zone| RunEnding {
+                segment,
+                guard: space.constraints(zone),
+                deadlock: true,
+            }));
+        }
+        Ok(endings)
+    }
+}
