@@ -55,6 +55,7 @@ mod fault;
 mod graph;
 mod halt;
 mod hash;
+mod index;
 pub mod limits;
 mod local_time;
 pub mod network;

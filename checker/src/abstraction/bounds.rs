@@ -5,8 +5,9 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::uses::{Predecessors, UNUSED, Use};
-use crate::compile::System;
+use crate::compile::{InstanceId, LocationIndex, System};
 use crate::limits::checkpoint;
+use crate::network::ProcessId;
 use crate::zone::{Bound, ClockIndex};
 
 /// What one location, or a whole discrete state, asks of one clock.
@@ -48,7 +49,7 @@ pub(crate) struct Bounds {
     /// For each location, in the order of the clocks, and joined with the base.
     pub locations: Vec<Vec<LuBounds>>,
     /// The processes that ask anything of each clock.
-    pub users: Vec<Vec<u32>>,
+    pub users: Vec<Vec<ProcessId>>,
     /// For each action, its part of `changed`: the needs at its target that differ from those at
     /// its source.
     changes: Vec<Range<u32>>,
@@ -81,7 +82,7 @@ impl Bounds {
         for uses in uses.chunk_by(|a, b| a.clock == b.clock) {
             bounds.spread(uses, predecessors);
         }
-        for process in 0..system.processes() {
+        for process in system.processes() {
             for location in system.locations_of(process) {
                 for lu in &mut bounds.locations[location] {
                     let ceilings = system.locations[location]
@@ -96,7 +97,7 @@ impl Bounds {
         }
         let mut known = HashMap::new();
         for edge in &system.edges {
-            let (source, target) = (edge.source as usize, edge.target as usize);
+            let (source, target) = (edge.source, edge.target);
             let range = known
                 .entry((source, target))
                 .or_insert_with(|| bounds.compare(source, target));
@@ -124,7 +125,7 @@ impl Bounds {
                 &[clock],
                 uses.iter().filter_map(source).collect(),
                 |location, value| {
-                    let per_clock = &mut self.locations[location as usize];
+                    let per_clock = &mut self.locations[location];
                     let old = per_clock.pop_if(|lu| lu.clock == clock).unwrap_or(base);
                     let new = if lower {
                         LuBounds {
@@ -143,7 +144,7 @@ impl Bounds {
         }
     }
 
-    fn compare(&mut self, source: usize, target: usize) -> Range<u32> {
+    fn compare(&mut self, source: LocationIndex, target: LocationIndex) -> Range<u32> {
         checkpoint();
         let start = self.changed.len() as u32;
         let per_clock = self.locations[source].iter().chain(&self.locations[target]);
@@ -159,15 +160,15 @@ impl Bounds {
     }
 
     #[inline]
-    pub fn at(&self, location: usize, clock: ClockIndex) -> LuBounds {
+    pub fn at(&self, location: LocationIndex, clock: ClockIndex) -> LuBounds {
         let per_clock = &self.locations[location];
         let found = per_clock.binary_search_by_key(&clock, |lu| lu.clock);
         found.map_or(self.base[clock.index()], |index| per_clock[index])
     }
 
     #[inline(always)]
-    pub fn changed_by(&self, edge: u32) -> &[LuBounds] {
-        let range = &self.changes[edge as usize];
+    pub fn changed_by(&self, edge: InstanceId) -> &[LuBounds] {
+        let range = &self.changes[edge];
         &self.changed[range.start as usize..range.end as usize]
     }
 }
@@ -177,7 +178,7 @@ fn add_copies(system: &System<'_>, uses: &mut Vec<Use>) {
     let clocks = system.network.clocks.len();
     let mut copies = Vec::new();
     for edge in &system.edges {
-        for set in &system.effects[edge.effects as usize].assignments {
+        for set in &system.effects[edge.effects].assignments {
             copies.extend(set.from.map(|from| (edge.source, set.clock, from)));
         }
     }

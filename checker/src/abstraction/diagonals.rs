@@ -8,7 +8,8 @@
 use super::Assumptions;
 use super::assumptions::oriented;
 use super::uses::{Predecessors, Uses};
-use crate::compile::{Cell, Condition, System, Varying};
+use crate::compile::{Cell, Condition, EffectsId, LocationIndex, System, Varying};
+use crate::network::ProcessId;
 use crate::zone::{Bound, ClockIndex};
 use crate::{Obstacle, Undecided};
 
@@ -25,15 +26,15 @@ pub(crate) struct Diagonal {
     /// Holds the number of thresholds that the difference breaks; or 0 while it does not matter.
     pub cell: Cell,
     /// The locations at which it matters, in order; or `None` if it always does.
-    pub active: Option<Vec<u32>>,
-    processes: Vec<u32>,
+    pub active: Option<Vec<LocationIndex>>,
+    processes: Vec<ProcessId>,
 }
 
 impl Diagonal {
     pub fn is_active(&self, system: &System<'_>, memory: &[i32]) -> bool {
-        let at = |locations: &[u32], &process| {
+        let at = |locations: &[LocationIndex], &process| {
             locations
-                .binary_search(&(system.location_of(process, memory) as u32))
+                .binary_search(&system.location_of(process, memory))
                 .is_ok()
         };
         self.active
@@ -115,17 +116,12 @@ pub(super) fn track(
             active.sort_unstable();
             active
         });
-        let process = |&location: &u32| {
-            system
-                .first_location
-                .partition_point(|&first| first <= location) as u32
-                - 1
-        };
+        let process = |&location| system.owner(location);
         let mut processes: Vec<_> = active.iter().flatten().map(process).collect();
         processes.dedup();
         let (thresholds, cell) = (
             thresholds.into_iter().collect(),
-            first_cell + diagonals.len() as Cell,
+            Cell(first_cell.0 + diagonals.len() as u32),
         );
         diagonals.push(Diagonal {
             x,
@@ -156,12 +152,17 @@ fn add_guards(
         .map(|bound| bound.value().abs())
         .max()
         .unwrap_or(0);
-    for edge in system.edges.iter().filter(|edge| edge.effects != 0) {
-        let ends_it = |locations: &Vec<u32>| locations.binary_search(&edge.target).is_err();
+    for edge in system
+        .edges
+        .iter()
+        .filter(|edge| edge.effects != EffectsId::NONE)
+    {
+        let ends_it =
+            |locations: &Vec<LocationIndex>| locations.binary_search(&edge.target).is_err();
         if diagonal.processes == [edge.process] && diagonal.active.as_ref().is_some_and(ends_it) {
             continue;
         }
-        let effects = &system.effects[edge.effects as usize];
+        let effects = &system.effects[edge.effects];
         // Offsets add up along a chain of copies, so there the assumed limit is all that is known.
         let copies = diagonal.active.is_none();
         for assignment in &effects.assignments {

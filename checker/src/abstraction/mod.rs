@@ -13,6 +13,7 @@ pub(crate) use uses::UNUSED;
 
 use crate::Undecided;
 use crate::compile::{Cell, Condition, System, UNWRITTEN};
+use crate::index::Id;
 use crate::network::Storage;
 use crate::zone::{ClockIndex, Subsumption};
 use packing::Packing;
@@ -71,15 +72,15 @@ impl<'s> Abstraction<'s> {
             &assumptions,
             &mut uses,
             &mut predecessors,
-            memory.len() as Cell,
+            Cell::at(memory.len()),
         )?;
         let bounds = Bounds::new(system, uses.clocks, &mut predecessors);
         memory.extend(diagonals.iter().map(|diagonal| diagonal.class_of(0)));
 
         let mut stored = Vec::new();
-        for (index, process) in (0..).zip(&system.network.processes) {
+        for (index, process) in system.processes().zip(&system.network.processes) {
             let cell = system.location_cell(index);
-            memory[cell as usize] = process.initial[0].0 as i32;
+            memory[cell] = process.initial[0].0 as i32;
             stored.push((cell, 0, process.locations.len() as i32 - 1));
         }
         for (cell, (variable, limits)) in system
@@ -94,7 +95,7 @@ impl<'s> Abstraction<'s> {
             } else if matches!(variable.storage, Storage::State | Storage::Meta)
                 && !system.unread[cell]
             {
-                stored.push((cell as Cell, limits.min, limits.max));
+                stored.push((Cell::at(cell), limits.min, limits.max));
             }
         }
         stored.extend(

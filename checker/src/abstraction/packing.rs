@@ -42,7 +42,7 @@ impl Packing {
                 cell,
             };
             packing.by_word[word].push(field);
-            packing.by_cell[cell as usize] = field;
+            packing.by_cell[cell] = field;
             shift += bits;
         }
         packing
@@ -56,7 +56,7 @@ impl Packing {
 
     #[inline(always)]
     pub fn write(&self, state: &mut [u64], cell: Cell, value: i32) {
-        let field = &self.by_cell[cell as usize];
+        let field = &self.by_cell[cell];
         let word = &mut state[field.word as usize];
         let bits = u64::from(value.wrapping_sub(field.min) as u32) << field.shift;
         *word = *word & !field.mask | bits & field.mask;
@@ -75,7 +75,7 @@ impl Packing {
     pub fn pack(&self, memory: &[i32]) -> Vec<u64> {
         let mut state = vec![0; self.words()];
         for field in self.by_word.iter().flatten() {
-            self.write(&mut state, field.cell, memory[field.cell as usize]);
+            self.write(&mut state, field.cell, memory[field.cell]);
         }
         state
     }
@@ -87,7 +87,7 @@ impl Packing {
             if std::mem::replace(old, word) != word {
                 for field in fields {
                     let bits = (word & field.mask) >> field.shift;
-                    memory[field.cell as usize] = field.min.wrapping_add(bits as i32);
+                    memory[field.cell] = field.min.wrapping_add(bits as i32);
                 }
             }
         }

@@ -3,8 +3,10 @@
 use hashbrown::HashSet;
 
 use super::{Assumptions, Requirements};
-use crate::compile::{Condition, System, Varying};
+use crate::compile::{Condition, EffectsId, LocationIndex, System, Varying};
+use crate::index::Id;
 use crate::limits::checkpoint;
+use crate::network::ProcessId;
 use crate::zone::{ClockIndex, Constraint};
 
 /// No comparison at all.
@@ -14,7 +16,7 @@ pub(crate) const UNUSED: i64 = -1;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Use {
     /// Where; or everywhere.
-    pub location: Option<u32>,
+    pub location: Option<LocationIndex>,
     pub clock: ClockIndex,
     pub lower: i64,
     pub upper: i64,
@@ -24,15 +26,22 @@ pub(super) struct Use {
 #[derive(Default)]
 pub(super) struct Uses<'s> {
     pub clocks: Vec<Use>,
-    pub diagonals: Vec<(Option<u32>, &'s Varying)>,
+    pub diagonals: Vec<(Option<LocationIndex>, &'s Varying)>,
 }
 
 /// A location in which some process must be for the condition to hold.
-fn required_location(system: &System<'_>, condition: &Condition) -> Option<u32> {
+fn required_location(system: &System<'_>, condition: &Condition) -> Option<LocationIndex> {
     match condition {
         Condition::Within(test) if test.width == 0 => {
-            let process = test.cell.checked_sub(system.location_cell(0))?;
-            Some(system.first_location[process as usize] + test.low as u32)
+            let process = test
+                .cell
+                .0
+                .checked_sub(system.location_cell(ProcessId(0)).0)?;
+            Some(
+                system
+                    .locations_of(ProcessId(process))
+                    .at(test.low as usize),
+            )
         }
         Condition::All(parts) => parts
             .iter()
@@ -51,7 +60,7 @@ impl<'s> Uses<'s> {
         // A transition that blocks another is tested for falsehood, target invariant and all.
         let both = requirements.maximal || system.has_priorities;
         for (index, location) in system.locations.iter().enumerate() {
-            let here = Some(index as u32);
+            let here = Some(LocationIndex::at(index));
             location
                 .ceilings
                 .iter()
@@ -88,7 +97,7 @@ impl<'s> Uses<'s> {
 
     pub fn add(
         &mut self,
-        location: Option<u32>,
+        location: Option<LocationIndex>,
         clock: ClockIndex,
         value: i64,
         lower: bool,
@@ -103,7 +112,7 @@ impl<'s> Uses<'s> {
         });
     }
 
-    fn constraint(&mut self, location: Option<u32>, constraint: Constraint, both: bool) {
+    fn constraint(&mut self, location: Option<LocationIndex>, constraint: Constraint, both: bool) {
         let from_above = constraint.right == ClockIndex::ZERO;
         let clock = if from_above {
             constraint.left
@@ -123,7 +132,7 @@ impl<'s> Uses<'s> {
         &mut self,
         system: &System<'_>,
         assumptions: &Assumptions,
-        location: Option<u32>,
+        location: Option<LocationIndex>,
         condition: &'s Condition,
         both: bool,
     ) {
@@ -163,7 +172,7 @@ impl<'s> Uses<'s> {
 /// The edges into each location, by their source and their effect on clocks.
 pub(super) struct Predecessors<'s> {
     system: &'s System<'s>,
-    edges: Vec<Vec<(u32, u32)>>,
+    edges: Vec<Vec<(LocationIndex, EffectsId)>>,
     seen: Vec<u32>,
     floods: u32,
 }
@@ -174,7 +183,7 @@ impl<'s> Predecessors<'s> {
         let mut distinct = HashSet::new();
         for edge in &system.edges {
             if distinct.insert((edge.source, edge.target, edge.effects)) {
-                edges[edge.target as usize].push((edge.source, edge.effects));
+                edges[edge.target].push((edge.source, edge.effects));
             }
         }
         Self {
@@ -190,8 +199,8 @@ impl<'s> Predecessors<'s> {
     pub fn flood(
         &mut self,
         clocks: &[ClockIndex],
-        mut sources: Vec<(i64, u32)>,
-        mut reach: impl FnMut(u32, i64),
+        mut sources: Vec<(i64, LocationIndex)>,
+        mut reach: impl FnMut(LocationIndex, i64),
     ) {
         self.floods += 1;
         sources.sort_unstable_by(|a, b| b.cmp(a));
@@ -200,13 +209,12 @@ impl<'s> Predecessors<'s> {
             stack.push(location);
             while let Some(location) = stack.pop() {
                 checkpoint();
-                if std::mem::replace(&mut self.seen[location as usize], self.floods) == self.floods
-                {
+                if std::mem::replace(&mut self.seen[location], self.floods) == self.floods {
                     continue;
                 }
                 reach(location, value);
-                for &(source, effects) in &self.edges[location as usize] {
-                    let kills = &self.system.effects[effects as usize].kills;
+                for &(source, effects) in &self.edges[location] {
+                    let kills = &self.system.effects[effects].kills;
                     if !clocks.iter().any(|clock| kills.contains(clock)) {
                         stack.push(source);
                     }

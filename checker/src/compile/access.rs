@@ -7,6 +7,7 @@ use hashbrown::HashSet;
 use super::fold::fixed_address;
 use super::machine::Cell;
 use super::ranges::{Ranges, Span};
+use crate::index::Id;
 use crate::limits::checkpoint;
 use crate::network::{
     Base, ClockId, Expr, FunctionId, Network, Place, Statement, Storage, VariableId,
@@ -249,7 +250,7 @@ impl Walk<'_, '_> {
             }
             Expr::At(process, _) => self.read(CellSpan {
                 via: None,
-                span: Span::at(self.network.variables.len() as Cell + process.0),
+                span: Span::at(Cell::location_of(*process, self.network).0),
                 len: 1,
             }),
             Expr::Load(place) => {
@@ -370,11 +371,11 @@ impl Walk<'_, '_> {
     /// The one cell that a touch is, if it is known.
     fn single(touch: CellSpan) -> Option<Cell> {
         let cell = touch.span.single()?;
-        (touch.via.is_none() && touch.len == 1).then_some(cell)
+        (touch.via.is_none() && touch.len == 1).then_some(Cell(cell))
     }
 
     fn is_state(&self, cell: Cell) -> bool {
-        let variable = self.network.variables.get(cell as usize);
+        let variable = self.network.variables.get(cell.index());
         variable.is_none_or(|it| matches!(it.storage, Storage::State | Storage::Meta))
     }
 
@@ -398,8 +399,8 @@ impl Walk<'_, '_> {
         self.write(touch);
         if let Some(first) = fixed_address(place).filter(|_| *self.touches <= MAX_TOUCHES) {
             let end = first.saturating_add(touch.len);
-            (first..end.min(self.network.variables.len() as Cell))
-                .for_each(|cell| self.kill_variable(cell));
+            (first..end.min(self.network.variables.len() as u32))
+                .for_each(|cell| self.kill_variable(Cell(cell)));
         }
     }
 

@@ -38,14 +38,14 @@ pub(crate) struct Within {
 impl Within {
     /// True in every memory.
     pub const ALWAYS: Self = Self {
-        cell: 0,
+        cell: Cell(0),
         low: 0,
         width: u32::MAX,
     };
 
     #[inline(always)]
     pub fn holds(self, memory: &[i32]) -> bool {
-        memory[self.cell as usize].wrapping_sub(self.low) as u32 <= self.width
+        memory[self.cell].wrapping_sub(self.low) as u32 <= self.width
     }
 }
 
@@ -248,7 +248,7 @@ impl Compiler<'_> {
         };
         let (operator, cell, value) = match expr {
             Expr::At(process, location) => {
-                let cell = self.network.variables.len() as Cell + process.0;
+                let cell = Cell::location_of(*process, self.network);
                 (BinaryOp::Equal, cell, location.0 as i32)
             }
             Expr::Unary(UnaryOp::Not, operand, _) => {

@@ -9,8 +9,10 @@ use bitvec::view::BitView;
 
 use super::access::{Access, CellSpan};
 use super::machine::Cell;
-use super::system::System;
+use super::system::{LocationIndex, System};
+use crate::index::Id;
 use crate::limits::checkpoint;
+use crate::network::ProcessId;
 use crate::network::Storage;
 
 /// Beyond this many cells in all the reads and writes, no variable is taken to be dead.
@@ -28,7 +30,7 @@ pub(super) struct Usage {
 #[derive(Clone, Copy, PartialEq)]
 enum Readers {
     None,
-    One(u32),
+    One(ProcessId),
     Several,
 }
 
@@ -74,7 +76,7 @@ impl Sets {
     }
 
     fn add(&mut self, set: usize, private: &[Cell], cells: impl Iterator<Item = usize>) {
-        for index in cells.filter_map(|cell| private.binary_search(&(cell as Cell)).ok()) {
+        for index in cells.filter_map(|cell| private.binary_search(&Cell::at(cell)).ok()) {
             let place = self.place(set, index);
             self.bits.set(place, true);
         }
@@ -99,8 +101,8 @@ pub(super) fn mark(system: &mut System<'_>, usage: &Usage) {
         }
     };
     note(&usage.queries, Readers::Several);
-    for process in 0..system.processes() {
-        for touches in &usage.locations[system.locations_of(process)] {
+    for process in system.processes() {
+        for touches in &usage.locations[system.locations_of(process).range()] {
             note(touches, Readers::One(process));
         }
     }
@@ -112,11 +114,11 @@ pub(super) fn mark(system: &mut System<'_>, usage: &Usage) {
         match readers {
             _ if variables[cell].storage != Storage::State => {}
             Readers::None => system.unread.set(cell, true),
-            Readers::One(process) => private[process as usize].push(cell as Cell),
+            Readers::One(process) => private[process.index()].push(Cell::at(cell)),
             Readers::Several => {}
         }
     }
-    for (process, private) in (0..).zip(&private) {
+    for (process, private) in system.processes().zip(&private) {
         if !private.is_empty() {
             mark_process(system, usage, process, private);
         }
@@ -127,15 +129,18 @@ fn cells(touches: &[CellSpan], size: usize) -> impl Iterator<Item = usize> {
     touches.iter().flat_map(move |touch| touch.cells(size))
 }
 
-fn mark_process(system: &mut System<'_>, usage: &Usage, process: u32, private: &[Cell]) {
-    let (size, locations) = (system.network.variables.len(), system.locations_of(process));
-    let ids = system.locations[locations.start].edges.start as usize
-        ..system.locations[locations.end - 1].edges.end as usize;
+fn mark_process(system: &mut System<'_>, usage: &Usage, process: ProcessId, private: &[Cell]) {
+    let (size, locations) = (
+        system.network.variables.len(),
+        system.locations_of(process).range(),
+    );
+    let ids = system.locations[locations.start].edges.range().start
+        ..system.locations[locations.end - 1].edges.range().end;
     if (locations.len() + ids.len()) * private.len() > 8 * MAX_CELLS {
         return;
     }
-    let (edges, local) = (&mut system.edges[ids.clone()], |location: u32| {
-        location as usize - locations.start
+    let (edges, local) = (&mut system.edges[ids.clone()], |location: LocationIndex| {
+        location.index() - locations.start
     });
     let mut live = Sets::new(locations.len(), private.len());
     let [mut written, mut killed] = [(); 2].map(|()| Sets::new(edges.len(), private.len()));
@@ -146,7 +151,7 @@ fn mark_process(system: &mut System<'_>, usage: &Usage, process: u32, private: &
     for (index, (edge, access)) in edges.iter().zip(&usage.edges[ids]).enumerate() {
         live.add(local(edge.source), private, cells(&access.reads, size));
         written.add(index, private, cells(&access.writes, size));
-        killed.add(index, private, access.kills.iter().map(|&it| it as usize));
+        killed.add(index, private, access.kills.iter().map(|it| it.index()));
         incoming[local(edge.target)].push(index);
     }
     let mut dying = vec![Vec::new(); edges.len()];
@@ -172,5 +177,5 @@ fn mark_process(system: &mut System<'_>, usage: &Usage, process: u32, private: &
         edge.dying = dying.into();
     }
     let cells = private.to_vec();
-    system.privates[process as usize] = Private { cells, live };
+    system.privates[process.index()] = Private { cells, live };
 }

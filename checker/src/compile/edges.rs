@@ -6,30 +6,16 @@ use smallvec::SmallVec;
 
 use super::dead::{self, Usage};
 use super::fold::fixed_address;
-use super::system::Part;
+use super::machine::Cell;
+use super::system::{EffectsId, LocationIndex, Part, VectorId, select_size, selection};
 use super::{
     CompiledLocation, Compiler, Condition, EdgeInstance, Effects, InstanceId, Listener, Role,
     System, Within, progress,
 };
+use crate::index::{Id, Ids};
 use crate::limits::checkpoint;
-use crate::network::{Edge, EdgeId, EventId, Expr, Network, Process, Synchronisation, Urgency};
+use crate::network::{Edge, EdgeId, EventId, Expr, Process, ProcessId, Synchronisation, Urgency};
 use crate::zone::{ClockIndex, Constraint};
-
-fn select_size(network: &Network, cell: crate::network::VariableId) -> u32 {
-    let variable = &network.variables[cell.index()];
-    (i64::from(variable.max) - i64::from(variable.min) + 1).max(0) as u32
-}
-
-/// The values of an edge's `select` in its instance with this number.
-pub(super) fn selection(network: &Network, edge: &Edge, mut number: u32) -> Vec<i32> {
-    let mut values = vec![0; edge.select.len()];
-    for (value, &cell) in values.iter_mut().zip(&edge.select).rev() {
-        let size = select_size(network, cell);
-        *value = network.variables[cell.index()].min + (number % size) as i32;
-        number /= size;
-    }
-    values
-}
 
 fn event(edge: &Edge) -> Option<EventId> {
     match edge.synchronisation {
@@ -47,7 +33,7 @@ struct Tables {
     first_location: Vec<u32>,
     listeners: Vec<Vec<Listener>>,
     /// The events on which each process joins a vector only if it can.
-    weak: HashSet<(u32, EventId)>,
+    weak: HashSet<(ProcessId, EventId)>,
     usage: Usage,
 }
 
@@ -61,13 +47,13 @@ impl<'a> Compiler<'a> {
             listeners: vec![Vec::new(); network.channels.len()],
             weak: members
                 .filter(|m| m.weak)
-                .map(|m| (m.process.0, m.event))
+                .map(|m| (m.process, m.event))
                 .collect(),
             ..Tables::default()
         };
         tables.usage.queries = std::mem::take(&mut self.reads);
         for (index, process) in network.processes.iter().enumerate() {
-            self.process(index as u32, process, &mut tables);
+            self.process(ProcessId(index as u32), process, &mut tables);
             tables.first_location.push(tables.locations.len() as u32);
         }
         let differs = |a: &[i32]| a.iter().any(|&priority| priority != a[0]);
@@ -109,13 +95,13 @@ impl<'a> Compiler<'a> {
             privates: vec![Default::default(); network.processes.len()],
             slots: self.slots.len() + 1,
         };
-        let having = |wanted: fn(&CompiledLocation) -> bool| -> Vec<u32> {
-            let has = |&process: &u32| {
-                system.locations[system.locations_of(process)]
+        let having = |wanted: fn(&CompiledLocation) -> bool| -> Vec<_> {
+            let has = |&process: &ProcessId| {
+                system.locations[system.locations_of(process).range()]
                     .iter()
                     .any(wanted)
             };
-            (0..system.processes()).filter(has).collect()
+            system.processes().filter(has).collect()
         };
         (
             system.urgent_processes,
@@ -133,7 +119,7 @@ impl<'a> Compiler<'a> {
         system
     }
 
-    fn process(&mut self, index: u32, process: &Process, tables: &mut Tables) {
+    fn process(&mut self, index: ProcessId, process: &Process, tables: &mut Tables) {
         let weights = progress::weights(process);
         let passive = |edge: &Edge| {
             !matches!(
@@ -146,10 +132,10 @@ impl<'a> Compiler<'a> {
         let mut edges = edges.into_iter().peekable();
         for (number, location) in process.locations.iter().enumerate() {
             checkpoint();
-            let start = tables.edges.len() as InstanceId;
+            let start = tables.edges.len();
             let mut compiled = CompiledLocation {
                 urgency: location.urgency,
-                leading: start..start,
+                leading: Ids::new(start..start),
                 ..CompiledLocation::default()
             };
             for part in self.condition(&location.invariant, false).into_conjuncts() {
@@ -195,10 +181,10 @@ impl<'a> Compiler<'a> {
                     self.folder.known[cell.index()] = known;
                 }
                 if !passive(edge) {
-                    compiled.leading.end = tables.edges.len() as InstanceId;
+                    compiled.leading = Ids::new(start..tables.edges.len());
                 }
             }
-            compiled.edges = start..tables.edges.len() as InstanceId;
+            compiled.edges = Ids::new(start..tables.edges.len());
             tables.locations.push(compiled);
         }
     }
@@ -206,7 +192,7 @@ impl<'a> Compiler<'a> {
     /// Compiles an edge whose `select` is bound, unless its guard is false.
     fn instance(
         &mut self,
-        process: u32,
+        process: ProcessId,
         edge: &Edge,
         compiled: &mut CompiledLocation,
         tables: &mut Tables,
@@ -244,13 +230,13 @@ impl<'a> Compiler<'a> {
         if effects != Effects::default() && tables.effects.last() != Some(&effects) {
             tables.effects.push(effects.clone());
         }
-        let first_location = tables.first_location[process as usize];
-        let locations = &self.network.processes[process as usize].locations;
+        let first_location = tables.first_location[process.index()];
+        let locations = &self.network.processes[process.index()].locations;
         let is_urgent = |location: usize| i8::from(locations[location].urgency != Urgency::Normal);
         Some(EdgeInstance {
             process,
-            source: first_location + edge.source.0,
-            target: first_location + edge.target.0,
+            source: LocationIndex(first_location + edge.source.0),
+            target: LocationIndex(first_location + edge.target.0),
             target_location: edge.target.0 as i32,
             urgency_change: is_urgent(edge.target.index()) - is_urgent(edge.source.index()),
             first_test: first_test.unwrap_or(Within::ALWAYS),
@@ -261,9 +247,9 @@ impl<'a> Compiler<'a> {
             resets,
             dying: Box::default(),
             effects: if effects == Effects::default() {
-                0
+                EffectsId::NONE
             } else {
-                tables.effects.len() as u32 - 1
+                EffectsId::at(tables.effects.len() - 1)
             },
             refutable,
             weight: 0,
@@ -297,7 +283,7 @@ impl<'a> Compiler<'a> {
     /// Gives the next action's role and whether it is refutable, and lists it under its channels.
     fn role(
         &mut self,
-        process: u32,
+        process: ProcessId,
         edge: &Edge,
         compiled: &mut CompiledLocation,
         tables: &mut Tables,
@@ -311,7 +297,7 @@ impl<'a> Compiler<'a> {
                 self.fold_place(place)
             }
         };
-        let (instance, channels) = (tables.edges.len() as InstanceId, &self.network.channels);
+        let (instance, channels) = (InstanceId::at(tables.edges.len()), &self.network.channels);
         let mut possible = self.ranges.span(&place).within(channels.len());
         let (site, address) = (place.site, self.address(place));
         if matches!(edge.synchronisation, Synchronisation::Send(_)) {
@@ -320,7 +306,7 @@ impl<'a> Compiler<'a> {
             }
             return (Role::Send(address, site), false);
         }
-        let cell = self.network.variables.len() as u32 + process;
+        let cell = Cell::location_of(process, self.network);
         let listener = Listener {
             cell,
             location: edge.source.0 as i32,
@@ -344,18 +330,18 @@ fn index_vectors(system: &mut System<'_>) {
         let part = |member: &crate::network::Member| {
             let edges = &network.processes[member.process.index()].edges;
             let with_event = |location: &CompiledLocation| {
-                let passive =
-                    &system.edges[location.leading.end as usize..location.edges.end as usize];
+                let first = location.leading.range().end;
+                let passive = &system.edges[first..location.edges.range().end];
                 let label = |edge: &EdgeInstance| event(&edges[edge.origin.index()]);
                 let start = passive.partition_point(|edge| label(edge) < Some(member.event));
                 let end = passive.partition_point(|edge| label(edge) <= Some(member.event));
-                location.leading.end + start as u32..location.leading.end + end as u32
+                Ids::new(first + start..first + end)
             };
-            let instances = system.locations[system.locations_of(member.process.0)]
+            let instances = system.locations[system.locations_of(member.process).range()]
                 .iter()
                 .map(with_event);
             Part {
-                process: member.process.0,
+                process: member.process,
                 weak: member.weak,
                 edges: instances.collect(),
             }
@@ -364,7 +350,7 @@ fn index_vectors(system: &mut System<'_>) {
         let readiness = |part: &&Part| {
             part.edges
                 .iter()
-                .filter(|instances| !instances.is_empty())
+                .filter(|instances| instances.len() > 0)
                 .count()
                 * 1024
                 / part.edges.len()
@@ -374,10 +360,10 @@ fn index_vectors(system: &mut System<'_>) {
                 for (location, instances) in system.locations_of(lead.process).zip(&lead.edges) {
                     system.locations[location]
                         .vectors
-                        .extend((!instances.is_empty()).then_some(index as u32));
+                        .extend((instances.len() > 0).then_some(VectorId::at(index)));
                 }
             }
-            None => system.weak_vectors.push(index as u32),
+            None => system.weak_vectors.push(VectorId::at(index)),
         }
         system.vectors.push(parts);
     }

@@ -11,16 +11,34 @@ use crate::Undecided;
 use crate::arithmetic::Arithmetic;
 use crate::fault;
 use crate::halt::{Fallible, Halt, Refinement};
+use crate::index::{Id, indices};
 use crate::limits::checkpoint;
 use crate::network::{
-    BinaryOp, MAX_CLOCK_CONSTANT, MAX_LOOP_ITERATIONS, Network, Site, Storage, UnaryOp, VariableId,
+    BinaryOp, MAX_CLOCK_CONSTANT, MAX_LOOP_ITERATIONS, Network, ProcessId, Site, Storage, UnaryOp,
+    VariableId,
 };
 use crate::zone::{ClockIndex, ClockUpdate};
 
-/// An index into the machine's memory.
-pub(crate) type Cell = u32;
-/// An index into the code.
-pub(super) type Label = u32;
+indices! {
+    /// An index into the machine's memory.
+    pub(crate) Cell,
+    /// An index into the code.
+    pub(crate) Label,
+}
+
+impl Cell {
+    /// The cell that holds where a process is.
+    #[inline(always)]
+    pub fn location_of(process: ProcessId, network: &Network) -> Self {
+        Self::at(network.variables.len() + process.index())
+    }
+}
+
+impl From<VariableId> for Cell {
+    fn from(variable: VariableId) -> Self {
+        Self(variable.0)
+    }
+}
 
 /// What a meta variable that is not kept in the state holds until it is written.
 pub(crate) const UNWRITTEN: i32 = i32::MIN;
@@ -215,7 +233,7 @@ impl<'a> Machine<'a> {
     /// Writes a cell of the state, unchecked.
     #[inline]
     pub fn set(&mut self, cell: Cell, value: i32) {
-        let old = std::mem::replace(&mut self.memory[cell as usize], value);
+        let old = std::mem::replace(&mut self.memory[cell], value);
         self.log.push((cell, old));
     }
 
@@ -225,7 +243,7 @@ impl<'a> Machine<'a> {
         while self.log.len() > mark
             && let Some((cell, old)) = self.log.pop()
         {
-            self.memory[cell as usize] = old;
+            self.memory[cell] = old;
         }
     }
 
@@ -267,7 +285,7 @@ impl<'a> Machine<'a> {
     pub fn evaluate(&mut self, operand: Operand) -> Fallible<i32> {
         match operand {
             Operand::Constant(value) => Ok(value),
-            Operand::Cell(cell) => Ok(self.memory[cell as usize]),
+            Operand::Cell(cell) => Ok(self.memory[cell]),
             Operand::Code(entry) => self.run(entry),
             Operand::Costly(test) => self.run(self.program.costly[test as usize].entry),
         }
@@ -277,13 +295,13 @@ impl<'a> Machine<'a> {
         let program = self.program;
         let Self { memory, log, .. } = self;
         let (mut memory, mut log) = (memory.as_mut_slice(), log);
-        let (mut next, mut iterations) = (entry as usize, 0);
+        let (mut next, mut iterations) = (entry.index(), 0);
         self.calls.clear();
         loop {
             let here = next;
             next += 1;
             let site = || program.sites[here];
-            let get = |cell: Cell| memory[cell as usize];
+            let get = |cell: Cell| memory[cell];
             let binary = |operator: BinaryOp, a: Cell, b: Cell| {
                 program.arithmetic.binary(operator, get(a), get(b), site)
             };
@@ -296,18 +314,16 @@ impl<'a> Machine<'a> {
             };
             let mut jump_if = |condition: bool, to: Label| {
                 if condition {
-                    next = to as usize;
+                    next = to.index();
                 }
             };
             match program.code[here] {
-                Op::Move { to, from } => memory[to as usize] = get(from),
-                Op::Add { to, a, b } => memory[to as usize] = binary(BinaryOp::Add, a, b)?,
-                Op::Subtract { to, a, b } => {
-                    memory[to as usize] = binary(BinaryOp::Subtract, a, b)?
-                }
-                Op::Binary { operator, to, a, b } => memory[to as usize] = binary(operator, a, b)?,
+                Op::Move { to, from } => memory[to] = get(from),
+                Op::Add { to, a, b } => memory[to] = binary(BinaryOp::Add, a, b)?,
+                Op::Subtract { to, a, b } => memory[to] = binary(BinaryOp::Subtract, a, b)?,
+                Op::Binary { operator, to, a, b } => memory[to] = binary(operator, a, b)?,
                 Op::Unary { operator, to, a } => {
-                    memory[to as usize] = program.arithmetic.unary(operator, get(a), site)?;
+                    memory[to] = program.arithmetic.unary(operator, get(a), site)?;
                 }
                 Op::Jump { to } => jump_if(true, to),
                 Op::JumpIfEqual { a, b, to } => jump_if(get(a) == get(b), to),
@@ -316,8 +332,8 @@ impl<'a> Machine<'a> {
                 Op::JumpIfAtMost { a, b, to } => jump_if(get(a) <= get(b), to),
                 Op::Next { cell, last, to } => {
                     if get(cell) < last {
-                        memory[cell as usize] += 1;
-                        next = to as usize;
+                        memory[cell] += 1;
+                        next = to.index();
                     }
                 }
                 Op::Tick => {
@@ -336,7 +352,7 @@ impl<'a> Machine<'a> {
                     stride,
                 } => {
                     let cells = position(index, low, len)?.wrapping_mul(stride);
-                    memory[to as usize] = get(base).wrapping_add(cells as i32);
+                    memory[to] = get(base).wrapping_add(cells as i32);
                 }
                 Op::Element {
                     to,
@@ -346,10 +362,10 @@ impl<'a> Machine<'a> {
                     len,
                     stride,
                 } => {
-                    memory[to as usize] = get(base + position(index, low, len)? * stride);
+                    memory[to] = get(Cell(base + position(index, low, len)? * stride));
                 }
                 Op::Load { to, address } => {
-                    memory[to as usize] = load(memory, self.dropped, get(address), site)?;
+                    memory[to] = load(memory, self.dropped, get(address), site)?;
                 }
                 Op::SetLocal {
                     cell,
@@ -359,9 +375,9 @@ impl<'a> Machine<'a> {
                 } => {
                     let value = get(value);
                     if value < min || value > max {
-                        return Err(program.refuse(cell as usize, value, site()));
+                        return Err(program.refuse(cell.index(), value, site()));
                     }
-                    memory[cell as usize] = value;
+                    memory[cell] = value;
                 }
                 Op::Store { address, value } => {
                     let (address, value) = (get(address), get(value));
@@ -382,7 +398,7 @@ impl<'a> Machine<'a> {
                     for cell in 0..len as i32 {
                         same &= read(a, cell)? == read(b, cell)?;
                     }
-                    memory[to as usize] = i32::from(same);
+                    memory[to] = i32::from(same);
                 }
                 Op::SetClock { clock, from, value } => {
                     let (clock, from, value) = (get(clock), get(from), get(value));
@@ -391,8 +407,8 @@ impl<'a> Machine<'a> {
                 }
                 Op::Call { entry, to } => {
                     checkpoint();
-                    self.calls.push((next as Label, to));
-                    next = entry as usize;
+                    self.calls.push((Label::at(next), to));
+                    next = entry.index();
                 }
                 Op::Return {
                     value,
@@ -406,10 +422,10 @@ impl<'a> Machine<'a> {
                         return Err(fault::bad_result(site(), value, function).into());
                     }
                     let (after, to) = self.calls.pop().expect("a function was called");
-                    memory[to as usize] = value;
-                    next = after as usize + 1;
+                    memory[to] = value;
+                    next = after.index() + 1;
                 }
-                Op::FallOff => next = self.calls.pop().expect("a function was called").0 as usize,
+                Op::FallOff => next = self.calls.pop().expect("a function was called").0.index(),
                 Op::MissingResult { function } => {
                     let function = &program.network.functions[function as usize];
                     return Err(fault::missing_result(site(), function).into());
@@ -473,7 +489,7 @@ impl Program<'_> {
         }
         let old = std::mem::replace(&mut memory[cell], value);
         if limits.logged && old != value {
-            log.push((address as Cell, old));
+            log.push((Cell::at(cell), old));
         }
         Ok(())
     }

@@ -20,7 +20,10 @@ pub(crate) use condition::{ClockPlace, Condition, Varying, Within, decided};
 pub(crate) use costly::Costly;
 pub(crate) use machine::{Cell, Machine, Operand, UNWRITTEN};
 pub(crate) use ranges::{Ranges, Span};
-pub(crate) use system::{CompiledLocation, EdgeInstance, InstanceId, Listener, Part, Role, System};
+pub(crate) use system::{
+    CompiledLocation, EdgeInstance, EffectsId, InstanceId, Listener, LocationIndex, Part, Role,
+    System, VectorId,
+};
 
 use crate::Overflow;
 use crate::arithmetic::Arithmetic;

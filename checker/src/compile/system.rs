@@ -1,26 +1,37 @@
 //! The compiled network.
 
-use std::ops::Range;
-
 use bitvec::prelude::BitVec;
 use smallvec::SmallVec;
 
 use super::machine::Program;
 use super::{Cell, Condition, Effects, Operand, Within};
-use crate::network::{EdgeId, Network, ProcessId, Site, Urgency};
+use crate::index::{Id, Ids, indices};
+use crate::network::{Edge, EdgeId, Network, ProcessId, Site, Urgency, VariableId};
 use crate::trace::Move;
 use crate::zone::{ClockIndex, Constraint};
 
-/// An index into [`System::edges`].
-pub(crate) type InstanceId = u32;
+indices! {
+    /// An index into [`System::edges`].
+    pub(crate) InstanceId,
+    /// An index into [`System::locations`], which has those of all the processes.
+    pub(crate) LocationIndex,
+    /// An index into [`System::effects`].
+    pub(crate) EffectsId,
+    /// An index into [`System::vectors`].
+    pub(crate) VectorId,
+}
+
+impl EffectsId {
+    /// The effects of an edge that sets no clock.
+    pub const NONE: Self = Self(0);
+}
 
 /// An edge, with values chosen for its `select`.
 #[derive(Debug)]
 pub(crate) struct EdgeInstance {
-    pub process: u32,
-    /// Indices into [`System::locations`].
-    pub source: u32,
-    pub target: u32,
+    pub process: ProcessId,
+    pub source: LocationIndex,
+    pub target: LocationIndex,
     /// The target's index within its process.
     pub target_location: i32,
     /// 1 if only its target is urgent or committed, and -1 if only its source is.
@@ -36,8 +47,7 @@ pub(crate) struct EdgeInstance {
     pub resets: SmallVec<[ClockIndex; 4]>,
     /// The variables that get back their initial values; see [`super::dead`].
     pub dying: Box<[Cell]>,
-    /// An index into [`System::effects`].
-    pub effects: u32,
+    pub effects: EffectsId,
     /// The guard is also tested for falsehood.
     pub refutable: bool,
     /// How far it takes its process; see [`super::progress`].
@@ -64,13 +74,13 @@ pub(crate) struct CompiledLocation {
     pub ceilings: Vec<Constraint>,
     pub invariant: Vec<Condition>,
     /// The internal and sending actions.
-    pub leading: Range<InstanceId>,
+    pub leading: Ids<InstanceId>,
     /// All the actions that start here.
-    pub edges: Range<InstanceId>,
+    pub edges: Ids<InstanceId>,
     /// The actions that may send on an urgent channel.
     pub urgent: Vec<InstanceId>,
     /// The vectors that are tried when the process is here.
-    pub vectors: Vec<u32>,
+    pub vectors: Vec<VectorId>,
 }
 
 /// An action that may receive on some channel.
@@ -85,10 +95,10 @@ pub(crate) struct Listener {
 /// A process's part in a vector.
 #[derive(Debug)]
 pub(crate) struct Part {
-    pub process: u32,
+    pub process: ProcessId,
     pub weak: bool,
     /// The actions with the event, for each of the process's locations.
-    pub edges: Vec<Range<InstanceId>>,
+    pub edges: Vec<Ids<InstanceId>>,
 }
 
 pub(crate) struct System<'a> {
@@ -104,12 +114,12 @@ pub(crate) struct System<'a> {
     /// The parts of each vector, in the order of their updates.
     pub vectors: Vec<Vec<Part>>,
     /// The vectors that have no strong member, and so are always tried.
-    pub weak_vectors: Vec<u32>,
+    pub weak_vectors: Vec<VectorId>,
     /// The processes with a [`CompiledLocation::invariant`] somewhere, and those with a [`CompiledLocation::urgent`].
-    pub watched: Vec<u32>,
-    pub urgent_senders: Vec<u32>,
+    pub watched: Vec<ProcessId>,
+    pub urgent_senders: Vec<ProcessId>,
     /// The processes with an urgent or a committed location.
-    pub urgent_processes: Vec<u32>,
+    pub urgent_processes: Vec<ProcessId>,
     pub has_stopwatches: bool,
     pub has_priorities: bool,
     /// Whether one choice of edges can split a zone into pieces.
@@ -133,36 +143,68 @@ impl System<'_> {
         ClockIndex(self.dimension() as u32 - 1)
     }
 
-    pub fn processes(&self) -> u32 {
-        self.network.processes.len() as u32
-    }
-
     #[inline(always)]
-    pub fn location_cell(&self, process: u32) -> Cell {
-        self.program.limits.len() as Cell + process
+    pub fn processes(&self) -> impl ExactSizeIterator<Item = ProcessId> + Clone + use<> {
+        (0..self.network.processes.len() as u32).map(ProcessId)
     }
 
-    /// Where a process is, as an index into [`Self::locations`].
+    /// The cell that holds where a process is.
     #[inline(always)]
-    pub fn location_of(&self, process: u32, memory: &[i32]) -> usize {
-        self.first_location[process as usize] as usize
-            + memory[self.location_cell(process) as usize] as usize
+    pub fn location_cell(&self, process: ProcessId) -> Cell {
+        Cell::at(self.program.limits.len() + process.index())
     }
 
-    pub fn locations_of(&self, process: u32) -> Range<usize> {
-        self.first_location[process as usize] as usize
-            ..self.first_location[process as usize + 1] as usize
+    /// Where a process is, in a memory.
+    #[inline(always)]
+    pub fn location_of(&self, process: ProcessId, memory: &[i32]) -> LocationIndex {
+        let first = self.first_location[process.index()];
+        LocationIndex(first + memory[self.location_cell(process)] as u32)
     }
 
-    /// The action in the network's terms.
+    /// All the locations of a process.
+    pub fn locations_of(&self, process: ProcessId) -> Ids<LocationIndex> {
+        let first = |index: usize| self.first_location[index] as usize;
+        Ids::new(first(process.index())..first(process.index() + 1))
+    }
+
+    /// The process that has a location.
+    pub fn owner(&self, location: LocationIndex) -> ProcessId {
+        ProcessId(
+            self.first_location
+                .partition_point(|&first| first <= location.0) as u32
+                - 1,
+        )
+    }
+
+    /// An edge instance in the network's terms.
     pub fn describe(&self, instance: InstanceId) -> Move {
-        let instance = &self.edges[instance as usize];
-        let edge =
-            &self.network.processes[instance.process as usize].edges[instance.origin.index()];
+        let instance = &self.edges[instance];
+        let edges = &self.network.processes[instance.process.index()].edges;
         Move {
-            process: ProcessId(instance.process),
+            process: instance.process,
             edge: instance.origin,
-            selection: super::edges::selection(self.network, edge, instance.selection),
+            selection: selection(
+                self.network,
+                &edges[instance.origin.index()],
+                instance.selection,
+            ),
         }
     }
+}
+
+/// The number of values that a cell of a `select` takes.
+pub(super) fn select_size(network: &Network, cell: VariableId) -> u32 {
+    let variable = &network.variables[cell.index()];
+    (i64::from(variable.max) - i64::from(variable.min) + 1).max(0) as u32
+}
+
+/// The values of an edge's `select` in its instance with this number.
+pub(super) fn selection(network: &Network, edge: &Edge, mut number: u32) -> Vec<i32> {
+    let mut values = vec![0; edge.select.len()];
+    for (value, &cell) in values.iter_mut().zip(&edge.select).rev() {
+        let size = select_size(network, cell);
+        *value = network.variables[cell.index()].min + (number % size) as i32;
+        number /= size;
+    }
+    values
 }

@@ -105,7 +105,7 @@ impl Timelines {
 
     #[inline]
     fn number(&self, edge: &EdgeInstance) -> usize {
-        self.first_edges[edge.process as usize] + edge.origin.index()
+        self.first_edges[edge.process.index()] + edge.origin.index()
     }
 
     /// Gives each process its home, and no edge a timeline yet.
@@ -116,14 +116,14 @@ impl Timelines {
             vec![None; system.dimension()],
         );
         for &process in &system.watched {
-            let locations = &system.locations[system.locations_of(process)];
+            let locations = &system.locations[system.locations_of(process).range()];
             let atoms = (locations.iter().flat_map(|location| &location.invariant))
                 .flat_map(Condition::atoms);
             // Time does not change a difference, so it keeps no clock.
             let bounds =
                 atoms.filter(|it| !matches!(it, Condition::Varying(it) if it.minus.is_some()));
             for clock in bounds.flat_map(|it| it.compared(system.network.clocks.len())) {
-                together.union(*keepers[clock.index()].get_or_insert(process), process);
+                together.union(*keepers[clock.index()].get_or_insert(process.0), process.0);
             }
         }
         let mut numbers = BTreeMap::new();
@@ -220,7 +220,7 @@ impl<'a> Analysis<'a> {
         }
         let (tests, footprint) = (tests.clone(), &mut self.footprints[edge]);
         footprint.accesses.reads.extend(tests);
-        (footprint.timelines).push(self.result.homes[absent.process as usize]);
+        (footprint.timelines).push(self.result.homes[absent.process.index()]);
         // Such a step's guard leaves out what its source's synchronised valuations imply.
         footprint.global |=
             !absent.constraints.is_empty() || absent.tests.iter().any(Condition::is_timed);
@@ -235,11 +235,11 @@ impl<'a> Analysis<'a> {
             let channels = self.footprints[number].channels.clone().into_iter();
             let broadcasts = channels.filter(|&channel| system.network.channels[channel].broadcast);
             for listener in broadcasts.flat_map(|channel| &system.listeners[channel]) {
-                let receiver = &system.edges[listener.edge as usize];
+                let receiver = &system.edges[listener.edge];
                 if self.collector.budget.is_spent() {
                     return;
                 }
-                if receiver.process as usize != self.footprints[number].process {
+                if receiver.process.index() != self.footprints[number].process {
                     self.depend(number, receiver);
                 }
             }
@@ -250,7 +250,7 @@ impl<'a> Analysis<'a> {
         let system = self.system;
         let edges = |part: &'a crate::compile::Part| {
             let ids = part.edges.iter().flat_map(Clone::clone);
-            ids.map(|id| &system.edges[id as usize])
+            ids.map(|id| &system.edges[id])
         };
         for parts in &system.vectors {
             for absent in parts.iter().filter(|part| part.weak).flat_map(edges) {

@@ -47,7 +47,7 @@ impl Timing {
         discrete.stay()?;
         let (system, timelines) = (discrete.system, &*self.timelines);
         self.ceilings.clear();
-        for (process, &home) in (0..).zip(&timelines.homes) {
+        for (process, &home) in system.processes().zip(&timelines.homes) {
             let location = &system.locations[system.location_of(process, &discrete.machine.memory)];
             (self.ceilings).extend(location.ceilings.iter().map(|&ceiling| (home, ceiling)));
         }
@@ -64,7 +64,7 @@ impl Timing {
             self.is_touched.set(timeline, false);
         }
         for &edge in &discrete.step.edges {
-            for &timeline in self.timelines.of(&discrete.system.edges[edge as usize]) {
+            for &timeline in self.timelines.of(&discrete.system.edges[edge]) {
                 if !self.is_touched.replace(timeline, true) {
                     self.touched.push(timeline);
                 }
@@ -108,7 +108,7 @@ pub(super) fn stopped(
         return list.push(urgency);
     }
     let system = discrete.system;
-    for (process, &home) in (0..).zip(&timelines.homes) {
+    for (process, &home) in system.processes().zip(&timelines.homes) {
         let location = &system.locations[system.location_of(process, &discrete.machine.memory)];
         list.extend((location.urgency != Urgency::Normal).then_some(home));
     }

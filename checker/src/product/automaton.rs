@@ -295,7 +295,9 @@ impl<'s> Automaton<'s> {
             ..
         } = &self.discrete;
         let bounds = &abstraction.bounds;
-        let locations = (0..system.processes()).map(|it| system.location_of(it, &machine.memory));
+        let locations = system
+            .processes()
+            .map(|it| system.location_of(it, &machine.memory));
         let mut limits = vec![UNUSED; system.dimension()];
         for lu in locations
             .flat_map(|it| &bounds.locations[it])
@@ -312,7 +314,7 @@ impl<'s> Automaton<'s> {
     }
 
     fn collect(&mut self, by_priority: bool) -> Fallible<Vec<ProductStep>> {
-        let (mut steps, outside) = (Vec::new(), self.discrete.system.processes() - 1);
+        let (mut steps, outside) = (Vec::new(), self.discrete.system.processes().len() - 1);
         let mut visitor = Collect(|discrete: &DiscreteState<'s>| {
             let (mut guard, mut stage) = (Vec::new(), Stage::default());
             if !discrete.enabling(&mut guard) {
@@ -320,7 +322,7 @@ impl<'s> Automaton<'s> {
             }
             discrete.finish_stage(&mut stage);
             let mut moves = stage.moves;
-            let port = moves.iter().position(|it| it.process.0 == outside);
+            let port = moves.iter().position(|it| it.process.index() == outside);
             let updates = stage.updates.iter().map(|it| self.placement.update(it));
             steps.push(ProductStep {
                 port: port.map(|port| self.ports[moves.remove(port).edge.index()]),

@@ -404,7 +404,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
             .step
             .edges
             .iter()
-            .map(|&edge| &discrete.system.edges[edge as usize]);
+            .map(|&edge| &discrete.system.edges[edge]);
         let weight = if self.strategy == Strategy::Progress {
             edges.map(|edge| edge.weight).sum()
         } else {

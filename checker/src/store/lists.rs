@@ -1,6 +1,7 @@
 //! The zones of a discrete state that has several, each with its signature.
 
 use super::pool::ZoneId;
+use crate::index::{Id, indices};
 use crate::zone::{Signature, prefetch};
 
 /// A stored zone, and the index of its node in the shard.
@@ -24,8 +25,10 @@ impl Member {
     }
 }
 
-/// Where a list starts in its arena.
-pub(super) type ListId = u32;
+indices! {
+    /// Where a list starts in its arena.
+    pub(super) ListId,
+}
 
 /// A list is a header, then its signatures, then its members, with room for `2^class` of each.
 #[derive(Clone, Copy)]
@@ -53,7 +56,7 @@ pub(super) struct Lists {
 impl Lists {
     #[inline(always)]
     pub fn header(&self, list: ListId) -> Header {
-        let word = self.words[list as usize];
+        let word = self.words[list];
         Header {
             pivot: ZoneId((word >> 32) as u32),
             len: (word as u32 >> 5) as usize,
@@ -63,14 +66,14 @@ impl Lists {
 
     #[inline(always)]
     pub fn prefetch(&self, list: ListId) {
-        prefetch(self.words.as_ptr().wrapping_add(list as usize));
-        prefetch(self.words.as_ptr().wrapping_add(list as usize + 8));
+        prefetch(self.words.as_ptr().wrapping_add(list.index()));
+        prefetch(self.words.as_ptr().wrapping_add(list.index() + 8));
     }
 
     /// The signatures and the members.
     #[inline(always)]
     pub fn parts(&self, list: ListId, header: Header) -> (&[Signature], &[u64]) {
-        let words = &self.words[list as usize + 1..];
+        let words = &self.words[list.index() + 1..];
         (
             &words[..header.len],
             &words[1 << header.class..][..header.len],
@@ -83,9 +86,9 @@ impl Lists {
         let list = self.vacant[header.class].pop().unwrap_or_else(|| {
             let list = self.words.len();
             self.words.resize(list + 1 + (2 << header.class), 0);
-            list as ListId
+            ListId::at(list)
         });
-        self.words[list as usize] = header.encode();
+        self.words[list] = header.encode();
         list
     }
 
@@ -104,16 +107,16 @@ impl Lists {
         if header.len == 1 << header.class {
             self.vacant[header.class].push(list);
             header.class += 1;
-            let (old, len) = (list as usize + 1, header.len);
+            let (old, len) = (list.index() + 1, header.len);
             list = self.allocate(header);
-            self.words.copy_within(old..old + len, list as usize + 1);
+            self.words.copy_within(old..old + len, list.index() + 1);
             self.words
-                .copy_within(old + len..old + 2 * len, list as usize + 1 + 2 * len);
+                .copy_within(old + len..old + 2 * len, list.index() + 1 + 2 * len);
         }
-        let slot = list as usize + 1 + header.len;
+        let slot = list.index() + 1 + header.len;
         (self.words[slot], self.words[slot + (1 << header.class)]) = (signature, member.0);
         header.len += 1;
-        self.words[list as usize] = header.encode();
+        self.words[list] = header.encode();
         list
     }
 
@@ -122,7 +125,7 @@ impl Lists {
     pub fn remove(&mut self, list: ListId, index: usize) -> Member {
         let mut header = self.header(list);
         header.len -= 1;
-        let (words, capacity) = (&mut self.words[list as usize..], 1 << header.class);
+        let (words, capacity) = (&mut self.words[list.index()..], 1 << header.class);
         let member = Member(words[1 + capacity + index]);
         words[0] = header.encode();
         words[1 + index] = words[1 + header.len];
@@ -132,7 +135,7 @@ impl Lists {
 
     pub fn rename(&mut self, list: ListId, rename: &mut impl FnMut(ZoneId) -> ZoneId) {
         let header = self.header(list);
-        let words = &mut self.words[list as usize..];
+        let words = &mut self.words[list.index()..];
         words[0] = Header {
             pivot: rename(header.pivot),
             ..header

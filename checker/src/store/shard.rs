@@ -67,6 +67,13 @@ pub(super) struct Tools<'a, 'p, T> {
     pub kernels: &'a Kernels<T>,
 }
 
+/// The last word of an entry whose zones are in this list.
+#[inline(always)]
+fn head_of(list: ListId) -> u64 {
+    LIST | u64::from(list.0)
+}
+
+/// The bits that are set, from the highest.
 #[inline(always)]
 fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -172,7 +179,7 @@ impl Shard {
         };
         let is_above = |member| (kernels.compare)(key, pool.from(Member(member).zone())).below;
         let list = match self.entries[self.head(entry as usize)] {
-            list if list >= LIST => list as ListId,
+            list if list >= LIST => ListId(list as u32),
             only => return is_above(only),
         };
         let header = self.lists.header(list);
@@ -215,7 +222,7 @@ impl Shard {
                 && let Some(entry) = likely[(index - LOOKAHEAD) % likely.len()]
             {
                 match self.entries[self.head(entry as usize)] {
-                    head if head >= LIST => self.lists.prefetch(head as ListId),
+                    head if head >= LIST => self.lists.prefetch(ListId(head as u32)),
                     head => tools.pool.prefetch(Member(head).zone(), batch.key_size),
                 }
             }
@@ -250,7 +257,7 @@ impl Shard {
             let head = self.head(entry as usize);
             self.entries[head] = match self.entries[head] {
                 list if list >= LIST => {
-                    LIST | u64::from(self.add_to_list(entry, list as ListId, candidate, key, tools))
+                    head_of(self.add_to_list(entry, ListId(list as u32), candidate, key, tools))
                 }
                 only => self.add_beside(entry, Member(only), candidate, key, tools),
             };
@@ -320,7 +327,7 @@ impl Shard {
         let list = self
             .lists
             .push(list, (tools.kernels.signature)(pivot, pivot), only);
-        LIST | u64::from(
+        head_of(
             self.lists
                 .push(list, (tools.kernels.signature)(key, pivot), member),
         )
@@ -367,7 +374,7 @@ impl Shard {
             let members = match *head {
                 list if list >= LIST => {
                     self.lists
-                        .parts(list as ListId, self.lists.header(list as ListId))
+                        .parts(ListId(list as u32), self.lists.header(ListId(list as u32)))
                         .1
                 }
                 _ => std::slice::from_ref(head),
@@ -382,7 +389,7 @@ impl Shard {
         for entry in 0..self.states {
             let head = self.head(entry);
             match self.entries[head] {
-                list if list >= LIST => self.lists.rename(list as ListId, rename),
+                list if list >= LIST => self.lists.rename(ListId(list as u32), rename),
                 only => {
                     self.entries[head] =
                         Member::new(rename(Member(only).zone()), Member(only).node()).0

@@ -5,11 +5,11 @@ use crate::Fault;
 use crate::abstraction::{Abstraction, oriented};
 use crate::compile::{
     ClockPlace, Condition, EdgeInstance, InstanceId, Machine, Operand, Role, System, Varying,
-    decided,
+    VectorId, decided,
 };
 use crate::fault;
 use crate::halt::{Fallible, Halt, Refinement};
-use crate::network::{Channel, LocationId, MAX_CLOCK_CONSTANT, Site, Urgency};
+use crate::network::{Channel, LocationId, MAX_CLOCK_CONSTANT, ProcessId, Site, Urgency};
 use crate::trace::path::Stage;
 use crate::zone::{Bound, ClockIndex, Constraint};
 
@@ -19,7 +19,7 @@ pub(crate) struct DiscreteStep {
     /// In the order of their updates.
     pub edges: Vec<InstanceId>,
     /// The vector that the actions form, if they are labelled with events.
-    pub vector: u32,
+    pub vector: VectorId,
     /// On the clocks before the step. None is diagonal.
     pub guard: Vec<Constraint>,
     /// The target's invariant, but for the [known ceilings](crate::compile::CompiledLocation::ceilings).
@@ -100,18 +100,19 @@ impl<'s> DiscreteState<'s> {
     }
 
     #[inline(always)]
-    pub(super) fn location(&self, process: u32) -> &'s crate::compile::CompiledLocation {
+    pub(super) fn location(&self, process: ProcessId) -> &'s crate::compile::CompiledLocation {
         &self.system.locations[self.system.location_of(process, &self.machine.memory)]
     }
 
     #[inline(always)]
     pub(super) fn edge(&self, edge: InstanceId) -> &'s EdgeInstance {
-        &self.system.edges[edge as usize]
+        &self.system.edges[edge]
     }
 
     pub fn locations(&self) -> Vec<LocationId> {
-        let location = |process| self.machine.memory[self.system.location_cell(process) as usize];
-        (0..self.system.processes())
+        let location = |process| self.machine.memory[self.system.location_cell(process)];
+        self.system
+            .processes()
             .map(|process| LocationId(location(process) as u32))
             .collect()
     }
@@ -138,11 +139,9 @@ impl<'s> DiscreteState<'s> {
             _ => self.step.target.clone_from(&self.source),
         }
         for &(cell, _) in &self.machine.log {
-            self.abstraction.packing.write(
-                &mut self.step.target,
-                cell,
-                self.machine.memory[cell as usize],
-            );
+            self.abstraction
+                .packing
+                .write(&mut self.step.target, cell, self.machine.memory[cell]);
         }
         Ok(true)
     }
@@ -189,7 +188,7 @@ impl<'s> DiscreteState<'s> {
                     return Ok(true);
                 }
                 for listener in &self.system.listeners[index] {
-                    if self.machine.memory[listener.cell as usize] == listener.location
+                    if self.machine.memory[listener.cell] == listener.location
                         && self.receives(listener.edge, process, index, &mut guard)?
                     {
                         return Ok(true);
@@ -219,7 +218,7 @@ impl<'s> DiscreteState<'s> {
     pub(super) fn receives(
         &mut self,
         edge: InstanceId,
-        sender: u32,
+        sender: ProcessId,
         channel: usize,
         guard: &mut Vec<Constraint>,
     ) -> Fallible<bool> {
@@ -389,15 +388,17 @@ impl<'s> DiscreteState<'s> {
                 .thresholds
                 .binary_search(&wanted.bound)
                 .ok()?;
-            Some(rank as i32 >= memory[diagonals[index].cell as usize])
+            Some(rank as i32 >= memory[diagonals[index].cell])
         });
         Ok(truth.ok_or(Refinement::Diagonal(constraint))? != flipped)
     }
 
     /// The whole invariant of the step's target.
     pub fn invariant(&self) -> impl Iterator<Item = Constraint> {
-        let ceilings =
-            (0..self.system.processes()).flat_map(|process| &self.location(process).ceilings);
+        let ceilings = self
+            .system
+            .processes()
+            .flat_map(|process| &self.location(process).ceilings);
         ceilings.chain(&self.step.invariant).copied()
     }
 
@@ -419,11 +420,7 @@ impl<'s> DiscreteState<'s> {
         if self.step.fault.is_some() {
             return true;
         }
-        let entered = self
-            .step
-            .edges
-            .iter()
-            .map(|&edge| self.edge(edge).target as usize);
+        let entered = self.step.edges.iter().map(|&edge| self.edge(edge).target);
         let entered = entered.flat_map(|location| &self.system.locations[location].ceilings);
         let users = |clock: ClockIndex| &self.abstraction.bounds.users[clock.index()];
         let changed = self.machine.updates.iter().flat_map(|update| {
@@ -453,7 +450,7 @@ impl<'s> DiscreteState<'s> {
             .step
             .edges
             .iter()
-            .fold(1, |hash, &edge| mix(hash, edge.into()));
+            .fold(1, |hash, &edge| mix(hash, edge.0.into()));
         if self.abstraction.splits_zones() {
             for Constraint { left, right, bound } in &self.step.guard {
                 hash = mix(

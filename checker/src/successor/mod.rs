@@ -84,15 +84,15 @@ impl<'s, T: Lane> SymbolicState<'s, T> {
     pub fn load_initial(&mut self, mut number: u64) -> bool {
         let abstraction = self.discrete.abstraction;
         let (system, mut memory) = (abstraction.system, abstraction.memory.clone());
-        for (index, process) in (0..).zip(&system.network.processes) {
+        for (index, process) in system.processes().zip(&system.network.processes) {
             let choices = process.initial.len() as u64;
-            memory[system.location_cell(index) as usize] =
+            memory[system.location_cell(index)] =
                 process.initial[(number % choices) as usize].0 as i32;
             number /= choices;
         }
         for diagonal in abstraction.diagonals.iter() {
             if !diagonal.is_active(system, &memory) {
-                memory[diagonal.cell as usize] = 0;
+                memory[diagonal.cell] = 0;
             }
         }
         self.load(&abstraction.packing.pack(&memory));

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::discrete::DiscreteState;
-use crate::compile::{InstanceId, Role, decided};
+use crate::compile::{InstanceId, Role, VectorId, decided};
 use crate::halt::{Fallible, Halt, Refinement};
 use crate::limits::checkpoint;
-use crate::network::Urgency;
+use crate::network::{ProcessId, Urgency};
 use crate::zone::{ClockIndex, Constraint};
 
 /// Receives the steps.
@@ -33,7 +33,7 @@ impl<'s> Visitor<'s> for Everywhere {
 /// The enabled actions by which one process can join a broadcast or a vector.
 #[derive(Clone)]
 struct Participant {
-    process: u32,
+    process: ProcessId,
     /// It stays behind wherever none of them is enabled.
     optional: bool,
     choices: Range<usize>,
@@ -146,7 +146,7 @@ impl Steps {
         visitor: &mut dyn Visitor<'s>,
     ) -> Fallible {
         let system = discrete.system;
-        for process in 0..system.processes() {
+        for process in system.processes() {
             let location = discrete.location(process);
             let may_lead = discrete.committed == 0 || location.urgency == Urgency::Committed;
             for id in location.leading.clone() {
@@ -217,7 +217,7 @@ impl Steps {
         let (listeners, mark) = (&discrete.system.listeners[index], discrete.step.guard.len());
         self.clear_participants();
         for listener in listeners {
-            if discrete.machine.memory[listener.cell as usize] != listener.location {
+            if discrete.machine.memory[listener.cell] != listener.location {
                 continue;
             }
             let receiver = discrete.edge(listener.edge);
@@ -247,16 +247,14 @@ impl Steps {
     #[inline]
     fn vector<'s>(
         &mut self,
-        vector: u32,
+        vector: VectorId,
         discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Fallible {
         let system = discrete.system;
-        let parts = &system.vectors[vector as usize];
+        let parts = &system.vectors[vector];
         let ready = |discrete: &DiscreteState<'s>, part: &crate::compile::Part| {
-            part.edges
-                [discrete.machine.memory[system.location_cell(part.process) as usize] as usize]
-                .clone()
+            part.edges[discrete.machine.memory[system.location_cell(part.process)] as usize].clone()
         };
         let mut has_choice = false;
         for part in parts {
@@ -269,7 +267,7 @@ impl Steps {
         discrete.step.vector = vector;
         if !has_choice {
             for part in parts {
-                let id = ready(discrete, part).start;
+                let id = ready(discrete, part).at(0);
                 discrete.step.edges.push(id);
                 if !discrete
                     .with_guard(|discrete, guard| discrete.enables(discrete.edge(id), guard))?
@@ -306,7 +304,7 @@ impl Steps {
 
     /// Adds an enabled action, whose constraints are those from `start` on, to its process's seat.
     #[inline]
-    fn offer(&mut self, process: u32, optional: bool, edge: InstanceId, start: usize) {
+    fn offer(&mut self, process: ProcessId, optional: bool, edge: InstanceId, start: usize) {
         let choice = self.choices.len();
         self.choices.push((edge, start..self.constraints.len()));
         match self.participants.last_mut() {
@@ -474,7 +472,7 @@ impl Steps {
         let possible = if !diagonal.is_active(discrete.system, memory) {
             0..=0
         } else if before.is_empty() {
-            let class = memory[diagonal.cell as usize] as usize;
+            let class = memory[diagonal.cell] as usize;
             class..=class
         } else if x.0 != y.0 && x.0 != ClockIndex::ZERO && y.0 != ClockIndex::ZERO {
             let mut class = 0;
@@ -536,7 +534,7 @@ impl Steps {
             .iter()
             .map(|&edge| discrete.edge(edge).process);
         let highest = movers
-            .map(|process| processes[process as usize].priority)
+            .map(|process| processes[process.index()].priority)
             .max();
         let priority = (self.channel_priority, highest.unwrap_or(0));
         if self.pass == Pass::Survey {
@@ -567,19 +565,18 @@ impl DiscreteState<'_> {
 
     #[inline]
     fn is_committed(&self, edge: InstanceId) -> bool {
-        self.system.locations[self.edge(edge).source as usize].urgency == Urgency::Committed
+        self.system.locations[self.edge(edge).source].urgency == Urgency::Committed
     }
 
     #[inline]
     fn update(&mut self) -> Fallible {
         for &edge in &self.step.edges {
-            let edge = &self.system.edges[edge as usize];
+            let edge = &self.system.edges[edge];
             if let Some(code) = edge.code {
                 self.machine.evaluate(code)?;
             }
             for &cell in &edge.dying {
-                self.machine
-                    .set(cell, self.abstraction.memory[cell as usize]);
+                self.machine.set(cell, self.abstraction.memory[cell]);
             }
             for &clock in &edge.resets {
                 self.machine.set_clock(clock, ClockIndex::ZERO, 0);

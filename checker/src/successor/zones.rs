@@ -159,7 +159,7 @@ impl<'s, T: Lane> Zones<'s, T> {
             self.active[word] = self.base[word];
             self.target[word].0 = 0;
         }
-        for process in 0..discrete.system.processes() {
+        for process in discrete.system.processes() {
             for &lu in &bounds.locations[discrete
                 .system
                 .location_of(process, &discrete.machine.memory)]

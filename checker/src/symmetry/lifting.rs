@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::terms::{Atom, Term};
 use super::{Canonicaliser, Quotient, Symmetry};
 use crate::abstraction::Abstraction;
+use crate::compile::VectorId;
 use crate::network::{EdgeId, Network, ProcessId, Synchronisation, Vector};
 use crate::successor::{DiscreteState, Zones};
 use crate::trace::Move;
@@ -18,7 +19,7 @@ pub(crate) struct PathLifter<'s, T> {
     /// For each atom of the current sorted state, the one that it stands for in the real state.
     real: Vec<Atom>,
     /// The vector of the step that was last sorted, if that was a step of events.
-    vector: u32,
+    vector: VectorId,
 }
 
 impl<'s, T: Lane> PathLifter<'s, T> {
@@ -30,7 +31,7 @@ impl<'s, T: Lane> PathLifter<'s, T> {
             symmetry,
             canonicaliser: Canonicaliser::new(abstraction, quotient),
             real: (0..symmetry.description.terms.atoms as Atom).collect(),
-            vector: 0,
+            vector: VectorId::default(),
         }
     }
 
@@ -102,7 +103,7 @@ impl<'s, T: Lane> PathLifter<'s, T> {
     /// The vector that the one of the last sorted step stands for.
     fn real_vector(&self, known: &mut HashMap<Term, Term>) -> Option<&'s Vector> {
         let description = &self.symmetry.description;
-        let term = description.vectors[self.vector as usize];
+        let term = description.vectors[self.vector];
         let term = description.terms.image(term, &self.real, known)?;
         let index = description.vectors.iter().position(|&it| it == term)?;
         Some(&self.network.vectors[index])

@@ -10,8 +10,8 @@ use super::group::{Family, Shuffle};
 use super::terms::Atom;
 use super::{Symmetry, explain};
 use crate::abstraction::{Abstraction, Diagonal, LuBounds};
-use crate::compile::{Cell, System};
-use crate::network::Network;
+use crate::compile::{Cell, LocationIndex, System};
+use crate::network::{Network, ProcessId};
 use crate::zone::{ClockIndex, Constraint};
 
 /// Just under the renamings of four members.
@@ -24,7 +24,7 @@ pub(super) struct Item {
     /// The atoms of its values, unless every renaming leaves its integer as it is.
     pub values: Option<Range<Atom>>,
     /// If it may be dead: its process, and its place among that one's private cells.
-    private: Option<(u32, usize)>,
+    private: Option<(ProcessId, usize)>,
 }
 
 impl Item {
@@ -32,8 +32,8 @@ impl Item {
     #[inline(always)]
     pub fn is_dead(&self, system: &System<'_>, memory: &[i32]) -> bool {
         self.private.is_some_and(|(process, index)| {
-            let location = memory[system.location_cell(process) as usize];
-            system.privates[process as usize].is_dead(location as usize, index)
+            let location = memory[system.location_cell(process)];
+            system.privates[process.index()].is_dead(location as usize, index)
         })
     }
 }
@@ -71,9 +71,9 @@ fn commutes(symmetry: &Symmetry, abstraction: &Abstraction<'_>, shuffle: &Shuffl
     };
     let mut locations = Vec::new();
     for process in layout.processes() {
-        locations.extend(system.locations_of(image(process) - layout.process(0)));
+        locations.extend(system.locations_of(ProcessId(image(process) - layout.process(0))));
     }
-    let same_bounds = |(per_clock, &location): (&Vec<LuBounds>, &usize)| {
+    let same_bounds = |(per_clock, &location): (&Vec<LuBounds>, &LocationIndex)| {
         per_clock
             .iter()
             .map(lu)
@@ -92,10 +92,7 @@ fn commutes(symmetry: &Symmetry, abstraction: &Abstraction<'_>, shuffle: &Shuffl
                 thresholds = thresholds.iter().rev().map(negated).collect();
             }
             let active = diagonal.active.as_ref().map(|active| {
-                let mut active: Vec<_> = active
-                    .iter()
-                    .map(|&it| locations[it as usize] as u32)
-                    .collect();
+                let mut active: Vec<_> = active.iter().map(|&it| locations[it]).collect();
                 active.sort_unstable();
                 active
             });
@@ -136,14 +133,18 @@ impl Quotient {
         let atoms = description.layout.processes();
         let atoms = atoms.chain(description.varying.iter().filter(kept).copied());
         let mut private = HashMap::new();
-        for (process, cells) in (0..).zip(&abstraction.system.privates) {
+        for (process, cells) in abstraction
+            .system
+            .processes()
+            .zip(&abstraction.system.privates)
+        {
             private.extend(
                 (cells.cells.iter().enumerate()).map(|(index, &cell)| (cell, (process, index))),
             );
         }
         let item = |atom: Atom| Item {
             atom,
-            private: private.get(&atom).copied(),
+            private: private.get(&Cell(atom)).copied(),
             cell: cell_of(&symmetry, abstraction.system, atom),
             values: (description.sorts.get(atom as usize).cloned())
                 .filter(|values| before[values.start as usize] != before[values.end as usize]),
@@ -192,7 +193,7 @@ impl Quotient {
     ) -> Option<()> {
         let (system, description) = (abstraction.system, &self.symmetry.description);
         for item in &self.items {
-            let (atom, mut value) = (image(item.atom), memory[item.cell as usize]);
+            let (atom, mut value) = (image(item.atom), memory[item.cell]);
             if item.is_dead(system, memory) {
                 value = system.program.memory[atom as usize];
             } else if let Some(values) = &item.values {
@@ -210,7 +211,7 @@ impl Quotient {
         for diagonal in &abstraction.diagonals {
             let clock = |clock| description.layout.renamed_clock(clock, image);
             let (other, flipped) = image_of(diagonal, &abstraction.diagonals, clock)?;
-            let mut class = memory[diagonal.cell as usize];
+            let mut class = memory[diagonal.cell];
             if flipped && diagonal.is_active(system, memory) {
                 class = diagonal.thresholds.len() as i32 - class;
             }
@@ -224,5 +225,7 @@ impl Quotient {
 #[inline(always)]
 fn cell_of(symmetry: &Symmetry, system: &System<'_>, atom: Atom) -> Cell {
     let process = atom.checked_sub(symmetry.description.layout.process(0));
-    process.map_or(atom, |process| system.location_cell(process))
+    process.map_or(Cell(atom), |process| {
+        system.location_cell(ProcessId(process))
+    })
 }

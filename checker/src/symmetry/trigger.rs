@@ -29,7 +29,7 @@ impl SymmetryTrigger {
         let edges = network.processes.iter().map(|process| process.edges.len());
         let declared = network.variables.len() + network.clocks.len() + network.channels.len();
         let size = (edges.sum::<usize>() + network.vectors.len() + declared / 4) as u64;
-        let patience = PATIENCE * size / u64::from(system.processes()).max(1);
+        let patience = PATIENCE * size / (system.processes().len() as u64).max(1);
         // Whoever names the reductions wants them, however short the search.
         let eager = || {
             allowed != Reductions::default()

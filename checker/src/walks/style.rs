@@ -80,15 +80,19 @@ impl Style {
     pub fn weight(&self, discrete: &DiscreteState<'_>, earliest: i64) -> u64 {
         let mut favour = 4 * i32::from(self.eager && earliest == 0);
         if self.salt != 0 {
-            let leader = discrete.system.edges[discrete.step.edges[0] as usize].process;
-            favour += Rng::with_seed(self.salt ^ u64::from(leader)).i32(-1..=1) * 4;
+            let leader = discrete.system.edges[discrete.step.edges[0]].process;
+            favour += Rng::with_seed(self.salt ^ u64::from(leader.0)).i32(-1..=1) * 4;
         }
         if !self.hints.is_empty() {
             for &(cell, old) in &discrete.machine.log {
                 let Some(&test) = self.hints.get(&cell) else {
                     continue;
                 };
-                let held = Within { cell: 0, ..test }.holds(&[old]);
+                let held = Within {
+                    cell: Cell(0),
+                    ..test
+                }
+                .holds(&[old]);
                 favour += match (held, test.holds(&discrete.machine.memory)) {
                     (false, _) => 4,
                     (true, false) => -5,

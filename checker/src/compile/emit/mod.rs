@@ -7,10 +7,14 @@ use hashbrown::HashMap;
 use super::copies::FunctionCopy;
 use super::fold::{fixed_address, opposite};
 use super::machine::{Cell, Label, Op, Operand, Program};
+use crate::index::Id;
 use crate::network::{
     Base, BinaryOp, Expr, FunctionId, Place, Quantifier, Site, Storage, UnaryOp, VariableId,
 };
 use statements::Exits;
+
+/// The target of a jump until it is [patched](Emitter::patch).
+const UNPATCHED: Label = Label(0);
 
 pub(super) struct Emitter<'a> {
     pub program: Program<'a>,
@@ -76,7 +80,7 @@ impl<'a> Emitter<'a> {
     pub fn plain_cell(&self, place: &Place) -> Option<Cell> {
         let cell = fixed_address(place)?;
         (self.program.network.variables.get(cell as usize)?.storage != Storage::Meta)
-            .then_some(cell)
+            .then_some(Cell(cell))
     }
 
     pub fn operand(&mut self, expr: &Expr) -> Operand {
@@ -116,13 +120,14 @@ impl<'a> Emitter<'a> {
     }
 
     fn here(&self) -> Label {
-        self.program.code.len() as Label
+        Label::at(self.program.code.len())
     }
 
     fn push(&mut self, op: Op, site: Site) -> Label {
+        let label = self.here();
         self.program.code.push(op);
         self.program.sites.push(site);
-        self.here() - 1
+        label
     }
 
     /// Makes these jumps go to a label.
@@ -132,7 +137,7 @@ impl<'a> Emitter<'a> {
             | Op::JumpIfEqual { to, .. }
             | Op::JumpIfUnequal { to, .. }
             | Op::JumpIfLess { to, .. }
-            | Op::JumpIfAtMost { to, .. } = &mut self.program.code[jump as usize]
+            | Op::JumpIfAtMost { to, .. } = &mut self.program.code[jump]
             {
                 *to = target;
             }
@@ -144,20 +149,20 @@ impl<'a> Emitter<'a> {
     }
 
     fn jump(&mut self) -> Label {
-        self.push(Op::Jump { to: 0 }, Site::default())
+        self.push(Op::Jump { to: UNPATCHED }, Site::default())
     }
 
     fn literal(&mut self, value: i32) -> Cell {
         let memory = &mut self.program.memory;
         *self.literals.entry(value).or_insert_with(|| {
             memory.push(value);
-            memory.len() as Cell - 1
+            Cell::at(memory.len() - 1)
         })
     }
 
     fn temporary(&mut self) -> Cell {
         if self.in_use == self.temporaries.len() {
-            self.temporaries.push(self.program.memory.len() as Cell);
+            self.temporaries.push(Cell::at(self.program.memory.len()));
             self.program.memory.push(0);
         }
         self.in_use += 1;
@@ -177,7 +182,7 @@ impl<'a> Emitter<'a> {
 
     /// A cell that keeps this one's value while later operands, which may write, are evaluated.
     fn hold(&mut self, from: Cell, threatened: bool) -> Cell {
-        if threatened && (from as usize) < self.program.limits.len() {
+        if threatened && from.index() < self.program.limits.len() {
             self.compute(Site::default(), |to| Op::Move { to, from })
         } else {
             from
@@ -255,7 +260,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn store(&mut self, cell: Cell, value: Cell, site: Site) {
-        let op = match self.program.limits.get(cell as usize) {
+        let op = match self.program.limits.get(cell.index()) {
             Some(limits) if !limits.logged => Op::SetLocal {
                 cell,
                 value,
@@ -263,7 +268,7 @@ impl<'a> Emitter<'a> {
                 max: limits.max,
             },
             _ => Op::Store {
-                address: self.literal(cell as i32),
+                address: self.literal(cell.0 as i32),
                 value,
             },
         };
@@ -293,7 +298,7 @@ impl<'a> Emitter<'a> {
                 return self.land(past);
             }
             Expr::At(process, location) => {
-                let cell = self.program.limits.len() as Cell + process.0;
+                let cell = Cell::location_of(*process, self.program.network);
                 (BinaryOp::Equal, cell, self.literal(location.0 as i32))
             }
             Expr::Binary(operator, a, b, _) if opposite(*operator).is_some() => {
@@ -307,12 +312,36 @@ impl<'a> Emitter<'a> {
         } else {
             opposite(comparison)
         } {
-            Some(BinaryOp::Equal) => Op::JumpIfEqual { a, b, to: 0 },
-            Some(BinaryOp::Less) => Op::JumpIfLess { a, b, to: 0 },
-            Some(BinaryOp::LessEqual) => Op::JumpIfAtMost { a, b, to: 0 },
-            Some(BinaryOp::Greater) => Op::JumpIfLess { a: b, b: a, to: 0 },
-            Some(BinaryOp::GreaterEqual) => Op::JumpIfAtMost { a: b, b: a, to: 0 },
-            _ => Op::JumpIfUnequal { a, b, to: 0 },
+            Some(BinaryOp::Equal) => Op::JumpIfEqual {
+                a,
+                b,
+                to: UNPATCHED,
+            },
+            Some(BinaryOp::Less) => Op::JumpIfLess {
+                a,
+                b,
+                to: UNPATCHED,
+            },
+            Some(BinaryOp::LessEqual) => Op::JumpIfAtMost {
+                a,
+                b,
+                to: UNPATCHED,
+            },
+            Some(BinaryOp::Greater) => Op::JumpIfLess {
+                a: b,
+                b: a,
+                to: UNPATCHED,
+            },
+            Some(BinaryOp::GreaterEqual) => Op::JumpIfAtMost {
+                a: b,
+                b: a,
+                to: UNPATCHED,
+            },
+            _ => Op::JumpIfUnequal {
+                a,
+                b,
+                to: UNPATCHED,
+            },
         };
         jumps.push(self.push(op, Site::default()));
         self.in_use = in_use;
@@ -369,7 +398,7 @@ impl<'a> Emitter<'a> {
             new = self.binary(operator, old, new, site);
         }
         match fixed_address(place) {
-            Some(cell) => self.store(cell, new, site),
+            Some(address) => self.store(Cell(address), new, site),
             None => {
                 _ = self.push(
                     Op::Store {
@@ -389,7 +418,7 @@ impl<'a> Emitter<'a> {
             Expr::Load(place) => self.load(place),
             Expr::Address(place) => self.address(place, false),
             Expr::At(process, location) => {
-                let cell = self.program.limits.len() as Cell + process.0;
+                let cell = Cell::location_of(*process, self.program.network);
                 let location = self.literal(location.0 as i32);
                 self.binary(BinaryOp::Equal, cell, location, Site::default())
             }
@@ -473,11 +502,11 @@ impl<'a> Emitter<'a> {
         for (index, argument) in arguments.iter().enumerate() {
             let value = self.value(argument);
             let threatened = arguments[index + 1..].iter().any(may_write)
-                || parameters.contains(&VariableId(value));
+                || parameters.contains(&VariableId(value.0));
             values.push(self.hold(value, threatened));
         }
         for (parameter, value) in parameters.iter().zip(values) {
-            self.store(parameter.0, value, site);
+            self.store((*parameter).into(), value, site);
         }
         let result = self.compute(site, |to| Op::Call { entry, to });
         self.push(Op::MissingResult { function }, site);
@@ -488,12 +517,12 @@ impl<'a> Emitter<'a> {
     fn for_each(&mut self, cell: VariableId, site: Site, body: impl FnOnce(&mut Self)) {
         let variable = &self.program.network.variables[cell.index()];
         let first = self.literal(variable.min);
-        self.copy(cell.0, first);
+        self.copy(cell.into(), first);
         let top = self.push(Op::Tick, site);
         body(self);
         self.push(
             Op::Next {
-                cell: cell.0,
+                cell: cell.into(),
                 last: variable.max,
                 to: top,
             },

@@ -179,7 +179,7 @@ impl<'s, T: Lane> Canonicaliser<'s, T> {
         };
         let items = self.quotient.items.iter();
         for item in items.filter(|item| !item.is_dead(self.abstraction.system, memory)) {
-            let value = memory[item.cell as usize];
+            let value = memory[item.cell];
             match item
                 .values
                 .as_ref()
@@ -195,7 +195,7 @@ impl<'s, T: Lane> Canonicaliser<'s, T> {
                     [diagonal.x, diagonal.y].map(|it| description.layout.clock_atom(it))
             {
                 // Seen from either clock, since a renaming may exchange them.
-                let class = memory[diagonal.cell as usize] as u64;
+                let class = memory[diagonal.cell] as u64;
                 let opposite = diagonal.thresholds.len() as u64 - class;
                 add(mix(mix(leader(x), leader(y)), class), &[x, y]);
                 add(mix(mix(leader(y), leader(x)), opposite), &[y, x]);

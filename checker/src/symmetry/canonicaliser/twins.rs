@@ -138,8 +138,8 @@ impl<T: Lane> Canonicaliser<'_, T> {
             return 0;
         }
         let edges = discrete.step.edges.iter();
-        let processes = edges.map(|&edge| discrete.system.edges[edge as usize].process);
-        let movers = processes.filter_map(|process| self.twins.members[process as usize]);
+        let processes = edges.map(|&edge| discrete.system.edges[edge].process);
+        let movers = processes.filter_map(|process| self.twins.members[process.index()]);
         let needless = |member: Member| match self.twins.zones[member as usize] {
             0 => 0,
             _ if movers.clone().any(|other| other + 1 == member) => 0,
