@@ -17,7 +17,7 @@ mod limits {
     pub fn reserve(_bytes: usize) {}
 }
 
-use zone::{Block, Bound, Cut, Delay, Kernels, LANES, Lane, Plan, Subsumption};
+use zone::{Block, Bound, Cut, Delay, Kernels, LANES, Plan, Subsumption};
 
 /// With the reference, these fill half a vector, one, and four.
 const CLOCKS: [usize; 3] = [7, 15, 63];
@@ -31,8 +31,8 @@ fn step(clocks: usize, reset: usize) -> Plan<i16> {
     (frame.rows, frame.columns) = (dimension, dimension);
     for clock in 1..dimension {
         let source = if clock == reset { 0 } else { clock as u16 };
-        frame.lower.as_flattened_mut()[clock] = i16::narrow(2 * CONSTANT);
-        frame.upper[clock] = i16::narrow(2 * CONSTANT);
+        frame.lower.as_flattened_mut()[clock] = 2 * CONSTANT as i16;
+        frame.upper[clock] = 2 * CONSTANT as i16;
         frame.pivots.push((clock as u16, clock as u16));
         plan.row_sources.as_flattened_mut()[clock] = source;
         plan.column_sources[clock] = source;
@@ -41,14 +41,14 @@ fn step(clocks: usize, reset: usize) -> Plan<i16> {
     plan.guard.push(Cut {
         column: 0,
         row: (reset - 1).max(1) as u16,
-        bound: i16::from_bound(Bound::new(-1, false)),
+        bound: Bound::new(-1, false).0 as i16,
     });
     plan.delay = Delay::All;
     plan
 }
 
 fn blocks(count: usize) -> Vec<Block<i16>> {
-    vec![[i16::from_bound(Bound::ZERO); LANES]; count]
+    vec![[Bound::ZERO.0 as i16; LANES]; count]
 }
 
 /// The keys of the zones after each clock in turn has been reset.

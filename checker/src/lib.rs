@@ -46,44 +46,37 @@
 //! # Ok::<(), tazo_checker::InvalidNetwork>(())
 //! ```
 
-mod abstraction;
-mod arithmetic;
-mod compile;
-mod concrete;
-pub mod conformance;
-mod fault;
-mod graph;
-mod halt;
-mod hash;
-mod index;
-pub mod limits;
-mod local_time;
-pub mod network;
-mod obstacle;
-mod options;
-mod outcome;
-mod passed_waiting;
-mod product;
-mod query;
-mod reduction;
-mod search;
-pub mod simulation;
-mod store;
-mod successor;
-mod symmetry;
-pub mod trace;
-mod verify;
-mod walks;
-mod window;
+// The layers, from the bottom up. Each uses only those before it.
+mod model;
+
+mod support;
+
 mod zone;
 
-pub use arithmetic::Overflow;
-pub use network::validate::InvalidNetwork;
-pub use obstacle::Obstacle;
-pub use options::{Options, Order, Progress, Reductions, TraceKind};
-pub use outcome::{Endpoint, Fault, Outcome, Undecided, Value, Verdict};
-pub use query::{Quantity, Query};
-pub use reduction::{Reduction, ReductionUse};
+mod concrete;
+
+mod replay;
+
+mod symbolic;
+
+mod reductions;
+
+mod search;
+
+pub mod conformance;
+pub mod simulation;
+mod verify;
+
+pub use model::arithmetic::Overflow;
+pub use model::fault::Fault;
+pub use model::obstacle::Obstacle;
+pub use model::options::{Options, Order, Progress, Reductions, TraceKind};
+pub use model::outcome::{Endpoint, Outcome, Undecided, Value, Verdict};
+pub use model::query::{Quantity, Query};
+pub use model::reduction::{Reduction, ReductionUse};
+pub use model::validate::InvalidNetwork;
+pub use model::window::{Limit, Window};
+pub use model::{network, trace};
+pub use support::limits;
 pub use verify::{Outcomes, Verifier, verify};
-pub use window::{Limit, Window};
 pub use zone::vector_kernel;

@@ -5,28 +5,12 @@ use num_traits::Zero;
 use super::condition::Condition;
 use super::delays::Delays;
 use super::interpreter::{ClockSet, Interpreter};
+use super::offer::{Label, Offer};
 use super::stay::{Stay, locations};
 use crate::Fault;
 use crate::limits::checkpoint;
-use crate::network::{
-    ChannelId, Edge, EdgeId, EventId, ProcessId, Storage, Synchronisation, Urgency, Vector,
-};
+use crate::network::{Edge, EdgeId, ProcessId, Storage, Synchronisation, Urgency, Vector};
 use crate::trace::{Move, State, Time};
-
-/// An edge, with its `select` bound, whose integer tests hold.
-pub(super) struct Offer {
-    pub edge: Move,
-    pub guard: Condition,
-    pub label: Label,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Label {
-    Internal,
-    Send(ChannelId),
-    Receive(ChannelId),
-    Event(EventId),
-}
 
 /// A part in an action, and the offers that can play it.
 #[derive(Clone)]

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use super::actions::{Label, Offer};
 use super::delays::Delays;
+use super::offer::{Label, Offer};
 use super::stay::Stay;
 use crate::Fault;
 use crate::network::{ChannelId, Synchronisation};

@@ -1,8 +1,9 @@
 //! What is left of a formula once its integers are known.
 
 use super::interpreter::{ClockSet, Interpreter};
+use crate::Fault;
+use crate::model::fault;
 use crate::network::{ClockId, Formula, Relation};
-use crate::{Fault, fault};
 
 /// `left - right RELATION bound`, where an absent clock is zero.
 #[derive(Clone, Copy, Debug)]

@@ -1,8 +1,9 @@
 //! Says why a deadlocked state has no action.
 
-use super::actions::{Label, Offer, Role};
+use super::actions::Role;
 use super::delays::Delays;
 use super::interpreter::Interpreter;
+use super::offer::{Label, Offer};
 use super::stay::{Stay, locations};
 use crate::network::{EdgeId, ProcessId, Urgency};
 use crate::trace::{DisabledEdge, State};

@@ -4,7 +4,7 @@ use num_traits::Zero;
 
 use super::Stay;
 use crate::Overflow;
-use crate::arithmetic::Arithmetic;
+use crate::model::arithmetic::Arithmetic;
 use crate::network::{LocationId, Network, ProcessId};
 use crate::trace::{State, Time};
 

@@ -2,13 +2,14 @@
 
 use hashbrown::HashMap;
 
-use crate::arithmetic::Arithmetic;
 use crate::limits::checkpoint;
+use crate::model::arithmetic::Arithmetic;
+use crate::model::fault;
 use crate::network::{
     Base, BinaryOp, ChannelId, ClockId, Expr, Function, FunctionId, LocationId, MAX_CLOCK_CONSTANT,
     MAX_LOOP_ITERATIONS, Network, Place, Quantifier, Site, Statement, Storage, VariableId,
 };
-use crate::{Fault, Overflow, fault};
+use crate::{Fault, Overflow};
 
 impl Network {
     /// The value of an expression in the initial state. What it writes is forgotten.

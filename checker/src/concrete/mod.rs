@@ -10,6 +10,7 @@ mod delays;
 mod explain;
 mod initial;
 mod interpreter;
+mod offer;
 mod stay;
 
 pub(crate) use condition::Comparison;

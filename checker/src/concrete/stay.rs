@@ -4,12 +4,12 @@ use std::cell::{OnceCell, RefCell};
 
 use num_traits::Zero;
 
-use super::actions::Offer;
 use super::condition::{Comparison, Condition};
 use super::delays::Delays;
 use super::interpreter::{ClockSet, Interpreter};
+use super::offer::Offer;
 use crate::Fault;
-use crate::arithmetic::Arithmetic;
+use crate::model::arithmetic::Arithmetic;
 use crate::network::{ClockId, Formula, Location, Network, ProcessId, Relation, Urgency};
 use crate::trace::{State, Time};
 

@@ -4,8 +4,8 @@
 
 use hashbrown::HashSet;
 
-use crate::compile::{Ranges, Span};
 use crate::network::{Base, ChannelId, Expr, Interval, Network, Place, Synchronisation};
+use crate::symbolic::compile::{Ranges, Span};
 
 /// The signals of one party. An [`Interface`](super::Interface) makes ports of some.
 #[derive(Clone, Debug)]

@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use crate::limits::Limits;
 use crate::network::{EdgeId, ProcessId};
-use crate::passed_waiting::{Ended, Node, Passed, Search, Visit, Waiting, explore};
-use crate::product::{Automaton, Mode, ProductStep, SignalId, StateId, Stop};
+use crate::support::passed_waiting::{Ended, Node, Passed, Search, Visit, Waiting, explore};
+use crate::symbolic::product::{Automaton, Mode, ProductStep, SignalId, StateId, Stop};
 use crate::zone::{ClockIndex, Constraint, Dbm};
 
 /// The most zones in one estimate.

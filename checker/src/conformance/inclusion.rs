@@ -13,8 +13,8 @@ use super::parties::Parties;
 use super::witness::{self, Arrival};
 use super::{InvalidParty, Outcome, Party, Verdict};
 use crate::limits::Limits;
-use crate::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
-use crate::product::{
+use crate::support::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
+use crate::symbolic::product::{
     Automaton, Mode, ProductStep, SignalId, StateId, Stop, VaryingBounds, with_products,
 };
 use crate::zone::{Bound, ClockIndex, Constraint, Dbm};

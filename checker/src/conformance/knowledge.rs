@@ -15,7 +15,7 @@ use super::Signals;
 use super::estimate::{self, Member, Reach, lift, outer, stamped};
 use super::monitor::too_many;
 use crate::limits::Limits;
-use crate::product::{Automaton, SignalId, StateId, Stop};
+use crate::symbolic::product::{Automaton, SignalId, StateId, Stop};
 use crate::zone::{Bound, ClockIndex, Constraint, Dbm};
 
 /// With more zones of one discrete state than this, internal steps are taken to repeat for ever.

@@ -10,7 +10,7 @@ use super::times::{Cell, Times, confine, span};
 use super::{Allowed, Signals};
 use crate::Obstacle;
 use crate::limits::Limits;
-use crate::product::{Automaton, MAX_GRAIN, MAX_TICKS, SignalId, Stop};
+use crate::symbolic::product::{Automaton, MAX_GRAIN, MAX_TICKS, SignalId, Stop};
 use crate::trace::Time;
 use crate::zone::{ClockIndex, Dbm};
 

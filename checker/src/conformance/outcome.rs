@@ -2,7 +2,7 @@
 
 use super::Role;
 use crate::network::{EdgeId, ProcessId, Site};
-use crate::product::{Ended, Stop};
+use crate::symbolic::product::{Ended, Stop};
 use crate::trace::Time;
 use crate::{Fault, Limit, Undecided, Window};
 

@@ -6,7 +6,7 @@ use crate::InvalidNetwork;
 use crate::network::{
     Channel, ChannelId, Edge, Location, LocationId, Network, Place, Process, Site, Synchronisation,
 };
-use crate::product::{MAX_GRAIN, OpenPort, Opened, SignalId};
+use crate::symbolic::product::{MAX_GRAIN, OpenPort, Opened, SignalId};
 use crate::trace::Time;
 
 /// A specification, an environment or a model of an implementation.

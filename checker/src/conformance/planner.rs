@@ -6,7 +6,7 @@ use super::Signals;
 use super::estimate::{self, Member};
 use super::monitor::{Monitor, too_many};
 use super::times::{Cell, Times, confine, span};
-use crate::product::{ProductStep, SignalId, Stop};
+use crate::symbolic::product::{ProductStep, SignalId, Stop};
 use crate::zone::{ClockIndex, Constraint};
 
 /// The most zones of one discrete state in a look ahead. A nearer horizon is taken for more.

@@ -11,7 +11,7 @@ use super::parties::Parties;
 use super::planner::{Plan, Planner, readiness};
 use super::{Direction, Event, Failure, InvalidParty, Observation, Outcome, Party, Verdict};
 use crate::limits::Limits;
-use crate::product::{Automaton, SignalId, Stop, VaryingBounds, with_products};
+use crate::symbolic::product::{Automaton, SignalId, Stop, VaryingBounds, with_products};
 use crate::trace::Time;
 use crate::{Options, Undecided};
 

@@ -8,9 +8,10 @@ use super::monitor::Monitor;
 use super::parties::Parties;
 use super::{Event, Failure, Observation};
 use crate::limits::Limits;
-use crate::product::{Automaton, SignalId, Stop};
-use crate::trace::path::Stage;
-use crate::trace::{Time, round_delays};
+use crate::replay::path::Stage;
+use crate::replay::round_delays;
+use crate::symbolic::product::{Automaton, SignalId, Stop};
+use crate::trace::Time;
 use crate::zone::{ClockIndex, ClockUpdate, Dbm};
 
 /// How the search came to a node.

@@ -14,11 +14,11 @@ use smallvec::SmallVec;
 use super::target::{Goal, Probe};
 use super::{Context, Effort, Job, ZoneGraph};
 use crate::Undecided;
-use crate::abstraction::{Measured, Requirements, UNUSED};
-use crate::graph::components;
-use crate::halt::{Fallible, Halt};
-use crate::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
-use crate::successor::{DiscreteState, Residual, SymbolicState, Zones};
+use crate::support::graph::components;
+use crate::support::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
+use crate::symbolic::abstraction::{Measured, Requirements, UNUSED};
+use crate::symbolic::halt::{Fallible, Halt};
+use crate::symbolic::successor::{DiscreteState, Residual, SymbolicState, Zones};
 use crate::zone::{Block, Bound, ClockIndex, ClockUpdate, Constraint, Keys, Lane};
 
 /// The graph is searched for a cycle at most once in this many states.

@@ -12,11 +12,11 @@ use rayon::prelude::*;
 use super::frontier::{Frontier, Strategy};
 use super::{Context, ZoneGraph};
 use crate::Fault;
-use crate::halt::{Fallible, Halt, enough, stopped_early};
-use crate::local_time::{LocalTime, Payloads, Stepper};
-use crate::store::{Candidate, Insertion, NodeId, Store, SuccessorBuffer, Waiting};
-use crate::successor::{DiscreteState, SymbolicState, Zones};
-use crate::symmetry::Canonicaliser;
+use crate::reductions::local_time::{LocalTime, Payloads, Stepper};
+use crate::reductions::symmetry::Canonicaliser;
+use crate::symbolic::halt::{Fallible, Halt, enough, stopped_early};
+use crate::symbolic::store::{Candidate, Insertion, NodeId, Store, SuccessorBuffer, Waiting};
+use crate::symbolic::successor::{DiscreteState, SymbolicState, Zones};
 use crate::zone::Lane;
 
 /// The successors of a round should stay in the cache, and yet be work enough to share.

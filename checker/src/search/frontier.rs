@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::store::{Store, Waiting};
+use crate::symbolic::store::{Store, Waiting};
 use crate::zone::Lane;
 
 /// How successors are ranked, and which waiting states go first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Strategy {
-    /// By the [weight](crate::compile::EdgeInstance::weight) of their paths. While most of the work
+    /// By the [weight](crate::symbolic::compile::EdgeInstance::weight) of their paths. While most of the work
     /// turns out to be wasted, a state that replaces an explored one goes first, to overtake that
     /// one's descendants (Herbreteau and Tran, 2015). Otherwise that costs more than it saves.
     Progress,

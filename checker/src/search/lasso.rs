@@ -11,11 +11,11 @@ use super::segments::{DelaySegments, RunEnding};
 use super::target::Goal;
 use super::{Context, Effort, ZoneGraph};
 use crate::Fault;
-use crate::halt::{Fallible, Halt};
-use crate::hash::hash_words;
-use crate::store::{Insertion, Store, SuccessorBuffer};
-use crate::successor::{DiscreteState, SymbolicState, Zones};
-use crate::symmetry::Canonicaliser;
+use crate::reductions::symmetry::Canonicaliser;
+use crate::support::hash::hash_words;
+use crate::symbolic::halt::{Fallible, Halt};
+use crate::symbolic::store::{Insertion, Store, SuccessorBuffer};
+use crate::symbolic::successor::{DiscreteState, SymbolicState, Zones};
 use crate::zone::{Block, Lane};
 use crate::zone::{Keys, trimmed};
 

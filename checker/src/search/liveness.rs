@@ -15,13 +15,13 @@ use super::route::Route;
 use super::segments::pieces;
 use super::target::Goal;
 use super::{Context, Effort, Job, ZoneGraph};
-use crate::abstraction::Requirements;
-use crate::halt::{Fallible, Halt, restart};
-use crate::store::Mark;
-use crate::successor::SymbolicState;
-use crate::symmetry::{Symmetry, SymmetryTrigger};
+use crate::reductions::symmetry::{Symmetry, SymmetryTrigger};
+use crate::replay::path::Claim;
+use crate::symbolic::abstraction::Requirements;
+use crate::symbolic::halt::{Fallible, Halt, restart};
+use crate::symbolic::store::Mark;
+use crate::symbolic::successor::SymbolicState;
 use crate::trace::Trace;
-use crate::trace::path::Claim;
 use crate::zone::{Constraint, Lane, Subsumption};
 use crate::{Fault, Reduction, ReductionUse, Undecided, Verdict};
 
@@ -331,7 +331,7 @@ impl Liveness<'_> {
             CandidateRun::Endings(endings) => {
                 let (stages, mut realised) = (
                     route.path.stages.len(),
-                    Err(crate::trace::Unrealised::Infeasible),
+                    Err(crate::replay::Unrealised::Infeasible),
                 );
                 for ending in endings {
                     route.path.stages.truncate(stages);

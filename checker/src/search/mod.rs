@@ -3,13 +3,14 @@
 mod divergence;
 mod explorer;
 mod frontier;
+mod horizon;
 mod lasso;
 mod liveness;
-mod measure;
 mod reach;
 mod route;
 mod segments;
 mod target;
+mod value;
 mod walker;
 
 use std::slice::{from_mut, from_ref};
@@ -17,16 +18,17 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub(crate) use frontier::Strategy;
+pub(crate) use horizon::widen_horizon;
 pub(crate) use liveness::{Found, liveness};
-pub(crate) use measure::{value, widen_horizon};
 pub(crate) use reach::{Answer, End, reach};
 pub(crate) use target::{Goal, Objective, Sense, Target};
+pub(crate) use value::value;
 
-use crate::abstraction::{Abstraction, Assumptions, Requirements, Restart, restarting};
-use crate::compile::System;
-use crate::halt::{Fallible, Halt};
 use crate::limits::Limits;
-use crate::symmetry::{Canonicaliser, Quotient, Symmetry};
+use crate::reductions::symmetry::{Canonicaliser, Quotient, Symmetry};
+use crate::symbolic::abstraction::{Abstraction, Assumptions, Requirements, Restart, restarting};
+use crate::symbolic::compile::System;
+use crate::symbolic::halt::{Fallible, Halt};
 use crate::zone::{Lane, OnLanes, on_narrowest_lanes};
 use crate::{Options, Order, TraceKind, Undecided};
 

@@ -2,12 +2,13 @@
 
 use super::explorer::Explorer;
 use super::{Context, ZoneGraph};
-use crate::halt::{Fallible, Halt, enough, stopped_early};
-use crate::store::NodeId;
-use crate::successor::{DiscreteState, SymbolicState, Zones};
-use crate::symmetry::PathLifter;
-use crate::trace::path::{Claim, Path};
-use crate::trace::{Realised, Replay, Time, Trace, Unrealised, realise};
+use crate::reductions::symmetry::PathLifter;
+use crate::replay::path::{Claim, Path};
+use crate::replay::{Realised, Replay, Unrealised, realise};
+use crate::symbolic::halt::{Fallible, Halt, enough, stopped_early};
+use crate::symbolic::store::NodeId;
+use crate::symbolic::successor::{DiscreteState, SymbolicState, Zones};
+use crate::trace::{Time, Trace};
 use crate::zone::Keys;
 use crate::zone::{Constraint, Lane};
 use crate::{Fault, TraceKind, Undecided, Verdict};
@@ -37,7 +38,7 @@ impl<'s, T: Lane> Route<'s, T> {
         Self { path, symbolic }
     }
 
-    /// Follows [`Store::route`](crate::store::Store::route), to a stay in the last state.
+    /// Follows [`Store::route`](crate::symbolic::store::Store::route), to a stay in the last state.
     pub fn follow(graph: &'s ZoneGraph<'s>, tags: &[u32]) -> Fallible<Self> {
         let mut route = Self::at_origin(graph, tags[0]);
         let SymbolicState {

@@ -5,11 +5,11 @@
 //! strictly, so the inside of such a segment lies in the piece itself.
 
 use crate::Obstacle;
-use crate::compile::Condition;
-use crate::halt::Fallible;
 use crate::limits::checkpoint;
-use crate::successor::{NotDeadlocked, Residual, Stay, SymbolicState};
-use crate::trace::path::Stage;
+use crate::replay::path::Stage;
+use crate::symbolic::compile::Condition;
+use crate::symbolic::halt::Fallible;
+use crate::symbolic::successor::{NotDeadlocked, Residual, Stay, SymbolicState};
 use crate::zone::{Bound, ClockIndex, Constraint, Lane};
 use crate::zone::{Keys, trimmed};
 

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use super::explorer::Inspector;
 use crate::Fault;
-use crate::abstraction::{Measured, Requirements, UNUSED};
-use crate::compile::{Condition, Operand};
-use crate::halt::{Fallible, Halt};
 use crate::network::{Expr, Formula};
-use crate::store::{NodeId, Waiting};
-use crate::successor::{DiscreteState, NotDeadlocked, Residual, Space, Stay, SymbolicState};
-use crate::symmetry::Subject;
+use crate::reductions::symmetry::Subject;
+use crate::symbolic::abstraction::{Measured, Requirements, UNUSED};
+use crate::symbolic::compile::{Condition, Operand};
+use crate::symbolic::halt::{Fallible, Halt};
+use crate::symbolic::store::{NodeId, Waiting};
+use crate::symbolic::successor::{
+    DiscreteState, NotDeadlocked, Residual, Space, Stay, SymbolicState,
+};
 use crate::zone::{Bound, ClockIndex, Constraint, Dbm, Lane};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

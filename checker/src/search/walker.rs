@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::target::{Objective, Target};
 use super::{Context, Effort};
-use crate::compile::Condition;
+use crate::reductions::walks::{Sought, Walks};
+use crate::symbolic::compile::Condition;
 use crate::trace::Trace;
-use crate::walks::{Sought, Walks};
 use crate::{Reduction, ReductionUse, TraceKind, Undecided};
 
 /// A search has proved long once it has taken this long, and has handled this many states.

@@ -6,11 +6,12 @@ mod seek;
 use fastrand::Rng;
 use num_traits::Zero;
 
-use crate::arithmetic::Arithmetic;
 use crate::concrete::Stay;
+use crate::model::arithmetic::Arithmetic;
 use crate::network::{ChannelId, Network, Site};
-use crate::product::largest_constant;
-use crate::trace::{Ending, Move, State, Step, Time, Trace, is_exactly_computable};
+use crate::replay::is_exactly_computable;
+use crate::symbolic::product::largest_constant;
+use crate::trace::{Ending, Move, State, Step, Time, Trace};
 use crate::{Fault, InvalidNetwork, Obstacle, Overflow, Undecided, Window};
 
 /// The most actions that are listed for one state.

@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use super::{Refusal, Simulation};
 use crate::limits::Limits;
-use crate::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
-use crate::product::{
+use crate::replay::path::Stage;
+use crate::replay::round_delays;
+use crate::support::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
+use crate::symbolic::product::{
     Automaton, MAX_GRAIN, MAX_TICKS, Mode, Opened, StateId, Stop, VaryingBounds, with_products,
 };
-use crate::trace::path::Stage;
-use crate::trace::{Move, Time, round_delays};
+use crate::trace::{Move, Time};
 use crate::zone::{ClockIndex, ClockUpdate, Constraint, Dbm};
 use crate::{Obstacle, Options, Undecided};
 

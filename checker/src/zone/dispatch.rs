@@ -1,10 +1,10 @@
-//! Chooses, at run time, the kernels for the instructions that this processor has.
+//! Chooses, at run time, the width of bounds and the kernels for this processor's instructions.
 #![allow(unsafe_code)]
 
 use super::frame::{Cut, Frame, Plan};
 use super::key::{Order, Signature};
 use super::local::{self, Advanced, LocalPlan};
-use super::vector::{Block, Lane, Portable};
+use super::vector::{Block, LANES, Portable, Scalar};
 use super::{kernel, key};
 
 type Advance<T> = fn(&[Block<T>], &Plan<T>, &mut [Block<T>], &mut [Block<T>]) -> bool;
@@ -23,6 +23,50 @@ pub(crate) struct Kernels<T> {
     pub compare: Pairwise<T, Order>,
     pub signature: Pairwise<T, Signature>,
     pub sift: fn(&[Signature], Signature) -> (u64, u64),
+}
+
+/// A width of bounds that has kernels.
+pub(crate) trait Lane: Scalar {
+    /// The kernels for this processor's vector instructions, the fastest first.
+    fn tuned() -> Vec<Kernels<Self>> {
+        wide_kernels()
+    }
+}
+
+impl Lane for i16 {
+    fn tuned() -> Vec<Kernels<Self>> {
+        narrow_kernels()
+    }
+}
+
+impl Lane for i32 {}
+
+impl Lane for i64 {}
+
+/// Work that can be done with bounds of any width.
+pub(crate) trait OnLanes {
+    type Output;
+
+    fn run<T: Lane>(self) -> Self::Output;
+}
+
+/// Does work with the narrowest bounds of at least `least_bits` that are exact for matrices of this
+/// dimension, with constants up to `largest`.
+pub(crate) fn on_narrowest_lanes<W: OnLanes>(
+    dimension: usize,
+    largest: i64,
+    least_bits: u32,
+    work: W,
+) -> W::Output {
+    // A key's first entry holds its length.
+    let is_short = dimension.pow(2) / LANES < i16::MAX as usize;
+    if least_bits <= 16 && largest <= i16::MAX_CONSTANT && is_short {
+        work.run::<i16>()
+    } else if least_bits <= 32 && largest <= i32::MAX_CONSTANT {
+        work.run::<i32>()
+    } else {
+        work.run::<i64>()
+    }
 }
 
 impl<T: Lane> Kernels<T> {
@@ -91,7 +135,7 @@ instruction_set!(
 #[cfg(target_arch = "x86_64")]
 instruction_set!(avx2, "AVX2", "avx2");
 
-pub(super) fn narrow_kernels() -> Vec<Kernels<i16>> {
+fn narrow_kernels() -> Vec<Kernels<i16>> {
     #[cfg(target_arch = "x86_64")]
     let sets = [
         avx512::<super::x86::Avx<true>>(),
@@ -102,7 +146,7 @@ pub(super) fn narrow_kernels() -> Vec<Kernels<i16>> {
     sets.into_iter().flatten().collect()
 }
 
-pub(super) fn wide_kernels<T: Lane>() -> Vec<Kernels<T>> {
+fn wide_kernels<T: Lane>() -> Vec<Kernels<T>> {
     #[cfg(target_arch = "x86_64")]
     let sets = [avx512::<Portable<T>>(), avx2::<Portable<T>>()];
     #[cfg(not(target_arch = "x86_64"))]

@@ -1,6 +1,6 @@
 //! The shape of a working matrix, and the recipe for a successor.
 
-use super::vector::{Block, LANES, Lane};
+use super::vector::{Block, LANES, Scalar};
 
 /// Which entries of a DBM matter in one discrete state.
 ///
@@ -22,7 +22,7 @@ pub(crate) struct Frame<T> {
     pub pivots: Vec<(u16, u16)>,
 }
 
-impl<T: Lane> Frame<T> {
+impl<T: Scalar> Frame<T> {
     /// A frame with room for this many clocks.
     pub fn with_capacity(dimension: usize) -> Self {
         Self {
@@ -115,7 +115,7 @@ pub(crate) struct Plan<T> {
     pub subsumption: Subsumption,
 }
 
-impl<T: Lane> Plan<T> {
+impl<T: Scalar> Plan<T> {
     /// A plan with room for this many clocks.
     pub fn with_capacity(dimension: usize, subsumption: Subsumption) -> Self {
         Self {

@@ -5,16 +5,11 @@
 use super::Bound;
 use super::frame::{Cut, Delay, Plan};
 use super::key;
-use super::vector::{Block, LANES, Lane, Vector};
-
-#[inline(always)]
-pub(super) fn entry<T: Lane>(column: &[Block<T>], row: usize) -> T {
-    column[row / LANES][row % LANES]
-}
+use super::vector::{Block, LANES, Scalar, Vector, entry};
 
 /// Whether some valuation of the matrix meets the constraint.
 #[inline(always)]
-fn admits<T: Lane>(matrix: &[Block<T>], height: usize, cut: Cut<T>) -> bool {
+fn admits<T: Scalar>(matrix: &[Block<T>], height: usize, cut: Cut<T>) -> bool {
     let opposite = entry(
         &matrix[usize::from(cut.column) * height..],
         usize::from(cut.row),
@@ -78,7 +73,7 @@ pub(super) fn gather<V: Vector>(
         }
     }
     for &(column, offset) in &plan.column_offsets {
-        let back = V::splat(Lane::narrow(-offset.into()));
+        let back = V::splat(Scalar::narrow(-offset.into()));
         for block in &mut target[usize::from(column) * height..][..height] {
             V::load(block).plus(back).store(block);
         }

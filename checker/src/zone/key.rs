@@ -22,18 +22,17 @@ use smallvec::SmallVec;
 
 use super::Bound;
 use super::frame::{Frame, Subsumption};
-use super::kernel::entry;
-use super::vector::{Block, LANES, Lane, Vector};
+use super::vector::{Block, LANES, Scalar, Vector, entry};
 
 /// `T[y,x] - 2L(y)`, from `Z[0,x]`.
 #[inline(always)]
 fn threshold<V: Vector>(first: V::Lane) -> V {
-    let one = V::splat(Lane::narrow(1));
-    V::splat(first).plus(one).and(V::splat(Lane::narrow(!1)))
+    let one = V::splat(Scalar::narrow(1));
+    V::splat(first).plus(one).and(V::splat(Scalar::narrow(!1)))
 }
 
 #[inline(always)]
-fn window<T: Lane>(key: &mut [T], start: usize) -> &mut Block<T> {
+fn window<T: Scalar>(key: &mut [T], start: usize) -> &mut Block<T> {
     key[start..]
         .first_chunk_mut()
         .expect("a key has a spare block")
@@ -55,7 +54,7 @@ pub(super) fn encode<V: Vector>(
     for (index, (column, &upper)) in columns {
         let column = if index == 0 { tops } else { column };
         let first = if index == 0 {
-            Lane::from_bound(Bound::ZERO)
+            Scalar::from_bound(Bound::ZERO)
         } else {
             column[0][0]
         };
@@ -76,7 +75,7 @@ pub(super) fn encode<V: Vector>(
             keyed.store(window(key, index * rows + block * LANES));
         }
         if beyond && subsumption == Subsumption::Inclusion {
-            key[index * rows] = Lane::narrow(-upper.into());
+            key[index * rows] = Scalar::narrow(-upper.into());
         }
     }
     if subsumption == Subsumption::Inclusion {
@@ -85,7 +84,7 @@ pub(super) fn encode<V: Vector>(
         }
     }
     *window(key, rows * frame.columns) = [V::Lane::default(); LANES];
-    key[0] = Lane::narrow(frame.key_size() as i64);
+    key[0] = Scalar::narrow(frame.key_size() as i64);
 }
 
 /// Writes the closed matrix of the zone that a key stands for. `key` has a spare block at its end.
@@ -158,7 +157,7 @@ fn decode_tall<V: Vector>(
         any_beyond = true;
         for block in 0..height {
             let column =
-                V::load(&matrix[block]).add_bound(Lane::narrow(-frame.upper[index].into()));
+                V::load(&matrix[block]).add_bound(Scalar::narrow(-frame.upper[index].into()));
             column.store(&mut matrix[index * height + block]);
         }
     }

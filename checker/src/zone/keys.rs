@@ -1,6 +1,6 @@
 //! Lists of keys, one after another in one buffer.
 
-use super::vector::{Block, LANES, Lane};
+use super::vector::{Block, LANES, Scalar};
 use crate::limits;
 
 /// A list of keys grows by no more than this beyond its need.
@@ -13,7 +13,7 @@ pub(crate) struct Keys<T> {
     used: usize,
 }
 
-impl<T: Lane> Keys<T> {
+impl<T: Scalar> Keys<T> {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.used
@@ -74,13 +74,13 @@ impl<T: Lane> Keys<T> {
 
 /// Lengthens a buffer, within the memory limit.
 #[cold]
-pub(crate) fn grow<T: Lane>(blocks: &mut Vec<Block<T>>, len: usize) {
+pub(crate) fn grow<T: Scalar>(blocks: &mut Vec<Block<T>>, len: usize) {
     limits::reserve((len - blocks.len()) * size_of::<Block<T>>());
     blocks.resize(len, [T::default(); LANES]);
 }
 
 /// A key, without whatever follows it.
 #[inline(always)]
-pub(crate) fn trimmed<T: Lane>(key: &[Block<T>]) -> &[Block<T>] {
+pub(crate) fn trimmed<T: Scalar>(key: &[Block<T>]) -> &[Block<T>] {
     &key[..key[0][0].into() as usize]
 }

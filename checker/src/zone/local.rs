@@ -10,9 +10,9 @@
 
 use super::Bound;
 use super::frame::{Delay, Plan};
-use super::kernel::{cap, entry, gather};
+use super::kernel::{cap, gather};
 use super::key;
-use super::vector::{Block, LANES, Lane, Vector};
+use super::vector::{Block, LANES, Scalar, Vector, entry};
 
 /// The row of the latest of all the timelines' points. The timelines' own follow it.
 const LATEST: usize = 0;
@@ -47,17 +47,17 @@ pub(crate) enum Advanced {
 
 /// The magnitude that an entry plus a bound may have. Then no sum of two such can be mistaken for
 /// the sum of one and infinity.
-fn span<T: Lane>() -> i64 {
+fn span<T: Scalar>() -> i64 {
     T::INFINITY.into() / 3 - 2
 }
 
 #[inline(always)]
-fn sum<T: Lane>(a: T, b: T) -> i64 {
+fn sum<T: Scalar>(a: T, b: T) -> i64 {
     let (a, b): (i64, i64) = (a.into(), b.into());
     a + b - ((a | b) & 1)
 }
 
-impl<T: Lane> LocalPlan<T> {
+impl<T: Scalar> LocalPlan<T> {
     /// The blocks in a column of the timelines' matrix.
     #[inline(always)]
     fn height(&self) -> usize {
@@ -111,7 +111,7 @@ fn towards<V: Vector>(
     upper: &[(usize, V::Lane)],
     column: &mut [Block<V::Lane>],
 ) {
-    let (height, beyond) = (column.len(), Lane::narrow(span::<V::Lane>() + 1));
+    let (height, beyond) = (column.len(), Scalar::narrow(span::<V::Lane>() + 1));
     for (block, out) in column.iter_mut().enumerate() {
         let mut least = V::splat(V::Lane::INFINITY);
         for &(from, bound) in upper {
@@ -130,11 +130,11 @@ fn tighten<V: Vector>(
     start: usize,
 ) {
     let span = span::<V::Lane>();
-    let beyond = V::splat(Lane::narrow(2 * span + 1));
+    let beyond = V::splat(Scalar::narrow(2 * span + 1));
     for (block, old) in old.iter().enumerate() {
         let mut new = V::load(old);
         if onward <= span {
-            let through = V::load(&matrix[block]).add_bound(Lane::narrow(onward));
+            let through = V::load(&matrix[block]).add_bound(Scalar::narrow(onward));
             new = new.min(through.release(beyond));
         }
         new.store(&mut matrix[start + block]);
@@ -150,7 +150,7 @@ fn tidy<V: Vector>(
     rows: std::ops::Range<usize>,
     local: &LocalPlan<V::Lane>,
 ) -> bool {
-    let splat = |value: i64| V::splat(Lane::narrow(value));
+    let splat = |value: i64| V::splat(Scalar::narrow(value));
     let (low, high) = (splat(-local.limit()), splat(local.limit() + 1));
     let (infinite, mut strays) = (splat(V::Lane::INFINITY.into() - local.reach), 0);
     for block in 0..height {
@@ -223,7 +223,7 @@ pub(super) fn advance<V: Vector>(
         }
     }
     for &(column, offset) in &plan.column_offsets {
-        let back = V::splat(Lane::narrow(-offset.into()));
+        let back = V::splat(Scalar::narrow(-offset.into()));
         for block in &mut new_times[usize::from(column) * lines..][..lines] {
             V::load(block).plus(back).store(block);
         }

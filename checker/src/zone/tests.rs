@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::vector::Scalar;
 use super::*;
 
 /// `L` and `U` of each clock; -1 for none.

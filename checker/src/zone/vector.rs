@@ -9,11 +9,11 @@ pub(crate) const LANES: usize = 16;
 
 /// An integer that holds an encoded [`Bound`].
 ///
-/// [`Lane::INFINITY`] is only a large bound, and sums may saturate to it. That is exact: each
+/// [`Scalar::INFINITY`] is only a large bound, and sums may saturate to it. That is exact: each
 /// successor starts from a decoded key, no entry then falls below `-(4M + 2)` for the largest
 /// constant `M`, and so a path through a saturated entry weighs more than `INFINITY - (6M + 4)`.
 /// While `M <= MAX_CONSTANT`, that is above every bound that a key keeps.
-pub(crate) trait Lane:
+pub(crate) trait Scalar:
     bytemuck::Pod + std::hash::Hash + Ord + Debug + Default + Send + Sync + Into<i64> + 'static
 {
     const INFINITY: Self;
@@ -23,12 +23,9 @@ pub(crate) trait Lane:
 
     /// Precondition: the value fits.
     fn narrow(value: i64) -> Self;
-    /// A sum that is exact up to [`Lane::INFINITY`], and at least that beyond.
+    /// A sum that is exact up to [`Scalar::INFINITY`], and at least that beyond.
     fn plus(self, other: Self) -> Self;
     fn and(self, other: Self) -> Self;
-
-    /// The kernels for instructions that only this width has.
-    fn tuned() -> Vec<super::Kernels<Self>>;
 
     #[inline(always)]
     fn from_bound(bound: Bound) -> Self {
@@ -47,35 +44,9 @@ pub(crate) trait Lane:
     }
 }
 
-/// Work that can be done with bounds of any width.
-pub(crate) trait OnLanes {
-    type Output;
-
-    fn run<T: Lane>(self) -> Self::Output;
-}
-
-/// Does work with the narrowest bounds of at least `least_bits` that are exact for matrices of this
-/// dimension, with constants up to `largest`.
-pub(crate) fn on_narrowest_lanes<W: OnLanes>(
-    dimension: usize,
-    largest: i64,
-    least_bits: u32,
-    work: W,
-) -> W::Output {
-    // A key's first entry holds its length.
-    let is_short = dimension.pow(2) / LANES < i16::MAX as usize;
-    if least_bits <= 16 && largest <= i16::MAX_CONSTANT && is_short {
-        work.run::<i16>()
-    } else if least_bits <= 32 && largest <= i32::MAX_CONSTANT {
-        work.run::<i32>()
-    } else {
-        work.run::<i64>()
-    }
-}
-
-macro_rules! lane {
-    ($int:ty, $infinity:expr, $max:expr, $plus:ident, $tuned:expr) => {
-        impl Lane for $int {
+macro_rules! scalar {
+    ($int:ty, $infinity:expr, $max:expr, $plus:ident) => {
+        impl Scalar for $int {
             const INFINITY: Self = $infinity;
             const BOTTOM: Self = -$infinity;
             const MAX_CONSTANT: i64 = $max;
@@ -95,43 +66,27 @@ macro_rules! lane {
             fn and(self, other: Self) -> Self {
                 self & other
             }
-
-            fn tuned() -> Vec<super::Kernels<Self>> {
-                $tuned
-            }
         }
     };
 }
 
 // The wider types leave room for a sum of three infinities, so only padding lanes ever wrap.
-lane!(
-    i16,
-    i16::MAX,
-    2000,
-    saturating_add,
-    super::dispatch::narrow_kernels()
-);
-lane!(
-    i32,
-    1 << 29,
-    1 << 24,
-    wrapping_add,
-    super::dispatch::wide_kernels()
-);
-lane!(
-    i64,
-    1 << 61,
-    1 << 50,
-    wrapping_add,
-    super::dispatch::wide_kernels()
-);
+scalar!(i16, i16::MAX, 2000, saturating_add);
+scalar!(i32, 1 << 29, 1 << 24, wrapping_add);
+scalar!(i64, 1 << 61, 1 << 50, wrapping_add);
 
 /// Sixteen bounds in memory.
 pub(crate) type Block<T> = [T; LANES];
 
+/// The bound in one row of a column.
+#[inline(always)]
+pub(super) fn entry<T: Scalar>(column: &[Block<T>], row: usize) -> T {
+    column[row / LANES][row % LANES]
+}
+
 /// Sixteen bounds in registers.
 pub(super) trait Vector: Copy {
-    type Lane: Lane;
+    type Lane: Scalar;
     /// A prepared choice of lanes, for [`Vector::pick`].
     type Selector: Copy;
 
@@ -155,8 +110,8 @@ pub(super) trait Vector: Copy {
     #[inline(always)]
     fn add_bound(self, bound: Self::Lane) -> Self {
         let raw: i64 = bound.into();
-        self.and(Self::splat(Lane::narrow(raw | !1)))
-            .plus(Self::splat(Lane::narrow(raw & !1)))
+        self.and(Self::splat(Scalar::narrow(raw | !1)))
+            .plus(Self::splat(Scalar::narrow(raw & !1)))
     }
 }
 
@@ -164,7 +119,7 @@ pub(super) trait Vector: Copy {
 #[derive(Clone, Copy)]
 pub(super) struct Portable<T>(Block<T>);
 
-impl<T: Lane> Portable<T> {
+impl<T: Scalar> Portable<T> {
     #[inline(always)]
     fn zip(mut self, other: Self, combine: impl Fn(T, T) -> T) -> Self {
         for lane in 0..LANES {
@@ -174,7 +129,7 @@ impl<T: Lane> Portable<T> {
     }
 }
 
-impl<T: Lane> Vector for Portable<T> {
+impl<T: Scalar> Vector for Portable<T> {
     type Lane = T;
     /// For each lane, its source, or [`LANES`] or more to leave it.
     type Selector = [u16; LANES];

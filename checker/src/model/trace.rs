@@ -1,0 +1,104 @@
+//! Concrete runs, with exact delays.
+
+use crate::Overflow;
+use crate::network::{EdgeId, LocationId, ProcessId};
+
+/// An exact amount of time.
+pub type Time = num_rational::Ratio<i128>;
+
+/// A run of a network from an initial state.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Trace {
+    /// Where it starts.
+    pub initial: State,
+    /// What happens.
+    pub steps: Vec<Step>,
+    /// What follows the last step.
+    pub ending: Ending,
+    /// The rule for arithmetic under which it is a run.
+    pub overflow: Overflow,
+}
+
+/// A concrete state.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct State {
+    /// The location of each process.
+    pub locations: Vec<LocationId>,
+    /// The value of each cell of [`Network::variables`](crate::network::Network::variables).
+    /// Those of local cells mean nothing.
+    pub variables: Vec<i32>,
+    /// The value of each clock.
+    pub clocks: Vec<Time>,
+}
+
+/// A delay, then an action.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Step {
+    /// The time that passes first.
+    pub delay: Time,
+    /// The edges taken together, in the order of their updates. Empty only in a last step.
+    pub moves: Vec<Move>,
+    /// The result.
+    pub state: State,
+}
+
+/// One edge of an action.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Move {
+    /// Who moves.
+    pub process: ProcessId,
+    /// Along which edge.
+    pub edge: EdgeId,
+    /// The values chosen for the edge's [`select`](crate::network::Edge::select).
+    pub selection: Vec<i32>,
+}
+
+/// What follows the last step of a [`Trace`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// Nothing: the last state is the one sought.
+    Reached,
+    /// No action is possible in the last state, now or later.
+    Deadlock {
+        /// Time cannot pass without bound either.
+        time_locked: bool,
+        /// Why each edge out of the current locations cannot be taken.
+        edges: Vec<DisabledEdge>,
+    },
+    /// Time passes for ever in the last state.
+    WaitsForever,
+    /// The actions from `steps[start]` on repeat for ever, perhaps with other delays.
+    Loop {
+        /// The first step of the loop.
+        start: usize,
+        /// The repetitions take only a bounded amount of time together.
+        zeno: bool,
+    },
+    /// An evaluation in the last state is invalid.
+    Fault {
+        /// The edges being tried; none if a query or an initial invariant is at fault.
+        moves: Vec<Move>,
+    },
+}
+
+/// An edge that cannot be taken in a deadlock.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DisabledEdge {
+    /// Its process.
+    pub process: ProcessId,
+    /// The edge.
+    pub edge: EdgeId,
+    /// Why, as a clause such as `its guard is false` or `no process can receive on go[2]`.
+    pub reason: String,
+}
+
+/// Why a [`Trace`] is not a run of a network.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidTrace(pub(crate) String);

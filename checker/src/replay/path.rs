@@ -1,0 +1,52 @@
+//! A symbolic run: what a search hands over to be given delays and replayed.
+
+use crate::network::{ClockId, Formula, LocationId};
+use crate::trace::Move;
+use crate::zone::{ClockUpdate, Constraint};
+
+/// A sequence of actions, with the constraints that their timing must meet.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Path {
+    /// The initial location of each process.
+    pub initial: Vec<LocationId>,
+    /// Never empty. Unless the path loops, the last stage has no moves and its guard is the goal.
+    pub stages: Vec<Stage>,
+    /// The stages from this one on can be repeated any number of times.
+    pub loop_start: Option<usize>,
+}
+
+/// A stay in one discrete state, then an action.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stage {
+    /// Holds at both ends of the stay.
+    pub invariant: Vec<Constraint>,
+    /// Whether the stay may take time.
+    pub can_delay: bool,
+    /// The clocks that stand still during the stay.
+    pub stopped: Vec<ClockId>,
+    /// Holds at the end of the stay.
+    pub guard: Vec<Constraint>,
+    /// The action. With none, the stay merely goes on under the next stage's invariant.
+    pub moves: Vec<Move>,
+    /// The action's effect on the clocks. They are simultaneous: each reads the old values.
+    pub updates: Vec<ClockUpdate>,
+    /// The stay may end before the last one does. Only its constraints, which all hold at its end,
+    /// say when; the run takes the stages in the order of their ends.
+    pub unordered: bool,
+}
+
+/// What a replay must confirm about a run, besides that it is one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Claim<'a> {
+    /// The last state satisfies the formula.
+    Reaches(&'a Formula),
+    /// The run is maximal, and `always` holds all through it: from the start, or with `from`,
+    /// from the end of the stay of that stage, where that formula holds too.
+    Stays {
+        from: Option<(usize, &'a Formula)>,
+        always: &'a Formula,
+    },
+    /// In the last state, trying these edges is an invalid evaluation. With no edges, it is in
+    /// a query, which the replay does not look at, or in an invariant.
+    Faults(&'a [Move]),
+}

@@ -1,0 +1,217 @@
+//! One exploration that serves several targets.
+
+mod attempt;
+
+use std::sync::Arc;
+
+use super::explorer::Explorer;
+use super::frontier::Strategy;
+use super::route::Route;
+use super::target::{BestValue, Objective, Target};
+use super::walker::{Walker, Witness};
+use super::{Context, Effort, Job, ZoneGraph};
+use crate::reductions::local_time::LocalTimePolicy;
+use crate::reductions::symmetry::{Symmetry, SymmetryTrigger};
+use crate::symbolic::abstraction::Requirements;
+use crate::symbolic::halt::Fallible;
+use crate::symbolic::store::NodeId;
+use crate::trace::Trace;
+use crate::zone::{Lane, Subsumption};
+use crate::{Fault, ReductionUse, Undecided, Verdict};
+use attempt::Attempt;
+
+/// How the search for a target ended.
+#[derive(Clone, Debug)]
+pub(crate) enum End {
+    /// The tally is complete, or for a witness, it has one.
+    Complete,
+    /// The clock's extreme value lies beyond the horizon.
+    Horizon,
+    /// An error, or unknown.
+    Failed(Verdict),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Answer {
+    pub end: End,
+    pub seen: BestValue,
+    pub trace: Option<Trace>,
+    pub effort: Effort,
+    pub reductions: Vec<ReductionUse>,
+}
+
+struct Reach<'a, 'q> {
+    targets: &'a [Target<'q>],
+    strategy: Strategy,
+    answers: Vec<Option<Answer>>,
+    /// For each target, an invalid evaluation that is yet to be traced.
+    faults: Vec<Option<Fault>>,
+    /// Whether the abstraction preserves deadlocks. Otherwise each that is found must be confirmed.
+    maximal: bool,
+    policy: LocalTimePolicy,
+    effort: Effort,
+    /// Of several records of one reduction, the last counts.
+    reductions: Vec<ReductionUse>,
+    trigger: SymmetryTrigger,
+    walker: Walker<'a>,
+}
+
+/// Explores until every target has its answer.
+pub(crate) fn reach(
+    context: &Context<'_>,
+    targets: &[Target<'_>],
+    strategy: Strategy,
+) -> Vec<Answer> {
+    let system = &context.system;
+    let deadlocks = || {
+        targets
+            .iter()
+            .filter(|target| target.goal.condition.mentions_deadlock())
+    };
+    let optimistic =
+        !system.has_priorities && !system.has_stopwatches && strategy != Strategy::Earliest;
+    let mut reach = Reach {
+        targets,
+        strategy,
+        answers: vec![None; targets.len()],
+        faults: vec![None; targets.len()],
+        maximal: deadlocks().any(|target| !optimistic || target.objective != Objective::Witness),
+        policy: LocalTimePolicy::new(context.options, strategy == Strategy::Earliest),
+        effort: Effort::default(),
+        reductions: Vec::new(),
+        trigger: SymmetryTrigger::new(system, context.options.reductions),
+        walker: Walker::new(context, targets),
+    };
+    // A limit that ends this ends the search too, or else leaves it without symmetry.
+    _ = (context.limits).enforce(|| reach.finds_symmetry(context, &reach.open()));
+    if let Err(why) = context.run(&mut reach) {
+        for target in reach.open() {
+            let verdict = context.stopped(why.clone(), reach.faults[target].take());
+            reach.settle(target, End::Failed(verdict), BestValue::default(), None);
+        }
+    }
+    let undecided = reach.undecided();
+    let witnesses = reach.walker.last_resort(&undecided);
+    for target in undecided {
+        if let Some(answer) = &mut reach.answers[target] {
+            answer.effort = answer.effort.stopped();
+            answer.reductions.push(reach.walker.why_unused(target));
+        }
+    }
+    reach.settle_by_walks(witnesses);
+    reach.answers.into_iter().flatten().collect()
+}
+
+impl Job for Reach<'_, '_> {
+    type Output = ();
+
+    fn requirements(&self) -> Requirements<'_> {
+        let mut requirements = Requirements {
+            maximal: self.maximal,
+            ..Requirements::default()
+        };
+        for target in self.open().into_iter().map(|index| &self.targets[index]) {
+            target.add_to(&mut requirements);
+            if target.goal.condition.mentions_deadlock() && !self.maximal {
+                requirements.subsumption = Subsumption::Inclusion;
+            }
+        }
+        requirements
+    }
+
+    fn effort(&mut self) -> &mut Effort {
+        &mut self.effort
+    }
+
+    fn symmetry(&self) -> Option<Arc<Symmetry>> {
+        (self.trigger.symmetry()).filter(|_| self.policy.allows_symmetry())
+    }
+
+    fn attempt<T: Lane>(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) -> Fallible {
+        self.record_symmetry(context, graph);
+        match Explorer::<T>::new(context, graph, self.strategy)? {
+            Ok(explorer) => Attempt::new(self, context, graph).explore(explorer),
+            Err(initial) => {
+                let (verdict, trace) = Route::<T>::initial_fault(context, graph, initial)?;
+                self.fail_all(&verdict, trace);
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Reach<'_, '_> {
+    fn open(&self) -> Vec<usize> {
+        (0..self.answers.len())
+            .filter(|&target| self.answers[target].is_none())
+            .collect()
+    }
+
+    /// Whether it is time to look for symmetry, and there is more than was known.
+    fn finds_symmetry(&mut self, context: &Context<'_>, open: &[usize]) -> bool {
+        let subjects: Vec<_> = open.iter().map(|&it| self.targets[it].subject()).collect();
+        self.trigger
+            .review(&context.system, self.effort.explored, &subjects)
+    }
+
+    fn record_symmetry(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) {
+        let record = self
+            .trigger
+            .record(&context.system, graph.quotient.as_ref());
+        self.reductions.push(record);
+    }
+
+    fn settle(&mut self, target: usize, end: End, seen: BestValue, trace: Option<Trace>) {
+        self.answers[target] = Some(Answer {
+            end,
+            seen,
+            trace,
+            effort: self.effort.stopped(),
+            reductions: [
+                &self.reductions[..],
+                &self.policy.records(),
+                &[self.walker.why_unused(target)],
+            ]
+            .concat(),
+        });
+    }
+
+    /// The targets that zones could not settle, but that a concrete run still might.
+    fn undecided(&self) -> Vec<usize> {
+        use Undecided::{MemoryLimit, OverApproximation, Unsupported};
+        let is_undecided = |&target: &usize| {
+            matches!(
+                self.answers[target].as_ref().map(|answer| &answer.end),
+                Some(End::Failed(Verdict::Unknown(
+                    OverApproximation(_) | Unsupported(_) | MemoryLimit
+                )))
+            )
+        };
+        (0..self.answers.len()).filter(is_undecided).collect()
+    }
+
+    /// Settles the targets that walks have reached.
+    fn settle_by_walks(&mut self, witnesses: Vec<Witness>) {
+        for it in witnesses {
+            let seen = BestValue {
+                best: Some((0, NodeId::ROOT)),
+                ..BestValue::default()
+            };
+            self.settle(it.target, End::Complete, seen, Some(it.trace));
+            if let Some(answer) = &mut self.answers[it.target] {
+                answer.reductions.push(it.record);
+            }
+        }
+    }
+
+    fn fail_all(&mut self, verdict: &Verdict, trace: Option<Trace>) {
+        for target in self.open() {
+            self.settle(
+                target,
+                End::Failed(verdict.clone()),
+                BestValue::default(),
+                trace.clone(),
+            );
+        }
+    }
+}

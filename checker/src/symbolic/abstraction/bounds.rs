@@ -1,0 +1,213 @@
+//! The lower and upper bounds that each clock can still be compared with, by location.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::uses::{Predecessors, UNUSED, Use};
+use crate::limits::checkpoint;
+use crate::network::ProcessId;
+use crate::symbolic::compile::{InstanceId, LocationIndex, System};
+use crate::zone::{Bound, ClockIndex};
+
+/// What one location, or a whole discrete state, asks of one clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LuBounds {
+    pub clock: ClockIndex,
+    /// Or [`UNUSED`].
+    pub lower: i64,
+    pub upper: i64,
+    /// The invariant's known upper bound.
+    pub ceiling: Bound,
+}
+
+impl LuBounds {
+    fn nothing(clock: ClockIndex) -> Self {
+        Self {
+            clock,
+            lower: UNUSED,
+            upper: UNUSED,
+            ceiling: Bound::INFINITY,
+        }
+    }
+
+    #[inline(always)]
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            clock: self.clock,
+            lower: self.lower.max(other.lower),
+            upper: self.upper.max(other.upper),
+            ceiling: self.ceiling.min(other.ceiling),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Bounds {
+    /// What is asked of each clock in every state.
+    pub base: Vec<LuBounds>,
+    /// For each location, in the order of the clocks, and joined with the base.
+    pub locations: Vec<Vec<LuBounds>>,
+    /// The processes that ask anything of each clock.
+    pub users: Vec<Vec<ProcessId>>,
+    /// For each action, its part of `changed`: the needs at its target that differ from those at
+    /// its source.
+    changes: Vec<Range<u32>>,
+    changed: Vec<LuBounds>,
+    /// The largest constant of all.
+    pub largest: i64,
+}
+
+impl Bounds {
+    pub(super) fn new(
+        system: &System<'_>,
+        mut uses: Vec<Use>,
+        predecessors: &mut Predecessors<'_>,
+    ) -> Self {
+        add_copies(system, &mut uses);
+        uses.sort_unstable_by_key(|used| used.clock);
+        let mut bounds = Self {
+            base: (0..system.dimension() as u32)
+                .map(|clock| LuBounds::nothing(ClockIndex(clock)))
+                .collect(),
+            locations: vec![Vec::new(); system.locations.len()],
+            users: vec![Vec::new(); system.dimension()],
+            changes: Vec::with_capacity(system.edges.len()),
+            changed: Vec::new(),
+            largest: uses
+                .iter()
+                .map(|used| used.lower.max(used.upper))
+                .fold(0, i64::max),
+        };
+        for uses in uses.chunk_by(|a, b| a.clock == b.clock) {
+            bounds.spread(uses, predecessors);
+        }
+        for process in system.processes() {
+            for location in system.locations_of(process) {
+                for lu in &mut bounds.locations[location] {
+                    let ceilings = system.locations[location]
+                        .ceilings
+                        .iter()
+                        .filter(|c| c.left == lu.clock);
+                    lu.ceiling = ceilings.fold(lu.ceiling, |least, c| least.min(c.bound));
+                    let users = &mut bounds.users[lu.clock.index()];
+                    users.extend((users.last() != Some(&process)).then_some(process));
+                }
+            }
+        }
+        let mut known = HashMap::new();
+        for edge in &system.edges {
+            let (source, target) = (edge.source, edge.target);
+            let range = known
+                .entry((source, target))
+                .or_insert_with(|| bounds.compare(source, target));
+            bounds.changes.push(range.clone());
+        }
+        bounds
+    }
+
+    /// Takes in all the uses of one clock.
+    fn spread(&mut self, uses: &[Use], predecessors: &mut Predecessors<'_>) {
+        let clock = uses[0].clock;
+        let everywhere = uses.iter().filter(|used| used.location.is_none());
+        let base = everywhere.fold(LuBounds::nothing(clock), |lu, used| {
+            lu.join(LuBounds {
+                lower: used.lower,
+                upper: used.upper,
+                ..lu
+            })
+        });
+        self.base[clock.index()] = base;
+        for lower in [true, false] {
+            let source =
+                |used: &Use| Some((if lower { used.lower } else { used.upper }, used.location?));
+            predecessors.flood(
+                &[clock],
+                uses.iter().filter_map(source).collect(),
+                |location, value| {
+                    let per_clock = &mut self.locations[location];
+                    let old = per_clock.pop_if(|lu| lu.clock == clock).unwrap_or(base);
+                    let new = if lower {
+                        LuBounds {
+                            lower: value,
+                            ..old
+                        }
+                    } else {
+                        LuBounds {
+                            upper: value,
+                            ..old
+                        }
+                    };
+                    per_clock.push(old.join(new));
+                },
+            );
+        }
+    }
+
+    fn compare(&mut self, source: LocationIndex, target: LocationIndex) -> Range<u32> {
+        checkpoint();
+        let start = self.changed.len() as u32;
+        let per_clock = self.locations[source].iter().chain(&self.locations[target]);
+        let mut clocks: Vec<_> = per_clock.map(|lu| lu.clock).collect();
+        clocks.sort_unstable();
+        clocks.dedup();
+        for clock in clocks {
+            let after = self.at(target, clock);
+            self.changed
+                .extend((after != self.at(source, clock)).then_some(after));
+        }
+        start..self.changed.len() as u32
+    }
+
+    #[inline]
+    pub fn at(&self, location: LocationIndex, clock: ClockIndex) -> LuBounds {
+        let per_clock = &self.locations[location];
+        let found = per_clock.binary_search_by_key(&clock, |lu| lu.clock);
+        found.map_or(self.base[clock.index()], |index| per_clock[index])
+    }
+
+    #[inline(always)]
+    pub fn changed_by(&self, edge: InstanceId) -> &[LuBounds] {
+        let range = &self.changes[edge];
+        &self.changed[range.start as usize..range.end as usize]
+    }
+}
+
+/// Before `x = y`, `y` must serve every comparison that `x` meets anywhere.
+fn add_copies(system: &System<'_>, uses: &mut Vec<Use>) {
+    let clocks = system.network.clocks.len();
+    let mut copies = Vec::new();
+    for edge in &system.edges {
+        for set in &system.effects[edge.effects].assignments {
+            copies.extend(set.from.map(|from| (edge.source, set.clock, from)));
+        }
+    }
+    if copies.is_empty() {
+        return;
+    }
+    copies.dedup();
+    let join = |a: (i64, i64), b: (i64, i64)| (a.0.max(b.0), a.1.max(b.1));
+    let mut anywhere = vec![(UNUSED, UNUSED); system.dimension()];
+    for used in uses.iter() {
+        anywhere[used.clock.index()] = join(anywhere[used.clock.index()], (used.lower, used.upper));
+    }
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        checkpoint();
+        for &(location, to, from) in &copies {
+            let needed = to
+                .clocks(clocks)
+                .fold((UNUSED, UNUSED), |all, to| join(all, anywhere[to.index()]));
+            for clock in from.clocks(clocks) {
+                let joined = join(anywhere[clock.index()], needed);
+                changed |= std::mem::replace(&mut anywhere[clock.index()], joined) != joined;
+                uses.push(Use {
+                    location: Some(location),
+                    clock,
+                    lower: needed.0,
+                    upper: needed.1,
+                });
+            }
+        }
+    }
+}

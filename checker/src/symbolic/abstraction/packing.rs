@@ -1,0 +1,95 @@
+//! Discrete states as bit fields.
+
+use crate::symbolic::compile::Cell;
+
+/// Where one cell lies in a packed state. A cell that is not stored has an empty mask.
+#[derive(Clone, Copy, Debug, Default)]
+struct Field {
+    mask: u64,
+    word: u32,
+    shift: u32,
+    min: i32,
+    cell: Cell,
+}
+
+#[derive(Debug)]
+pub(crate) struct Packing {
+    by_cell: Vec<Field>,
+    by_word: Vec<Vec<Field>>,
+}
+
+impl Packing {
+    /// Lays out cells, each given with its least and greatest value, of a memory of this size.
+    pub fn new(memory: usize, cells: impl Iterator<Item = (Cell, i32, i32)>) -> Self {
+        let mut packing = Self {
+            by_cell: vec![Field::default(); memory],
+            by_word: vec![Vec::new()],
+        };
+        let mut shift = 0;
+        for (cell, min, max) in cells.filter(|(_, min, max)| min < max) {
+            let bits = u32::BITS - max.abs_diff(min).leading_zeros();
+            if shift + bits > u64::BITS {
+                packing.by_word.push(Vec::new());
+                shift = 0;
+            }
+            let word = packing.by_word.len() - 1;
+            let mask = ((1 << bits) - 1) << shift;
+            let field = Field {
+                mask,
+                word: word as u32,
+                shift,
+                min,
+                cell,
+            };
+            packing.by_word[word].push(field);
+            packing.by_cell[cell] = field;
+            shift += bits;
+        }
+        packing
+    }
+
+    /// The length of a packed state; at least 1.
+    #[inline(always)]
+    pub fn words(&self) -> usize {
+        self.by_word.len()
+    }
+
+    #[inline(always)]
+    pub fn write(&self, state: &mut [u64], cell: Cell, value: i32) {
+        let field = &self.by_cell[cell];
+        let word = &mut state[field.word as usize];
+        let bits = u64::from(value.wrapping_sub(field.min) as u32) << field.shift;
+        *word = *word & !field.mask | bits & field.mask;
+    }
+
+    /// The words that hold some cells, each with the bits that do.
+    pub fn masks(&self, cells: impl Iterator<Item = usize>) -> Vec<(usize, u64)> {
+        let mut masks = vec![0; self.words()];
+        for field in cells.map(|cell| &self.by_cell[cell]) {
+            masks[field.word as usize] |= field.mask;
+        }
+        let masks = masks.into_iter().enumerate();
+        masks.filter(|&(_, mask)| mask != 0).collect()
+    }
+
+    pub fn pack(&self, memory: &[i32]) -> Vec<u64> {
+        let mut state = vec![0; self.words()];
+        for field in self.by_word.iter().flatten() {
+            self.write(&mut state, field.cell, memory[field.cell]);
+        }
+        state
+    }
+
+    /// Turns a memory that holds `current` into one that holds `state`.
+    #[inline]
+    pub fn unpack(&self, state: &[u64], current: &mut [u64], memory: &mut [i32]) {
+        for ((&word, old), fields) in state.iter().zip(current).zip(&self.by_word) {
+            if std::mem::replace(old, word) != word {
+                for field in fields {
+                    let bits = (word & field.mask) >> field.shift;
+                    memory[field.cell] = field.min.wrapping_add(bits as i32);
+                }
+            }
+        }
+    }
+}

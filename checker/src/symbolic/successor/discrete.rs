@@ -1,0 +1,494 @@
+//! A discrete state, unpacked, and the step that is being tried from it.
+
+use super::memo::Memo;
+use crate::Fault;
+use crate::model::fault;
+use crate::network::{Channel, LocationId, MAX_CLOCK_CONSTANT, ProcessId, Site, Urgency};
+use crate::replay::path::Stage;
+use crate::symbolic::abstraction::{Abstraction, oriented};
+use crate::symbolic::compile::{
+    ClockPlace, Condition, EdgeInstance, InstanceId, Machine, Operand, Role, System, Varying,
+    VectorId, decided,
+};
+use crate::symbolic::halt::{Fallible, Halt, Refinement};
+use crate::zone::{Bound, ClockIndex, Constraint};
+
+/// The discrete part of a transition, and what it asks of the clocks.
+#[derive(Debug, Default)]
+pub(crate) struct DiscreteStep {
+    /// In the order of their updates.
+    pub edges: Vec<InstanceId>,
+    /// The vector that the actions form, if they are labelled with events.
+    pub vector: VectorId,
+    /// On the clocks before the step. None is diagonal.
+    pub guard: Vec<Constraint>,
+    /// The target's invariant, but for the [known ceilings](crate::symbolic::compile::CompiledLocation::ceilings).
+    pub invariant: Vec<Constraint>,
+    pub stopped: Vec<ClockIndex>,
+    pub can_delay: bool,
+    /// The packed target.
+    pub target: Vec<u64>,
+    /// The step is an invalid evaluation wherever the guard holds, and has no target.
+    pub fault: Option<Fault>,
+}
+
+/// A clock constraint, once the discrete state is known.
+pub(super) enum Resolved {
+    Decided(bool),
+    Open(Constraint),
+}
+
+/// While a step is being visited, the machine's memory holds its target.
+pub(crate) struct DiscreteState<'s> {
+    pub system: &'s System<'s>,
+    pub abstraction: &'s Abstraction<'s>,
+    pub machine: Machine<'s>,
+    pub source: Vec<u64>,
+    /// How many processes are in a committed location at the source, and in an urgent or a
+    /// committed one.
+    pub(super) committed: u32,
+    urgent: u32,
+    pub step: DiscreteStep,
+    memo: Memo,
+}
+
+impl<'s> DiscreteState<'s> {
+    pub fn new(abstraction: &'s Abstraction<'s>) -> Self {
+        let system = abstraction.system;
+        let memory = abstraction.memory.clone();
+        Self {
+            system,
+            abstraction,
+            source: abstraction.packing.pack(&memory),
+            machine: Machine::new(&system.program, memory, &abstraction.assumptions.dropped),
+            committed: 0,
+            urgent: 0,
+            step: DiscreteStep::default(),
+            memo: Memo::default(),
+        }
+    }
+
+    /// Makes a packed state the source.
+    pub fn load(&mut self, state: &[u64]) {
+        self.rewind();
+        self.abstraction
+            .packing
+            .unpack(state, &mut self.source, &mut self.machine.memory);
+        self.memo.next_source();
+        (self.committed, self.urgent) = (0, 0);
+        for &process in &self.system.urgent_processes {
+            let urgency = self.location(process).urgency;
+            self.committed += u32::from(urgency == Urgency::Committed);
+            self.urgent += u32::from(urgency != Urgency::Normal);
+        }
+    }
+
+    /// Abandons the step.
+    #[inline]
+    pub fn rewind(&mut self) {
+        self.machine.undo(0);
+        self.machine.updates.clear();
+        self.step.edges.clear();
+        self.step.guard.clear();
+        self.step.fault = None;
+    }
+
+    /// Makes the step one that takes no action. Gives whether the invariant's integer tests hold.
+    pub fn stay(&mut self) -> Fallible<bool> {
+        self.rewind();
+        self.arrive()
+    }
+
+    #[inline(always)]
+    pub(super) fn location(
+        &self,
+        process: ProcessId,
+    ) -> &'s crate::symbolic::compile::CompiledLocation {
+        &self.system.locations[self.system.location_of(process, &self.machine.memory)]
+    }
+
+    #[inline(always)]
+    pub(super) fn edge(&self, edge: InstanceId) -> &'s EdgeInstance {
+        &self.system.edges[edge]
+    }
+
+    pub fn locations(&self) -> Vec<LocationId> {
+        let location = |process| self.machine.memory[self.system.location_cell(process)];
+        self.system
+            .processes()
+            .map(|process| LocationId(location(process) as u32))
+            .collect()
+    }
+
+    /// Completes the step from the memory: its invariant, its urgency and its packed target. Gives
+    /// whether the invariant's integer tests hold.
+    #[inline]
+    pub(super) fn arrive(&mut self) -> Fallible<bool> {
+        self.step.invariant.clear();
+        self.step.stopped.clear();
+        if !self.system.watched.is_empty() && !self.evaluate_invariants()? {
+            return Ok(false);
+        }
+        let mut urgent = self.urgent;
+        if !self.system.urgent_processes.is_empty() {
+            for &edge in &self.step.edges {
+                urgent = urgent.wrapping_add_signed(self.edge(edge).urgency_change.into());
+            }
+        }
+        self.step.can_delay =
+            urgent == 0 && (self.system.urgent_senders.is_empty() || self.may_wait()?);
+        match (&self.source[..], &mut self.step.target[..]) {
+            ([source], [target]) => *target = *source,
+            _ => self.step.target.clone_from(&self.source),
+        }
+        for &(cell, _) in &self.machine.log {
+            self.abstraction
+                .packing
+                .write(&mut self.step.target, cell, self.machine.memory[cell]);
+        }
+        Ok(true)
+    }
+
+    fn evaluate_invariants(&mut self) -> Fallible<bool> {
+        let mut invariant = std::mem::take(&mut self.step.invariant);
+        let mut holds = Ok(true);
+        for &process in &self.system.watched {
+            holds = self.all_hold(&self.location(process).invariant, &mut invariant);
+            if !matches!(holds, Ok(true)) {
+                break;
+            }
+        }
+        self.step.invariant = invariant;
+        holds
+    }
+
+    /// Whether no urgent synchronisation is enabled. An invalid evaluation stops time too, and is
+    /// reported when the state is explored.
+    fn may_wait(&mut self) -> Fallible<bool> {
+        match self.urgent_synchronisation() {
+            Err(halt) if matches!(*halt, Halt::Fault(_)) => Ok(false),
+            other => Ok(!other?),
+        }
+    }
+
+    fn urgent_synchronisation(&mut self) -> Fallible<bool> {
+        // Edges on urgent channels have no clock guards, so this stays empty.
+        let mut guard = Vec::new();
+        for &process in &self.system.urgent_senders {
+            for &sender in &self.location(process).urgent {
+                let sender = self.edge(sender);
+                let Role::Send(address, site) = sender.role else {
+                    continue;
+                };
+                if !self.enables(sender, &mut guard)? {
+                    continue;
+                }
+                let (index, channel) = self.channel(address, site)?;
+                if !channel.urgent {
+                    continue;
+                }
+                if channel.broadcast {
+                    return Ok(true);
+                }
+                for listener in &self.system.listeners[index] {
+                    if self.machine.memory[listener.cell] == listener.location
+                        && self.receives(listener.edge, process, index, &mut guard)?
+                    {
+                        return Ok(true);
+                    }
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline]
+    pub(super) fn channel(
+        &mut self,
+        address: Operand,
+        site: Site,
+    ) -> Fallible<(usize, &'s Channel)> {
+        let index = self.machine.evaluate(address)? as usize;
+        match self.system.network.channels.get(index) {
+            Some(channel) => Ok((index, channel)),
+            None => Err(fault::bad_address(site).into()),
+        }
+    }
+
+    /// Whether an action, whose process is at its source, can receive from this sender on this
+    /// channel. If so, appends its clock constraints.
+    #[inline]
+    pub(super) fn receives(
+        &mut self,
+        edge: InstanceId,
+        sender: ProcessId,
+        channel: usize,
+        guard: &mut Vec<Constraint>,
+    ) -> Fallible<bool> {
+        let (edge, mark) = (self.edge(edge), guard.len());
+        let Role::Receive(address, site) = edge.role else {
+            return Ok(false);
+        };
+        if edge.process == sender || !self.enables(edge, guard)? {
+            return Ok(false);
+        }
+        let receives = self.channel(address, site)?.0 == channel;
+        if !receives {
+            guard.truncate(mark);
+        }
+        Ok(receives)
+    }
+
+    /// Whether the integer tests of an action's guard hold. If so, appends its clock constraints.
+    #[inline(always)]
+    pub(super) fn enables(
+        &mut self,
+        edge: &EdgeInstance,
+        guard: &mut Vec<Constraint>,
+    ) -> Fallible<bool> {
+        if !edge.first_test.holds(&self.machine.memory)
+            || (!edge.tests.is_empty() && !self.all_hold(&edge.tests, guard)?)
+        {
+            return Ok(false);
+        }
+        for &constraint in &edge.constraints {
+            guard.push(constraint);
+        }
+        Ok(true)
+    }
+
+    fn all_hold(
+        &mut self,
+        parts: &[Condition],
+        constraints: &mut Vec<Constraint>,
+    ) -> Fallible<bool> {
+        let (mark, stopped) = (constraints.len(), self.step.stopped.len());
+        for part in parts {
+            if !self.holds(part, constraints)? {
+                constraints.truncate(mark);
+                self.step.stopped.truncate(stopped);
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Evaluates a convex condition. If it can hold, appends what that asks of the clocks.
+    #[inline]
+    pub(super) fn holds(
+        &mut self,
+        condition: &Condition,
+        constraints: &mut Vec<Constraint>,
+    ) -> Fallible<bool> {
+        Ok(match condition {
+            Condition::Constant(value) => *value,
+            Condition::Within(test) => test.holds(&self.machine.memory),
+            Condition::Test(code) => self.test(*code)?,
+            Condition::Fixed(constraint) => {
+                constraints.push(*constraint);
+                true
+            }
+            Condition::Varying(varying) => match self.resolve(varying)? {
+                Resolved::Decided(value) => value,
+                Resolved::Open(constraint) => {
+                    constraints.push(constraint);
+                    true
+                }
+            },
+            Condition::Rate(rate) => {
+                let clock = self.clock(&rate.0)?;
+                match self.machine.evaluate(rate.1)? {
+                    0 => self.step.stopped.push(clock),
+                    1 => {}
+                    other => return Err(fault::bad_rate(rate.0.site, other).into()),
+                }
+                true
+            }
+            Condition::All(parts) => self.all_hold(parts, constraints)?,
+            Condition::Any(parts) => self.any_holds(parts, constraints)?,
+            Condition::Deadlock(_) => unreachable!("guards and invariants were validated"),
+        })
+    }
+
+    /// Evaluates an integer test. The result of a costly one at the source is remembered.
+    #[inline]
+    pub(super) fn test(&mut self, code: Operand) -> Fallible<bool> {
+        match code {
+            Operand::Costly(index) if self.machine.log.is_empty() => {
+                let test = self.system.program.costly[index as usize];
+                let known = self.memo.result(self.abstraction, &self.source, test);
+                let mut plain = || self.machine.evaluate(code).map(|value| value != 0);
+                let holds = known.get().map_or_else(&mut plain, Ok)?;
+                debug_assert_eq!(plain().ok(), Some(holds), "a view lacks a cell");
+                known.set(holds);
+                Ok(holds)
+            }
+            _ => Ok(self.machine.evaluate(code)? != 0),
+        }
+    }
+
+    /// At most one part is timed, and it asks nothing if an integer test holds.
+    fn any_holds(
+        &mut self,
+        parts: &[Condition],
+        constraints: &mut Vec<Constraint>,
+    ) -> Fallible<bool> {
+        let (mark, stopped) = (constraints.len(), self.step.stopped.len());
+        let mut any = false;
+        for part in parts {
+            let before = (constraints.len(), self.step.stopped.len());
+            if self.holds(part, constraints)? {
+                any = true;
+                if before == (constraints.len(), self.step.stopped.len()) {
+                    constraints.truncate(mark);
+                    self.step.stopped.truncate(stopped);
+                    break;
+                }
+            }
+        }
+        Ok(any)
+    }
+
+    #[inline(always)]
+    fn clock(&mut self, place: &ClockPlace) -> Fallible<ClockIndex> {
+        let address = self.machine.evaluate(place.address)?;
+        self.machine.clock(address, place.site)
+    }
+
+    pub(super) fn resolve(&mut self, varying: &Varying) -> Fallible<Resolved> {
+        let clock = self.clock(&varying.clock)?;
+        let minus = varying
+            .minus
+            .as_ref()
+            .map_or(Ok(ClockIndex::ZERO), |minus| self.clock(minus))?;
+        let value = self.machine.evaluate(varying.bound)?;
+        if value.unsigned_abs() > MAX_CLOCK_CONSTANT as u32 {
+            return Err(fault::clock_constant_too_large(varying.site, value).into());
+        }
+        let (slot, value) = (varying.slot, i64::from(value));
+        let constraint = varying.constraint(clock, minus, value);
+        if let Some(truth) = decided(constraint) {
+            Ok(Resolved::Decided(truth))
+        } else if minus != ClockIndex::ZERO {
+            Ok(Resolved::Decided(
+                self.diagonal(constraint, &self.machine.memory)?,
+            ))
+        } else if value > self.abstraction.assumptions.limits[slot as usize] {
+            Err(Refinement::Limit { slot, value }.into())
+        } else {
+            Ok(Resolved::Open(constraint))
+        }
+    }
+
+    /// The truth of a diagonal constraint, as a memory records it.
+    pub(super) fn diagonal(&self, constraint: Constraint, memory: &[i32]) -> Fallible<bool> {
+        let (wanted, flipped) = oriented(constraint);
+        let diagonals = &self.abstraction.diagonals;
+        let found =
+            diagonals.binary_search_by_key(&(wanted.left, wanted.right), |pair| (pair.x, pair.y));
+        let truth = found.ok().and_then(|index| {
+            let rank = diagonals[index]
+                .thresholds
+                .binary_search(&wanted.bound)
+                .ok()?;
+            Some(rank as i32 >= memory[diagonals[index].cell])
+        });
+        Ok(truth.ok_or(Refinement::Diagonal(constraint))? != flipped)
+    }
+
+    /// The whole invariant of the step's target.
+    pub fn invariant(&self) -> impl Iterator<Item = Constraint> {
+        let ceilings = self
+            .system
+            .processes()
+            .flat_map(|process| &self.location(process).ceilings);
+        ceilings.chain(&self.step.invariant).copied()
+    }
+
+    /// Restates a constraint on the clocks after the step as one on the clocks before it.
+    pub fn pull_back(&self, constraint: Constraint) -> Constraint {
+        let (left, added) = self.machine.origin(constraint.left);
+        let (right, subtracted) = self.machine.origin(constraint.right);
+        Constraint::new(
+            left,
+            right,
+            constraint.bound + Bound::new(subtracted - added, false),
+        )
+    }
+
+    /// Appends what the step asks of clocks that meet the source's invariant. Returns false if
+    /// that is impossible.
+    pub fn enabling(&self, constraints: &mut Vec<Constraint>) -> bool {
+        constraints.extend(&self.step.guard);
+        if self.step.fault.is_some() {
+            return true;
+        }
+        let entered = self.step.edges.iter().map(|&edge| self.edge(edge).target);
+        let entered = entered.flat_map(|location| &self.system.locations[location].ceilings);
+        let users = |clock: ClockIndex| &self.abstraction.bounds.users[clock.index()];
+        let changed = self.machine.updates.iter().flat_map(|update| {
+            let ceilings = users(update.clock)
+                .iter()
+                .flat_map(|&process| &self.location(process).ceilings);
+            ceilings.filter(|ceiling| ceiling.left == update.clock)
+        });
+        for &constraint in entered.chain(changed).chain(&self.step.invariant) {
+            let before = self.pull_back(constraint);
+            match decided(before) {
+                Some(true) => {}
+                Some(false) => return false,
+                None => constraints.push(before),
+            }
+        }
+        true
+    }
+
+    /// Tells this step from the others out of the same symbolic state, in 30 bits.
+    #[inline]
+    pub fn tag(&self) -> u32 {
+        let mix = |hash: u64, word: u64| {
+            (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        };
+        let mut hash = self
+            .step
+            .edges
+            .iter()
+            .fold(1, |hash, &edge| mix(hash, edge.0.into()));
+        if self.abstraction.splits_zones() {
+            for Constraint { left, right, bound } in &self.step.guard {
+                hash = mix(
+                    mix(hash, u64::from(left.0) << 32 | u64::from(right.0)),
+                    bound.0 as u64,
+                );
+            }
+        }
+        (hash >> 34) as u32
+    }
+
+    /// A stay in the step's target, for a path.
+    pub fn stage(&self) -> Stage {
+        Stage {
+            invariant: self.invariant().collect(),
+            can_delay: self.step.can_delay,
+            stopped: self
+                .step
+                .stopped
+                .iter()
+                .filter_map(|clock| clock.clock())
+                .collect(),
+            ..Stage::default()
+        }
+    }
+
+    /// Ends a stay in the source with the step.
+    pub fn finish_stage(&self, stage: &mut Stage) {
+        stage.guard.extend(&self.step.guard);
+        stage.moves = self
+            .step
+            .edges
+            .iter()
+            .map(|&edge| self.system.describe(edge))
+            .collect();
+        stage.updates.clone_from(&self.machine.updates);
+    }
+}

@@ -1,0 +1,102 @@
+//! The successor function, which every search calls.
+//!
+//! It has a discrete half, [`Steps`], which runs guards and updates once for all the zones of a
+//! discrete state, and a symbolic half, [`Zones`], which applies each step to each zone.
+
+mod discrete;
+mod evaluation;
+mod memo;
+mod steps;
+mod zones;
+
+pub(crate) use discrete::DiscreteState;
+pub(crate) use evaluation::{NotDeadlocked, Residual, Space, Stay};
+pub(crate) use steps::{Steps, Visitor};
+pub(crate) use zones::Zones;
+
+use crate::limits::checkpoint;
+use crate::symbolic::abstraction::Abstraction;
+use crate::symbolic::halt::Fallible;
+use crate::zone::{Constraint, Lane};
+
+/// One worker's view of a discrete state and some of its zones.
+pub(crate) struct SymbolicState<'s, T> {
+    pub discrete: DiscreteState<'s>,
+    pub zones: Zones<'s, T>,
+    steps: Steps,
+}
+
+struct Expansion<'a, 's, T, F> {
+    zones: &'a mut Zones<'s, T>,
+    visit: F,
+}
+
+impl<'s, T: Lane, F> Visitor<'s> for Expansion<'_, 's, T, F>
+where
+    F: FnMut(&mut DiscreteState<'s>, &mut Zones<'s, T>) -> Fallible,
+{
+    #[inline(always)]
+    fn admits(&mut self, guard: &[Constraint]) -> bool {
+        self.zones.admits(guard)
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, discrete: &mut DiscreteState<'s>) -> Fallible {
+        (self.visit)(discrete, self.zones)
+    }
+}
+
+impl<'s, T: Lane> SymbolicState<'s, T> {
+    pub fn new(abstraction: &'s Abstraction<'s>) -> Self {
+        Self {
+            discrete: DiscreteState::new(abstraction),
+            zones: Zones::new(abstraction),
+            steps: Steps::default(),
+        }
+    }
+
+    /// Moves to a discrete state, with no zones yet.
+    #[inline]
+    pub fn load(&mut self, state: &[u64]) {
+        checkpoint();
+        self.discrete.load(state);
+        self.zones.enter(&self.discrete);
+    }
+
+    /// Visits each step that the zones may be able to take. Where steps
+    /// [split zones](Abstraction::splits_zones), the pieces depend on all the zones loaded.
+    #[inline]
+    pub fn expand(
+        &mut self,
+        visit: impl FnMut(&mut DiscreteState<'s>, &mut Zones<'s, T>) -> Fallible,
+    ) -> Fallible {
+        self.steps.each(
+            &mut self.discrete,
+            &mut Expansion {
+                zones: &mut self.zones,
+                visit,
+            },
+        )
+    }
+
+    /// Moves to the initial state with this number, counting the choices of initial locations, with
+    /// its clocks at zero. Returns false if there are not that many.
+    pub fn load_initial(&mut self, mut number: u64) -> bool {
+        let abstraction = self.discrete.abstraction;
+        let (system, mut memory) = (abstraction.system, abstraction.memory.clone());
+        for (index, process) in system.processes().zip(&system.network.processes) {
+            let choices = process.initial.len() as u64;
+            memory[system.location_cell(index)] =
+                process.initial[(number % choices) as usize].0 as i32;
+            number /= choices;
+        }
+        for diagonal in abstraction.diagonals.iter() {
+            if !diagonal.is_active(system, &memory) {
+                memory[diagonal.cell] = 0;
+            }
+        }
+        self.load(&abstraction.packing.pack(&memory));
+        self.zones.push_origin();
+        number == 0
+    }
+}

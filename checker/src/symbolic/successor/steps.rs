@@ -1,0 +1,591 @@
+//! Enumerates the steps out of a discrete state.
+
+use std::ops::Range;
+
+use super::discrete::DiscreteState;
+use crate::limits::checkpoint;
+use crate::network::{ProcessId, Urgency};
+use crate::symbolic::compile::{InstanceId, Role, VectorId, decided};
+use crate::symbolic::halt::{Fallible, Halt, Refinement};
+use crate::zone::{ClockIndex, Constraint};
+
+/// Receives the steps.
+pub(crate) trait Visitor<'s> {
+    /// Whether a step with this guard could be of interest. Saying no saves work.
+    fn admits(&mut self, guard: &[Constraint]) -> bool;
+    /// Takes [`DiscreteState::step`], and must leave the discrete state as it found it.
+    fn visit(&mut self, discrete: &mut DiscreteState<'s>) -> Fallible;
+}
+
+/// Lets a survey find the steps that block others outside the zones too.
+struct Everywhere;
+
+impl<'s> Visitor<'s> for Everywhere {
+    fn admits(&mut self, _: &[Constraint]) -> bool {
+        true
+    }
+
+    fn visit(&mut self, _: &mut DiscreteState<'s>) -> Fallible {
+        unreachable!("a survey visits nothing")
+    }
+}
+
+/// The enabled actions by which one process can join a broadcast or a vector.
+#[derive(Clone)]
+struct Participant {
+    process: ProcessId,
+    /// It stays behind wherever none of them is enabled.
+    optional: bool,
+    choices: Range<usize>,
+}
+
+/// By channel, then by process.
+type Priority = (i32, i32);
+
+/// What is done with a step, in a network with priorities.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Pass {
+    /// Visit it, blocked or not.
+    #[default]
+    Plain,
+    /// Note where it blocks others.
+    Survey,
+    /// Visit the parts of it that nothing blocks.
+    Unblocked,
+}
+
+/// The working space of an enumeration.
+#[derive(Default)]
+pub(crate) struct Steps {
+    participants: Vec<Participant>,
+    /// Each with its part of `constraints`.
+    choices: Vec<(InstanceId, Range<usize>)>,
+    constraints: Vec<Constraint>,
+    channel_priority: i32,
+    pass: Pass,
+    blockers: Vec<(Priority, Vec<Constraint>)>,
+}
+
+/// Splits the step's guard into disjoint guards that each break all of the others.
+fn excluding<'c, 's>(
+    discrete: &DiscreteState<'s>,
+    others: impl Iterator<Item = &'c [Constraint]>,
+    visitor: &mut dyn Visitor<'s>,
+) -> Vec<Vec<Constraint>> {
+    let mut pieces = vec![discrete.step.guard.clone()];
+    for other in others {
+        for mut piece in std::mem::take(&mut pieces) {
+            checkpoint();
+            if !visitor.admits(&[&piece, other].concat()) {
+                if !discrete.abstraction.repeats {
+                    pieces.push(piece);
+                    continue;
+                }
+                let is_broken = |&&it: &&Constraint| !visitor.admits(&[&piece[..], &[it]].concat());
+                if let Some(broken) = other.iter().find(is_broken) {
+                    piece.push(broken.negated());
+                    pieces.push(piece);
+                    continue;
+                }
+            }
+            for &constraint in other {
+                let outside = [&piece[..], &[constraint.negated()]].concat();
+                if visitor.admits(&outside) {
+                    pieces.push(outside);
+                    piece.push(constraint);
+                }
+            }
+        }
+    }
+    pieces
+}
+
+impl Steps {
+    /// Visits every step out of the current discrete state.
+    pub fn each<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        if discrete.system.has_priorities {
+            self.blockers.clear();
+            match discrete.abstraction.repeats {
+                true => self.run(Pass::Survey, discrete, &mut Everywhere)?,
+                false => self.run(Pass::Survey, discrete, visitor)?,
+            }
+            return self.run(Pass::Unblocked, discrete, visitor);
+        }
+        self.run(Pass::Plain, discrete, visitor)
+    }
+
+    /// Visits every step, even where one of higher priority blocks it.
+    pub fn each_ignoring_priority<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        self.run(Pass::Plain, discrete, visitor)
+    }
+
+    fn run<'s>(
+        &mut self,
+        pass: Pass,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        self.pass = pass;
+        discrete.rewind();
+        let result = self.enumerate(discrete, visitor);
+        discrete.rewind();
+        result
+    }
+
+    fn enumerate<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        let system = discrete.system;
+        for process in system.processes() {
+            let location = discrete.location(process);
+            let may_lead = discrete.committed == 0 || location.urgency == Urgency::Committed;
+            for id in location.leading.clone() {
+                let edge = discrete.edge(id);
+                if edge.first_test.holds(&discrete.machine.memory)
+                    && (may_lead || !matches!(edge.role, Role::Internal))
+                {
+                    discrete.step.edges.push(id);
+                    let led = self.lead(id, may_lead, discrete, visitor);
+                    self.conclude(led, discrete, visitor)?;
+                }
+            }
+            for &vector in &location.vectors {
+                let led = self.vector(vector, discrete, visitor);
+                self.conclude(led, discrete, visitor)?;
+            }
+        }
+        for &vector in &system.weak_vectors {
+            let led = self.vector(vector, discrete, visitor);
+            self.conclude(led, discrete, visitor)?;
+        }
+        Ok(())
+    }
+
+    /// Turns a fault in a guard or a channel's address into a step, and clears the step.
+    #[inline(always)]
+    fn conclude<'s>(
+        &mut self,
+        led: Fallible,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        if let Err(halt) = led {
+            let Halt::Fault(fault) = *halt else {
+                return Err(halt);
+            };
+            if self.pass != Pass::Survey {
+                discrete.step.guard.clear();
+                discrete.step.fault = Some(fault);
+                visitor.visit(discrete)?;
+            }
+            discrete.rewind();
+        }
+        discrete.step.edges.clear();
+        discrete.step.guard.clear();
+        Ok(())
+    }
+
+    /// Tries an internal or a sending action, which is already in the step.
+    #[inline]
+    fn lead<'s>(
+        &mut self,
+        id: InstanceId,
+        may_lead: bool,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        let edge = discrete.edge(id);
+        if !discrete.with_guard(|discrete, guard| discrete.enables(edge, guard))? {
+            return Ok(());
+        }
+        let Role::Send(address, site) = edge.role else {
+            self.channel_priority = discrete.system.network.default_priority;
+            return self.fire(discrete, visitor);
+        };
+        let (index, channel) = discrete.channel(address, site)?;
+        self.channel_priority = channel.priority;
+        let (listeners, mark) = (&discrete.system.listeners[index], discrete.step.guard.len());
+        self.clear_participants();
+        for listener in listeners {
+            if discrete.machine.memory[listener.cell] != listener.location {
+                continue;
+            }
+            let receiver = discrete.edge(listener.edge);
+            discrete.step.edges.push(listener.edge);
+            if channel.broadcast {
+                let start = self.constraints.len();
+                if discrete.receives(listener.edge, edge.process, index, &mut self.constraints)? {
+                    self.offer(receiver.process, true, listener.edge, start);
+                }
+            } else if (may_lead || discrete.is_committed(listener.edge))
+                && discrete.with_guard(|discrete, guard| {
+                    discrete.receives(listener.edge, edge.process, index, guard)
+                })?
+            {
+                self.fire(discrete, visitor)?;
+                discrete.step.guard.truncate(mark);
+            }
+            discrete.step.edges.pop();
+        }
+        if channel.broadcast {
+            self.fill(0, discrete, visitor)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline]
+    fn vector<'s>(
+        &mut self,
+        vector: VectorId,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        let system = discrete.system;
+        let parts = &system.vectors[vector];
+        let ready = |discrete: &DiscreteState<'s>, part: &crate::symbolic::compile::Part| {
+            part.edges[discrete.machine.memory[system.location_cell(part.process)] as usize].clone()
+        };
+        let mut has_choice = false;
+        for part in parts {
+            match ready(discrete, part).len() {
+                0 if !part.weak => return Ok(()),
+                edges => has_choice |= part.weak || edges > 1,
+            }
+        }
+        self.channel_priority = system.network.default_priority;
+        discrete.step.vector = vector;
+        if !has_choice {
+            for part in parts {
+                let id = ready(discrete, part).at(0);
+                discrete.step.edges.push(id);
+                if !discrete
+                    .with_guard(|discrete, guard| discrete.enables(discrete.edge(id), guard))?
+                {
+                    return Ok(());
+                }
+            }
+            return self.fire_if_allowed(discrete, visitor);
+        }
+        self.clear_participants();
+        for part in parts {
+            let participants = self.participants.len();
+            for id in ready(discrete, part) {
+                let start = self.constraints.len();
+                discrete.step.edges.push(id);
+                if discrete.enables(discrete.edge(id), &mut self.constraints)? {
+                    self.offer(part.process, part.weak, id, start);
+                }
+                discrete.step.edges.pop();
+            }
+            if self.participants.len() == participants && !part.weak {
+                return Ok(());
+            }
+        }
+        self.fill(0, discrete, visitor)
+    }
+
+    #[inline]
+    fn clear_participants(&mut self) {
+        self.participants.clear();
+        self.choices.clear();
+        self.constraints.clear();
+    }
+
+    /// Adds an enabled action, whose constraints are those from `start` on, to its process's seat.
+    #[inline]
+    fn offer(&mut self, process: ProcessId, optional: bool, edge: InstanceId, start: usize) {
+        let choice = self.choices.len();
+        self.choices.push((edge, start..self.constraints.len()));
+        match self.participants.last_mut() {
+            Some(participant) if participant.process == process => participant.choices.end += 1,
+            _ => self.participants.push(Participant {
+                process,
+                optional,
+                choices: choice..choice + 1,
+            }),
+        }
+    }
+
+    #[inline]
+    fn choose(&self, choice: usize, discrete: &mut DiscreteState<'_>) {
+        let (edge, constraints) = self.choices[choice].clone();
+        discrete.step.edges.push(edge);
+        for &constraint in &self.constraints[constraints] {
+            discrete.step.guard.push(constraint);
+        }
+    }
+
+    /// Fires every way of filling the seats from this one on. The caller restores the step.
+    fn fill<'s>(
+        &mut self,
+        mut index: usize,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        checkpoint();
+        while let Some(participant) = self.participants.get(index)
+            && participant.choices.len() == 1
+            && (!participant.optional || self.choices[participant.choices.start].1.is_empty())
+        {
+            self.choose(participant.choices.start, discrete);
+            index += 1;
+        }
+        let Some(participant) = self.participants.get(index).cloned() else {
+            return self.fire_if_allowed(discrete, visitor);
+        };
+        let (edges, guard) = (discrete.step.edges.len(), discrete.step.guard.len());
+        for choice in participant.choices.clone() {
+            self.choose(choice, discrete);
+            if discrete.step.guard.len() == guard || visitor.admits(&discrete.step.guard) {
+                self.fill(index + 1, discrete, visitor)?;
+            }
+            discrete.step.edges.truncate(edges);
+            discrete.step.guard.truncate(guard);
+        }
+        let guards = self.choices[participant.choices]
+            .iter()
+            .map(|(_, range)| &self.constraints[range.clone()]);
+        if participant.optional && guards.clone().all(|guard| !guard.is_empty()) {
+            for piece in excluding(discrete, guards, visitor) {
+                discrete.step.guard = piece;
+                self.fill(index + 1, discrete, visitor)?;
+                discrete.step.edges.truncate(edges);
+            }
+        }
+        Ok(())
+    }
+
+    /// While a process is committed, a step must move one that is.
+    #[inline(always)]
+    fn fire_if_allowed<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        let edges = &discrete.step.edges;
+        let allowed = match discrete.committed {
+            0 => !edges.is_empty(),
+            _ => edges.iter().any(|&edge| discrete.is_committed(edge)),
+        };
+        if allowed {
+            self.fire(discrete, visitor)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Runs the updates of the step's actions, visits the results, and undoes them.
+    #[inline]
+    fn fire<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        checkpoint();
+        if !discrete.step.guard.is_empty() && !visitor.admits(&discrete.step.guard) {
+            return Ok(());
+        }
+        match discrete.update() {
+            Ok(()) if discrete.abstraction.diagonals.is_empty() => {
+                self.arrive(discrete, visitor)?
+            }
+            Ok(()) => self.classify(0, &mut Vec::new(), discrete, visitor)?,
+            Err(halt) => self.fail(halt, discrete, visitor)?,
+        }
+        discrete.machine.undo(0);
+        discrete.machine.updates.clear();
+        Ok(())
+    }
+
+    #[cold]
+    fn fail<'s>(
+        &mut self,
+        halt: Box<Halt>,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        let Halt::Fault(fault) = *halt else {
+            return Err(halt);
+        };
+        discrete.step.fault = Some(fault);
+        let visited = self.deliver(discrete, visitor);
+        discrete.step.fault = None;
+        visited
+    }
+
+    #[inline]
+    fn arrive<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        match discrete.arrive() {
+            Ok(true) => self.deliver(discrete, visitor),
+            Ok(false) => Ok(()),
+            Err(halt) => self.fail(halt, discrete, visitor),
+        }
+    }
+
+    /// Splits the step by the class that each tracked difference, from this one on, falls in.
+    /// The memory keeps the source's classes until all the new ones are chosen.
+    fn classify<'s>(
+        &mut self,
+        index: usize,
+        classes: &mut Vec<i32>,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        checkpoint();
+        let abstraction = discrete.abstraction;
+        let Some(diagonal) = abstraction.diagonals.get(index) else {
+            let mark = discrete.machine.log.len();
+            for (diagonal, &class) in abstraction.diagonals.iter().zip(&*classes) {
+                discrete.machine.set(diagonal.cell, class);
+            }
+            self.arrive(discrete, visitor)?;
+            discrete.machine.undo(mark);
+            return Ok(());
+        };
+        let (x, y) = (
+            discrete.machine.origin(diagonal.x),
+            discrete.machine.origin(diagonal.y),
+        );
+        let thresholds = diagonal.thresholds.iter();
+        let before: Vec<_> = match (x, y) == ((diagonal.x, 0), (diagonal.y, 0)) {
+            true => Vec::new(),
+            false => thresholds
+                .map(|&bound| discrete.pull_back(Constraint::new(diagonal.x, diagonal.y, bound)))
+                .collect(),
+        };
+        let memory = &discrete.machine.memory;
+        let possible = if !diagonal.is_active(discrete.system, memory) {
+            0..=0
+        } else if before.is_empty() {
+            let class = memory[diagonal.cell] as usize;
+            class..=class
+        } else if x.0 != y.0 && x.0 != ClockIndex::ZERO && y.0 != ClockIndex::ZERO {
+            let mut class = 0;
+            for &threshold in &before {
+                class += usize::from(!discrete.diagonal(threshold, memory)?);
+            }
+            class..=class
+        } else if x.0 != y.0 && x.1.max(y.1) > abstraction.assumptions.limits[0] {
+            return Err(Refinement::Limit {
+                slot: 0,
+                value: x.1.max(y.1),
+            }
+            .into());
+        } else {
+            let least = before.partition_point(|&threshold| decided(threshold) == Some(false));
+            least..=before.partition_point(|&threshold| decided(threshold) != Some(true))
+        };
+        let guard = discrete.step.guard.len();
+        for class in possible.clone() {
+            discrete
+                .step
+                .guard
+                .extend((class > *possible.start()).then(|| before[class - 1].negated()));
+            discrete
+                .step
+                .guard
+                .extend((class < *possible.end()).then(|| before[class]));
+            if discrete.step.guard.len() == guard || visitor.admits(&discrete.step.guard) {
+                classes.push(class as i32);
+                self.classify(index + 1, classes, discrete, visitor)?;
+                classes.pop();
+            }
+            discrete.step.guard.truncate(guard);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn deliver<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        match self.pass {
+            Pass::Plain => visitor.visit(discrete),
+            _ => self.deliver_by_priority(discrete, visitor),
+        }
+    }
+
+    fn deliver_by_priority<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        let processes = &discrete.system.network.processes;
+        let movers = discrete
+            .step
+            .edges
+            .iter()
+            .map(|&edge| discrete.edge(edge).process);
+        let highest = movers
+            .map(|process| processes[process.index()].priority)
+            .max();
+        let priority = (self.channel_priority, highest.unwrap_or(0));
+        if self.pass == Pass::Survey {
+            let mut enabling = Vec::new();
+            if discrete.enabling(&mut enabling) {
+                self.blockers.push((priority, enabling));
+            }
+            return Ok(());
+        }
+        let higher = self.blockers.iter().filter(|blocker| blocker.0 > priority);
+        for mut piece in excluding(discrete, higher.map(|blocker| &blocker.1[..]), visitor) {
+            std::mem::swap(&mut discrete.step.guard, &mut piece);
+            visitor.visit(discrete)?;
+            discrete.step.guard = piece;
+        }
+        Ok(())
+    }
+}
+
+impl DiscreteState<'_> {
+    #[inline(always)]
+    fn with_guard<R>(&mut self, evaluate: impl FnOnce(&mut Self, &mut Vec<Constraint>) -> R) -> R {
+        let mut guard = std::mem::take(&mut self.step.guard);
+        let result = evaluate(self, &mut guard);
+        self.step.guard = guard;
+        result
+    }
+
+    #[inline]
+    fn is_committed(&self, edge: InstanceId) -> bool {
+        self.system.locations[self.edge(edge).source].urgency == Urgency::Committed
+    }
+
+    #[inline]
+    fn update(&mut self) -> Fallible {
+        for &edge in &self.step.edges {
+            let edge = &self.system.edges[edge];
+            if let Some(code) = edge.code {
+                self.machine.evaluate(code)?;
+            }
+            for &cell in &edge.dying {
+                self.machine.set(cell, self.abstraction.memory[cell]);
+            }
+            for &clock in &edge.resets {
+                self.machine.set_clock(clock, ClockIndex::ZERO, 0);
+            }
+            self.machine.set(
+                self.system.location_cell(edge.process),
+                edge.target_location,
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,161 @@
+//! Turns what the searches found into the outcome of a question.
+
+use super::question::Question;
+use crate::search::{
+    Answer, Context, Effort, End, Found, Goal, Objective, Sense, Strategy, Target, liveness, reach,
+    value, widen_horizon,
+};
+use crate::trace::{Time, Trace};
+use crate::zone::Bound;
+use crate::{Options, Outcome, ReductionUse, TraceKind, Verdict};
+
+impl Outcome {
+    /// An outcome that rests on no run.
+    pub(super) fn plain(
+        options: &Options,
+        verdict: Verdict,
+        effort: Effort,
+        reductions: &[ReductionUse],
+    ) -> Self {
+        Self {
+            verdict,
+            values: Vec::new(),
+            trace: None,
+            trace_omitted: false,
+            wrapped: None,
+            explored: effort.explored,
+            stored: effort.stored,
+            elapsed: effort.elapsed,
+            reductions: crate::model::reduction::summary(options.reductions, reductions),
+        }
+    }
+
+    /// Adds the trace of its fault, or of its witness if it has one and that is wanted.
+    fn traced(self, options: &Options, witnessed: bool, trace: Option<Trace>) -> Self {
+        let wanted = match self.verdict {
+            Verdict::Error(_) => true,
+            Verdict::Unknown(_) => false,
+            _ => witnessed && options.trace.is_some(),
+        };
+        Self {
+            trace_omitted: wanted && trace.is_none(),
+            trace: trace.filter(|_| wanted),
+            ..self
+        }
+    }
+}
+
+fn satisfied_if(holds: bool) -> Verdict {
+    if holds {
+        Verdict::Satisfied
+    } else {
+        Verdict::NotSatisfied
+    }
+}
+
+/// `next` gives the question's reachability targets, one by one, with their answers.
+pub(super) fn answer<'q>(
+    context: &Context<'_>,
+    question: &Question,
+    mut next: impl FnMut() -> (Target<'q>, Answer),
+) -> Outcome {
+    let options = context.options;
+    match question {
+        Question::State(goal, wanted) => {
+            let (_, mut answer) = next();
+            if options.trace == Some(TraceKind::Fastest) && matches!(answer.end, End::Complete) {
+                answer = fastest_witness(context, goal, answer);
+            }
+            let witnessed = answer.seen.best.is_some();
+            let verdict = match answer.end {
+                End::Failed(verdict) => verdict,
+                _ => satisfied_if(witnessed == *wanted),
+            };
+            Outcome::plain(options, verdict, answer.effort, &answer.reductions).traced(
+                options,
+                witnessed,
+                answer.trace,
+            )
+        }
+        Question::Run(from, always, wanted) => {
+            let (found, trace, effort, record) = liveness(context, from.as_ref(), always);
+            let witnessed = matches!(found, Found::Yes);
+            let verdict = match found {
+                Found::Failed(verdict) => verdict,
+                _ => satisfied_if(witnessed == *wanted),
+            };
+            Outcome::plain(options, verdict, effort, record.as_slice())
+                .traced(options, witnessed, trace)
+        }
+        Question::Values(_, _, quantities) => {
+            values(context, quantities.iter().map(|_| next()).collect())
+        }
+    }
+}
+
+/// Replaces a witness by one that takes the least time. If that search cannot finish, the query is
+/// undecided rather than answered with a trace that is not the fastest.
+fn fastest_witness(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer {
+    let Some(trace) = &first.trace else {
+        return first;
+    };
+    let duration: Time = trace.steps.iter().map(|step| step.delay).sum();
+    if duration == Time::default() {
+        return first;
+    }
+    let objective = Objective::Clock(
+        context.system.observer(),
+        Sense::Least,
+        duration.to_integer() as i64 + 1,
+    );
+    let fastest = reach(context, &[Target { goal, objective }], Strategy::Earliest).remove(0);
+    let effort = fastest.effort.after(first.effort);
+    match fastest.end {
+        End::Failed(Verdict::Unknown(crate::Undecided::OverApproximation(_))) => {
+            Answer { effort, ..first }
+        }
+        _ => Answer { effort, ..fastest },
+    }
+}
+
+/// The trace is the one for the first quantity.
+fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome {
+    let (mut values, mut trace, mut effort) = (Vec::new(), None, Effort::default());
+    let (mut reductions, mut witnessed, options) = (Vec::new(), false, context.options);
+    for (index, (target, answer)) in answers.into_iter().enumerate() {
+        let answer = widen_horizon(context, target, answer);
+        reductions.extend(answer.reductions);
+        // Integers are all measured in one search, and each clock in its own.
+        let own = matches!(target.objective, Objective::Clock(..));
+        effort = if own {
+            answer.effort.after(effort)
+        } else if answer.effort.explored > effort.explored {
+            answer.effort
+        } else {
+            effort
+        };
+        if let End::Failed(verdict) = answer.end {
+            return Outcome::plain(options, verdict, effort, &reductions).traced(
+                options,
+                false,
+                answer.trace,
+            );
+        }
+        let Some(value) = value(target.objective, &answer.seen) else {
+            return Outcome::plain(options, Verdict::NotSatisfied, effort, &reductions);
+        };
+        values.push(value);
+        if index == 0 {
+            let attained = answer
+                .seen
+                .best
+                .is_some_and(|(score, _)| score != Bound::INFINITY.0);
+            (witnessed, trace) = (attained || answer.trace.is_some(), answer.trace);
+        }
+    }
+    Outcome {
+        values,
+        ..Outcome::plain(options, Verdict::Satisfied, effort, &reductions)
+            .traced(options, witnessed, trace)
+    }
+}

@@ -1,0 +1,61 @@
+//! Queries, compiled to what the searches look for.
+
+use crate::network::Formula;
+use crate::search::{Goal, Sense};
+use crate::symbolic::compile::{Compiler, Operand};
+use crate::zone::ClockIndex;
+use crate::{Quantity, Query};
+
+/// A compiled query.
+pub(super) enum Question {
+    /// Is there a state where the goal holds? The flag says whether that satisfies the query.
+    State(Goal, bool),
+    /// Is there a maximal run that keeps to the second goal, from a state where the first holds?
+    Run(Option<Goal>, Goal, bool),
+    Values(Goal, Sense, Vec<CompiledQuantity>),
+}
+
+impl Question {
+    /// What holds in the states, or all through the run, that it asks about.
+    pub fn goal(&self) -> &Goal {
+        match self {
+            Self::State(goal, _) | Self::Run(_, goal, _) | Self::Values(goal, ..) => goal,
+        }
+    }
+}
+
+pub(super) enum CompiledQuantity {
+    Integer(Operand),
+    Clock(ClockIndex),
+}
+
+pub(super) fn compile(compiler: &mut Compiler<'_>, query: &Query) -> Question {
+    let mut goal = |formula: &Formula, negated: bool| Goal {
+        condition: compiler.formula(formula, negated),
+        integers: Vec::new(),
+        formula: if negated {
+            Formula::Not(Box::new(formula.clone()))
+        } else {
+            formula.clone()
+        },
+    };
+    let (sense, mut when, quantities) = match query {
+        Query::Possibly(p) => return Question::State(goal(p, false), true),
+        Query::Invariantly(p) => return Question::State(goal(p, true), false),
+        Query::PotentiallyAlways(p) => return Question::Run(None, goal(p, false), true),
+        Query::Eventually(p) => return Question::Run(None, goal(p, true), false),
+        Query::LeadsTo(p, q) => return Question::Run(Some(goal(p, false)), goal(q, true), false),
+        Query::Supremum(p, quantities) => (Sense::Greatest, goal(p, false), quantities),
+        Query::Infimum(p, quantities) => (Sense::Least, goal(p, false), quantities),
+        Query::Bounds(p, quantities) => (Sense::Every, goal(p, false), quantities),
+    };
+    let compile = |quantity: &Quantity| match quantity {
+        Quantity::Integer(expr) => {
+            when.integers.push(expr.clone());
+            CompiledQuantity::Integer(compiler.expression(expr))
+        }
+        Quantity::Clock(clock) => CompiledQuantity::Clock((*clock).into()),
+    };
+    let compiled = quantities.iter().map(compile).collect();
+    Question::Values(when, sense, compiled)
+}
