@@ -18,7 +18,7 @@ pub struct Args {
     /// Models, query files (each after its model), and UML diagrams in PlantUML or XMI
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A FILE that holds queries, whatever its extension
+    /// For `tazo batch`: a FILE that holds queries, whatever its extension
     #[arg(long, hide = true)]
     query_file: Vec<PathBuf>,
     #[command(flatten)]

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::batch::manifest;
 use crate::report::page;
-use crate::{Folder, Ran, TAZO, USE_CASE, example, names};
+use crate::{Folder, Ran, USE_CASE, example, names, tazo};
 
 fn play(scenario: &str, folder: &Folder, pages: &[impl AsRef<str>]) {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser/run.js");
@@ -96,7 +96,7 @@ fn a_batch_is_sorted_and_plotted() {
         let model = format!("int n; process P() {{ state s; init s; trans {edge}; }} system P;");
         folder.write(&format!("m{last}.xta"), model);
     }
-    std::os::unix::fs::symlink(TAZO, folder.path("verifyta")).unwrap();
+    std::os::unix::fs::symlink(tazo(), folder.path("verifyta")).unwrap();
     page(
         &folder,
         "batch list.tsv --reduce none --reference ./verifyta",

@@ -4,13 +4,13 @@
 use std::io::{Cursor, Write};
 use std::process::Command;
 
-use crate::{Folder, Ran, TAZO};
+use crate::{Folder, Ran, tazo};
 
 fn capped(command: &str, name: &str, contents: impl AsRef<[u8]>) -> Ran {
     let folder = Folder::with(&[]);
     folder.write(name, contents);
     let mut shell = Command::new("sh");
-    shell.args(["-c", "ulimit -v 1048576 && exec \"$@\"", "sh", TAZO]);
+    shell.args(["-c", "ulimit -v 1048576 && exec \"$@\"", "sh", &tazo()]);
     shell.args(shlex::split(command).unwrap()).arg(name);
     let output = shell.current_dir(folder.path("")).output();
     output.unwrap().into()

@@ -37,7 +37,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-const TAZO: &str = env!("CARGO_BIN_EXE_tazo");
+/// The command under test: the binary, or the one that `TAZO_COMMAND` names by its absolute path,
+/// such as that of the Python package.
+fn tazo() -> String {
+    std::env::var("TAZO_COMMAND").unwrap_or(env!("CARGO_BIN_EXE_tazo").to_owned())
+}
 
 /// `P` reaches `b` strictly between times 1 and 2, and sets `n` to `N`. It never reaches `c`.
 const SMALL: &str = "const int N = 1;
@@ -134,7 +138,7 @@ impl Folder {
 
     /// The arguments are split as a shell would split them.
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(TAZO);
+        let mut command = Command::new(tazo());
         command.current_dir(self.0.path());
         command.args(shlex::split(arguments).unwrap());
         command.stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -3,7 +3,7 @@
 
 use std::process::Command;
 
-use crate::{Folder, Ran, TAZO, example};
+use crate::{Folder, Ran, example, tazo};
 
 const SCRIPT: &str = "import pyuppaal
 pyuppaal.set_verifyta_path('./verifyta')
@@ -16,7 +16,7 @@ print(model.verify())
 #[ignore = "needs a Python with pyuppaal, in PYUPPAAL_PYTHON"]
 fn umodel_verify_gets_the_right_verdicts() {
     let folder = Folder::with(&[("fischer.xml", &example("fischer.xml"))]);
-    std::os::unix::fs::symlink(TAZO, folder.path("verifyta")).unwrap();
+    std::os::unix::fs::symlink(tazo(), folder.path("verifyta")).unwrap();
     let mut python = Command::new(std::env::var_os("PYUPPAAL_PYTHON").unwrap());
     python.args(["-c", SCRIPT]).current_dir(folder.path(""));
     let ran = Ran::from(python.output().unwrap()).exits(0);

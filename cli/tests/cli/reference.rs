@@ -106,7 +106,7 @@ mod programs {
     #[test]
     fn a_verifyta_is_run_on_each_row() {
         let folder = models();
-        symlink(crate::TAZO, folder.path("verifyta")).unwrap();
+        symlink(crate::tazo(), folder.path("verifyta")).unwrap();
         let ran = folder.run("batch d/m.xta --reference ./verifyta --format json");
         assert_eq!(ran.column("rows", "matches"), json!([true, true]));
         let reference = &ran.exits(0).column("rows", "reference")[1];

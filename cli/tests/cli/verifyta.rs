@@ -137,7 +137,7 @@ fn as_version_4_traces_go_to_stderr() {
 #[test]
 fn a_link_of_that_name_acts_as_verifyta() {
     let folder = models();
-    std::os::unix::fs::symlink(crate::TAZO, folder.path("verifyta")).unwrap();
+    std::os::unix::fs::symlink(crate::tazo(), folder.path("verifyta")).unwrap();
     let mut link = std::process::Command::new(folder.path("verifyta"));
     let ran = Ran::from(link.arg("-v").output().unwrap()).exits(0);
     ran.prints("tazo ").prints(" UPPAAL 5.");

@@ -7,7 +7,7 @@
 //! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).unwrap();
 //! let diagrams = Diagrams::load(["models/coffee/machine.puml", "models/coffee/environment.puml"])?;
 //! let mut request = Request::default();
-//! request.formulas.push("E<> CoffeeMachine.StrongCoffee".to_owned());
+//! request.formulas.push("E<> CoffeeMachine.WeakCoffee".to_owned());
 //! let report = Activities::new(diagrams, &request)?.check(&Session::default())?;
 //! assert_eq!(report.verdict, Conclusion::Pass);
 //! # Ok::<(), tazo_analysis::Error>(())

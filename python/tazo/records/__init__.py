@@ -1,0 +1,67 @@
+"""The results: frozen dataclasses with the fields of the command's JSON, and times as fractions.
+
+`pandas.DataFrame` takes a list of them as it is.
+"""
+
+from .._record import Record
+from .automata import (
+    Answer,
+    DisabledEdge,
+    Edge,
+    Message,
+    Position,
+    Progress,
+    Reduction,
+    State,
+    Step,
+    Stop,
+    Trace,
+    Verdict,
+)
+from .batches import BatchProgress, BatchReport, Reference, Row
+from .uml import (
+    Action,
+    Conclusion,
+    CrudReport,
+    Fault,
+    Finding,
+    Node,
+    Run,
+    TimedAnswer,
+    TimedReport,
+    Times,
+    Usage,
+    Visit,
+)
+
+__all__ = [
+    "Action",
+    "Answer",
+    "BatchProgress",
+    "BatchReport",
+    "Conclusion",
+    "CrudReport",
+    "DisabledEdge",
+    "Edge",
+    "Fault",
+    "Finding",
+    "Message",
+    "Node",
+    "Position",
+    "Progress",
+    "Record",
+    "Reduction",
+    "Reference",
+    "Row",
+    "Run",
+    "State",
+    "Step",
+    "Stop",
+    "TimedAnswer",
+    "TimedReport",
+    "Times",
+    "Trace",
+    "Usage",
+    "Verdict",
+    "Visit",
+]

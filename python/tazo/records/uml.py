@@ -1,0 +1,129 @@
+"""The results of `tazo crud` and `tazo timed`."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from .._record import Record
+from .automata import Answer, Message
+
+Conclusion: TypeAlias = Literal["pass", "fail", "unknown", "error", "nothing-to-check"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node(Record):
+    """A node of an activity, and where it is written."""
+
+    file: str
+    line: int
+    id: str | None = None
+    """The node's XMI id."""
+    activity: str
+    node: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Visit(Node):
+    """A token enters a node, or something happens to it there."""
+
+    time: Fraction | None = None
+    edge: str = ""
+    """The text on the edge that the token came by."""
+    event: str = ""
+    values: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Record):
+    """A run of activities."""
+
+    steps: list[Visit]
+    loop_start: int | None = None
+    """The index of the first step that repeats for ever."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding(Node):
+    """A defect at one node, with a run that shows it unless the node is unreachable."""
+
+    kind: str
+    warning: bool
+    message: str
+    trace: Run | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Report(Record):
+    """What both checks report."""
+
+    verdict: Conclusion
+    findings: list[Finding]
+    doubts: list[Message]
+    """What was not understood or decided."""
+    warnings: list[Message]
+    peak_bytes: int
+    seconds: float
+    threads: int
+    kernel: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action(Node):
+    """An action, read as an event on an object, or as `call`, `dialogue` or `unrecognised`."""
+
+    reading: str
+    object: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Usage(Record):
+    """A class's row of the CRUD matrix: for each use case, letters such as `RU`."""
+
+    class_: str
+    events: list[str]
+    never_created: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrudReport(_Report):
+    """The results of the data-lifecycle check."""
+
+    use_cases: list[str]
+    recognised: int
+    """How many actions create, read, update or delete an object."""
+    actions: list[Action]
+    matrix: list[Usage]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimedAnswer(Answer):
+    """An answer, with its trace told a second time as a run of the activities."""
+
+    run: Run | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Times(Record):
+    """When an activity ends. Each time is a bound such as `<=5`, `never` or `unknown`."""
+
+    activity: str
+    earliest: str
+    latest: str
+    reason: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fault(Message):
+    """An invalid evaluation, with a run that leads to it."""
+
+    trace: Run
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimedReport(_Report):
+    """The results of checking timed activities."""
+
+    fault: Fault | None = None
+    queries: list[TimedAnswer]
+    times: list[Times] = field(default_factory=list)
+    activities: int
