@@ -18,7 +18,7 @@ pub struct Position {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Excerpt {
-    /// Where it starts.
+    /// Where the excerpt starts.
     pub position: Position,
     /// The stretch itself, with XML escapes resolved.
     pub text: String,
@@ -26,7 +26,7 @@ pub struct Excerpt {
     pub source_line: String,
     /// The characters of `source_line` that belong to the stretch, counted from 0.
     pub underline: std::ops::Range<usize>,
-    /// The element that it lies in, in a UPPAAL XML file.
+    /// The element that the excerpt lies in, in a UPPAAL XML file.
     pub element: Option<Element>,
 }
 
@@ -34,13 +34,13 @@ pub struct Excerpt {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Element {
-    /// Such as `/nta/template[4]/transition[4]/label[1]`.
+    /// The element's path, such as `/nta/template[4]/transition[4]/label[1]`.
     pub path: String,
     /// The line of the [`Excerpt`] within the element's text, from 1.
     pub line: u32,
     /// The name of the template around it.
     pub template: Option<String>,
-    /// Such as `guard of the edge Safe -> Appr`.
+    /// The element in words, such as `guard of the edge Safe -> Appr`.
     pub label: String,
 }
 

@@ -20,9 +20,10 @@ pub(crate) fn reachable<V: Id>(
 
 /// What a depth-first search finds.
 pub(crate) struct DepthFirst<V> {
-    /// The vertices that it reaches, in the order in which it finishes them.
+    /// The vertices that the search reaches, in the order in which it finishes them.
     pub postorder: Vec<V>,
-    /// The edges that lead back to a vertex on its stack. Every cycle that it reaches has one.
+    /// The edges that lead back to a vertex on the search's stack. Every cycle that is reached has
+    /// one.
     pub back_edges: Vec<(V, V)>,
 }
 

@@ -55,6 +55,41 @@ macro_rules! id {
 }
 pub(crate) use id;
 
+/// Defines an [`Id`] of the crate's own, by which vectors and slices can be indexed directly.
+macro_rules! list_id {
+    ($(#[$doc:meta])* $name:ident) => {
+        $crate::ids::id!($(#[$doc])* pub(crate) $name);
+        $crate::ids::list_id!($name, Vec<T>);
+        $crate::ids::list_id!($name, [T]);
+    };
+    ($name:ident, $list:ty) => {
+        impl<T> std::ops::Index<$name> for $list {
+            type Output = T;
+
+            fn index(&self, id: $name) -> &T {
+                &self[id.index()]
+            }
+        }
+
+        impl<T> std::ops::IndexMut<$name> for $list {
+            fn index_mut(&mut self, id: $name) -> &mut T {
+                &mut self[id.index()]
+            }
+        }
+    };
+}
+pub(crate) use list_id;
+
+/// The indices of a list.
+pub(crate) fn ids<I: Id, T>(list: &[T]) -> impl DoubleEndedIterator<Item = I> + Clone + use<I, T> {
+    (0..list.len()).map(I::from_index)
+}
+
+/// The elements of a list, each with its index.
+pub(crate) fn with_ids<I: Id, T>(list: &[T]) -> impl Iterator<Item = (I, &T)> + Clone {
+    ids(list).zip(list)
+}
+
 /// A set of the indices below some count. `set[id]` tells whether it holds one.
 #[derive(Clone, Debug)]
 pub(crate) struct IdSet<I> {
@@ -88,6 +123,17 @@ impl<I: Id> IdSet<I> {
         self.bits.set(id.to_index(), false);
     }
 
+    /// Adds the members of a set with the same count, and tells whether any is new.
+    pub fn union_with(&mut self, other: &Self) -> bool {
+        let mut grew = false;
+        for (own, other) in (self.bits.as_raw_mut_slice().iter_mut()).zip(other.bits.as_raw_slice())
+        {
+            grew |= other & !*own != 0;
+            *own |= other;
+        }
+        grew
+    }
+
     /// The members, in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = I> {
         self.bits.iter_ones().map(I::from_index)
@@ -107,3 +153,19 @@ impl<I: Id> Index<I> for IdSet<I> {
         &self.bits[id.to_index()]
     }
 }
+
+/// Makes the checker's own indices [`Id`]s.
+macro_rules! network_ids {
+    ($($name:ident),*) => {$(
+        impl Id for tazo_checker::network::$name {
+            fn from_index(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            fn to_index(self) -> usize {
+                self.index()
+            }
+        }
+    )*};
+}
+network_ids!(ChannelId, LocationId, ProcessId);

@@ -79,8 +79,8 @@ impl Source {
     }
 
     /// Decodes by the byte order mark, or else the XML declaration, or else as UTF-8. Bytes that
-    /// are not text become U+FFFD, and the flag says whether there were any. That suits languages in
-    /// which only comments may hold more than ASCII.
+    /// are not text become U+FFFD, and the flag says whether there were any. That suits languages
+    /// in which only comments may hold more than ASCII.
     pub fn decode_lossy(name: &str, bytes: &[u8]) -> Result<(Self, bool), Diagnostic> {
         check_size(name, bytes)?;
         let (text, _, malformed) = declared_encoding(name, bytes)?.decode(bytes);

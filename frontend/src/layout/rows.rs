@@ -39,7 +39,7 @@ pub struct Cell {
 pub struct Hop {
     /// The upper cell and the lower.
     pub cells: [usize; 2],
-    /// Whether it should be vertical. A way back stays beside the nodes that it joins.
+    /// Whether the hop should be vertical. A way back stays beside the nodes that it joins.
     pub aligns: bool,
 }
 

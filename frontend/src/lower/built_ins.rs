@@ -45,7 +45,8 @@ enum Meaning {
 
 use Meaning::{Binary, Integer, Ternary, Test, Unary, Unknown};
 
-/// Each is the C function of its name, except `abs`, `ln`, `log` and `fint`.
+/// The built-in functions. Each is the C function of its name, except `abs`, `ln`, `log` and
+/// `fint`.
 const FUNCTIONS: &[(&str, Meaning)] = &[
     ("abs", Unary(f64::abs)),
     ("fabs", Unary(f64::abs)),

@@ -23,7 +23,7 @@ pub(super) struct Signature {
     pub body: Result<FunctionId>,
     pub parameters: Vec<Parameter>,
     pub result: Type,
-    /// On the state and through reference parameters.
+    /// What the function reads and writes, in the state and through reference parameters.
     pub effects: Effects,
     pub depth: usize,
     /// An index into [`Lowerer::definitions`], if it uses nothing but its arguments and constants.
@@ -39,7 +39,7 @@ pub(super) struct Parameter {
 
 #[derive(Default)]
 struct Arguments {
-    /// One for each parameter cell.
+    /// The expression passed for each parameter cell.
     passed: Vec<Expr>,
     /// The side effects of arguments that take no cell.
     lost: Vec<Expr>,
@@ -50,7 +50,7 @@ impl Signature {
         self.effects.writes.state || self.effects.writes.parameters.any()
     }
 
-    /// Whether it is an integer that depends on nothing but integer arguments.
+    /// Whether the function gives an integer that depends on nothing but integer arguments.
     fn is_arithmetic(&self) -> bool {
         matches!(self.result.kind, Kind::Integer(_))
             && !self.effects.reads.state

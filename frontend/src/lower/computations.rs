@@ -13,9 +13,9 @@ use crate::input::error::{Cause, Result};
 /// How to compute a double from integers that may depend on the state.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Computation {
-    /// In postfix order.
+    /// The instructions, in postfix order.
     pub instructions: Vec<Instruction>,
-    /// One for each [`Instruction::Operand`], in the same order.
+    /// The expression of each [`Instruction::Operand`], in the same order.
     pub operands: Vec<Expr>,
 }
 
@@ -32,7 +32,7 @@ pub(super) enum Instruction {
     BuiltIn(BuiltIn),
     /// `condition ? a : b`
     Choose,
-    /// From the address of an array and an index to the address of the element.
+    /// Computes an element's address from the address of its array and an index.
     Index {
         low: i32,
         len: u32,
@@ -119,7 +119,7 @@ impl Computation {
         Some(address.then(Instruction::Load))
     }
 
-    /// Both results, as arguments for a further instruction.
+    /// A computation that leaves the results of both on the stack, for a further instruction.
     fn and(mut self, other: Self) -> Self {
         self.instructions.extend(other.instructions);
         self.operands.extend(other.operands);
@@ -141,7 +141,8 @@ impl Computation {
     }
 }
 
-/// A double that takes more instructions than this counts as unknown, which keeps a long chain linear.
+/// A double that takes more instructions than this counts as unknown, which keeps a long chain
+/// linear.
 pub(super) const MAX_STEPS: usize = 1000;
 
 impl Lowerer {
@@ -177,8 +178,8 @@ impl Lowerer {
         Some(all.then(Instruction::Choose))
     }
 
-    /// The result of some instructions, given a value for each [`Instruction::Operand`]. An invalid evaluation
-    /// is an error with [`Cause::Value`].
+    /// The result of some instructions, given a value for each [`Instruction::Operand`]. An invalid
+    /// evaluation is an error with [`Cause::Value`].
     pub(super) fn compute(
         &mut self,
         instructions: &[Instruction],

@@ -1,7 +1,7 @@
 //! What expressions read and write.
 
 use bitvec::array::BitArray;
-use tazo_checker::network::{Base, Expr, Formula, Place, Site};
+use tazo_checker::network::{Expr, Formula, Place, Site};
 
 use super::objects::fixed_address;
 use super::types::Sort;
@@ -55,7 +55,7 @@ impl Reach {
         self.parameters.data |= other.parameters.data;
     }
 
-    /// Whether it holds nothing but local cells from this address on.
+    /// Whether the set holds nothing but local cells from this address on.
     pub fn is_within(self, first: usize) -> bool {
         !self.state && self.parameters.not_any() && self.local.is_none_or(|at| at as usize >= first)
     }
@@ -141,30 +141,17 @@ impl Lowerer {
 
     /// Whether evaluating an expression may write anything that the model names.
     pub(super) fn has_effects(&self, expr: &Expr) -> bool {
-        let any = |parts: &[Expr]| parts.iter().any(|part| self.has_effects(part));
-        let in_place = |place: &Place| {
-            matches!(&place.base, Base::Computed(base) if self.has_effects(base))
-                || place
-                    .indices
-                    .iter()
-                    .any(|index| self.has_effects(&index.value))
-        };
         let is_named = |place: &Place| {
             fixed_address(place)
                 .is_none_or(|at| !self.network.variables[at].name.contains(TEMPORARY))
         };
-        match expr {
-            Expr::Constant(_) | Expr::At(..) | Expr::Quantified(..) => false,
+        let writes = match expr {
+            Expr::Quantified(..) => return false,
             Expr::SetClock { .. } => true,
-            Expr::Assign { place, value, .. } => is_named(place) || self.has_effects(value),
-            Expr::Copy { to, from, .. } => is_named(to) || in_place(from),
-            Expr::Load(place) | Expr::Address(place) => in_place(place),
-            Expr::Equal(a, b, _) => in_place(a) || in_place(b),
-            Expr::Unary(_, a, _) => self.has_effects(a),
-            Expr::Binary(_, a, b, _) => self.has_effects(a) || self.has_effects(b),
-            Expr::Conditional(a, b, c) => [a, b, c].iter().any(|part| self.has_effects(part)),
-            Expr::And(parts) | Expr::Or(parts) | Expr::Sequence(parts) => any(parts),
-            Expr::Call(function, arguments, _) => self.writers[function.index()] || any(arguments),
-        }
+            Expr::Assign { place, .. } | Expr::Copy { to: place, .. } => is_named(place),
+            Expr::Call(function, ..) => self.writers[function.index()],
+            _ => false,
+        };
+        writes || expr.children().any(|child| self.has_effects(child))
     }
 }

@@ -8,6 +8,7 @@ mod built_ins;
 mod calls;
 mod clocks;
 mod computations;
+mod conditionals;
 mod constants;
 mod declarations;
 mod edges;
@@ -20,6 +21,7 @@ mod monotone;
 mod objects;
 mod operators;
 mod processes;
+mod quantifiers;
 mod queries;
 mod ranges;
 mod reals;
@@ -63,7 +65,7 @@ pub(crate) struct Lowerer {
     pub overflow: Overflow,
     /// The first expression whose result has wrapped in a constant.
     pub wrapped: OnceLock<Site>,
-    /// For each process.
+    /// What each process declares.
     pub members: Vec<Members>,
     scope: Scope,
     /// Templates and instantiations, in the order of their declaration.

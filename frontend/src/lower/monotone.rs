@@ -30,8 +30,8 @@ pub(super) fn is_monotone(instructions: &[Instruction]) -> bool {
     operands.count() == 1 && (0..instructions.len()).all(keeps_order)
 }
 
-/// The results of [monotone](is_monotone) instructions at both ends of their operand's range, if every
-/// result on the range lies between them, or if all are NaN.
+/// The results of [monotone](is_monotone) instructions at both ends of their operand's range, if
+/// every result on the range lies between them, or if all are NaN.
 pub(super) fn results_at(instructions: &[Instruction], ends: [i32; 2]) -> Option<[f64; 2]> {
     let mut stacks = [Vec::new(), Vec::new()];
     for instruction in instructions {

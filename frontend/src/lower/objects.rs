@@ -20,9 +20,9 @@ pub(super) const ADDRESSES: (i32, i32) = (0, i32::MAX);
 #[derive(Clone, Debug)]
 pub(super) struct Object {
     pub ty: Type,
-    /// Its first cell in each address space in which it has any.
+    /// The object's first cell in each address space in which it has any.
     pub places: [Option<Place>; 3],
-    /// Its first double in [`Lowerer::reals`], if it has constant ones.
+    /// The object's first double in [`Lowerer::reals`], if it has constant ones.
     pub reals: Option<Place>,
     pub reach: Reach,
     pub writable: bool,

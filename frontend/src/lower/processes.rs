@@ -26,7 +26,7 @@ pub(super) struct Instance {
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
     Template(Arc<Template>),
-    /// With the index of the instance that it gives arguments to.
+    /// A partial instantiation, with the index of the instance that it gives arguments to.
     Partial(Arc<Instantiation>, usize),
 }
 

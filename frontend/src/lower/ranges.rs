@@ -1,9 +1,8 @@
 //! Bounds on the value of an expression, from the declared ranges of what it reads.
 
-use tazo_checker::network::{Base, BinaryOp, Expr, Place, Quantifier, UnaryOp};
+use tazo_checker::network::{Base, Expr, Place, Quantifier};
 
 use super::Lowerer;
-use super::operators::is_comparison;
 use super::types::ANY_INTEGER;
 
 /// The least and the greatest of some values, or any integer if one does not fit 32 bits.
@@ -11,27 +10,6 @@ fn hull<const N: usize>(values: [i64; N]) -> (i32, i32) {
     let narrow = |value: Option<i64>| i32::try_from(value?).ok();
     let (min, max) = (values.into_iter().min(), values.into_iter().max());
     narrow(min).zip(narrow(max)).unwrap_or(ANY_INTEGER)
-}
-
-fn binary_range(operator: BinaryOp, (a, b): (i64, i64), (c, d): (i64, i64)) -> (i32, i32) {
-    match operator {
-        BinaryOp::Add => hull([a + c, b + d]),
-        BinaryOp::Subtract => hull([a - d, b - c]),
-        BinaryOp::Multiply => hull([a * c, a * d, b * c, b * d]),
-        BinaryOp::Divide if c > 0 || d < 0 => hull([a / c, a / d, b / c, b / d]),
-        BinaryOp::Divide => hull([a, b, -a, -b]),
-        BinaryOp::Remainder => {
-            let most = (c.abs().max(d.abs()) - 1).max(0);
-            hull([a.clamp(-most, 0), b.clamp(0, most)])
-        }
-        BinaryOp::BitAnd if c >= 0 => hull([0, d]),
-        BinaryOp::BitAnd if a >= 0 => hull([0, b]),
-        BinaryOp::ShiftRight => hull([a, b, 0]),
-        BinaryOp::Min => hull([a.min(c), b.min(d)]),
-        BinaryOp::Max => hull([a.max(c), b.max(d)]),
-        _ if is_comparison(operator) => (0, 1),
-        _ => ANY_INTEGER,
-    }
 }
 
 impl Lowerer {
@@ -44,12 +22,8 @@ impl Lowerer {
         match expr {
             &Expr::Constant(value) => (value, value),
             Expr::Load(place) | Expr::Assign { place, .. } => self.declared_range(place),
-            Expr::Unary(operator, operand, _) => match (operator, wide(operand)) {
-                (UnaryOp::Not, _) => (0, 1),
-                (UnaryOp::Negate, (min, max)) => hull([-max, -min]),
-                (UnaryOp::Abs, (min, max)) => hull([0, min.abs(), max.abs()]),
-            },
-            Expr::Binary(operator, a, b, _) => binary_range(*operator, wide(a), wide(b)),
+            Expr::Unary(operator, operand, _) => operator.range(self.range_of(operand)),
+            Expr::Binary(operator, a, b, _) => operator.range(self.range_of(a), self.range_of(b)),
             Expr::Conditional(_, then, otherwise) => {
                 let ((a, b), (c, d)) = (wide(then), wide(otherwise));
                 hull([a, b, c, d])

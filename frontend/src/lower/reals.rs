@@ -22,7 +22,7 @@ const NONLINEAR: &str = "is not supported: a clock, or the difference of two, ca
                          compared with an integer, in a guard, an invariant or a query";
 
 impl Value {
-    /// Whether it can be converted to a double.
+    /// Whether the value can be converted to a double.
     pub fn is_real(&self) -> bool {
         match self {
             Self::Integer(_, sort) => sort.is_numeric(),

@@ -59,7 +59,7 @@ pub(super) struct Captured {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scope {
-    /// Each with the number of globals before it.
+    /// The global names, each with the number of globals before it.
     pub globals: HashMap<Name, (usize, Symbol)>,
     /// How many globals are visible, if not all: a template sees those declared before it.
     pub horizon: Option<usize>,

@@ -16,7 +16,7 @@ struct Condition {
 }
 
 impl Condition {
-    /// Whether it depends on doubles or clocks. That is harmless if it governs nothing.
+    /// Whether the condition depends on doubles or clocks. That is harmless if it governs nothing.
     fn is_unknown(&self) -> bool {
         !matches!(self.value, Value::Integer(..))
     }

@@ -213,7 +213,7 @@ impl Type {
         matches!(self.kind, Kind::Array(_) | Kind::Record(_))
     }
 
-    /// Whether it holds neither clocks nor channels.
+    /// Whether the type holds neither clocks nor channels.
     pub fn is_data(&self) -> bool {
         self.size()[CLOCKS] == 0 && self.size()[CHANNELS] == 0
     }

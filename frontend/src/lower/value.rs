@@ -60,7 +60,7 @@ impl Value {
         Self::constant(value.into(), Sort::Boolean)
     }
 
-    /// Whether it is true, if it is a constant.
+    /// The truth of the value, if it is a constant.
     pub fn known(&self) -> Option<bool> {
         match self {
             Self::Integer(Expr::Constant(value), _) => Some(*value != 0),
@@ -82,7 +82,7 @@ impl Value {
     }
 }
 
-/// One expression for several.
+/// An expression that evaluates the parts in order.
 pub(super) fn sequence(parts: Vec<Expr>) -> Expr {
     <[Expr; 1]>::try_from(parts).map_or_else(Expr::Sequence, |[only]| only)
 }

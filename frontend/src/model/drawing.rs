@@ -10,9 +10,9 @@ use crate::{Model, Position};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Label {
-    /// As written, without the comments before and after it; never empty.
+    /// The text as written, without the comments before and after it; never empty.
     pub text: String,
-    /// Its upper left corner, if the file says.
+    /// The label's upper left corner, if the file says.
     pub at: Option<Point>,
 }
 
@@ -20,13 +20,13 @@ pub struct Label {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LocationSource {
-    /// Where it is declared.
+    /// Where the location is declared.
     pub position: Position,
-    /// Its centre, if the file says.
+    /// The location's centre, if the file says.
     pub at: Option<Point>,
-    /// Its name, unless the file gives it none.
+    /// The location's name, unless the file gives it none.
     pub name: Option<Label>,
-    /// Its invariant.
+    /// The location's invariant.
     pub invariant: Option<Label>,
 }
 
@@ -34,15 +34,15 @@ pub struct LocationSource {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EdgeSource {
-    /// Where it is declared.
+    /// Where the edge is declared.
     pub position: Position,
-    /// Its selections.
+    /// The edge's selections.
     pub select: Option<Label>,
-    /// Its guard.
+    /// The edge's guard.
     pub guard: Option<Label>,
-    /// Its channel with `!` or `?`, or its TChecker event.
+    /// The edge's channel with `!` or `?`, or its TChecker event.
     pub synchronisation: Option<Label>,
-    /// Its update.
+    /// The edge's update.
     pub update: Option<Label>,
     /// The corners of its line, from its source on. A branch point counts as one.
     pub nails: Vec<Point>,
@@ -102,7 +102,7 @@ impl Model {
         position.expect("every location and edge has a site")
     }
 
-    /// One label for several, drawn where the first is.
+    /// Several labels joined into one, which is drawn where the first is.
     fn label<'a, T: 'a>(
         &self,
         parts: impl IntoIterator<Item = &'a template::Label<T>>,

@@ -24,7 +24,7 @@ pub struct ModelQuery<Compiled = Result<Query, Diagnostic>> {
     pub comment: String,
     /// Where the formula starts.
     pub position: Position,
-    /// In an XML file, such as `/nta/queries/query[1]/formula`.
+    /// The query's element in an XML file, such as `/nta/queries/query[1]/formula`.
     pub path: Option<String>,
     /// The result that UPPAAL saved with it.
     pub saved: Option<SavedResult>,

@@ -62,7 +62,7 @@ pub(crate) enum Operator {
     Binary(BinaryOp),
 }
 
-/// Also `++` and `--`, as adding and subtracting 1.
+/// An assignment. `++` and `--` are assignments that add and subtract 1.
 #[derive(Debug)]
 pub(crate) struct Assignment {
     pub target: Expr,
@@ -134,7 +134,7 @@ pub(crate) enum Initialiser {
     Expr(Expr),
     /// One value for every element of an array, as TChecker has it.
     Each(Expr),
-    /// Each element may name the field that it is for.
+    /// A list in braces. Each element may name the field that it is for.
     List(Vec<(Option<Identifier>, Initialiser)>, Site),
 }
 
@@ -236,7 +236,7 @@ pub(crate) struct FlatSystem {
 #[derive(Clone, Debug)]
 pub(crate) struct QueryText {
     pub fragment: FragmentId,
-    /// From its first token to its last.
+    /// The query's bytes, from its first token to its last.
     pub range: Range<usize>,
     pub comment: String,
     pub saved: Option<SavedResult>,

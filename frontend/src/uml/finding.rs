@@ -62,7 +62,7 @@ pub struct Visit {
 }
 
 impl FindingKind {
-    /// As reports spell it.
+    /// The kind's name, as reports spell it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Violation => "violation",

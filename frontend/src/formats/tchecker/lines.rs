@@ -12,7 +12,7 @@ pub(super) struct Line {
     /// At least one.
     pub fields: Vec<Field>,
     pub attributes: Vec<(Field, Field)>,
-    /// All the fields.
+    /// All the line's fields, as one.
     pub head: Field,
 }
 

@@ -16,7 +16,8 @@ pub(super) struct Element {
     pub tag: Range<usize>,
     /// The text before the first child, with references resolved.
     pub text: String,
-    /// As in [`Fragment::anchors`](crate::input::sites::Fragment::anchors).
+    /// Where each stretch of the text lies in the file; see
+    /// [`Fragment::anchors`](crate::input::sites::Fragment::anchors).
     pub anchors: Vec<(u32, u32)>,
     pub children: Vec<Element>,
 }
@@ -37,7 +38,7 @@ impl Element {
         self.children.iter().find(|child| child.name == name)
     }
 
-    /// Its `x` and `y`. Some generators write fractions.
+    /// The element's `x` and `y`. Some generators write fractions.
     pub fn point(&self) -> Option<Point> {
         let coordinate = |name| Some(self.attribute(name)?.trim().parse::<f64>().ok()? as i32);
         Some(Point {

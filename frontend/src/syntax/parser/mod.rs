@@ -251,7 +251,7 @@ impl<'a> Parser<'a> {
         self.word()
     }
 
-    /// One or more, with commas between them.
+    /// Parses one or more items, with commas between them.
     fn list<T>(&mut self, mut parse: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = vec![parse(self)?];
         while self.eat(",") {

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
-use super::reading::key_of;
-use super::use_case::{Place, Role};
-use super::{Event, Side, UseCases};
+use super::model::lifecycle::Event;
+use super::model::use_case::Role;
+use super::reading::{Side, UseCases, key_of};
 use crate::uml::NodeId;
+use crate::uml::model::NodeRef;
 
 /// An action, and how it is read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,27 +16,27 @@ use crate::uml::NodeId;
 pub struct Action {
     /// An index into [`Diagrams::activities`](crate::uml::Diagrams::activities).
     pub activity: usize,
-    /// Its node.
+    /// The action's node.
     pub node: NodeId,
-    /// What it does.
+    /// What the action does.
     pub reading: Reading,
 }
 
 /// What an [`Action`] does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reading {
-    /// It acts on an object.
+    /// The action acts on an object.
     Crud {
-        /// What it does to it.
+        /// What the action does to the object.
         event: Event,
         /// The object's name.
         object: String,
     },
-    /// It runs another activity.
+    /// The action runs another activity.
     Call,
-    /// It lies in a user's or an interaction lane.
+    /// The action lies in a user's or an interaction lane.
     Dialogue,
-    /// It has no CRUD verb, or no object.
+    /// The action has no CRUD verb, or no object.
     Unrecognised,
 }
 
@@ -64,22 +65,24 @@ impl UseCases<'_> {
     pub fn actions(&self) -> Vec<Action> {
         let mut readings = HashMap::new();
         for use_case in &self.list {
-            for spot in &use_case.spots {
-                if let Role::Access(object, event) = spot.role {
+            for place in &use_case.places {
+                if let Role::Access(object, event) = place.role {
                     let object = use_case.objects[object].name.clone();
-                    (readings.entry(spot.place)).or_insert(Reading::Crud { event, object });
+                    (readings.entry(place.node_ref)).or_insert(Reading::Crud { event, object });
                 }
             }
         }
         let mut actions = Vec::new();
         for (activity, drawn) in self.diagrams.activities.iter().enumerate() {
             for node in drawn.node_ids().filter(|&it| drawn[it].kind.is_action()) {
-                let place = Place { activity, node };
-                let reading = readings.remove(&place).unwrap_or(match self.side(place) {
-                    _ if self.calls.contains_key(&place) => Reading::Call,
-                    Side::System => Reading::Unrecognised,
-                    Side::User | Side::Interaction => Reading::Dialogue,
-                });
+                let node_ref = NodeRef { activity, node };
+                let reading = readings
+                    .remove(&node_ref)
+                    .unwrap_or(match self.side(node_ref) {
+                        _ if self.calls.contains_key(&node_ref) => Reading::Call,
+                        Side::System => Reading::Unrecognised,
+                        Side::User | Side::Interaction => Reading::Dialogue,
+                    });
                 actions.push(Action {
                     activity,
                     node,
@@ -94,8 +97,8 @@ impl UseCases<'_> {
     pub fn matrix(&self) -> Vec<Usage> {
         let (mut usages, mut rows) = (Vec::new(), HashMap::new());
         for (column, use_case) in self.list.iter().enumerate() {
-            for spot in &use_case.spots {
-                let Role::Access(object, event) = spot.role else {
+            for place in &use_case.places {
+                let Role::Access(object, event) = place.role else {
                     continue;
                 };
                 let object = &use_case.objects[object];
@@ -103,7 +106,7 @@ impl UseCases<'_> {
                     usages.push(Usage {
                         class: object.class.clone(),
                         events: vec![BTreeSet::new(); self.list.len()],
-                        is_creatable: object.lifecycle.allowing(Event::Create) != 0,
+                        is_creatable: !object.lifecycle.allowing(Event::Create).is_empty(),
                     });
                     usages.len() - 1
                 });

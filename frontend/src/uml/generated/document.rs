@@ -1,8 +1,8 @@
 //! A UPPAAL model as its editor holds it: a drawing whose declarations and labels are text.
 //!
 //! A generated model is checked by loading what [`Document::to_xml`] writes, so the file that a
-//! user opens in UPPAAL is the model that was checked, with coordinates added. An empty string is an
-//! absent label.
+//! user opens in UPPAAL is the model that was checked, with coordinates added. An empty string is
+//! an absent label.
 
 use std::io;
 
@@ -29,7 +29,8 @@ pub(crate) struct Document {
     pub queries: Vec<Query>,
 }
 
-/// In each of its processes, location `i` is `LocationId(i)` and edge `i` is `EdgeId(i)`.
+/// A template. In each of its processes, location `i` is `LocationId(i)` and edge `i` is
+/// `EdgeId(i)`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Template {
     pub name: String,

@@ -22,23 +22,24 @@ id! {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Activity {
-    /// Its title, or else the name of its file.
+    /// The activity's title, or else the name of its file.
     pub name: String,
     /// The name of the class that owns it, whose attributes it can use.
     pub context: Option<String>,
-    /// Its lanes, in order.
+    /// The activity's lanes, in order.
     pub lanes: Vec<Lane>,
-    /// Its nodes, in the order of the file.
+    /// The activity's nodes, in the order of the file.
     pub nodes: Vec<Node>,
-    /// Its control and object flows. The branches of a decision are in the order of the file.
+    /// The activity's control and object flows. The branches of a decision are in the order of the
+    /// file.
     pub edges: Vec<Edge>,
-    /// Its declared variables and attributes.
+    /// The activity's declared variables and attributes.
     pub variables: Vec<Attribute>,
     /// The notes that belong to no node or edge.
     pub notes: Vec<Note>,
-    /// Its stereotypes.
+    /// The activity's stereotypes.
     pub stereotypes: Stereotypes,
-    /// Where it starts.
+    /// Where the activity starts.
     pub origin: Origin,
 }
 
@@ -46,9 +47,9 @@ pub struct Activity {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Lane {
-    /// Its name.
+    /// The lane's name.
     pub name: String,
-    /// Where it first appears.
+    /// Where the lane first appears.
     pub origin: Origin,
 }
 
@@ -56,27 +57,27 @@ pub struct Lane {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Node {
-    /// What it does.
+    /// What the node does.
     pub kind: NodeKind,
     /// An action's text, a decision's question, an object's name. May be empty.
     pub name: String,
-    /// The lane that it lies in.
+    /// The lane that the node lies in.
     pub lane: Option<LaneId>,
     /// The edges that enter it or its pins.
     pub incoming: Vec<EdgeId>,
     /// The edges that leave it or its pins.
     pub outgoing: Vec<EdgeId>,
-    /// Its pins.
+    /// The node's pins.
     pub pins: Vec<Pin>,
-    /// The attribute or variable that it sets, in XMI. The value is not read.
+    /// The attribute or variable that the node sets, in XMI. The value is not read.
     pub writes: Option<String>,
     /// The notes attached to it.
     pub notes: Vec<Note>,
-    /// Its stereotypes, such as `ObservableIO`.
+    /// The node's stereotypes, such as `ObservableIO`.
     pub stereotypes: Stereotypes,
     /// Whether the notation implies it, as `endif` does a merge. Users have no name for it.
     pub implicit: bool,
-    /// Where it is written.
+    /// Where the node is written.
     pub origin: Origin,
 }
 
@@ -132,7 +133,7 @@ pub enum NodeKind {
     /// An element that affects behaviour in a way that the model cannot express. No verdict on an
     /// activity that has one is certain.
     Unsupported {
-        /// What it is, such as `LoopNode`.
+        /// What the element is, such as `LoopNode`.
         what: String,
     },
 }
@@ -141,11 +142,11 @@ pub enum NodeKind {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Pin {
-    /// Its name. May be empty.
+    /// The pin's name. May be empty.
     pub name: String,
     /// The name of its class.
     pub class: Option<String>,
-    /// Whether it is an output.
+    /// Whether the pin is an output.
     pub output: bool,
 }
 
@@ -153,29 +154,29 @@ pub struct Pin {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Edge {
-    /// The node that it leaves.
+    /// The node that the edge leaves.
     pub source: NodeId,
-    /// The node that it enters.
+    /// The node that the edge enters.
     pub target: NodeId,
     /// The branch's label or XMI guard, without square brackets: `yes`, `else`, `x > 40`.
     pub guard: Option<String>,
     /// Any other text on it, such as `x = 0`. Its lines have `\n` between them.
     pub label: Option<String>,
-    /// Whether it is the branch that the notation takes when no other applies: an `else`, or the
-    /// way out of a loop. It may have a guard as well.
+    /// Whether the edge is the branch that the notation takes when no other applies: an `else`, or
+    /// the way out of a loop. It may have a guard as well.
     pub otherwise: bool,
-    /// Whether it is an object flow in XMI.
+    /// Whether the edge is an object flow in XMI.
     pub object_flow: bool,
     /// The notes attached to it.
     pub notes: Vec<Note>,
-    /// Its stereotypes, such as `TimedGuard`.
+    /// The edge's stereotypes, such as `TimedGuard`.
     pub stereotypes: Stereotypes,
-    /// Where its text is written, or else where it is.
+    /// Where the edge's text is written, or else where it is.
     pub origin: Origin,
 }
 
 impl NodeKind {
-    /// Whether it is an action of any sort, rather than a control or object node.
+    /// Whether the node is an action of any sort, rather than a control or object node.
     pub fn is_action(&self) -> bool {
         matches!(
             self,
@@ -247,7 +248,8 @@ impl Activity {
         id
     }
 
-    /// Some notations have one bar for both.
+    /// Makes a join of each fork with several incoming edges, as some notations have one bar for
+    /// both.
     pub(crate) fn tell_joins_from_forks(&mut self) {
         for node in &mut self.nodes {
             if node.kind == NodeKind::Fork && node.incoming.len() > 1 {

@@ -30,6 +30,24 @@ pub struct Diagrams {
     pub dangling_edges: usize,
 }
 
+/// A node of one of the activities.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct NodeRef {
+    /// An index into [`Diagrams::activities`].
+    pub activity: usize,
+    pub node: NodeId,
+}
+
+impl NodeRef {
+    pub fn new(activity: usize, node: NodeId) -> Self {
+        Self { activity, node }
+    }
+
+    pub fn of(self, diagrams: &Diagrams) -> &Node {
+        &diagrams.activities[self.activity][self.node]
+    }
+}
+
 /// Where an element is written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -46,9 +64,9 @@ pub struct Origin {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Note {
-    /// Its lines, trimmed, with `\n` between them.
+    /// The note's lines, trimmed, with `\n` between them.
     pub text: String,
-    /// Where it is written.
+    /// Where the note is written.
     pub origin: Origin,
 }
 
@@ -60,17 +78,17 @@ pub struct Stereotypes(pub(crate) Vec<String>);
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Class {
-    /// Its name, without a package.
+    /// The class's name, without a package.
     pub name: String,
-    /// Its own attributes.
+    /// The class's own attributes.
     pub attributes: Vec<Attribute>,
-    /// Its values, if it is an enumeration.
+    /// The class's values, if it is an enumeration.
     pub literals: Vec<String>,
     /// The names of the classes that it specialises.
     pub parents: Vec<Arc<str>>,
-    /// Its stereotypes.
+    /// The class's stereotypes.
     pub stereotypes: Stereotypes,
-    /// Where it is declared.
+    /// Where the class is declared.
     pub origin: Origin,
 }
 
@@ -78,17 +96,17 @@ pub struct Class {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Attribute {
-    /// Its name.
+    /// The attribute's name.
     pub name: String,
     /// The name of its type.
     pub type_name: Option<String>,
-    /// Its initial value, as written.
+    /// The attribute's initial value, as written.
     pub default: Option<String>,
-    /// Whether it may hold more than one value.
+    /// Whether the attribute may hold more than one value.
     pub many: bool,
-    /// Its stereotypes, such as `clock`.
+    /// The attribute's stereotypes, such as `clock`.
     pub stereotypes: Stereotypes,
-    /// Where it is declared.
+    /// Where the attribute is declared.
     pub origin: Origin,
 }
 
@@ -122,7 +140,7 @@ impl fmt::Display for Origin {
 }
 
 impl Stereotypes {
-    /// Whether one has this name, in any case.
+    /// Whether a stereotype has this name, in any case.
     pub fn has(&self, name: &str) -> bool {
         self.iter().any(|own| own.eq_ignore_ascii_case(name))
     }

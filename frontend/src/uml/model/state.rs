@@ -14,15 +14,15 @@ id! {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct StateMachine {
-    /// Its title, or else the name of its file.
+    /// The state machine's title, or else the name of its file.
     pub name: String,
     /// The name of the class that owns it.
     pub context: Option<String>,
-    /// Its states and pseudostates. A state comes after the one that holds it.
+    /// The state machine's states and pseudostates. A state comes after the one that holds it.
     pub states: Vec<State>,
-    /// Its transitions.
+    /// The state machine's transitions.
     pub transitions: Vec<Transition>,
-    /// Where it starts.
+    /// Where the state machine starts.
     pub origin: Origin,
 }
 
@@ -30,15 +30,15 @@ pub struct StateMachine {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct State {
-    /// Its name. That of a pseudostate may be empty.
+    /// The state's name. That of a pseudostate may be empty.
     pub name: String,
-    /// What it is.
+    /// What the state is.
     pub kind: StateKind,
     /// The composite state that holds it.
     pub parent: Option<StateId>,
     /// Which of its parent's concurrent regions holds it, from 0.
     pub region: u32,
-    /// Where it first appears.
+    /// Where the state first appears.
     pub origin: Origin,
 }
 
@@ -62,17 +62,17 @@ pub enum StateKind {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Transition {
-    /// The state that it leaves.
+    /// The state that the transition leaves.
     pub source: StateId,
-    /// The state that it enters.
+    /// The state that the transition enters.
     pub target: StateId,
     /// The events, any of which fires it.
     pub triggers: Vec<String>,
-    /// Its guard, without square brackets.
+    /// The transition's guard, without square brackets.
     pub guard: Option<String>,
-    /// Its effect.
+    /// The transition's effect.
     pub effect: Option<String>,
-    /// Where it is written.
+    /// Where the transition is written.
     pub origin: Origin,
 }
 

@@ -29,7 +29,8 @@ impl<'d> CallGraph<'d> {
         self.named.get(called_name(node)?).copied()
     }
 
-    /// The activity that a call runs. One with no nodes, which tools make for every call, is not run.
+    /// The activity that a call runs. One with no nodes, which tools make for every call, is not
+    /// run.
     pub fn callee(&self, node: &Node) -> Option<usize> {
         (self.named_by(node)).filter(|&callee| !self.activities[callee].nodes.is_empty())
     }

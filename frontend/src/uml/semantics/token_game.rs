@@ -54,7 +54,8 @@ impl<'d> TokenGame<'d> {
         let (count, nodes) = (activity.nodes.len(), activity.nodes.iter());
         let outgoing = Vec::from_iter(nodes.map(|it| carriers(activity, it, rules.implicit_join)));
         let starts = starts(activity, &outgoing);
-        // An object is active if a token can come to it from a start or from a node of another kind.
+        // An object is active if a token can come to it from a start or from a node of another
+        // kind.
         let others = activity.node_ids().filter(|&it| !is_object(&activity[it]));
         let active = reachable(count, others.chain(starts.clone()), |node, ahead| {
             ahead.extend(outgoing[node.index()].iter().map(|&it| activity[it].target));

@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::uml::generated::identifiers::Identifiers;
 
 #[derive(Default)]
-pub(super) struct Names {
+pub(crate) struct Names {
     identifiers: Identifiers,
     shared: HashMap<String, String>,
     given: HashSet<String>,

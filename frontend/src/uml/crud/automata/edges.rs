@@ -5,9 +5,10 @@ use tazo_checker::network::{LocationId, Urgency};
 
 use super::liveness::Liveness;
 use super::slice::Link;
-use super::threads::{CROWD, Head, Thread, Threads};
-use super::{Builder, Meaning, PACE};
-use crate::uml::crud::use_case::{ObjectId, ROOT, Role, ScopeId, SpotId};
+use super::threads::{PORT_CAPACITY, Thread, ThreadStart, Threads};
+use super::{Builder, EdgeMeaning, LENGTH_CLOCK};
+use crate::ids::IdSet;
+use crate::uml::crud::model::use_case::{ObjectId, PlaceId, ROOT, Role, ScopeId};
 use crate::uml::generated::document::{Edge, Location, Template};
 
 const IDLE: LocationId = LocationId(0);
@@ -28,9 +29,9 @@ pub(crate) enum Mode<'m> {
     /// Whenever the navigation model starts it.
     Navigated(&'m Controls<'m>),
     /// Once, and each link takes as long as it is.
-    Paced,
-    /// Once, and tokens leave the marked spots before anything else happens.
-    Eager(&'m [bool]),
+    Weighted,
+    /// Once, and tokens leave the marked places before anything else happens.
+    Eager(&'m IdSet<PlaceId>),
 }
 
 struct Writer<'w> {
@@ -38,14 +39,14 @@ struct Writer<'w> {
     liveness: &'w Liveness,
     mode: Mode<'w>,
     /// The channel of the thread's eager steps, if there are any.
-    hurry: Option<String>,
+    eager_channel: Option<String>,
     /// For a scope that can end while it has other tokens, the channel that removes them.
     stops: &'w HashMap<ScopeId, String>,
     thread: &'w Thread,
     template: Template,
-    meanings: Vec<Meaning>,
-    /// The first location of each spot.
-    locations: HashMap<SpotId, u32>,
+    meanings: Vec<EdgeMeaning>,
+    /// The first location of each place.
+    locations: HashMap<PlaceId, u32>,
 }
 
 /// The labels of an edge, in parts.
@@ -60,9 +61,9 @@ impl Threads<'_> {
     /// Adds a template and a process for each thread.
     pub fn write(&self, builder: &mut Builder, liveness: &Liveness, mode: Mode) {
         let mut stops = HashMap::new();
-        for spot in self.spots().filter(|_| self.is_concurrent) {
-            if self.slice.roles[spot] == Role::Finish && !liveness.is_alone(spot) {
-                let scope = self.slice.use_case.spots[spot].scope;
+        for place in self.places().filter(|_| self.is_concurrent) {
+            if self.slice.roles[place] == Role::Finish && !liveness.is_alone(place) {
+                let scope = self.slice.use_case.places[place].scope;
                 stops.entry(scope).or_insert_with(|| {
                     let stop = builder.names.fresh(&format!("stop_{}", self.list[0].name));
                     builder.declare(format_args!("broadcast chan {stop};"));
@@ -72,21 +73,22 @@ impl Threads<'_> {
         }
         let mut priorities = String::new();
         for thread in &self.list {
-            let hurry = matches!(mode, Mode::Eager(_)).then(|| {
-                let hurry = builder.names.fresh(&format!("hurry_{}", thread.name));
-                builder.declare(format_args!("broadcast chan {hurry};"));
-                priorities.extend([" < ", &hurry]);
-                hurry
+            let eager_channel = matches!(mode, Mode::Eager(_)).then(|| {
+                let eager_channel = builder.names.fresh(&format!("eager_{}", thread.name));
+                builder.declare(format_args!("broadcast chan {eager_channel};"));
+                priorities.extend([" < ", &eager_channel]);
+                eager_channel
             });
             if self.is_concurrent {
-                let first = u8::from(thread.head == Head::Start && mode.controls().is_none());
+                let first =
+                    u8::from(thread.start == ThreadStart::Start && mode.controls().is_none());
                 builder.declare(format_args!("int[0, 2] {} = {first};", thread.tokens));
             }
             let mut writer = Writer {
                 threads: self,
                 liveness,
                 mode,
-                hurry,
+                eager_channel,
                 stops: &stops,
                 thread,
                 template: Template::default(),
@@ -107,7 +109,7 @@ impl<'m> Mode<'m> {
     fn controls(self) -> Option<&'m Controls<'m>> {
         match self {
             Self::Navigated(controls) => Some(controls),
-            Self::Paced | Self::Eager(_) => None,
+            Self::Weighted | Self::Eager(_) => None,
         }
     }
 }
@@ -117,19 +119,19 @@ impl Writer<'_> {
         let (threads, thread) = (self.threads, self.thread);
         self.template.name.clone_from(&thread.name);
         self.locate("Idle", Urgency::Normal);
-        for &spot in &thread.spots {
-            (self.locations).insert(spot, self.template.locations.len() as u32);
-            for name in &threads.locations[&spot].names {
+        for &place in &thread.places {
+            (self.locations).insert(place, self.template.locations.len() as u32);
+            for name in &threads.locations[&place].names {
                 self.locate(name, Urgency::Normal);
             }
         }
         let busy = 1..self.template.locations.len() as u32;
         self.start();
-        thread.spots.iter().for_each(|&spot| self.leave(spot));
+        thread.places.iter().for_each(|&place| self.leave(place));
         let around = threads.slice.use_case.around(thread.scope);
         for stop in around.filter_map(|scope| self.stops.get(&scope)) {
             for location in busy.clone().map(LocationId) {
-                self.edge(location, IDLE, Labels::on(stop, '?'), Meaning::None);
+                self.edge(location, IDLE, Labels::on(stop, '?'), EdgeMeaning::None);
             }
         }
     }
@@ -143,7 +145,13 @@ impl Writer<'_> {
         LocationId(self.template.locations.len() as u32 - 1)
     }
 
-    fn edge(&mut self, source: LocationId, target: LocationId, labels: Labels, meaning: Meaning) {
+    fn edge(
+        &mut self,
+        source: LocationId,
+        target: LocationId,
+        labels: Labels,
+        meaning: EdgeMeaning,
+    ) {
         self.meanings.push(meaning);
         self.template.edges.push(Edge {
             source,
@@ -157,63 +165,69 @@ impl Writer<'_> {
 
     fn start(&mut self) {
         let (threads, tokens) = (self.threads, &self.thread.tokens);
-        match (self.thread.head, self.mode.controls()) {
-            (Head::Start, None) => self.template.initial = LocationId(self.locations[&ROOT]),
-            (Head::Start, Some(controls)) => {
+        match (self.thread.start, self.mode.controls()) {
+            (ThreadStart::Start, None) => self.template.initial = LocationId(self.locations[&ROOT]),
+            (ThreadStart::Start, Some(controls)) => {
                 let mut labels = Labels::on(&controls.start, '?');
                 (labels.update).extend(threads.is_concurrent.then(|| format!("{tokens}++")));
                 let root = LocationId(self.locations[&ROOT]);
-                self.edge(IDLE, root, labels, Meaning::None);
+                self.edge(IDLE, root, labels, EdgeMeaning::None);
             }
-            (Head::Branch(fork, link), _) => {
-                let mut labels = self.hurried();
+            (ThreadStart::Branch(fork, link), _) => {
+                let mut labels = self.eager_step();
                 labels.guard.push(format!("{tokens} > 0"));
                 self.follow(IDLE, fork, link, labels);
             }
-            (Head::Join(join), _) if self.thread.first.is_some() => {
+            (ThreadStart::Join(join), _) if self.thread.first.is_some() => {
                 let mut labels = self.leaving(join);
                 labels.guard.push(threads.is_ready(join));
                 (labels.update).extend(threads.counters(join).map(|it| format!("{it}--")));
                 labels.update.push(format!("{tokens}++"));
                 self.follow(IDLE, join, 0, labels);
             }
-            (Head::Join(_), _) => {}
+            (ThreadStart::Join(_), _) => {}
         }
     }
 
-    fn leave(&mut self, spot: SpotId) {
+    fn leave(&mut self, place: PlaceId) {
         let (threads, slice) = (self.threads, self.threads.slice);
-        let mut from = LocationId(self.locations[&spot]);
-        if let Role::Access(object, event) = slice.roles[spot] {
+        let mut from = LocationId(self.locations[&place]);
+        if let Role::Access(object, event) = slice.roles[place] {
             let [call, back] = &threads.instance(object).channels[event as usize];
             let (calling, done) = (LocationId(from.0 + 1), LocationId(from.0 + 2));
-            self.edge(from, calling, Labels::on(call, '!'), Meaning::Call(spot));
-            self.edge(calling, done, Labels::on(back, '?'), Meaning::None);
+            self.edge(
+                from,
+                calling,
+                Labels::on(call, '!'),
+                EdgeMeaning::Call(place),
+            );
+            self.edge(calling, done, Labels::on(back, '?'), EdgeMeaning::None);
             from = done;
         }
-        let mut labels = self.leaving(spot);
+        let mut labels = self.leaving(place);
         self.depart(&mut labels);
-        match slice.roles[spot] {
+        match slice.roles[place] {
             Role::Pass | Role::Access(..) | Role::Join { .. } => {
-                for link in 0..slice.links[spot].len() {
-                    self.follow(from, spot, link, self.leaving(spot));
+                for link in 0..slice.links[place].len() {
+                    self.follow(from, place, link, self.leaving(place));
                 }
                 return;
             }
             Role::Fork => {
-                for link in slice.links[spot].iter().filter(|it| threads.is_return(it)) {
+                for link in slice.links[place].iter().filter(|it| threads.is_return(it)) {
                     labels.add(threads.counter(link), 1);
                 }
-                let is_branch = |it: &&Thread| matches!(it.head, Head::Branch(at, _) if at == spot);
+                let is_branch =
+                    |it: &&Thread| matches!(it.start, ThreadStart::Branch(at, _) if at == place);
                 for branch in threads.list.iter().filter(is_branch) {
                     labels.add(&branch.tokens, 2);
                 }
             }
             Role::Finish => {
-                let finish = &slice.use_case.spots[spot];
+                let finish = &slice.use_case.places[place];
                 let stop = self.stops.get(&finish.scope);
-                if let Some(stop) = stop.filter(|_| !self.liveness.is_alone(spot)) {
-                    let counters = threads.population(finish.scope).into_iter();
+                if let Some(stop) = stop.filter(|_| !self.liveness.is_alone(place)) {
+                    let counters = threads.token_counters(finish.scope).into_iter();
                     labels = Labels::on(stop, '!');
                     labels.update.extend(counters.map(|it| format!("{it} = 0")));
                 }
@@ -225,18 +239,20 @@ impl Writer<'_> {
             }
             Role::End => {}
         }
-        self.edge(from, IDLE, labels, Meaning::None);
+        self.edge(from, IDLE, labels, EdgeMeaning::None);
     }
 
     /// The first labels of a step that nothing need wait for.
-    fn hurried(&self) -> Labels {
-        (self.hurry.as_ref()).map_or_else(Labels::default, |hurry| Labels::on(hurry, '!'))
+    fn eager_step(&self) -> Labels {
+        (self.eager_channel.as_ref()).map_or_else(Labels::default, |eager_channel| {
+            Labels::on(eager_channel, '!')
+        })
     }
 
-    /// The first labels of an edge out of a spot.
-    fn leaving(&self, spot: SpotId) -> Labels {
+    /// The first labels of an edge out of a place.
+    fn leaving(&self, place: PlaceId) -> Labels {
         match self.mode {
-            Mode::Eager(spots) if spots[spot] => self.hurried(),
+            Mode::Eager(places) if places[place] => self.eager_step(),
             _ => Labels::default(),
         }
     }
@@ -250,47 +266,50 @@ impl Writer<'_> {
         }
     }
 
-    fn follow(&mut self, from: LocationId, spot: SpotId, index: usize, mut labels: Labels) {
+    fn follow(&mut self, from: LocationId, place: PlaceId, index: usize, mut labels: Labels) {
         let threads = self.threads;
-        let link = &threads.slice.links[spot][index];
+        let link = &threads.slice.links[place][index];
         (labels.guard).extend(link.guard.iter().map(|guard| threads.condition(guard)));
-        if matches!(self.mode, Mode::Paced) && link.length > 0 {
-            labels.guard.push(format!("{PACE} >= {}", link.length));
-            labels.update.push(format!("{PACE} = 0"));
+        if matches!(self.mode, Mode::Weighted) && link.length > 0 {
+            labels
+                .guard
+                .push(format!("{LENGTH_CLOCK} >= {}", link.length));
+            labels.update.push(format!("{LENGTH_CLOCK} = 0"));
         }
-        let meaning = Meaning::Link(spot, index);
+        let meaning = EdgeMeaning::Link(place, index);
         if threads.is_join(link.target) {
             self.depart(&mut labels);
-            labels.add(threads.counter(link), CROWD);
+            labels.add(threads.counter(link), PORT_CAPACITY);
             return self.edge(from, IDLE, labels, meaning);
         }
         let target = LocationId(self.locations[&link.target]);
-        let forgotten = self.forgotten(spot, link);
+        let forgotten = self.forgotten(place, link);
         if forgotten.is_empty() {
             return self.edge(from, target, labels, meaning);
         }
         for object in forgotten {
             let first = threads.slice.use_case.objects[object].first;
             let instance = threads.instance(object);
-            let first = &instance.mould.constants[first];
+            let first = &instance.template.constants[first];
             (labels.update).push(format!("{} = {first}", instance.variable));
         }
         let between = self.locate("", Urgency::Committed);
         self.edge(from, between, labels, meaning);
         let forget = Labels::on(&threads.forget, '!');
-        self.edge(between, target, forget, Meaning::None);
+        self.edge(between, target, forget, EdgeMeaning::None);
     }
 
     /// The objects that were of use before a link, and are of none after it.
-    fn forgotten(&self, spot: SpotId, link: &Link) -> Vec<ObjectId> {
+    fn forgotten(&self, place: PlaceId, link: &Link) -> Vec<ObjectId> {
         let (slice, liveness) = (self.threads.slice, self.liveness);
         let ends = matches!(slice.roles[link.target], Role::Finish | Role::End);
         if ends || slice.tracked.len() < 2 || !liveness.is_alone(link.target) {
             return Vec::new();
         }
-        let has_joined = matches!(slice.use_case.spots[spot].role, Role::Join { .. });
+        let has_joined = matches!(slice.use_case.places[place].role, Role::Join { .. });
         let dies = |&object: &ObjectId| {
-            (has_joined || liveness.is_live(spot, object)) && !liveness.is_live(link.target, object)
+            (has_joined || liveness.is_live(place, object))
+                && !liveness.is_live(link.target, object)
         };
         slice.tracked.iter().copied().filter(dies).collect()
     }

@@ -7,16 +7,25 @@ use tazo_checker::network::{LocationId, Urgency};
 use super::edges::{Controls, Mode};
 use super::threads::Threads;
 use super::{Builder, Goal, Liveness, Slice};
-use crate::uml::crud::lifecycle::Event;
-use crate::uml::crud::use_case::{Place, SINK, UseCase};
+use crate::uml::crud::model::lifecycle::Event;
+use crate::uml::crud::model::use_case::{OUTERMOST, UseCase};
+use crate::uml::crud::reading::UseCases;
 use crate::uml::generated::any_of;
 use crate::uml::generated::document::{Document, Edge, Location, Template};
+use crate::uml::model::NodeRef;
 use crate::uml::{Diagrams, FindingKind};
 
 /// For each node and kind of finding, the states that bear on it.
-type Questions = BTreeMap<(FindingKind, Place), Vec<String>>;
+type Questions = BTreeMap<(FindingKind, NodeRef), Vec<String>>;
 
-pub(crate) fn export(use_cases: &[UseCase], labels: &[String], diagrams: &Diagrams) -> Document {
+impl UseCases<'_> {
+    /// The whole network and its queries, as a UPPAAL model.
+    pub fn to_xml(&self) -> String {
+        export(&self.list, &self.labels, self.diagrams).to_xml()
+    }
+}
+
+fn export(use_cases: &[UseCase], labels: &[String], diagrams: &Diagrams) -> Document {
     let mut builder = Builder::default();
     let mut navigation = Template {
         name: builder.names.fresh("Navigation"),
@@ -54,8 +63,8 @@ pub(crate) fn export(use_cases: &[UseCase], labels: &[String], diagrams: &Diagra
         ask_of_objects(&mut builder, &threads);
         ask_of_nodes(&mut questions, &threads);
     }
-    for ((kind, place), states) in questions {
-        let node = place.of(diagrams);
+    for ((kind, node_ref), states) in questions {
+        let node = node_ref.of(diagrams);
         let formula = match kind {
             FindingKind::Unreachable if node.implicit => continue,
             FindingKind::Unreachable => format!("E<> {}", any_of(states)),
@@ -90,8 +99,12 @@ fn navigate(navigation: &mut Template, threads: &Threads, controls: &Controls) {
         let not = if literal.held { "" } else { "!" };
         format!("{not}{}", controls.labels[literal.label])
     });
-    let resets = (use_case.objects.iter().zip(&threads.instances))
-        .map(|(it, names)| format!("{} = {}", names.variable, names.mould.constants[it.first]));
+    let resets = (use_case.objects.iter().zip(&threads.instances)).map(|(it, names)| {
+        format!(
+            "{} = {}",
+            names.variable, names.template.constants[it.first]
+        )
+    });
     let edge = |source, target| Edge {
         source,
         target,
@@ -102,7 +115,7 @@ fn navigate(navigation: &mut Template, threads: &Threads, controls: &Controls) {
         ..edge(running, ended)
     };
     if threads.is_concurrent {
-        let empty = threads.population(0).into_iter();
+        let empty = threads.token_counters(OUTERMOST).into_iter();
         end.guard = Vec::from_iter(empty.map(|it| format!("{it} == 0"))).join(" &&\n");
     } else {
         end.synchronisation = format!("{}?", controls.end);
@@ -140,18 +153,18 @@ fn ask_of_objects(builder: &mut Builder, threads: &Threads) {
 fn ask_of_nodes(questions: &mut Questions, threads: &Threads) {
     let use_case = threads.slice.use_case;
     for goal in Goal::defects(use_case) {
-        let place = use_case.spots[goal.spot(use_case)].place;
+        let node_ref = use_case.places[goal.place(use_case)].node_ref;
         let states = goal
             .kind()
-            .map(|it| questions.entry((it, place)).or_default());
+            .map(|it| questions.entry((it, node_ref)).or_default());
         states
             .into_iter()
             .for_each(|it| it.push(threads.formula(goal)));
     }
-    for (index, spot) in use_case.spots.iter().enumerate().skip(SINK + 1) {
-        let mut incoming = spot.incoming.iter().map(|&it| &use_case.arrows[it]);
+    for (index, place) in use_case.drawn_places() {
+        let mut incoming = place.incoming.iter().map(|&it| &use_case.arrows[it]);
         if incoming.any(|arrow| arrow.enters) {
-            let states = questions.entry((FindingKind::Unreachable, spot.place));
+            let states = questions.entry((FindingKind::Unreachable, place.node_ref));
             states.or_default().push(threads.entered(index));
         }
     }

@@ -1,16 +1,15 @@
 //! Where an object can be forgotten: nothing ahead uses it, and no other token is about.
 
-use fixedbitset::FixedBitSet;
-
-use crate::uml::crud::use_case::{ObjectId, ROOT, Role, SpotId, UseCase};
+use crate::ids::{IdSet, with_ids};
+use crate::uml::crud::model::use_case::{ObjectId, PlaceId, ROOT, Role, UseCase};
 
 /// The share of a token that is the only one. A fork divides it, and a join adds it up.
 const WHOLE: u64 = 1 << 62;
 
 pub(crate) struct Liveness {
-    /// For each spot, the objects that are used there or further on.
-    live: Vec<FixedBitSet>,
-    /// For each spot, a lower bound on its token's share.
+    /// For each place, the objects that are used there or further on.
+    live: Vec<IdSet<ObjectId>>,
+    /// For each place, a lower bound on its token's share.
     shares: Vec<Option<u64>>,
 }
 
@@ -22,80 +21,78 @@ impl Liveness {
         }
     }
 
-    pub fn is_live(&self, spot: SpotId, object: ObjectId) -> bool {
-        self.live[spot].contains(object)
+    pub fn is_live(&self, place: PlaceId, object: ObjectId) -> bool {
+        self.live[place][object]
     }
 
     /// Whether a token there is surely the only one that can move.
-    pub fn is_alone(&self, spot: SpotId) -> bool {
-        self.shares[spot] == Some(WHOLE)
+    pub fn is_alone(&self, place: PlaceId) -> bool {
+        self.shares[place] == Some(WHOLE)
     }
 
     /// Whether guards may hold a token in a loop of CRUD actions while another token is about.
-    pub fn may_circle(&self, use_case: &UseCase) -> bool {
-        let (spots, arrows) = (&use_case.spots, &use_case.arrows);
-        let mut can_rest = vec![false; spots.len()];
-        let mut stack: Vec<_> = (0..spots.len()).collect();
+    pub fn may_loop_for_ever(&self, use_case: &UseCase) -> bool {
+        let (places, arrows) = (&use_case.places, &use_case.arrows);
+        let mut can_rest = IdSet::new(places.len());
+        let mut stack: Vec<_> = use_case.place_ids().collect();
         while let Some(index) = stack.pop() {
-            let spot = &spots[index];
-            let mut ways = spot.outgoing.iter().map(|&it| &arrows[it]);
+            let place = &places[index];
+            let mut ways = place.outgoing.iter().map(|&it| &arrows[it]);
             let rests = self.shares[index].is_none_or(|share| share == WHOLE)
                 || ways.clone().all(|it| can_rest[it.target])
-                || spot.role != Role::Fork
+                || place.role != Role::Fork
                     && ways.any(|it| it.guard.is_none() && can_rest[it.target]);
-            if rests && !std::mem::replace(&mut can_rest[index], true) {
-                stack.extend(spot.incoming.iter().map(|&it| arrows[it].source));
+            if rests && can_rest.insert(index) {
+                stack.extend(place.incoming.iter().map(|&it| arrows[it].source));
             }
         }
-        let mut pairs = spots.iter().zip(can_rest);
-        pairs.any(|(spot, rests)| !rests && matches!(spot.role, Role::Access(..)))
+        let mut pairs = with_ids::<PlaceId, _>(places);
+        pairs.any(|(id, place)| !can_rest[id] && matches!(place.role, Role::Access(..)))
     }
 
     /// The most of some objects that are of use at one time, between their first action and their
     /// last use.
     pub fn width(&self, use_case: &UseCase, objects: &[ObjectId]) -> usize {
-        let mut touched = vec![FixedBitSet::with_capacity(objects.len()); self.live.len()];
-        let mut stack: Vec<_> = (0..touched.len()).rev().collect();
-        while let Some(spot) = stack.pop() {
-            let mut after = touched[spot].clone();
-            if let Role::Access(object, _) = use_case.spots[spot].role {
+        let mut touched = vec![IdSet::new(objects.len()); self.live.len()];
+        let mut stack: Vec<_> = use_case.place_ids().rev().collect();
+        while let Some(place) = stack.pop() {
+            let mut after = touched[place].clone();
+            if let Role::Access(object, _) = use_case.places[place].role {
                 after.extend(objects.binary_search(&object));
             }
-            for &arrow in &use_case.spots[spot].outgoing {
+            for &arrow in &use_case.places[place].outgoing {
                 let target = use_case.arrows[arrow].target;
-                if !after.is_subset(&touched[target]) {
-                    touched[target].union_with(&after);
+                if touched[target].union_with(&after) {
                     stack.push(target);
                 }
             }
         }
-        let width = |(spot, touched): (SpotId, &FixedBitSet)| {
-            let counts = |&it: &usize| !self.is_alone(spot) || self.is_live(spot, objects[it]);
-            touched.ones().filter(counts).count()
+        let width = |(place, touched): (PlaceId, &IdSet<usize>)| {
+            let counts = |&it: &usize| !self.is_alone(place) || self.is_live(place, objects[it]);
+            touched.iter().filter(counts).count()
         };
-        touched.iter().enumerate().map(width).max().unwrap_or(0)
+        with_ids(&touched).map(width).max().unwrap_or(0)
     }
 }
 
-fn live(use_case: &UseCase) -> Vec<FixedBitSet> {
+fn live(use_case: &UseCase) -> Vec<IdSet<ObjectId>> {
     let members = use_case.members();
-    let used = |spot| {
-        let mut set = FixedBitSet::with_capacity(use_case.objects.len());
-        set.extend(use_case.used_at(spot));
+    let used = |place| {
+        let mut set = IdSet::new(use_case.objects.len());
+        set.extend(use_case.used_at(place));
         set
     };
-    let mut live: Vec<_> = (0..use_case.spots.len()).map(used).collect();
-    let mut pending: std::collections::BTreeSet<_> = (0..live.len()).collect();
+    let mut live: Vec<_> = use_case.place_ids().map(used).collect();
+    let mut pending: std::collections::BTreeSet<_> = use_case.place_ids().collect();
     while let Some(index) = pending.pop_last() {
-        let (spot, ahead) = (&use_case.spots[index], live[index].clone());
-        let sources = spot.incoming.iter().map(|&it| &use_case.arrows[it].source);
-        let awaited = match spot.role {
+        let (place, ahead) = (&use_case.places[index], live[index].clone());
+        let sources = place.incoming.iter().map(|&it| &use_case.arrows[it].source);
+        let awaited = match place.role {
             Role::Join { awaits, .. } => awaits,
             _ => None,
         };
         for &source in sources.chain(awaited.into_iter().flat_map(|scope| &members[scope])) {
-            if !ahead.is_subset(&live[source]) {
-                live[source].union_with(&ahead);
+            if live[source].union_with(&ahead) {
                 pending.insert(source);
             }
         }
@@ -104,11 +101,11 @@ fn live(use_case: &UseCase) -> Vec<FixedBitSet> {
 }
 
 fn shares(use_case: &UseCase) -> Vec<Option<u64>> {
-    let (spots, arrows) = (&use_case.spots, &use_case.arrows);
-    let (mut shares, mut carried) = (vec![None; spots.len()], vec![None::<u64>; arrows.len()]);
-    let is_return = |spot: SpotId| {
+    let (places, arrows) = (&use_case.places, &use_case.arrows);
+    let (mut shares, mut carried) = (vec![None; places.len()], vec![None::<u64>; arrows.len()]);
+    let is_return = |place: PlaceId| {
         matches!(
-            spots[spot].role,
+            places[place].role,
             Role::Join {
                 awaits: Some(_),
                 ..
@@ -117,12 +114,12 @@ fn shares(use_case: &UseCase) -> Vec<Option<u64>> {
     };
     let mut stack = vec![ROOT];
     while let Some(index) = stack.pop() {
-        let spot = &spots[index];
+        let place = &places[index];
         let at_port = |port: usize| {
-            let incoming = spot.incoming.iter().filter(|&&it| arrows[it].port == port);
+            let incoming = place.incoming.iter().filter(|&&it| arrows[it].port == port);
             incoming.filter_map(|&it| carried[it]).min()
         };
-        let share = match spot.role {
+        let share = match place.role {
             _ if index == ROOT => Some(WHOLE),
             Role::Join { ports, .. } => (0..ports).try_fold(0, |sum: u64, port| {
                 // Ports that can never be filled together may add up to more.
@@ -140,13 +137,16 @@ fn shares(use_case: &UseCase) -> Vec<Option<u64>> {
         };
         shares[index] = Some(share);
         // A caller only waits, and so lends all of its share.
-        let is_call = spot.outgoing.iter().any(|&it| is_return(arrows[it].target));
-        let parts = match spot.role {
-            Role::Fork if !is_call => spot.outgoing.len() as u64,
+        let is_call = place
+            .outgoing
+            .iter()
+            .any(|&it| is_return(arrows[it].target));
+        let parts = match place.role {
+            Role::Fork if !is_call => place.outgoing.len() as u64,
             _ => 1,
         };
         let mut spare = if share < parts { 0 } else { share % parts };
-        for &arrow in &spot.outgoing {
+        for &arrow in &place.outgoing {
             carried[arrow] = Some(share / parts + std::mem::take(&mut spare));
             stack.push(arrows[arrow].target);
         }

@@ -1,7 +1,7 @@
 //! From use cases to UPPAAL models.
 //!
 //! One translation serves the export, which holds every use case whole, and the check, which asks
-//! the engine about one [`Slice`] at a time.
+//! the checker about one [`Slice`] at a time.
 
 mod eager;
 mod edges;
@@ -16,12 +16,11 @@ use std::fmt::{self, Write};
 
 use hashbrown::HashMap;
 
-pub(super) use export::export;
 pub(super) use goal::Goal;
 pub(super) use liveness::Liveness;
 pub(super) use slice::{Link, Slice};
 
-use super::use_case::SpotId;
+use super::model::use_case::PlaceId;
 use crate::uml::Diagrams;
 use crate::uml::generated::document::{Document, Query};
 use crate::uml::generated::identifiers::Identifiers;
@@ -29,26 +28,26 @@ use edges::Mode;
 use threads::Threads;
 
 /// A clock that makes each step take as long as it is, so that the fastest run is the shortest.
-pub(super) const PACE: &str = "pace";
+pub(super) const LENGTH_CLOCK: &str = "length";
 
 /// What an edge does in the use case.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Meaning {
+pub(super) enum EdgeMeaning {
     None,
-    /// A token takes a link out of a spot, by its number.
-    Link(SpotId, usize),
+    /// A token takes a link out of a place, by its number.
+    Link(PlaceId, usize),
     /// A CRUD action calls its object.
-    Call(SpotId),
+    Call(PlaceId),
     /// The object that is called goes to a state.
     Change(usize),
 }
 
 /// What a model of a slice is best at. Both have the same edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Aim {
-    /// Its fastest runs are the shortest of the use case.
+pub(super) enum Objective {
+    /// The model's fastest runs are the shortest of the use case.
     Length,
-    /// It leaves out most orders of parallel steps.
+    /// The model leaves out most orders of parallel steps.
     Size,
 }
 
@@ -59,9 +58,9 @@ pub(crate) struct Builder {
     names: Identifiers,
     /// The constant for a state, by its name and number.
     constants: HashMap<(String, usize), String>,
-    moulds: objects::Moulds,
-    /// Each with the meanings of its edges.
-    processes: Vec<(String, Vec<Meaning>)>,
+    lifecycles: objects::LifecycleTemplates,
+    /// The name of each process, with the meanings of its edges.
+    processes: Vec<(String, Vec<EdgeMeaning>)>,
 }
 
 impl Builder {
@@ -73,8 +72,8 @@ impl Builder {
         self.document.queries.push(Query { formula, comment });
     }
 
-    /// Also gives the meaning of each edge of each process.
-    fn finish(mut self) -> (Document, Vec<Vec<Meaning>>) {
+    /// The document, and the meaning of each edge of each process.
+    fn finish(mut self) -> (Document, Vec<Vec<EdgeMeaning>>) {
         let (names, meanings): (Vec<_>, Vec<_>) = self.processes.into_iter().unzip();
         _ = write!(self.document.system, "system {};", names.join(",\n    "));
         (self.document, meanings)
@@ -85,18 +84,18 @@ impl Builder {
 pub(super) fn translate(
     slice: &Slice,
     goals: &[Goal],
-    aim: Aim,
+    objective: Objective,
     liveness: &Liveness,
     diagrams: &Diagrams,
-) -> (Document, Vec<Vec<Meaning>>) {
+) -> (Document, Vec<Vec<EdgeMeaning>>) {
     let mut builder = Builder::default();
-    let mode = match aim {
-        Aim::Length => {
-            let pace = builder.names.fresh(PACE);
-            builder.declare(format_args!("clock {pace};"));
-            Mode::Paced
+    let mode = match objective {
+        Objective::Length => {
+            let clock = builder.names.fresh(LENGTH_CLOCK);
+            builder.declare(format_args!("clock {clock};"));
+            Mode::Weighted
         }
-        Aim::Size => Mode::Eager(&eager::spots(slice, goals)),
+        Objective::Size => Mode::Eager(&eager::places(slice, goals)),
     };
     let threads = Threads::new(&mut builder, slice, diagrams);
     threads.write(&mut builder, liveness, mode);

@@ -5,25 +5,26 @@ use std::fmt::Write;
 use hashbrown::HashMap;
 use tazo_checker::network::{LocationId, Urgency};
 
-use super::{Builder, Meaning};
-use crate::uml::crud::lifecycle::{Event, Lifecycle};
-use crate::uml::crud::use_case::Object;
+use super::{Builder, EdgeMeaning};
+use crate::uml::crud::model::lifecycle::{Event, Lifecycle};
+use crate::uml::crud::model::states::States;
+use crate::uml::crud::model::use_case::Object;
 use crate::uml::generated::document::{Edge, Location, Template};
 use crate::uml::generated::identifiers::Identifiers;
 
 /// The names in a lifecycle's template.
 #[derive(Clone, Debug)]
-pub(crate) struct Mould {
-    template: String,
+pub(crate) struct LifecycleTemplate {
+    name: String,
     /// The constant for each state.
     pub constants: Vec<String>,
-    /// Its error locations.
+    /// The template's error locations.
     errors: Vec<(Event, String)>,
-    meanings: Vec<Meaning>,
+    meanings: Vec<EdgeMeaning>,
 }
 
-/// The moulds so far, by the address of their lifecycle and their first state.
-pub(super) type Moulds = HashMap<(*const Lifecycle, usize), Mould>;
+/// The templates so far, by the address of their lifecycle and their first state.
+pub(super) type LifecycleTemplates = HashMap<(*const Lifecycle, usize), LifecycleTemplate>;
 
 /// The names of one object.
 #[derive(Clone, Debug)]
@@ -33,13 +34,13 @@ pub(crate) struct Instance {
     pub variable: String,
     /// The call and the return channel of each event.
     pub channels: [[String; 2]; 4],
-    pub mould: Mould,
+    pub template: LifecycleTemplate,
 }
 
 impl Instance {
     /// The locations in which it refuses an event.
     pub fn errors(&self, event: Event) -> Vec<String> {
-        let errors = self.mould.errors.iter().filter(|it| it.0 == event);
+        let errors = self.template.errors.iter().filter(|it| it.0 == event);
         (errors.map(|(_, name)| format!("{}.{name}", self.process))).collect()
     }
 }
@@ -48,11 +49,11 @@ impl Builder {
     /// `forget` is the channel on which it goes back to its first state, once its variable has.
     pub(super) fn add_object(&mut self, object: &Object, forget: &str) -> Instance {
         let key = (std::sync::Arc::as_ptr(&object.lifecycle), object.first);
-        if !self.moulds.contains_key(&key) {
-            let mould = self.add_lifecycle(&object.lifecycle, object.first);
-            self.moulds.insert(key, mould);
+        if !self.lifecycles.contains_key(&key) {
+            let template = self.add_lifecycle(&object.lifecycle, object.first);
+            self.lifecycles.insert(key, template);
         }
-        let mould = self.moulds[&key].clone();
+        let template = self.lifecycles[&key].clone();
         let process = self.names.fresh(&object.name);
         let variable = self.names.fresh(&format!("state_{process}"));
         let channels = Event::ALL.map(|event| {
@@ -60,25 +61,22 @@ impl Builder {
         });
         let (list, first) = (
             channels.as_flattened().join(", "),
-            &mould.constants[object.first],
+            &template.constants[object.first],
         );
         self.declare(format_args!("int {variable} = {first};\nchan {list};"));
-        let (system, template) = (&mut self.document.system, &mould.template);
-        _ = writeln!(
-            system,
-            "{process} = {template}({variable}, {forget}, {list});"
-        );
+        let (system, name) = (&mut self.document.system, &template.name);
+        _ = writeln!(system, "{process} = {name}({variable}, {forget}, {list});");
         self.processes
-            .push((process.clone(), mould.meanings.clone()));
+            .push((process.clone(), template.meanings.clone()));
         Instance {
             process,
             variable,
             channels,
-            mould,
+            template,
         }
     }
 
-    fn add_lifecycle(&mut self, lifecycle: &Lifecycle, first: usize) -> Mould {
+    fn add_lifecycle(&mut self, lifecycle: &Lifecycle, first: usize) -> LifecycleTemplate {
         let mut name = format!("{}_lifecycle", lifecycle.name);
         if first != lifecycle.initial {
             name = format!("{name}_from_{}", lifecycle.states[first]);
@@ -128,13 +126,13 @@ impl Builder {
             };
             for (event, &targets) in Event::ALL.into_iter().zip(targets) {
                 let letter = event.letter();
-                for target in lifecycle.members(lifecycle.after(1 << state, event)) {
-                    let name = match targets {
-                        0 => format!("Error_{letter}_{short}"),
-                        _ => format!("{letter}_{short}_to_{}", states[target]),
+                for target in lifecycle.members(lifecycle.after(States::only(state), event)) {
+                    let name = match targets.is_empty() {
+                        true => format!("Error_{letter}_{short}"),
+                        false => format!("{letter}_{short}_to_{}", states[target]),
                     };
                     let middle = locate(&mut template, &name, Urgency::Committed);
-                    if targets == 0 {
+                    if targets.is_empty() {
                         errors.push((event, template.locations[middle].name.clone()));
                     }
                     let mut call = edge(state, middle, format!("c_{letter}?"));
@@ -142,7 +140,7 @@ impl Builder {
                         call.update = format!("now = {}", constants[target]);
                     }
                     (template.edges).extend([call, edge(middle, target, format!("r_{letter}!"))]);
-                    meanings.extend([Meaning::Change(target), Meaning::None]);
+                    meanings.extend([EdgeMeaning::Change(target), EdgeMeaning::None]);
                 }
             }
             if state != first {
@@ -150,17 +148,17 @@ impl Builder {
                     guard: format!("now == {}", constants[first]),
                     ..edge(state, first, "forget?".to_owned())
                 });
-                meanings.push(Meaning::None);
+                meanings.push(EdgeMeaning::None);
             }
         }
-        let mould = Mould {
-            template: template.name.clone(),
+        let names = LifecycleTemplate {
+            name: template.name.clone(),
             constants,
             errors,
             meanings,
         };
         self.document.templates.push(template);
-        mould
+        names
     }
 }
 

@@ -9,28 +9,30 @@ use std::mem::take;
 use hashbrown::HashMap;
 
 use super::goal::Goal;
-use crate::uml::crud::condition::Condition;
-use crate::uml::crud::use_case::{ArrowId, ObjectId, ROOT, Role, SINK, SpotId, UseCase, closure};
+use crate::graph::reachable;
+use crate::ids::{IdSet, ids, with_ids};
+use crate::uml::crud::model::condition::Condition;
+use crate::uml::crud::model::use_case::{ArrowId, ObjectId, PlaceId, ROOT, Role, SINK, UseCase};
 
-/// Its spots have the numbers that they have in the use case.
+/// A slice of a use case. Its places have the numbers that they have in the use case.
 pub(crate) struct Slice<'u> {
     pub use_case: &'u UseCase,
-    /// In ascending order.
+    /// The objects whose states the slice follows, in ascending order.
     pub tracked: Vec<ObjectId>,
     pub roles: Vec<Role>,
-    /// The links out of each spot.
+    /// The links out of each place.
     pub links: Vec<Vec<Link>>,
     /// For each join, the ports that it waits at.
     pub ports: Vec<Vec<usize>>,
-    /// Whether a spot lies inside links only.
-    pub is_skipped: Vec<bool>,
+    /// The places that lie inside links only.
+    pub skipped: IdSet<PlaceId>,
     /// Path `n + i`, with `n` arrows in the use case, is the two paths of entry `i` in turn.
     paths: Vec<(usize, usize)>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Link {
-    pub target: SpotId,
+    pub target: PlaceId,
     pub port: usize,
     pub guard: Option<Condition>,
     pub length: u32,
@@ -40,79 +42,86 @@ pub(crate) struct Link {
 impl<'u> Slice<'u> {
     /// The whole use case.
     pub fn whole(use_case: &'u UseCase) -> Self {
-        let tracked = (0..use_case.objects.len()).collect();
-        Self::of_spots(use_case, tracked, &vec![true; use_case.spots.len()], false)
+        let tracked = ids(&use_case.objects).collect();
+        Self::of_places(
+            use_case,
+            tracked,
+            &IdSet::from_fn(use_case.places.len(), |_| true),
+            false,
+        )
     }
 
     /// `tracked` is in ascending order.
     pub fn new(use_case: &'u UseCase, tracked: Vec<ObjectId>, goals: &[Goal]) -> Self {
-        let (spots, arrows) = (&use_case.spots, &use_case.arrows);
+        let (places, arrows) = (&use_case.places, &use_case.arrows);
         let is_concurrent = use_case.is_concurrent();
         let is_tracked = |object: ObjectId| tracked.binary_search(&object).is_ok();
         let has_waits = goals.iter().any(|goal| matches!(goal, Goal::Waiting(_)));
         let has_blocks = goals.iter().any(|goal| matches!(goal, Goal::Blocked(_)));
         // Another token may change an object without ever coming near a goal.
-        let interferes = |&spot: &SpotId| match spots[spot].role {
+        let interferes = |&place: &PlaceId| match places[place].role {
             _ if has_waits => true,
             Role::Access(object, _) => is_concurrent && is_tracked(object),
             _ => false,
         };
-        let aims = goals.iter().map(|goal| goal.spot(use_case));
+        let goal_places = goals.iter().map(|goal| goal.place(use_case));
         let members = is_concurrent.then(|| use_case.members());
-        let seeds = aims.clone().chain((0..spots.len()).filter(interferes));
-        let mut is_useful = closure(spots.len(), seeds, |spot, stack| {
-            stack.extend(spots[spot].incoming.iter().map(|&it| arrows[it].source));
-            if let (Role::Join { awaits, .. }, Some(members)) = (spots[spot].role, &members) {
+        let seeds = goal_places
+            .clone()
+            .chain(use_case.place_ids().filter(interferes));
+        let useful = reachable(places.len(), seeds, |place, stack| {
+            stack.extend(places[place].incoming.iter().map(|&it| arrows[it].source));
+            if let (Role::Join { awaits, .. }, Some(members)) = (places[place].role, &members) {
                 stack.extend(awaits.into_iter().flat_map(|scope| &members[scope]));
             }
         });
-        let is_reached = closure(spots.len(), [ROOT], |spot, stack| {
-            let outgoing = spots[spot].outgoing.iter().filter(|_| is_useful[spot]);
+        let reached = reachable(places.len(), [ROOT], |place, stack| {
+            let outgoing = places[place].outgoing.iter().filter(|_| useful[place]);
             stack.extend(outgoing.map(|&it| arrows[it].target));
         });
-        (is_useful.iter_mut().zip(is_reached)).for_each(|(it, reached)| *it &= reached);
+        let useful = IdSet::from_fn(places.len(), |it| useful[it] && reached[it]);
         // Whether a token is stuck depends on the others being able to go elsewhere.
-        let mut slice = Self::of_spots(use_case, tracked, &is_useful, is_concurrent && has_blocks);
+        let mut slice = Self::of_places(use_case, tracked, &useful, is_concurrent && has_blocks);
         let has_guard = |links: &Vec<Link>| links.iter().any(|link| link.guard.is_some());
-        let mut is_kept: Vec<_> = slice.links.iter().map(has_guard).collect();
-        aims.chain([ROOT]).for_each(|spot| is_kept[spot] = true);
-        slice.shrink(&is_kept);
+        let mut kept = IdSet::from_fn(places.len(), |it: PlaceId| has_guard(&slice.links[it]));
+        kept.extend(goal_places.chain([ROOT]));
+        slice.shrink(&kept);
         slice
     }
 
-    fn of_spots(
+    fn of_places(
         use_case: &'u UseCase,
         tracked: Vec<ObjectId>,
-        is_useful: &[bool],
+        useful: &IdSet<PlaceId>,
         keeps_exits: bool,
     ) -> Self {
         let is_tracked = |object: ObjectId| tracked.binary_search(&object).is_ok();
         let (mut roles, mut links, mut ports) = (Vec::new(), Vec::new(), Vec::new());
-        for (spot, &is_wanted) in use_case.spots.iter().zip(is_useful) {
-            roles.push(match spot.role {
+        for (id, place) in with_ids(&use_case.places) {
+            roles.push(match place.role {
                 Role::Access(object, _) if !is_tracked(object) => Role::Pass,
                 role => role,
             });
-            ports.push(match spot.role {
+            ports.push(match place.role {
                 Role::Join { ports, .. } => (0..ports).collect(),
                 _ => Vec::new(),
             });
-            let link = |&path: &ArrowId| {
-                let arrow = &use_case.arrows[path];
-                let stays = is_useful[arrow.target];
-                (stays || keeps_exits && spot.role != Role::Fork).then(|| Link {
+            let link = |&id: &ArrowId| {
+                let arrow = &use_case.arrows[id];
+                let stays = useful[arrow.target];
+                (stays || keeps_exits && place.role != Role::Fork).then(|| Link {
                     target: if stays { arrow.target } else { SINK },
                     port: if stays { arrow.port } else { 0 },
                     guard: (arrow.guard.as_ref()).and_then(|guard| guard.about(&is_tracked)),
                     length: arrow.length,
-                    path,
+                    path: id.index(),
                 })
             };
-            let outgoing = spot.outgoing.iter().filter(|_| is_wanted);
+            let outgoing = place.outgoing.iter().filter(|_| useful[id]);
             links.push(outgoing.filter_map(link).collect());
         }
         Self {
-            is_skipped: vec![false; roles.len()],
+            skipped: IdSet::new(roles.len()),
             use_case,
             tracked,
             roles,
@@ -122,10 +131,10 @@ impl<'u> Slice<'u> {
         }
     }
 
-    /// The most tokens that it can hold, unless a loop makes more.
+    /// The most tokens that the slice can hold, unless a loop makes more.
     pub fn most_tokens(&self) -> usize {
-        let spots = self.roles.iter().zip(&self.links);
-        let forks = spots.filter(|(role, _)| **role == Role::Fork);
+        let places = self.roles.iter().zip(&self.links);
+        let forks = places.filter(|(role, _)| **role == Role::Fork);
         1 + (forks.map(|(_, links)| links.len().saturating_sub(1))).sum::<usize>()
     }
 
@@ -135,53 +144,53 @@ impl<'u> Slice<'u> {
         while let Some(path) = stack.pop() {
             match path.checked_sub(self.use_case.arrows.len()) {
                 Some(pair) => stack.extend([self.paths[pair].1, self.paths[pair].0]),
-                None => arrows.push(path),
+                None => arrows.push(ArrowId::new(path)),
             }
         }
         arrows
     }
 
-    /// For each spot, those with a link to it.
-    pub fn sources(&self) -> Vec<Vec<SpotId>> {
+    /// For each place, those with a link to it.
+    pub fn sources(&self) -> Vec<Vec<PlaceId>> {
         let mut sources = vec![Vec::new(); self.links.len()];
-        for (spot, links) in self.links.iter().enumerate() {
+        for (place, links) in with_ids(&self.links) {
             for link in links {
-                if sources[link.target].last() != Some(&spot) {
-                    sources[link.target].push(spot);
+                if sources[link.target].last() != Some(&place) {
+                    sources[link.target].push(place);
                 }
             }
         }
         sources
     }
 
-    fn shrink(&mut self, is_kept: &[bool]) {
+    fn shrink(&mut self, kept: &IdSet<PlaceId>) {
         let mut sources = self.sources();
-        let spots = (0..self.links.len()).rev();
-        let mut stack: Vec<_> = spots.filter(|&it| !self.links[it].is_empty()).collect();
-        while let Some(spot) = stack.pop() {
-            if self.roles[spot] == Role::Fork {
-                self.fuse_branches(spot, &sources, &mut stack);
+        let places = self.use_case.place_ids().rev();
+        let mut stack: Vec<_> = places.filter(|&it| !self.links[it].is_empty()).collect();
+        while let Some(place) = stack.pop() {
+            if self.roles[place] == Role::Fork {
+                self.fuse_branches(place, &sources, &mut stack);
             }
-            if self.roles[spot] == Role::Pass && !is_kept[spot] {
-                self.skip(spot, &mut sources, &mut stack);
+            if self.roles[place] == Role::Pass && !kept[place] {
+                self.skip(place, &mut sources, &mut stack);
             }
         }
     }
 
-    /// Takes a spot out, unless that would add links.
-    fn skip(&mut self, spot: SpotId, sources: &mut [Vec<SpotId>], stack: &mut Vec<SpotId>) {
-        self.links[spot].retain(|link| link.target != spot);
-        sources[spot].retain(|&source| source != spot && !self.is_skipped[source]);
-        let (ins, outs) = (sources[spot].len(), self.links[spot].len());
-        let chooses = |&it: &SpotId| matches!(self.roles[it], Role::Pass | Role::Access(..));
-        if outs == 0 || outs > 1 && (ins * outs > ins + outs || !sources[spot].iter().all(chooses))
+    /// Takes a place out, unless that would add links.
+    fn skip(&mut self, place: PlaceId, sources: &mut [Vec<PlaceId>], stack: &mut Vec<PlaceId>) {
+        self.links[place].retain(|link| link.target != place);
+        sources[place].retain(|&source| source != place && !self.skipped[source]);
+        let (ins, outs) = (sources[place].len(), self.links[place].len());
+        let chooses = |&it: &PlaceId| matches!(self.roles[it], Role::Pass | Role::Access(..));
+        if outs == 0 || outs > 1 && (ins * outs > ins + outs || !sources[place].iter().all(chooses))
         {
             return;
         }
-        self.is_skipped[spot] = true;
-        let (onward, before) = (take(&mut self.links[spot]), take(&mut sources[spot]));
+        self.skipped.insert(place);
+        let (onward, before) = (take(&mut self.links[place]), take(&mut sources[place]));
         for &source in &before {
-            let leads_here = |link: &mut Link| link.target == spot;
+            let leads_here = |link: &mut Link| link.target == place;
             for first in Vec::from_iter(self.links[source].extract_if(.., leads_here)) {
                 for second in &onward {
                     let link = Link {
@@ -194,7 +203,7 @@ impl<'u> Slice<'u> {
         }
         for link in &onward {
             let known = &mut sources[link.target];
-            known.retain(|&it| it != spot && !before.contains(&it));
+            known.retain(|&it| it != place && !before.contains(&it));
             known.extend(&before);
             stack.push(link.target);
         }
@@ -210,8 +219,8 @@ impl<'u> Slice<'u> {
         }
     }
 
-    /// Of two alternatives that do the same, the shorter stays.
-    fn add(&mut self, source: SpotId, link: Link) {
+    /// Adds a link. Of two alternatives that do the same, the shorter stays.
+    fn add(&mut self, source: PlaceId, link: Link) {
         let chooses = self.roles[source] != Role::Fork;
         let is_twin = |it: &&mut Link| {
             chooses && (it.target, it.port, &it.guard) == (link.target, link.port, &link.guard)
@@ -224,7 +233,7 @@ impl<'u> Slice<'u> {
     }
 
     /// Branches that lead straight from a fork to its join need only one token between them.
-    fn fuse_branches(&mut self, fork: SpotId, sources: &[Vec<SpotId>], stack: &mut Vec<SpotId>) {
+    fn fuse_branches(&mut self, fork: PlaceId, sources: &[Vec<PlaceId>], stack: &mut Vec<PlaceId>) {
         let mut arrivals = HashMap::<_, usize>::new();
         let targets = BTreeSet::from_iter(self.links[fork].iter().map(|link| link.target));
         for &join in targets.iter().filter(|&&it| self.ports[it].len() > 1) {
@@ -254,7 +263,7 @@ impl<'u> Slice<'u> {
             }
         }
         // A call keeps a thread of its own, which its end can stop.
-        let scope = |spot: SpotId| self.use_case.spots[spot].scope;
+        let scope = |place: PlaceId| self.use_case.places[place].scope;
         if matches!(&fused[..], [only] if scope(only.target) <= scope(fork)) {
             self.roles[fork] = Role::Pass;
         }

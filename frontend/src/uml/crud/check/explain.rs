@@ -1,9 +1,11 @@
-//! Runs and defects in the diagram's own words, with the likely mend.
+//! Runs and defects in the diagram's own words, with the likely cure.
 
-use super::replay::{Run, Step};
+use super::replay::{TraceEntry, UseCaseTrace};
+use crate::graph::reachable;
+use crate::ids::with_ids;
 use crate::uml::crud::automata::{Goal, Liveness};
-use crate::uml::crud::lifecycle::Event;
-use crate::uml::crud::use_case::{Object, ObjectId, Role, SpotId, UseCase, closure};
+use crate::uml::crud::model::lifecycle::Event;
+use crate::uml::crud::model::use_case::{Object, ObjectId, PlaceId, Role, UseCase};
 use crate::uml::{Diagrams, Node, Visit};
 
 pub(super) struct Explainer<'e> {
@@ -15,37 +17,37 @@ pub(super) struct Explainer<'e> {
 /// An action that changed an object's state, or a read that found nothing.
 #[derive(Clone, Copy)]
 struct Change {
-    spot: SpotId,
+    place: PlaceId,
     event: Event,
 }
 
 impl Explainer<'_> {
-    fn node(&self, spot: SpotId) -> &Node {
-        self.use_case.spots[spot].place.of(self.diagrams)
+    fn node(&self, place: PlaceId) -> &Node {
+        self.use_case.places[place].node_ref.of(self.diagrams)
     }
 
     /// `line 7`, with the file if that is not the one of the finding.
-    fn line(&self, spot: SpotId, from: SpotId) -> String {
-        let origin = &self.node(spot).origin;
+    fn line(&self, place: PlaceId, from: PlaceId) -> String {
+        let origin = &self.node(place).origin;
         match origin.file == self.node(from).origin.file {
             true => format!("line {}", origin.line),
             false => format!("line {} of {}", origin.line, origin.file),
         }
     }
 
-    fn access(&self, spot: SpotId) -> (&Object, ObjectId, Event) {
-        match self.use_case.spots[spot].role {
+    fn access(&self, place: PlaceId) -> (&Object, ObjectId, Event) {
+        match self.use_case.places[place].role {
             Role::Access(object, event) => (&self.use_case.objects[object], object, event),
             _ => unreachable!("only an action has an event"),
         }
     }
 
-    pub fn visits(&self, run: &Run) -> Vec<Visit> {
-        let visit = |spot: SpotId, edge| {
-            let place = self.use_case.spots[spot].place;
+    pub fn visits(&self, run: &UseCaseTrace) -> Vec<Visit> {
+        let visit = |place: PlaceId, edge| {
+            let node_ref = self.use_case.places[place].node_ref;
             Visit {
-                activity: place.activity,
-                node: place.node,
+                activity: node_ref.activity,
+                node: node_ref.node,
                 edge,
                 time: None,
                 event: String::new(),
@@ -55,28 +57,28 @@ impl Explainer<'_> {
         let mut visits: Vec<Visit> = Vec::new();
         for &step in &run.steps {
             match step {
-                Step::Arrow(arrow) => {
+                TraceEntry::Arrow(arrow) => {
                     let arrow = &self.use_case.arrows[arrow];
                     visits.extend(arrow.enters.then(|| visit(arrow.target, arrow.edge)));
                 }
-                Step::Access {
-                    spot,
+                TraceEntry::Access {
+                    place,
                     before,
                     after,
                 } => {
                     // Other tokens may have moved since this one entered the action.
-                    let mut own = visit(spot, None);
+                    let mut own = visit(place, None);
                     let is_entry = |it: &Visit| {
                         (it.activity, it.node) == (own.activity, own.node) && it.values.is_empty()
                     };
                     if let Some(entry) = visits.iter().rposition(is_entry) {
                         own = visits.remove(entry);
                     }
-                    let (object, _, event) = self.access(spot);
+                    let (object, _, event) = self.access(place);
                     let lifecycle = &object.lifecycle;
-                    if lifecycle.targets[before][event as usize] == 0 {
+                    if !lifecycle.allows(before, event) {
                         own.event = "not allowed".to_owned();
-                    } else if event == Event::Read && lifecycle.absent >> after & 1 == 1 {
+                    } else if event == Event::Read && lifecycle.absent.contains(after) {
                         own.event = "finds nothing".to_owned();
                     }
                     own.values = vec![(object.name.clone(), lifecycle.states[after].clone())];
@@ -87,8 +89,8 @@ impl Explainer<'_> {
         visits
     }
 
-    pub fn message(&self, goal: Goal, run: &Run) -> String {
-        let spot = goal.spot(self.use_case);
+    pub fn message(&self, goal: Goal, run: &UseCaseTrace) -> String {
+        let place = goal.place(self.use_case);
         let mut objects = goal.objects(self.use_case);
         objects.sort_unstable();
         objects.dedup();
@@ -99,22 +101,25 @@ impl Explainer<'_> {
         });
         let (states, title) = (
             Vec::from_iter(states).join(" and "),
-            self.node(spot).title(),
+            self.node(place).title(),
         );
         match goal {
             Goal::Violation(_) => {
-                format!("`{title}` can run while {states}: {}", self.mend(spot, run))
+                format!(
+                    "`{title}` can run while {states}: {}",
+                    self.advice(place, run)
+                )
             }
             Goal::Claim(_, claim) => {
                 let (claim, name) = (
-                    &self.use_case.spots[spot].claims[claim].0,
+                    &self.use_case.places[place].claims[claim].0,
                     &self.use_case.name,
                 );
                 let cause = match self.last_change(objects[0], run) {
                     Some(it) => format!(
                         "the {} on {} leaves it so",
                         it.event,
-                        self.line(it.spot, spot)
+                        self.line(it.place, place)
                     ),
                     None => "nothing on this path changes it".to_owned(),
                 };
@@ -135,26 +140,26 @@ impl Explainer<'_> {
         }
     }
 
-    fn last_change(&self, id: ObjectId, run: &Run) -> Option<Change> {
+    fn last_change(&self, id: ObjectId, run: &UseCaseTrace) -> Option<Change> {
         run.steps.iter().rev().find_map(|step| {
-            let &Step::Access {
-                spot,
+            let &TraceEntry::Access {
+                place,
                 before,
                 after,
             } = step
             else {
                 return None;
             };
-            let (object, own, event) = self.access(spot);
-            let is_allowed = object.lifecycle.targets[before][event as usize] != 0;
-            let finds_nothing = event == Event::Read && object.lifecycle.absent >> after & 1 == 1;
+            let (object, own, event) = self.access(place);
+            let is_allowed = object.lifecycle.allows(before, event);
+            let finds_nothing = event == Event::Read && object.lifecycle.absent.contains(after);
             (own == id && is_allowed && (before != after || finds_nothing))
-                .then_some(Change { spot, event })
+                .then_some(Change { place, event })
         })
     }
 
-    fn mend(&self, spot: SpotId, run: &Run) -> String {
-        let (object, id, event) = self.access(spot);
+    fn advice(&self, place: PlaceId, run: &UseCaseTrace) -> String {
+        let (object, id, event) = self.access(place);
         let (name, lifecycle) = (&object.name, &object.lifecycle);
         let allowed = lifecycle.describe(lifecycle.allowing(event));
         let guard = format!("guard it with `{name} is {allowed}`");
@@ -165,17 +170,17 @@ impl Explainer<'_> {
                  remove the action, or add the transition"
             );
         }
-        let is_absent = lifecycle.absent >> run.states[id] & 1 == 1;
+        let is_absent = lifecycle.absent.contains(run.states[id]);
         let Some(last) = self.last_change(id, run) else {
             return match is_absent {
-                true => self.mend_of_untouched(spot, &guard),
+                true => self.advice_for_untouched(place, &guard),
                 false => format!("it is so from the start; {guard}"),
             };
         };
-        let cause = format!("the {} on {}", last.event, self.line(last.spot, spot));
-        let both = [spot, last.spot];
+        let cause = format!("the {} on {}", last.event, self.line(last.place, place));
+        let both = [place, last.place];
         match last.event {
-            _ if last.spot == spot => {
+            _ if last.place == place => {
                 format!("a loop comes back to it; move it out of the loop, or {guard}")
             }
             Event::Read if is_absent => format!("{cause} may find nothing; {guard}"),
@@ -190,13 +195,13 @@ impl Explainer<'_> {
         }
     }
 
-    /// For an object that nothing has made or found.
-    fn mend_of_untouched(&self, spot: SpotId, guard: &str) -> String {
-        let (object, id, _) = self.access(spot);
-        let mut spots = self.use_case.spots.iter().enumerate();
-        let binder = spots.find_map(|(index, it)| match it.role {
-            Role::Access(own, event) if own == id && event <= Event::Read && index != spot => {
-                Some(format!("the {event} on {}", self.line(index, spot)))
+    /// The advice for an object that nothing has made or found.
+    fn advice_for_untouched(&self, place: PlaceId, guard: &str) -> String {
+        let (object, id, _) = self.access(place);
+        let mut places = with_ids(&self.use_case.places);
+        let binder = places.find_map(|(index, it)| match it.role {
+            Role::Access(own, event) if own == id && event <= Event::Read && index != place => {
+                Some(format!("the {event} on {}", self.line(index, place)))
             }
             _ => None,
         });
@@ -213,12 +218,12 @@ impl Explainer<'_> {
         }
     }
 
-    /// Whether two spots lie between a fork and its join, and neither leads to the other there.
-    fn are_parallel(&self, [a, b]: [SpotId; 2]) -> bool {
+    /// Whether two places lie between a fork and its join, and neither leads to the other there.
+    fn are_parallel(&self, [a, b]: [PlaceId; 2]) -> bool {
         let use_case = self.use_case;
-        let leads = |from: SpotId, to: SpotId| {
-            closure(use_case.spots.len(), [from], |spot, stack| {
-                let outgoing = use_case.spots[spot].outgoing.iter();
+        let leads = |from: PlaceId, to: PlaceId| {
+            reachable(use_case.places.len(), [from], |place, stack| {
+                let outgoing = use_case.places[place].outgoing.iter();
                 let targets = outgoing.map(|&arrow| use_case.arrows[arrow].target);
                 stack.extend(targets.filter(|&it| !self.liveness.is_alone(it)));
             })[to]

@@ -1,10 +1,10 @@
 //! The check: each use case on its own, then the navigation between them.
 
-mod engine;
 mod explain;
 mod navigation;
+mod refinement;
 mod replay;
-mod search;
+mod searches;
 mod unreachable;
 
 use std::collections::BTreeMap;
@@ -12,43 +12,64 @@ use std::collections::BTreeMap;
 use tazo_checker::Options;
 
 use super::automata::Goal;
-use super::use_case::{Place, ROOT, UseCase};
-use super::{Outcome, UseCases};
+use super::model::use_case::{PlaceId, ROOT, UseCase};
+use super::reading::UseCases;
+use crate::Diagnostic;
 use crate::ids::IdSet;
+use crate::uml::model::NodeRef;
 use crate::uml::{Finding, FindingKind, NodeKind, Visit};
-use engine::Engine;
 use explain::Explainer;
-use navigation::{Navigation, Passage};
-use replay::{Run, Step};
-use search::Search;
+use navigation::{Completion, Navigation};
+use refinement::Refinement;
+use replay::{TraceEntry, UseCaseTrace};
+use searches::Searches;
+
+/// What a check finds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The findings in the order of the diagrams, once for each node and kind.
+    pub findings: Vec<Finding>,
+    /// What could not be understood or decided. With any, there may be more findings.
+    pub doubts: Vec<Diagnostic>,
+}
 
 /// The shortest finding of each kind at each node, with its length.
-type Findings = BTreeMap<(Place, FindingKind), (u32, Finding)>;
+type Findings = BTreeMap<(NodeRef, FindingKind), (u32, Finding)>;
 
 /// What a use case does once it has started.
 struct Checked {
-    entered: Vec<Place>,
+    entered: Vec<NodeRef>,
     /// The final nodes with labels that it reaches: each with the length of a run, and the run.
-    ends: Vec<(usize, u32, Vec<Visit>)>,
-    /// Whether it surely reaches no others.
+    ends: Vec<(PlaceId, u32, Vec<Visit>)>,
+    /// Whether the use case surely reaches no other final node with labels.
     has_all_ends: bool,
     /// Why some of this is not known.
     doubt: Option<String>,
 }
 
-pub(super) fn check(all: &UseCases, options: &Options) -> Outcome {
-    let (diagrams, engine) = (all.diagrams, Engine::new(options));
-    let each = all.list.iter().map(|it| check_one(all, it, &engine));
+impl UseCases<'_> {
+    /// Looks for every defect. Of the options, only the threads, limits and progress count.
+    pub fn check(&self, options: &Options) -> Outcome {
+        check(self, options)
+    }
+}
+
+fn check(all: &UseCases, options: &Options) -> Outcome {
+    let (diagrams, searches) = (all.diagrams, Searches::new(options));
+    let each = all.list.iter().map(|it| check_one(all, it, &searches));
     let (checked, found): (Vec<_>, Vec<_>) = each.unzip();
     let ends = (all.list.iter().zip(&checked))
         .flat_map(|(use_case, checked)| checked.ends.iter().map(move |end| (use_case, end)));
     let ends: Vec<_> = ends.collect();
-    let passages = ends.iter().map(|(use_case, (spot, length, _))| Passage {
-        pre: &use_case.pre,
-        post: &use_case.spots[*spot].post,
-        length: *length,
-    });
-    let navigation = Navigation::new(passages.collect());
+    let completions = ends
+        .iter()
+        .map(|(use_case, (place, length, _))| Completion {
+            pre: &use_case.pre,
+            post: &use_case.places[*place].post,
+            length: *length,
+        });
+    let navigation = Navigation::new(completions.collect());
     let is_sure = checked.iter().all(|it| it.has_all_ends);
     let (mut remarks, mut findings) = (all.remarks.clone(), Findings::new());
     let (mut ways, mut entered) = (BTreeMap::new(), Vec::new());
@@ -56,7 +77,7 @@ pub(super) fn check(all: &UseCases, options: &Options) -> Outcome {
         let pre = &use_case.pre;
         let way = ways
             .entry(pre)
-            .or_insert_with(|| navigation.way_to(pre, &engine));
+            .or_insert_with(|| navigation.way_to(pre, &searches));
         if let Some(why) = checked.doubt.as_ref().or(way.as_ref().err()) {
             let message = format!("{} is not checked in full: {why}", use_case.name);
             remarks.doubt(&diagrams.activities[use_case.activity].origin, message);
@@ -92,59 +113,59 @@ pub(super) fn check(all: &UseCases, options: &Options) -> Outcome {
     }
 }
 
-fn check_one(all: &UseCases, use_case: &UseCase, engine: &Engine) -> (Checked, Findings) {
-    let search = Search::run(use_case, all.diagrams, engine);
+fn check_one(all: &UseCases, use_case: &UseCase, searches: &Searches) -> (Checked, Findings) {
+    let refinement = Refinement::run(use_case, all.diagrams, searches);
     let explainer = Explainer {
         diagrams: all.diagrams,
         use_case,
-        liveness: &search.liveness,
+        liveness: &refinement.liveness,
     };
     let mut findings = Findings::new();
     let mut checked = Checked {
-        entered: unreachable::entered(use_case, &search.answers),
+        entered: unreachable::entered(use_case, &refinement.answers),
         ends: Vec::new(),
-        has_all_ends: (search.answers.iter())
+        has_all_ends: (refinement.answers.iter())
             .all(|(goal, answer)| answer.is_ok() || !matches!(goal, Goal::Reached(_))),
-        doubt: (search.answers.values()).find_map(|answer| answer.as_ref().err().cloned()),
+        doubt: (refinement.answers.values()).find_map(|answer| answer.as_ref().err().cloned()),
     };
-    for (&goal, answer) in &search.answers {
-        let (Ok(Some(run)), spot) = (answer, goal.spot(use_case)) else {
+    for (&goal, answer) in &refinement.answers {
+        let (Ok(Some(run)), place) = (answer, goal.place(use_case)) else {
             continue;
         };
         let length = length(use_case, run);
         if let Some(kind) = goal.kind() {
-            let place = use_case.spots[spot].place;
-            let mut finding = finding(kind, place, explainer.message(goal, run));
+            let node_ref = use_case.places[place].node_ref;
+            let mut finding = finding(kind, node_ref, explainer.message(goal, run));
             finding.trace = explainer.visits(run);
             keep_shorter(&mut findings, length, finding);
-        } else if goal == Goal::Reached(spot) && !use_case.spots[spot].post.is_empty() {
-            checked.ends.push((spot, length, explainer.visits(run)));
+        } else if goal == Goal::Reached(place) && !use_case.places[place].post.is_empty() {
+            checked.ends.push((place, length, explainer.visits(run)));
         }
     }
     (checked, findings)
 }
 
-fn length(use_case: &UseCase, run: &Run) -> u32 {
-    let length = |step: &Step| match *step {
-        Step::Arrow(arrow) => use_case.arrows[arrow].length,
-        Step::Access { .. } => 0,
+fn length(use_case: &UseCase, run: &UseCaseTrace) -> u32 {
+    let length = |step: &TraceEntry| match *step {
+        TraceEntry::Arrow(arrow) => use_case.arrows[arrow].length,
+        TraceEntry::Access { .. } => 0,
     };
     run.steps.iter().map(length).sum()
 }
 
-fn finding(kind: FindingKind, place: Place, message: String) -> Finding {
+fn finding(kind: FindingKind, node_ref: NodeRef, message: String) -> Finding {
     Finding {
         kind,
         message,
-        activity: place.activity,
-        node: place.node,
+        activity: node_ref.activity,
+        node: node_ref.node,
         trace: Vec::new(),
     }
 }
 
 fn keep_shorter(findings: &mut Findings, length: u32, finding: Finding) {
     let (activity, node) = (finding.activity, finding.node);
-    let key = (Place { activity, node }, finding.kind);
+    let key = (NodeRef { activity, node }, finding.kind);
     if findings.get(&key).is_none_or(|known| length < known.0) {
         findings.insert(key, (length, finding));
     }
@@ -164,21 +185,21 @@ fn never_starts(all: &UseCases, use_case: &UseCase, missing: Option<usize>) -> F
     );
     finding(
         FindingKind::Unreachable,
-        use_case.spots[ROOT].place,
+        use_case.places[ROOT].node_ref,
         message,
     )
 }
 
 /// An activity that no run enters is itself part of a dead stretch.
-fn add_unreachable(all: &UseCases, entered: Vec<Place>, findings: &mut Findings) {
+fn add_unreachable(all: &UseCases, entered: Vec<NodeRef>, findings: &mut Findings) {
     let mut live = BTreeMap::new();
-    for place in entered {
-        let count = all.diagrams.activities[place.activity].nodes.len();
+    for node_ref in entered {
+        let count = all.diagrams.activities[node_ref.activity].nodes.len();
         let nodes = live
-            .entry(place.activity)
+            .entry(node_ref.activity)
             .or_insert_with(|| IdSet::new(count));
-        nodes.insert(place.node);
-        findings.remove(&(place, FindingKind::Unreachable));
+        nodes.insert(node_ref.node);
+        findings.remove(&(node_ref, FindingKind::Unreachable));
     }
     for (index, entered) in live {
         let activity = &all.diagrams.activities[index];
@@ -188,7 +209,7 @@ fn add_unreachable(all: &UseCases, entered: Vec<Place>, findings: &mut Findings)
             continue;
         }
         for (node, edge) in all.games[index].first_unreachable(&entered) {
-            let place = Place {
+            let node_ref = NodeRef {
                 activity: index,
                 node,
             };
@@ -196,7 +217,7 @@ fn add_unreachable(all: &UseCases, entered: Vec<Place>, findings: &mut Findings)
             keep_shorter(
                 findings,
                 0,
-                finding(FindingKind::Unreachable, place, message),
+                finding(FindingKind::Unreachable, node_ref, message),
             );
         }
     }

@@ -7,36 +7,36 @@ use std::collections::BTreeSet;
 
 use tazo_checker::TraceKind;
 
-use super::engine::Engine;
-use crate::uml::crud::automata::PACE;
-use crate::uml::crud::use_case::Literal;
+use super::searches::Searches;
+use crate::uml::crud::automata::LENGTH_CLOCK;
+use crate::uml::crud::model::use_case::Literal;
 use crate::uml::generated::document::{Document, Edge, Location, Query, Template};
 
 /// With more labels than this, a way to a use case need not be the shortest.
 const WIDEST: usize = 10;
 
 /// A run of a use case to one of its final nodes.
-pub(super) struct Passage<'p> {
+pub(super) struct Completion<'p> {
     pub pre: &'p [Literal],
     pub post: &'p [Literal],
     pub length: u32,
 }
 
 pub(super) struct Navigation<'p> {
-    passages: Vec<Passage<'p>>,
+    completions: Vec<Completion<'p>>,
     /// The labels that could be held if none were ever taken away.
     grantable: BTreeSet<usize>,
 }
 
 impl<'p> Navigation<'p> {
-    pub fn new(passages: Vec<Passage<'p>>) -> Self {
+    pub fn new(completions: Vec<Completion<'p>>) -> Self {
         let mut navigation = Self {
-            passages,
+            completions,
             grantable: BTreeSet::new(),
         };
         loop {
-            let passages = navigation.passages.iter();
-            let open = passages.filter(|it| navigation.missing(it.pre).is_none());
+            let completions = navigation.completions.iter();
+            let open = completions.filter(|it| navigation.missing(it.pre).is_none());
             let granted = open.flat_map(|it| it.post).filter(|it| it.held);
             let granted: BTreeSet<_> = granted.map(|it| it.label).collect();
             if granted == navigation.grantable {
@@ -52,35 +52,39 @@ impl<'p> Navigation<'p> {
         needed.find(|label| !self.grantable.contains(label))
     }
 
-    /// The passages, in order, after which some labels are held, if there are any.
-    pub fn way_to(&self, pre: &[Literal], engine: &Engine) -> Result<Option<Vec<usize>>, String> {
+    /// The completions, in order, after which some labels are held, if there are any.
+    pub fn way_to(
+        &self,
+        pre: &[Literal],
+        searches: &Searches,
+    ) -> Result<Option<Vec<usize>>, String> {
         if self.missing(pre).is_some() {
             return Ok(None);
         }
         if pre.iter().all(|literal| !literal.held) {
             return Ok(Some(Vec::new()));
         }
-        // A passage is of use only if it brings about something that is wanted.
+        // A completion is of use only if it brings about something that is wanted.
         let (mut wanted, mut useful) = (BTreeSet::from_iter(pre), Vec::new());
         loop {
             let helps = |&index: &usize| {
-                let passage = &self.passages[index];
-                self.missing(passage.pre).is_none()
-                    && passage.post.iter().any(|it| wanted.contains(it))
+                let completion = &self.completions[index];
+                self.missing(completion.pre).is_none()
+                    && completion.post.iter().any(|it| wanted.contains(it))
             };
-            let found: Vec<_> = (0..self.passages.len()).filter(helps).collect();
+            let found: Vec<_> = (0..self.completions.len()).filter(helps).collect();
             if found == useful {
                 break;
             }
             useful = found;
-            wanted.extend(useful.iter().flat_map(|&it| self.passages[it].pre));
+            wanted.extend(useful.iter().flat_map(|&it| self.completions[it].pre));
         }
         let labels = BTreeSet::from_iter(wanted.iter().map(|literal| literal.label));
         let is_wide = labels.len() > WIDEST;
-        let passages = useful.iter().map(|&index| &self.passages[index]);
-        let document = model(&labels, passages, pre);
+        let completions = useful.iter().map(|&index| &self.completions[index]);
+        let document = model(&labels, completions, pre);
         let kind = [TraceKind::Fastest, TraceKind::Some][usize::from(is_wide)];
-        let trace = engine.ask(&document, kind).remove(0)?;
+        let trace = searches.ask(&document, kind).remove(0)?;
         Ok(trace.map(|trace| {
             let moves = trace.steps.iter().flat_map(|step| &step.moves);
             moves.map(|it| useful[it.edge.index()]).collect()
@@ -90,29 +94,36 @@ impl<'p> Navigation<'p> {
 
 fn model<'a>(
     labels: &BTreeSet<usize>,
-    passages: impl Iterator<Item = &'a Passage<'a>>,
+    completions: impl Iterator<Item = &'a Completion<'a>>,
     goal: &[Literal],
 ) -> Document {
     let test = |literals: &[Literal]| {
         let each = literals.iter();
         String::from_iter(each.map(|it| format!(" && l{} == {}", it.label, it.held)))
     };
-    let edge = |passage: &Passage| {
-        let post = passage.post.iter().filter(|it| labels.contains(&it.label));
+    let edge = |completion: &Completion| {
+        let post = completion
+            .post
+            .iter()
+            .filter(|it| labels.contains(&it.label));
         let set = String::from_iter(post.map(|it| format!(", l{} = {}", it.label, it.held)));
         Edge {
-            guard: format!("{PACE} >= {}{}", passage.length, test(passage.pre)),
-            update: format!("{PACE} = 0{set}"),
+            guard: format!(
+                "{LENGTH_CLOCK} >= {}{}",
+                completion.length,
+                test(completion.pre)
+            ),
+            update: format!("{LENGTH_CLOCK} = 0{set}"),
             ..Edge::default()
         }
     };
     let variables = String::from_iter(labels.iter().map(|label| format!("bool l{label};")));
     Document {
-        declarations: format!("clock {PACE}; {variables}"),
+        declarations: format!("clock {LENGTH_CLOCK}; {variables}"),
         templates: vec![Template {
             name: "Navigation".to_owned(),
             locations: vec![Location::default()],
-            edges: passages.map(edge).collect(),
+            edges: completions.map(edge).collect(),
             ..Template::default()
         }],
         system: "system Navigation;".to_owned(),

@@ -8,17 +8,17 @@ use std::rc::Rc;
 use hashbrown::HashSet;
 use tazo_checker::trace::Trace;
 
-use crate::uml::crud::automata::{Link, Meaning, Slice};
-use crate::uml::crud::lifecycle::States;
-use crate::uml::crud::use_case::{ArrowId, ObjectId, Role, SpotId};
+use crate::uml::crud::automata::{EdgeMeaning, Link, Slice};
+use crate::uml::crud::model::states::States;
+use crate::uml::crud::model::use_case::{ArrowId, ObjectId, PlaceId, Role};
 
 /// One step of a run of a use case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) enum TraceEntry {
     Arrow(ArrowId),
     /// A CRUD action takes its object from one state to another, or leaves it.
     Access {
-        spot: SpotId,
+        place: PlaceId,
         before: usize,
         after: usize,
     },
@@ -26,8 +26,8 @@ pub(super) enum Step {
 
 /// A run, and the state of each object after it.
 #[derive(Clone, Debug)]
-pub(super) struct Run {
-    pub steps: Vec<Step>,
+pub(super) struct UseCaseTrace {
+    pub steps: Vec<TraceEntry>,
     pub states: Vec<usize>,
 }
 
@@ -35,53 +35,53 @@ struct Replay<'r> {
     slice: &'r Slice<'r>,
     possible: Vec<States>,
     /// An arrow, or an action with the states that its object may have had.
-    steps: Vec<Result<ArrowId, (SpotId, States)>>,
+    steps: Vec<Result<ArrowId, (PlaceId, States)>>,
     /// The objects of the guards that were false.
-    culprits: Vec<ObjectId>,
+    refuting: Vec<ObjectId>,
 }
 
 /// The run, or else the untracked objects that stand in its way. With `detours`, it may leave the
 /// shortest way through a link for one that their guards allow.
 pub(super) fn replay(
     slice: &Slice,
-    meanings: &[Vec<Meaning>],
+    meanings: &[Vec<EdgeMeaning>],
     trace: &Trace,
     detours: bool,
-) -> Result<Run, Vec<ObjectId>> {
+) -> Result<UseCaseTrace, Vec<ObjectId>> {
     let objects = slice.use_case.objects.iter();
     let mut replay = Replay {
         slice,
-        possible: objects.map(|object| 1 << object.first).collect(),
+        possible: objects.map(|object| States::only(object.first)).collect(),
         steps: Vec::new(),
-        culprits: Vec::new(),
+        refuting: Vec::new(),
     };
     let mut called = None;
     // A sender's move comes before its receiver's.
     for it in trace.steps.iter().flat_map(|step| &step.moves) {
         match meanings[it.process.index()][it.edge.index()] {
-            Meaning::None => {}
-            Meaning::Link(spot, link) => replay.follow(&slice.links[spot][link], detours),
-            Meaning::Call(spot) => called = Some(spot),
-            Meaning::Change(state) => {
-                let spot = called.take().expect("an object changes when it is called");
-                let object = replay.act(spot).expect("only an action calls");
-                replay.possible[object] = 1 << state;
+            EdgeMeaning::None => {}
+            EdgeMeaning::Link(place, link) => replay.follow(&slice.links[place][link], detours),
+            EdgeMeaning::Call(place) => called = Some(place),
+            EdgeMeaning::Change(state) => {
+                let place = called.take().expect("an object changes when it is called");
+                let object = replay.act(place).expect("only an action calls");
+                replay.possible[object] = States::only(state);
             }
         }
-        if detours && !replay.culprits.is_empty() {
+        if detours && !replay.refuting.is_empty() {
             break;
         }
     }
-    match replay.culprits.is_empty() {
+    match replay.refuting.is_empty() {
         true => Ok(replay.into_run()),
-        false => Err(replay.culprits),
+        false => Err(replay.refuting),
     }
 }
 
-/// Whether a token passes a spot on its own, and touches no tracked object there.
-fn is_free(slice: &Slice, spot: SpotId) -> bool {
-    let role = slice.use_case.spots[spot].role;
-    slice.is_skipped[spot] && matches!(role, Role::Pass | Role::Access(..))
+/// Whether a token passes a place on its own, and touches no tracked object there.
+fn is_free(slice: &Slice, place: PlaceId) -> bool {
+    let role = slice.use_case.places[place].role;
+    slice.skipped[place] && matches!(role, Role::Pass | Role::Access(..))
 }
 
 impl Replay<'_> {
@@ -90,12 +90,12 @@ impl Replay<'_> {
         let path = slice.path(link);
         for stretch in path.split_inclusive(|&arrow| !is_free(slice, arrows[arrow].target)) {
             let (possible, steps) = (detours.then(|| self.possible.clone()), self.steps.len());
-            let known = self.culprits.len();
+            let known = self.refuting.len();
             stretch.iter().for_each(|&arrow| self.take(arrow));
-            if let Some(possible) = possible.filter(|_| self.culprits.len() > known) {
+            if let Some(possible) = possible.filter(|_| self.refuting.len() > known) {
                 self.possible = possible;
                 self.steps.truncate(steps);
-                self.culprits.truncate(known);
+                self.refuting.truncate(known);
                 match self.detour(stretch) {
                     Ok(way) => way.into_iter().for_each(|arrow| self.take(arrow)),
                     Err(arrow) => self.blame(arrow),
@@ -117,22 +117,22 @@ impl Replay<'_> {
 
     fn blame(&mut self, arrow: ArrowId) {
         let guard = self.slice.use_case.arrows[arrow].guard.iter();
-        self.culprits.extend(guard.flat_map(|it| it.objects()));
+        self.refuting.extend(guard.flat_map(|it| it.objects()));
     }
 
-    /// Does a spot's action, if it has one, and gives its object.
-    fn act(&mut self, spot: SpotId) -> Option<ObjectId> {
+    /// Does a place's action, if it has one, and gives its object.
+    fn act(&mut self, place: PlaceId) -> Option<ObjectId> {
         let use_case = self.slice.use_case;
-        let Role::Access(object, event) = use_case.spots[spot].role else {
+        let Role::Access(object, event) = use_case.places[place].role else {
             return None;
         };
         let before = self.possible[object];
-        self.steps.push(Err((spot, before)));
+        self.steps.push(Err((place, before)));
         self.possible[object] = use_case.objects[object].lifecycle.after(before, event);
         Some(object)
     }
 
-    /// Another way from the first arrow of a stretch to its end, trying each spot once. Failing
+    /// Another way from the first arrow of a stretch to its end, trying each place once. Failing
     /// that, the last of its arrows whose guard was in the way.
     fn detour(&self, stretch: &[ArrowId]) -> Result<Vec<ArrowId>, ArrowId> {
         let use_case = self.slice.use_case;
@@ -157,12 +157,12 @@ impl Replay<'_> {
                 return Ok(way);
             }
             if is_free(self.slice, arrow.target) && seen.insert(arrow.target) {
-                let spot = &use_case.spots[arrow.target];
-                if let Role::Access(object, event) = spot.role {
+                let place = &use_case.places[arrow.target];
+                if let Role::Access(object, event) = place.role {
                     let states = &mut Rc::make_mut(&mut possible)[object];
                     *states = use_case.objects[object].lifecycle.after(*states, event);
                 }
-                let onward = spot.outgoing.iter();
+                let onward = place.outgoing.iter();
                 queue.extend(onward.map(|&next| (next, Some(taken.len() - 1), possible.clone())));
             }
         }
@@ -171,31 +171,31 @@ impl Replay<'_> {
     }
 
     /// Settles each object's states from the end backwards, avoiding violations where it can.
-    fn into_run(self) -> Run {
+    fn into_run(self) -> UseCaseTrace {
         let use_case = self.slice.use_case;
-        let last = |set: &States| set.ilog2() as usize;
+        let last = |set: &States| set.iter().next_back().expect("an object has a state");
         let states: Vec<_> = self.possible.iter().map(last).collect();
         let mut current = states.clone();
-        let settle = |step: Result<ArrowId, (SpotId, States)>| {
-            let (spot, possible) = match step {
-                Ok(arrow) => return Step::Arrow(arrow),
+        let settle = |step: Result<ArrowId, (PlaceId, States)>| {
+            let (place, possible) = match step {
+                Ok(arrow) => return TraceEntry::Arrow(arrow),
                 Err(action) => action,
             };
-            let Role::Access(object, event) = use_case.spots[spot].role else {
+            let Role::Access(object, event) = use_case.places[place].role else {
                 unreachable!("only an action is noted as one");
             };
             let (lifecycle, after) = (&use_case.objects[object].lifecycle, current[object]);
-            let leads = |&it: &usize| lifecycle.targets[it][event as usize] >> after & 1 == 1;
+            let leads = |&it: &usize| lifecycle.targets[it][event as usize].contains(after);
             let before = lifecycle.members(possible).find(leads).unwrap_or(after);
             current[object] = before;
-            Step::Access {
-                spot,
+            TraceEntry::Access {
+                place,
                 before,
                 after,
             }
         };
         let mut steps: Vec<_> = self.steps.into_iter().rev().map(settle).collect();
         steps.reverse();
-        Run { steps, states }
+        UseCaseTrace { steps, states }
     }
 }

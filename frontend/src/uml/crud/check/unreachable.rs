@@ -2,31 +2,37 @@
 
 use std::collections::BTreeMap;
 
-use super::search::Answer;
+use super::refinement::Answer;
+use crate::graph::reachable;
 use crate::uml::crud::automata::Goal;
-use crate::uml::crud::use_case::{Place, ROOT, Role, UseCase, closure};
+use crate::uml::crud::model::use_case::{ROOT, Role, UseCase};
+use crate::uml::model::NodeRef;
 use crate::uml::{Activity, EdgeId, NodeId, NodeKind};
 
 /// The nodes that some run of a use case enters, or may enter.
-pub(super) fn entered(use_case: &UseCase, answers: &BTreeMap<Goal, Answer>) -> Vec<Place> {
+pub(super) fn entered(use_case: &UseCase, answers: &BTreeMap<Goal, Answer>) -> Vec<NodeRef> {
     let is_barred = |goal| matches!(answers.get(&goal), Some(Ok(None)));
-    let mut places = Vec::new();
-    closure(use_case.spots.len(), [ROOT], |index, stack| {
-        let spot = &use_case.spots[index];
-        if matches!(spot.role, Role::Join { .. }) && is_barred(Goal::Reached(index)) {
+    let mut node_refs = Vec::new();
+    reachable(use_case.places.len(), [ROOT], |index, stack| {
+        let place = &use_case.places[index];
+        if matches!(place.role, Role::Join { .. }) && is_barred(Goal::Reached(index)) {
             return;
         }
-        for &id in spot
+        for &id in place
             .outgoing
             .iter()
             .filter(|&&it| !is_barred(Goal::Open(it)))
         {
             let arrow = &use_case.arrows[id];
-            places.extend(arrow.enters.then_some(use_case.spots[arrow.target].place));
+            node_refs.extend(
+                arrow
+                    .enters
+                    .then_some(use_case.places[arrow.target].node_ref),
+            );
             stack.push(arrow.target);
         }
     });
-    places
+    node_refs
 }
 
 pub(super) fn message(activity: &Activity, node: NodeId, edge: Option<EdgeId>) -> String {

@@ -3,10 +3,15 @@
 use tazo_checker::limits::checkpoint;
 
 use super::objects::Objects;
-use super::{Reader, Remarks, guards, notes};
-use crate::uml::crud::condition::Condition;
-use crate::uml::crud::use_case::{Arrow, Place, ROOT, Role, ScopeId, Spot, SpotId, UseCase};
+use super::reader::Reader;
+use super::remarks::Remarks;
+use super::{guards, notes};
+use crate::uml::crud::model::condition::Condition;
+use crate::uml::crud::model::use_case::{
+    Arrow, ArrowId, OUTERMOST, Place, PlaceId, ROOT, Role, ScopeId, UseCase,
+};
 use crate::uml::limits::USE_CASE_NODES;
+use crate::uml::model::NodeRef;
 use crate::uml::semantics::Exit;
 use crate::uml::{EdgeId, NodeId, NodeKind};
 use crate::{Diagnostic, DiagnosticKind};
@@ -18,18 +23,18 @@ struct Call {
     /// The call that makes it.
     caller: Option<usize>,
     scope: ScopeId,
-    /// The spot that its first token comes from.
-    from: SpotId,
-    /// Where its token goes in the end, if it can hold only one.
-    back: Option<SpotId>,
+    /// The place that its first token comes from.
+    from: PlaceId,
+    /// Where the call's token goes in the end, if it can hold only one.
+    back: Option<PlaceId>,
 }
 
-/// The spots of one node.
+/// The places of one node.
 struct Chain {
     /// Where the edges that it waits for arrive.
-    join: Option<SpotId>,
-    first: SpotId,
-    last: SpotId,
+    join: Option<PlaceId>,
+    first: PlaceId,
+    last: PlaceId,
 }
 
 struct Expander<'e, 'a> {
@@ -54,7 +59,7 @@ pub(super) fn expand<'a>(
         name: drawn.name.clone(),
         objects: Vec::new(),
         pre: pre.iter().map(|item| reader.literal(item)).collect(),
-        spots: Vec::new(),
+        places: Vec::new(),
         arrows: Vec::new(),
         scopes: vec![None],
     };
@@ -67,14 +72,14 @@ pub(super) fn expand<'a>(
         calls: vec![Call {
             activity,
             caller: None,
-            scope: 0,
+            scope: OUTERMOST,
             from: ROOT,
             back: None,
         }],
         use_case,
     };
-    expander.spot(Place { activity, node }, Role::Pass, 0);
-    expander.spot(Place { activity, node }, Role::End, 0);
+    expander.place(NodeRef { activity, node }, Role::Pass, OUTERMOST);
+    expander.place(NodeRef { activity, node }, Role::End, OUTERMOST);
     let mut next = 0;
     while let Some(call) = expander.calls.get(next) {
         checkpoint();
@@ -94,9 +99,9 @@ pub(super) fn expand<'a>(
 }
 
 impl Expander<'_, '_> {
-    fn spot(&mut self, place: Place, role: Role, scope: ScopeId) -> SpotId {
-        self.use_case.spots.push(Spot {
-            place,
+    fn place(&mut self, node_ref: NodeRef, role: Role, scope: ScopeId) -> PlaceId {
+        self.use_case.places.push(Place {
+            node_ref,
             role,
             scope,
             incoming: Vec::new(),
@@ -104,14 +109,14 @@ impl Expander<'_, '_> {
             claims: Vec::new(),
             post: Vec::new(),
         });
-        self.use_case.spots.len() - 1
+        PlaceId::new(self.use_case.places.len() - 1)
     }
 
     /// An arrow that enters no node.
-    fn link(&mut self, source: SpotId, target: SpotId) -> &mut Arrow {
-        let UseCase { spots, arrows, .. } = &mut self.use_case;
-        spots[source].outgoing.push(arrows.len());
-        spots[target].incoming.push(arrows.len());
+    fn link(&mut self, source: PlaceId, target: PlaceId) -> &mut Arrow {
+        let UseCase { places, arrows, .. } = &mut self.use_case;
+        places[source].outgoing.push(ArrowId::new(arrows.len()));
+        places[target].incoming.push(ArrowId::new(arrows.len()));
         arrows.push(Arrow {
             source,
             target,
@@ -124,23 +129,25 @@ impl Expander<'_, '_> {
         arrows.last_mut().expect("one was added")
     }
 
-    fn enter(&mut self, source: SpotId, target: SpotId, edge: Option<EdgeId>) -> &mut Arrow {
-        let node = self.use_case.spots[target].place.of(self.reader.diagrams);
+    fn enter(&mut self, source: PlaceId, target: PlaceId, edge: Option<EdgeId>) -> &mut Arrow {
+        let node = self.use_case.places[target]
+            .node_ref
+            .of(self.reader.diagrams);
         let arrow = self.link(source, target);
         (arrow.enters, arrow.edge, arrow.length) = (true, edge, u32::from(!node.implicit));
         arrow
     }
 
-    /// Gives a spot a role, or if it has one, a spot after it.
-    fn then(&mut self, spot: SpotId, role: Role) -> SpotId {
-        let last = &mut self.use_case.spots[spot];
+    /// Gives a place a role, or if it has one, a place after it.
+    fn then(&mut self, place: PlaceId, role: Role) -> PlaceId {
+        let last = &mut self.use_case.places[place];
         if last.role == Role::Pass {
             last.role = role;
-            return spot;
+            return place;
         }
-        let (place, scope) = (last.place, last.scope);
-        let next = self.spot(place, role, scope);
-        self.link(spot, next);
+        let (node_ref, scope) = (last.node_ref, last.scope);
+        let next = self.place(node_ref, role, scope);
+        self.link(place, next);
         next
     }
 
@@ -168,13 +175,13 @@ impl Expander<'_, '_> {
         }
     }
 
-    /// Adds the edges out of a node, given the spots of all the nodes of its call.
+    /// Adds the edges out of a node, given the places of all the nodes of its call.
     fn add_edges(&mut self, call: Call, node: NodeId, chains: &[Chain]) {
         let game = self.reader.games[call.activity].clone();
         let (activity, edges) = (game.activity, game.outgoing(node));
         let mut last = chains[node.index()].last;
         let guards = guards::read(activity, node, edges, self.objects, self.remarks);
-        let is_join = matches!(self.use_case.spots[last].role, Role::Join { .. });
+        let is_join = matches!(self.use_case.places[last].role, Role::Join { .. });
         if game.is_fork(node) {
             last = self.then(last, Role::Fork);
         } else if is_join && guards.iter().any(Option::is_some) {
@@ -189,12 +196,12 @@ impl Expander<'_, '_> {
 
     fn add_edge(
         &mut self,
-        mut source: SpotId,
-        (target, port): (SpotId, usize),
+        mut source: PlaceId,
+        (target, port): (PlaceId, usize),
         edge: EdgeId,
         guard: Option<Condition>,
     ) {
-        if guard.is_some() && self.use_case.spots[source].role == Role::Fork {
+        if guard.is_some() && self.use_case.places[source].role == Role::Fork {
             source = self.then(source, Role::Pass);
         }
         let arrow = self.enter(source, target, Some(edge));
@@ -202,41 +209,41 @@ impl Expander<'_, '_> {
     }
 
     /// Ends a token, or sends it back to the caller.
-    fn end(&mut self, call: Call, spot: SpotId, role: Role) {
+    fn end(&mut self, call: Call, place: PlaceId, role: Role) {
         match call.back {
-            Some(back) => _ = self.link(spot, back),
-            None => _ = self.then(spot, role),
+            Some(back) => _ = self.link(place, back),
+            None => _ = self.then(place, role),
         }
     }
 
     fn add_node(&mut self, index: usize, node: NodeId) -> Chain {
         let call = self.calls[index];
-        let place = Place {
+        let node_ref = NodeRef {
             activity: call.activity,
             node,
         };
-        let drawn = place.of(self.reader.diagrams);
-        let access = self.objects.accesses.get(&place);
+        let drawn = node_ref.of(self.reader.diagrams);
+        let access = self.objects.accesses.get(&node_ref);
         let role = access.map_or(Role::Pass, |&(object, event)| Role::Access(object, event));
         let game = &self.reader.games[call.activity];
         let (ports, awaits) = (game.ports(node), None);
         let join = game
             .is_join(node)
-            .then(|| self.spot(place, Role::Join { ports, awaits }, call.scope));
+            .then(|| self.place(node_ref, Role::Join { ports, awaits }, call.scope));
         let first = match join {
             Some(join) if drawn.kind == NodeKind::Join => join,
             Some(join) => self.then(join, role),
-            None => self.spot(place, role, call.scope),
+            None => self.place(node_ref, role, call.scope),
         };
         let mut last = first;
         match drawn.kind {
             NodeKind::Final => {
                 for item in notes::post(drawn, self.reader.settings) {
-                    let spot = &mut self.use_case.spots[first];
+                    let place = &mut self.use_case.places[first];
                     let not = if item.held { "" } else { "not " };
                     let claim = self.objects.claim(&item);
-                    (spot.claims).extend(claim.map(|it| (format!("{not}{}", item.text), it)));
-                    (spot.post).extend((index == 0).then(|| self.reader.literal(&item)));
+                    (place.claims).extend(claim.map(|it| (format!("{not}{}", item.text), it)));
+                    (place.post).extend((index == 0).then(|| self.reader.literal(&item)));
                 }
             }
             _ => {
@@ -248,34 +255,36 @@ impl Expander<'_, '_> {
         Chain { join, first, last }
     }
 
-    /// Lets a spot call an activity, and gives the spot that the token comes back to.
-    fn call(&mut self, index: usize, spot: SpotId, activity: usize) -> SpotId {
-        let Spot { place, scope, .. } = self.use_case.spots[spot];
+    /// Lets a place call an activity, and gives the place that the token comes back to.
+    fn call(&mut self, index: usize, place: PlaceId, activity: usize) -> PlaceId {
+        let Place {
+            node_ref, scope, ..
+        } = self.use_case.places[place];
         let mut callers = std::iter::successors(Some(index), |&it| self.calls[it].caller);
         if callers.any(|it| self.calls[it].activity == activity) {
-            let origin = &place.of(self.reader.diagrams).origin;
+            let origin = &node_ref.of(self.reader.diagrams).origin;
             self.remarks.unsupported(origin, "recursive call");
-            return spot;
+            return place;
         }
-        let back = self.spot(place, Role::Pass, scope);
+        let back = self.place(node_ref, Role::Pass, scope);
         let mut call = Call {
             activity,
             caller: Some(index),
             scope,
-            from: spot,
+            from: place,
             back: Some(back),
         };
         if self.reader.games[activity].is_concurrent() {
-            (call.scope, call.back) = (self.use_case.scopes.len(), None);
+            (call.scope, call.back) = (ScopeId::new(self.use_case.scopes.len()), None);
             self.use_case.scopes.push(Some(back));
-            self.use_case.spots[spot].role = Role::Fork;
-            self.use_case.spots[back].role = Role::Join {
+            self.use_case.places[place].role = Role::Fork;
+            self.use_case.places[back].role = Role::Join {
                 ports: 1,
                 awaits: Some(call.scope),
             };
-            call.from = self.spot(place, Role::Pass, call.scope);
-            self.link(spot, call.from);
-            self.link(spot, back);
+            call.from = self.place(node_ref, Role::Pass, call.scope);
+            self.link(place, call.from);
+            self.link(place, back);
         }
         self.calls.push(call);
         match call.back {

@@ -1,11 +1,11 @@
 //! From the words on a branch to a condition.
 
-use super::Remarks;
 use super::objects::Objects;
 use super::phrase::{Word, key, key_of, spelling, words};
-use crate::uml::crud::condition::Condition;
-use crate::uml::crud::lifecycle::States;
-use crate::uml::crud::use_case::ObjectId;
+use super::remarks::Remarks;
+use crate::uml::crud::model::condition::Condition;
+use crate::uml::crud::model::states::States;
+use crate::uml::crud::model::use_case::ObjectId;
 use crate::uml::{Activity, EdgeId, NodeId, NodeKind, Origin};
 
 /// A longer text is prose.
@@ -125,7 +125,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// One of the user's own phrases.
+    /// The condition that the words stand for, if they are one of the user's own phrases.
     fn phrase(&self, words: &[Word]) -> Option<Condition> {
         self.objects
             .settings
@@ -186,7 +186,7 @@ impl Parser<'_, '_> {
         let (subject, state) = (&words[..is], &words[is + 1..]);
         let cause = match self.objects.called(subject) {
             Some(object) if self.objects.lifecycle(object).origin.is_some() => {
-                let states = self.objects.lifecycle(object).describe(!0);
+                let states = self.objects.lifecycle(object).describe(!States::NONE);
                 format!("{} can only be {states}", spelling(subject))
             }
             None if key(state).ends_with("bound") && !subject.is_empty() => {

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::Remarks;
 use super::phrase::{Word, key, key_of};
+use super::remarks::Remarks;
 use super::settings::Settings;
+use crate::graph::reachable;
 use crate::input::limits::Limit;
-use crate::uml::crud::lifecycle::{Event, Lifecycle, States};
+use crate::uml::crud::model::lifecycle::{Event, Lifecycle};
+use crate::uml::crud::model::states::States;
 use crate::uml::{StateId, StateKind, StateMachine, Transition};
 use crate::{Diagnostic, DiagnosticKind};
 
-const STATES: Limit = Limit::new(States::BITS as usize - 1, "states in a lifecycle");
+const STATES: Limit = Limit::new(States::CAPACITY - 1, "states in a lifecycle");
 
 /// The keys of the classes that a state diagram may be about: by its name, or as its owner.
 pub(super) fn subjects(machine: &StateMachine) -> impl Iterator<Item = String> {
@@ -29,7 +31,7 @@ impl Lifecycle {
 
     pub(super) fn with_key(&self, key: &str) -> Option<States> {
         match (self.state(key), key) {
-            (Some(state), _) => Some(1 << state),
+            (Some(state), _) => Some(States::only(state)),
             (None, "bound" | "found" | "exists" | "exist") => Some(!self.absent),
             (None, "unbound") => Some(self.absent),
             _ => None,
@@ -41,8 +43,7 @@ impl Lifecycle {
     }
 }
 
-struct Reader<'a> {
-    machine: &'a StateMachine,
+struct Reader {
     /// For each state of the diagram that an object can rest in, its place in the lifecycle.
     places: Vec<Option<usize>>,
     /// For each state, where an object goes on to as soon as it enters.
@@ -74,20 +75,20 @@ pub(super) fn read(
     // With `[*] --> Draft : create`, the dot itself stands for no object.
     let rests_at_dot = starts.iter().any(|it| !events(it).is_empty());
     let (reader, states) = Reader::new(machine, rests_at_dot, remarks);
-    let first = (starts.iter()).fold(0, |set, it| set | reader.entered(it.source));
-    if first.count_ones() != 1 {
+    let first = (starts.iter()).fold(States::NONE, |set, it| set | reader.entered(it.source));
+    let &[initial] = &Vec::from_iter(first.iter())[..] else {
         let message = format!("the lifecycle `{name}` needs exactly one initial state");
         return invalid(DiagnosticKind::Invalid, message);
-    }
+    };
     let mut lifecycle = Lifecycle {
         name: name.clone(),
-        initial: first.trailing_zeros() as usize,
-        targets: vec![[0; 4]; states.len()],
+        initial,
+        targets: vec![[States::NONE; 4]; states.len()],
         states,
-        absent: 0,
+        absent: States::NONE,
         origin: Some(machine.origin.clone()),
     };
-    let mut drawn = vec![[0; 4]; machine.states.len()];
+    let mut drawn = vec![[States::NONE; 4]; machine.states.len()];
     for transition in &machine.transitions {
         for trigger in &transition.triggers {
             match event(trigger) {
@@ -113,7 +114,7 @@ pub(super) fn read(
             let pairs = lifecycle.targets[place]
                 .iter_mut()
                 .zip(drawn[state.index()]);
-            for (targets, own) in pairs.filter(|(targets, _)| **targets == 0) {
+            for (targets, own) in pairs.filter(|(targets, _)| targets.is_empty()) {
                 *targets = own;
             }
         }
@@ -125,27 +126,27 @@ pub(super) fn read(
 /// The state called `Unbound`, or else the first if something can be created or read there, and
 /// those that only a delete leads to.
 fn absent(lifecycle: &Lifecycle) -> States {
-    let mut entered = [0; 4];
+    let mut entered = [States::NONE; 4];
     for (state, targets) in lifecycle.targets.iter().enumerate() {
         for (all, targets) in entered.iter_mut().zip(targets) {
-            *all |= targets & !(1 << state);
+            *all |= *targets & !States::only(state);
         }
     }
     let [created, read, updated, deleted] = entered;
-    let first: States = 1 << lifecycle.initial;
+    let first = States::only(lifecycle.initial);
     let leaves = |event| lifecycle.after(first, event) != first;
     let unbound = match lifecycle.state("unbound") {
-        Some(state) => 1 << state,
+        Some(state) => States::only(state),
         None if leaves(Event::Create) || leaves(Event::Read) => first,
-        None => 0,
+        None => States::NONE,
     };
     unbound | deleted & !(created | read | updated | first)
 }
 
-impl<'a> Reader<'a> {
-    /// Also gives the names of the lifecycle's states.
+impl Reader {
+    /// The reader, and the names of the lifecycle's states.
     fn new(
-        machine: &'a StateMachine,
+        machine: &StateMachine,
         rests_at_dot: bool,
         remarks: &mut Remarks,
     ) -> (Self, Vec<String>) {
@@ -189,7 +190,6 @@ impl<'a> Reader<'a> {
             }
         });
         let reader = Self {
-            machine,
             places: places.collect(),
             onward,
         };
@@ -198,14 +198,12 @@ impl<'a> Reader<'a> {
 
     /// Where an object may come to rest after it enters a state.
     fn entered(&self, state: StateId) -> States {
-        let (mut set, mut stack) = (0, vec![state]);
-        let mut seen = vec![false; self.machine.states.len()];
-        while let Some(state) = stack.pop() {
-            if !std::mem::replace(&mut seen[state.index()], true) {
-                set |= self.places[state.index()].map_or(0, |place| 1 << place);
-                stack.extend(&self.onward[state.index()]);
-            }
-        }
-        set
+        let passed = reachable(self.onward.len(), [state], |state, ahead| {
+            ahead.extend(&self.onward[state.index()]);
+        });
+        passed
+            .iter()
+            .filter_map(|state| self.places[state.index()])
+            .collect()
     }
 }

@@ -1,7 +1,7 @@
 //! The `pre:` and `post:` notes that make the navigation model.
 
-use super::Remarks;
 use super::phrase::{Word, key, spelling, words};
+use super::remarks::Remarks;
 use super::settings::Settings;
 use crate::uml::words::{after_words, one_line};
 use crate::uml::{Activity, Node, NodeKind, Note};

@@ -6,13 +6,14 @@ use hashbrown::HashMap;
 
 use super::notes::{self, Item};
 use super::phrase::{Word, key, key_of, spelling, words};
-use super::settings::Settings;
-use super::{Reader, Remarks};
+use super::reader::Reader;
+use super::remarks::Remarks;
+use super::settings::{Settings, Side};
 use crate::Diagnostic;
-use crate::uml::crud::Side;
-use crate::uml::crud::condition::Condition;
-use crate::uml::crud::lifecycle::{Event, Lifecycle};
-use crate::uml::crud::use_case::{Object, ObjectId, Place};
+use crate::uml::crud::model::condition::Condition;
+use crate::uml::crud::model::lifecycle::{Event, Lifecycle};
+use crate::uml::crud::model::use_case::{Object, ObjectId};
+use crate::uml::model::NodeRef;
 use crate::uml::{Activity, Node, NodeKind};
 
 /// No name is looked for in more words than this.
@@ -22,7 +23,7 @@ pub(super) struct Objects<'a> {
     pub settings: &'a Settings,
     pub list: Vec<Object>,
     /// What each CRUD action does.
-    pub accesses: HashMap<Place, (ObjectId, Event)>,
+    pub accesses: HashMap<NodeRef, (ObjectId, Event)>,
     by_name: HashMap<String, ObjectId>,
     /// `None` for a class with several objects.
     by_class: HashMap<String, Option<ObjectId>>,
@@ -43,15 +44,18 @@ impl<'a> Objects<'a> {
             by_name: HashMap::new(),
             by_class: HashMap::new(),
         };
-        let places = activities.iter().flat_map(|&activity| {
+        let node_refs = activities.iter().flat_map(|&activity| {
             let nodes = diagrams.activities[activity].node_ids();
-            nodes.map(move |node| Place { activity, node })
+            nodes.map(move |node| NodeRef { activity, node })
         });
-        let places: Vec<_> = places.collect();
+        let node_refs: Vec<_> = node_refs.collect();
         let mut actions = Vec::new();
         let mut drawn = Vec::new();
-        for &place in &places {
-            let (activity, node) = (&diagrams.activities[place.activity], place.of(diagrams));
+        for &node_ref in &node_refs {
+            let (activity, node) = (
+                &diagrams.activities[node_ref.activity],
+                node_ref.of(diagrams),
+            );
             if let NodeKind::Object { class, .. } = &node.kind {
                 drawn.push((node.name.as_str(), class.as_deref()));
             }
@@ -62,7 +66,7 @@ impl<'a> Objects<'a> {
             {
                 let yielded = (event <= Event::Read).then(|| result(activity, node, &rest));
                 drawn.extend(yielded.flatten());
-                actions.push((place, event, rest, yielded.flatten()));
+                actions.push((node_ref, event, rest, yielded.flatten()));
             }
         }
         // One mention with a class types all the others.
@@ -75,7 +79,8 @@ impl<'a> Objects<'a> {
             );
         }
         let pre = notes::pre(&diagrams.activities[activities[0]], settings);
-        let post = (places.iter()).flat_map(|place| notes::post(place.of(diagrams), settings));
+        let post =
+            (node_refs.iter()).flat_map(|node_ref| notes::post(node_ref.of(diagrams), settings));
         for item in pre.iter().cloned().chain(post) {
             let Some((subject, state)) = &item.sentence else {
                 continue;
@@ -90,7 +95,7 @@ impl<'a> Objects<'a> {
         }
         // What is created or read has a name by the time that it is updated.
         actions.sort_by_key(|&(_, event, ..)| event > Event::Read);
-        for (place, event, rest, yielded) in actions {
+        for (node_ref, event, rest, yielded) in actions {
             let known = match yielded {
                 Some((name, _)) => objects.by_name.get(&key_of(name)).copied(),
                 None => objects.first_named(&rest, event > Event::Read),
@@ -101,7 +106,7 @@ impl<'a> Objects<'a> {
                 None => objects.add(&name, reader.lifecycle(&name, remarks)?, None),
                 known => known,
             };
-            (objects.accesses).extend(object.map(|object| (place, (object, event))));
+            (objects.accesses).extend(object.map(|object| (node_ref, (object, event))));
         }
         for item in pre.iter().filter(|item| item.held) {
             if let Some(Condition::Is(object, states)) = objects.claim(item) {
@@ -160,7 +165,7 @@ impl<'a> Objects<'a> {
         if key.is_empty() || self.by_name.contains_key(&key) {
             return self.by_name.get(&key).copied();
         }
-        let (object, class) = (self.list.len(), class.unwrap_or(name));
+        let (object, class) = (ObjectId::new(self.list.len()), class.unwrap_or(name));
         let bare = self.settings.without_articles(&words(name));
         self.by_name.insert(key, object);
         self.by_name.entry(self::key(&bare)).or_insert(object);

@@ -4,7 +4,7 @@
 #[derive(Clone, Debug, Eq)]
 pub(crate) struct Word {
     pub text: String,
-    /// In lower case and without underscores.
+    /// The word in lower case and without underscores.
     pub key: String,
 }
 
@@ -107,9 +107,9 @@ pub(crate) fn split_identifier(word: &Word) -> Option<[Word; 2]> {
     let mut pairs = word.text.char_indices().skip(1).zip(word.text.chars());
     let ((at, _), _) =
         pairs.find(|&((_, c), before)| c == '_' || c.is_uppercase() && before.is_lowercase())?;
-    let (head, tail) = word.text.split_at(at);
+    let (start, tail) = word.text.split_at(at);
     let tail = tail.trim_start_matches('_');
-    (!tail.is_empty()).then(|| [Word::new(head), Word::new(tail)])
+    (!tail.is_empty()).then(|| [Word::new(start), Word::new(tail)])
 }
 
 /// Whether a word is an English inflection of a verb, or the verb itself.
@@ -135,7 +135,7 @@ fn inflects(word: &str, verb: &str) -> bool {
 }
 
 impl Pattern {
-    /// Without a `{}`, the gap is at the end.
+    /// Parses a pattern. Without a `{}`, the gap is at the end.
     pub fn new(text: &str) -> Option<Self> {
         let (before, after) = text.split_once("{}").unwrap_or((text, ""));
         let pattern = Self {

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::phrase::{Pattern, Word, key_of, split_identifier, words};
 use crate::input::source::{Source, read_bytes};
-use crate::uml::crud::{Event, Side};
+use crate::uml::crud::model::lifecycle::Event;
 use crate::{Diagnostic, DiagnosticKind};
 
 /// Verbs, guard phrases and lane names. A file adds to the default ones.
@@ -16,7 +16,7 @@ use crate::{Diagnostic, DiagnosticKind};
 pub struct Settings {
     /// The longest come first.
     verbs: Vec<(Pattern, Event)>,
-    /// Each with the key of the state that it stands for.
+    /// The guard phrases, each with the key of the state that it stands for.
     pub(super) phrases: Vec<(Pattern, String)>,
     lanes: Vec<(String, Side)>,
     answers: Vec<(String, bool)>,
@@ -199,4 +199,12 @@ fn look_up<T: Copy>(table: &[(String, T)], name: &str) -> Option<T> {
     let key = key_of(name);
     let entry = table.iter().find(|(known, _)| *known == key);
     entry.filter(|_| !key.is_empty()).map(|&(_, value)| value)
+}
+
+/// Whose lane a node lies in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    User,
+    Interaction,
+    System,
 }

@@ -3,12 +3,13 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::Form;
+use crate::uml::crud::model::use_case::UseCase;
+use crate::uml::crud::reading::{Side, UseCases};
 use crate::uml::crud::reading::{key_of, mentions, words};
-use crate::uml::crud::use_case::{Place, UseCase};
-use crate::uml::crud::{Side, UseCases};
+use crate::uml::model::NodeRef;
 use crate::uml::{Class, Diagrams, NodeId, NodeKind};
 
-/// By the keys of their names.
+/// The classes, by the keys of their names.
 pub(super) struct Classes<'d>(HashMap<String, &'d Class>);
 
 impl<'d> Classes<'d> {
@@ -36,17 +37,17 @@ impl<'d> Classes<'d> {
 pub(super) fn at<'d>(
     all: &UseCases<'d>,
     use_case: &UseCase,
-    place: Place,
+    node_ref: NodeRef,
     classes: &Classes<'d>,
 ) -> Vec<Form<'d>> {
-    let activity = &all.diagrams.activities[place.activity];
-    let (node, side) = (&activity[place.node], all.side(place));
+    let activity = &all.diagrams.activities[node_ref.activity];
+    let (node, side) = (&activity[node_ref.node], all.side(node_ref));
     let is_from_system = |object: &NodeId| {
         let mut sources = activity[*object]
             .incoming
             .iter()
             .map(|&it| activity[it].source);
-        sources.all(|node| all.side(Place { node, ..place }) == Side::System)
+        sources.all(|node| all.side(NodeRef { node, ..node_ref }) == Side::System)
     };
     let before = node.incoming.iter().map(|&edge| activity[edge].source);
     let before = before.filter(is_from_system).map(|it| (it, false));

@@ -3,8 +3,9 @@
 mod forms;
 mod walk;
 
-use super::use_case::{Literal, UseCase};
-use super::{Side, UseCases};
+use super::model::use_case::{Literal, PlaceId, UseCase};
+use super::reading::{Side, UseCases};
+use crate::ids::IdSet;
 use crate::uml::{Class, Node};
 use forms::Classes;
 
@@ -14,9 +15,9 @@ use forms::Classes;
 pub struct Storyboard<'d> {
     /// The labels of the navigation model.
     pub labels: Vec<String>,
-    /// One for each use case.
+    /// An entry for each use case.
     pub entries: Vec<Entry>,
-    /// Those of one use case stand together.
+    /// The screens. Those of one use case stand together.
     pub screens: Vec<Screen<'d>>,
 }
 
@@ -26,9 +27,9 @@ pub struct Storyboard<'d> {
 pub struct Entry {
     /// The use case's name.
     pub name: String,
-    /// What it needs.
+    /// The labels that the use case needs.
     pub pre: Vec<Label>,
-    /// Its first screen.
+    /// The use case's first screen.
     pub screen: usize,
 }
 
@@ -48,7 +49,7 @@ pub struct Label {
 pub struct Screen<'d> {
     /// An index into [`Storyboard::entries`].
     pub entry: usize,
-    /// What it shows.
+    /// The node that the screen shows.
     pub node: &'d Node,
     /// The name of that node's lane.
     pub lane: Option<&'d str>,
@@ -58,7 +59,7 @@ pub struct Screen<'d> {
     pub actions: Vec<&'d Node>,
     /// What the decision after them asks. May be empty.
     pub question: &'d str,
-    /// One for each branch of that decision, or else just one.
+    /// A choice for each branch of that decision, or else just one.
     pub choices: Vec<Choice<'d>>,
 }
 
@@ -70,7 +71,7 @@ pub struct Form<'d> {
     pub object: String,
     /// Whether the user fills it in.
     pub is_input: bool,
-    /// Its class, if that is drawn, after those that it inherits from.
+    /// The object's class, if that is drawn, after those that it inherits from.
     pub classes: Vec<&'d Class>,
 }
 
@@ -80,9 +81,9 @@ pub struct Form<'d> {
 pub struct Choice<'d> {
     /// The words on its branch. May be empty.
     pub text: &'d str,
-    /// The actions that it passes unseen.
+    /// The actions that the choice passes unseen.
     pub actions: Vec<&'d Node>,
-    /// Where it leads.
+    /// Where the choice leads.
     pub destination: Destination,
 }
 
@@ -124,26 +125,25 @@ impl<'d> UseCases<'d> {
         board
     }
 
-    /// For each spot, whether a token enters an action there that is no call.
-    fn steps(&self, use_case: &UseCase) -> Vec<bool> {
-        let mut steps = vec![false; use_case.spots.len()];
+    /// The places at which a token enters an action that is no call.
+    fn steps(&self, use_case: &UseCase) -> IdSet<PlaceId> {
+        let mut steps = IdSet::new(use_case.places.len());
         for arrow in use_case.arrows.iter().filter(|arrow| arrow.enters) {
-            let place = use_case.spots[arrow.target].place;
-            steps[arrow.target] =
-                place.of(self.diagrams).kind.is_action() && !self.calls.contains_key(&place);
+            let node_ref = use_case.places[arrow.target].node_ref;
+            let is_step =
+                node_ref.of(self.diagrams).kind.is_action() && !self.calls.contains_key(&node_ref);
+            steps.extend(is_step.then_some(arrow.target));
         }
         steps
     }
 
     /// Those of the steps that the user sees.
-    fn dialogue(&self, use_case: &UseCase, steps: &[bool]) -> Vec<bool> {
-        let spots = use_case.spots.iter().zip(steps);
-        let seen = spots.map(|(spot, &is_step)| is_step && self.side(spot.place) != Side::System);
-        let seen: Vec<_> = seen.collect();
-        if seen.contains(&true) {
-            seen
-        } else {
-            steps.to_vec()
+    fn dialogue(&self, use_case: &UseCase, steps: &IdSet<PlaceId>) -> IdSet<PlaceId> {
+        let is_seen =
+            |id: PlaceId| steps[id] && self.side(use_case.places[id].node_ref) != Side::System;
+        match use_case.place_ids().any(is_seen) {
+            true => IdSet::from_fn(use_case.places.len(), is_seen),
+            false => steps.clone(),
         }
     }
 }

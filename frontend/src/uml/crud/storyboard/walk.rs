@@ -4,8 +4,9 @@ use hashbrown::HashMap;
 
 use super::forms::{self, Classes};
 use super::{Choice, Destination, Screen, Storyboard, labels};
-use crate::uml::crud::UseCases;
-use crate::uml::crud::use_case::{ArrowId, ROOT, Role, SpotId, UseCase};
+use crate::ids::IdSet;
+use crate::uml::crud::model::use_case::{ArrowId, OUTERMOST, PlaceId, ROOT, Role, UseCase};
+use crate::uml::crud::reading::UseCases;
 use crate::uml::{Node, NodeKind};
 
 /// After this many unseen nodes the next one gets a screen, which also ends a loop of them.
@@ -14,41 +15,41 @@ const LONGEST_STRETCH: usize = 50;
 /// A fork whose branches are being shown in turn.
 #[derive(Clone, Copy)]
 struct Parallel {
-    fork: SpotId,
+    fork: PlaceId,
     /// How many have been started.
     started: usize,
     /// Where those that have ended wait.
-    join: Option<SpotId>,
+    join: Option<PlaceId>,
 }
 
 /// What a walk does next.
 #[derive(Clone, Copy)]
 enum Move {
     Take(ArrowId),
-    Enter(SpotId),
-    Leave(SpotId),
+    Enter(PlaceId),
+    Leave(PlaceId),
     /// A branch has ended.
     Resume,
 }
 
 /// What ends a walk.
 enum Stop {
-    Step(SpotId),
-    Decision(SpotId),
-    End(Option<SpotId>),
+    Step(PlaceId),
+    Decision(PlaceId),
+    End(Option<PlaceId>),
 }
 
 struct Walker<'w, 'd> {
     all: &'w UseCases<'d>,
     use_case: &'w UseCase,
-    steps: Vec<bool>,
-    dialogue: Vec<bool>,
-    /// The number of each spot's screen.
-    numbers: HashMap<SpotId, usize>,
+    steps: IdSet<PlaceId>,
+    dialogue: IdSet<PlaceId>,
+    /// The number of each place's screen.
+    numbers: HashMap<PlaceId, usize>,
     /// The number of the first.
     first: usize,
-    /// The spots that have a screen, with the forks that were open when each was first met.
-    met: Vec<(SpotId, Vec<Parallel>)>,
+    /// The places that have a screen, with the forks that were open when each was first met.
+    met: Vec<(PlaceId, Vec<Parallel>)>,
 }
 
 /// Adds the screens of the next entry, and gives the number of its first.
@@ -70,17 +71,17 @@ pub(super) fn add_screens<'d>(
     };
     let (mut forks, mut actions) = (Vec::new(), Vec::new());
     let start = match walker.walk(Move::Leave(ROOT), &mut forks, &mut actions) {
-        Stop::Step(spot) if actions.is_empty() => walker.number(spot, forks),
+        Stop::Step(place) if actions.is_empty() => walker.number(place, forks),
         _ => walker.number(ROOT, Vec::new()),
     };
     // A step that no walk comes to still gets its screen.
-    let mut others = 0..use_case.spots.len();
+    let mut others = use_case.place_ids();
     loop {
         let next = board.screens.len() - walker.first;
-        if let Some((spot, forks)) = walker.met.get(next).cloned() {
-            (board.screens).push(walker.screen(spot, forks, board.entries.len(), classes));
-        } else if let Some(spot) = others.find(|&spot| walker.dialogue[spot]) {
-            walker.number(spot, Vec::new());
+        if let Some((place, forks)) = walker.met.get(next).cloned() {
+            (board.screens).push(walker.screen(place, forks, board.entries.len(), classes));
+        } else if let Some(place) = others.find(|&place| walker.dialogue[place]) {
+            walker.number(place, Vec::new());
         } else {
             return start;
         }
@@ -88,26 +89,26 @@ pub(super) fn add_screens<'d>(
 }
 
 impl<'d> Walker<'_, 'd> {
-    fn node(&self, spot: SpotId) -> &'d Node {
-        self.use_case.spots[spot].place.of(self.all.diagrams)
+    fn node(&self, place: PlaceId) -> &'d Node {
+        self.use_case.places[place].node_ref.of(self.all.diagrams)
     }
 
-    fn number(&mut self, spot: SpotId, forks: Vec<Parallel>) -> usize {
-        *self.numbers.entry(spot).or_insert_with(|| {
-            self.met.push((spot, forks));
+    fn number(&mut self, place: PlaceId, forks: Vec<Parallel>) -> usize {
+        *self.numbers.entry(place).or_insert_with(|| {
+            self.met.push((place, forks));
             self.first + self.met.len() - 1
         })
     }
 
     fn screen(
         &mut self,
-        spot: SpotId,
+        place: PlaceId,
         mut forks: Vec<Parallel>,
         entry: usize,
         classes: &Classes<'d>,
     ) -> Screen<'d> {
-        let (place, node) = (self.use_case.spots[spot].place, self.node(spot));
-        let activity = &self.all.diagrams.activities[place.activity];
+        let (node_ref, node) = (self.use_case.places[place].node_ref, self.node(place));
+        let activity = &self.all.diagrams.activities[node_ref.activity];
         let mut screen = Screen {
             entry,
             node,
@@ -117,16 +118,16 @@ impl<'d> Walker<'_, 'd> {
             question: "",
             choices: Vec::new(),
         };
-        if self.dialogue[spot] {
-            screen.forms = forms::at(self.all, self.use_case, place, classes);
+        if self.dialogue[place] {
+            screen.forms = forms::at(self.all, self.use_case, node_ref, classes);
         }
-        match self.walk(Move::Leave(spot), &mut forks, &mut screen.actions) {
+        match self.walk(Move::Leave(place), &mut forks, &mut screen.actions) {
             Stop::Decision(decision) => {
                 let node = self.node(decision);
                 if node.kind == NodeKind::Decision {
                     screen.question = &node.name;
                 }
-                let arrows = self.use_case.spots[decision].outgoing.iter();
+                let arrows = self.use_case.places[decision].outgoing.iter();
                 screen.choices = arrows.map(|&it| self.branch(it, forks.clone())).collect();
             }
             stop => screen.choices.push(Choice {
@@ -140,7 +141,7 @@ impl<'d> Walker<'_, 'd> {
 
     fn branch(&mut self, id: ArrowId, mut forks: Vec<Parallel>) -> Choice<'d> {
         let arrow = &self.use_case.arrows[id];
-        let activity = self.use_case.spots[arrow.source].place.activity;
+        let activity = self.use_case.places[arrow.source].node_ref.activity;
         let edge = (arrow.edge).map(|edge| &self.all.diagrams.activities[activity][edge]);
         let text = edge.and_then(|edge| {
             let own = edge.guard.as_deref().or(edge.label.as_deref());
@@ -157,21 +158,21 @@ impl<'d> Walker<'_, 'd> {
 
     fn destination(&mut self, stop: Stop, forks: Vec<Parallel>) -> Destination {
         match stop {
-            Stop::Step(spot) | Stop::Decision(spot) => {
-                Destination::Screen(self.number(spot, forks))
+            Stop::Step(place) | Stop::Decision(place) => {
+                Destination::Screen(self.number(place, forks))
             }
-            Stop::End(Some(spot)) => Destination::End(labels(&self.use_case.spots[spot].post)),
+            Stop::End(Some(place)) => Destination::End(labels(&self.use_case.places[place].post)),
             Stop::End(None) => Destination::End(Vec::new()),
         }
     }
 
     fn walk(&self, mut next: Move, forks: &mut Vec<Parallel>, actions: &mut Vec<&'d Node>) -> Stop {
-        let (spots, mut length) = (&self.use_case.spots, 0);
+        let (places, mut length) = (&self.use_case.places, 0);
         loop {
             next = match next {
                 Move::Take(arrow) => {
                     let target = self.use_case.arrows[arrow].target;
-                    match (spots[target].role, forks.last_mut()) {
+                    match (places[target].role, forks.last_mut()) {
                         (Role::Join { .. }, Some(parallel)) => {
                             parallel.join = Some(target);
                             Move::Resume
@@ -179,37 +180,39 @@ impl<'d> Walker<'_, 'd> {
                         _ => Move::Enter(target),
                     }
                 }
-                Move::Enter(spot) if self.dialogue[spot] || length >= LONGEST_STRETCH => {
-                    return Stop::Step(spot);
+                Move::Enter(place) if self.dialogue[place] || length >= LONGEST_STRETCH => {
+                    return Stop::Step(place);
                 }
-                Move::Enter(spot) => {
+                Move::Enter(place) => {
                     length += 1;
-                    actions.extend(self.steps[spot].then(|| self.node(spot)));
-                    Move::Leave(spot)
+                    actions.extend(self.steps[place].then(|| self.node(place)));
+                    Move::Leave(place)
                 }
-                Move::Leave(spot) => match (spots[spot].role, &spots[spot].outgoing[..]) {
-                    (Role::Finish, _) if spots[spot].scope == 0 => return Stop::End(Some(spot)),
+                Move::Leave(place) => match (places[place].role, &places[place].outgoing[..]) {
+                    (Role::Finish, _) if places[place].scope == OUTERMOST => {
+                        return Stop::End(Some(place));
+                    }
                     (Role::Finish, _) => {
-                        forks.retain(|it| spots[it.fork].scope != spots[spot].scope);
+                        forks.retain(|it| places[it.fork].scope != places[place].scope);
                         Move::Resume
                     }
                     (Role::End, _) => Move::Resume,
                     (Role::Fork, _) => {
                         forks.push(Parallel {
-                            fork: spot,
+                            fork: place,
                             started: 0,
                             join: None,
                         });
                         Move::Resume
                     }
                     (_, &[arrow]) => Move::Take(arrow),
-                    _ => return Stop::Decision(spot),
+                    _ => return Stop::Decision(place),
                 },
                 Move::Resume => {
                     let Some(mut parallel) = forks.pop() else {
                         return Stop::End(None);
                     };
-                    match spots[parallel.fork].outgoing.get(parallel.started) {
+                    match places[parallel.fork].outgoing.get(parallel.started) {
                         Some(&arrow) => {
                             parallel.started += 1;
                             forks.push(parallel);

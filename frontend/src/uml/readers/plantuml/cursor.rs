@@ -222,7 +222,8 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// A state, class or action may have a keyword for its name, as in `Page --> Done` or `Note : text`.
+/// A state, class or action may have a keyword for its name, as in `Page --> Done` or `Note :
+/// text`.
 fn is_about_name(keyword: &str, rest: &str, line: &Line) -> bool {
     rest.starts_with(':') && keyword != "title"
         || arrow(rest).is_some_and(|(arrow, _)| arrow.heads.1 == ">")

@@ -20,7 +20,8 @@ struct Reader<'a> {
     /// `[*]` and `[H]` mean one state for each region.
     marks: HashMap<(Region, &'static str), StateId>,
     region: Region,
-    /// The lines that opened the composite states around this line, and the regions that they are in.
+    /// The lines that opened the composite states around this line, and the regions that they are
+    /// in.
     outer: Vec<(&'a Line, Region)>,
 }
 

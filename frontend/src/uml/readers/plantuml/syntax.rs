@@ -73,7 +73,7 @@ pub(super) fn after_colour(text: &str) -> &str {
 pub(super) struct Arrow<'a> {
     /// The marks at its left and right ends.
     pub heads: (&'a str, &'a str),
-    /// Whether it only serves the layout.
+    /// Whether the arrow only serves the layout.
     pub hidden: bool,
 }
 

@@ -133,7 +133,8 @@ impl<'d> Reader<'_, 'd> {
         } in &mut self.graphs
         {
             let owner = element.owners().next();
-            // A use case or class has a better name than `Activity1`, and so has a package in Enterprise Architect.
+            // A use case or class has a better name than `Activity1`, and so has a package in
+            // Enterprise Architect.
             let is_better = |owner: &Element| {
                 !matches!(owner.kind(), "Model" | "Package")
                     || element.tool() == tools::Tool::EnterpriseArchitect
@@ -197,7 +198,7 @@ impl<'d> Reader<'_, 'd> {
         Ok(())
     }
 
-    /// Some tools say only in the region which edges interrupt it.
+    /// Marks the edges that interrupt a region. Some tools say that only in the region.
     fn mark_interruptions(&mut self, document: &'d Document<'d>) {
         let regions = document
             .elements()

@@ -26,9 +26,10 @@ pub(super) struct Entry {
     /// The index after its last descendant.
     pub end: u32,
     pub line: u32,
-    /// Where its start tag is in the file.
+    /// Where the entry's start tag is in the file.
     pub offset: u32,
-    /// Whether it is, or lies in, a tool's own extension. Those repeat the model's elements.
+    /// Whether the element is, or lies in, a tool's own extension. Those repeat the model's
+    /// elements.
     pub in_extension: bool,
 }
 

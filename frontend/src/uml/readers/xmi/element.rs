@@ -82,7 +82,7 @@ impl<'d> Element<'d> {
         self.xmi("id")
     }
 
-    /// Its metaclass, such as `DecisionNode`.
+    /// The element's metaclass, such as `DecisionNode`.
     pub fn kind(self) -> &'d str {
         if let Some(kind) = self.xmi("type") {
             return last_word(kind);
@@ -123,7 +123,7 @@ impl<'d> Element<'d> {
             .word()
     }
 
-    /// Whether it only names a feature, in XMI 1.
+    /// Whether the element only names a feature, in XMI 1.
     fn is_wrapper(self) -> bool {
         self.tag().contains('.') && self.word().starts_with(char::is_lowercase)
     }
@@ -147,7 +147,7 @@ impl<'d> Element<'d> {
         self.target_id().is_some()
     }
 
-    /// The id that it refers to, in this file or another.
+    /// The id that the element refers to, in this file or another.
     pub fn target_id(self) -> Option<&'d str> {
         self.xmi("idref")
             .or_else(|| self.attribute("href")?.rsplit('#').next())
@@ -227,8 +227,8 @@ impl<'d> Element<'d> {
             .diagnostic(kind, start..start + 1 + self.tag().len(), message)
     }
 
-    /// The source and target of an edge or transition. Papyrus keeps an edge whose node was deleted,
-    /// with that end left out, and does not draw it: that gives `None` and a warning.
+    /// The source and target of an edge or transition. Papyrus keeps an edge whose node was
+    /// deleted, with that end left out, and does not draw it: that gives `None` and a warning.
     pub fn ends(self, warnings: &mut Vec<Diagnostic>) -> Result<Option<[Self; 2]>, Diagnostic> {
         let ends = self.end("source")?.zip(self.end("target")?);
         if ends.is_none() {

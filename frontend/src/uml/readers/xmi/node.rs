@@ -68,7 +68,8 @@ pub(super) fn is_pin_of_action(element: Element) -> bool {
         })
 }
 
-/// The behaviour that a node runs. Enterprise Architect lets an activity stand for a call of itself.
+/// The behaviour that a node runs. Enterprise Architect lets an activity stand for a call of
+/// itself.
 pub(super) fn callee(element: Element<'_>) -> Option<Element<'_>> {
     let method = || element.get("operation")?.get("method");
     let named = element

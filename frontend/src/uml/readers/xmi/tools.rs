@@ -108,7 +108,8 @@ pub(super) fn type_named_by(id: &str) -> Option<String> {
             .find(|(end, _)| *end == number)
             .map(|(_, name)| (*name).to_owned());
     }
-    // Enterprise Architect has `EAJava_int`, StarUML `int_id`, and the standard libraries `Integer`.
+    // Enterprise Architect has `EAJava_int`, StarUML `int_id`, and the standard libraries
+    // `Integer`.
     let name = id
         .strip_prefix("EA")
         .and_then(|id| id.split_once('_'))

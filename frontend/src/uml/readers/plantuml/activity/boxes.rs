@@ -28,7 +28,8 @@ pub(super) fn read(first: &str, line: &Line, cursor: &mut Cursor) -> Result<Writ
     }
 }
 
-/// The next line of a text that has not ended. A forgotten `;` swallows statements, in PlantUML too.
+/// The next line of a text that has not ended. A forgotten `;` swallows statements, in PlantUML
+/// too.
 pub(super) fn continuation<'a>(start: &Line, cursor: &mut Cursor<'a>) -> Result<&'a Line> {
     let next = cursor.raw().ok_or_else(|| cursor.unclosed(start, ";"))?;
     if next.text.starts_with(':') || is_any(&next.text, &["stop", "else", "end if", "end while"]) {

@@ -1,0 +1,258 @@
+//! Builds each process by following its token from phase to phase.
+
+mod choices;
+mod frames;
+mod nodes;
+
+use hashbrown::{HashMap, HashSet};
+use tazo_checker::limits::checkpoint;
+use tazo_checker::network::{LocationId, ProcessId};
+
+use self::frames::Shared;
+use super::automaton::{Automata, Automaton, AutomatonEdge, Location, Phase, Sojourn, Transition};
+use super::signals::Signals;
+use crate::ids::{Id, with_ids};
+use crate::uml::generated::identifiers::Identifiers;
+use crate::uml::limits::TIMED_MOVES;
+use crate::uml::semantics::TokenGame;
+use crate::uml::timed::labels::label::Labels;
+use crate::uml::timed::labels::symbols::{SymbolId, Symbols};
+use crate::uml::timed::names::Names;
+use crate::uml::timed::processes::threads::Threads;
+use crate::uml::timed::processes::{Frame, Processes};
+use crate::uml::{NodeId, NodeKind};
+use crate::{Diagnostic, DiagnosticKind};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// How long a process stays in a phase, and its transitions.
+type Exits = (Sojourn, Vec<Transition>);
+
+/// What the diagrams have been found to say.
+pub(crate) struct Plan<'p> {
+    pub processes: &'p Processes<'p>,
+    pub labels: &'p [Labels],
+    pub symbols: &'p Symbols,
+    pub signals: &'p Signals,
+}
+
+/// Builds one process.
+struct Builder<'b> {
+    plan: &'b Plan<'b>,
+    all_shared: &'b [Shared],
+    names: &'b mut Names,
+    process: ProcessId,
+    activity: usize,
+    frame: &'b Frame,
+    shared: &'b Shared,
+    game: &'b TokenGame<'b>,
+    threads: &'b Threads,
+    labels: &'b Labels,
+    declarations: Vec<String>,
+}
+
+impl Plan<'_> {
+    /// Adds the processes to a network that has its signals.
+    pub fn build(&self, automata: &mut Automata, names: &mut Names) -> Result<()> {
+        let processes = self.processes;
+        let all_shared: Vec<_> = (processes.frames.iter())
+            .map(|frame| Shared::new(processes, frame, automata, names))
+            .collect();
+        let mut room = TIMED_MOVES.max;
+        for (process, own) in with_ids(&processes.list) {
+            checkpoint();
+            let activity = processes.activity_of(process);
+            let builder = Builder {
+                plan: self,
+                all_shared: &all_shared,
+                names,
+                process,
+                activity,
+                frame: &processes.frames[own.frame],
+                shared: &all_shared[own.frame],
+                game: &processes.games[activity],
+                threads: &processes.threads[activity],
+                labels: &self.labels[activity],
+                declarations: Vec::new(),
+            };
+            automata.list.push(builder.automaton(&mut room)?);
+        }
+        for automaton in &mut automata.list {
+            name_locations(automaton, &processes.games[automaton.activity], names);
+        }
+        Ok(())
+    }
+}
+
+impl Builder<'_> {
+    fn automaton(mut self, room: &mut usize) -> Result<Automaton> {
+        let mut phases = vec![self.first_phase()];
+        let mut numbers: HashMap<_, _> = HashMap::from([(phases[0].clone(), LocationId(0))]);
+        let (mut locations, mut edges) = (Vec::new(), Vec::new());
+        while let Some(phase) = phases.get(locations.len()).cloned() {
+            let (sojourn, mut transitions) = self.exits(&phase)?;
+            transitions.extend(self.stops(&phase));
+            let origin = &self.game.activity.origin;
+            let past_limit = || origin.diagnostic(DiagnosticKind::Limit, TIMED_MOVES.exceeded());
+            *room = room.checked_sub(transitions.len()).ok_or_else(past_limit)?;
+            for transition in transitions {
+                let transition = self.shortened(transition)?;
+                let transition = self.freeing(transition);
+                let target = *numbers.entry(transition.target.clone()).or_insert_with(|| {
+                    phases.push(transition.target.clone());
+                    LocationId::from_index(phases.len() - 1)
+                });
+                edges.push(AutomatonEdge {
+                    source: LocationId::from_index(locations.len()),
+                    target,
+                    transition,
+                });
+            }
+            let passed = match phase {
+                Phase::Won(edge, _) => self
+                    .approach(edge)
+                    .iter()
+                    .map(|&edge| self.game.activity[edge].target)
+                    .collect(),
+                _ => Vec::new(),
+            };
+            locations.push(Location {
+                node: self.node(&phase),
+                phase,
+                name: String::new(),
+                passed,
+                sojourn,
+            });
+        }
+        Ok(Automaton {
+            name: self.plan.processes.list[self.process.index()].name.clone(),
+            activity: self.activity,
+            declarations: self.declarations,
+            locations,
+            edges,
+            stoppable: !self.frame.aborting_frames.is_empty(),
+        })
+    }
+
+    fn exits(&mut self, phase: &Phase) -> Result<Exits> {
+        let instant = |transitions| (Sojourn::Instant, transitions);
+        Ok(match *phase {
+            Phase::Idle | Phase::Final => (Sojourn::Passive, self.beginnings()),
+            Phase::Resting => (Sojourn::Passive, self.last_token()),
+            Phase::Returning => instant(self.returning()),
+            Phase::Crowded(_) => instant(Vec::new()),
+            Phase::Stuck(_) => (Sojourn::Passive, Vec::new()),
+            Phase::Gathering(node) => (Sojourn::Blocked, self.gather(node)),
+            Phase::Counting(edge) => instant(self.count(edge)),
+            Phase::At(node) => self.work(node)?,
+            Phase::Timing(node) => self.timing(node),
+            Phase::Calling(node) => (Sojourn::Passive, self.await_return(node)),
+            Phase::Done(node) | Phase::Won(_, node) => instant(self.leave(node)?),
+            Phase::Branch(edge) => instant(self.choose(self.game.activity[edge].source, &[edge])?),
+            Phase::Waiting(edge) => self.waiting(edge),
+            Phase::Race(_, ref edges) => self.race(edges),
+        })
+    }
+
+    fn node(&self, phase: &Phase) -> Option<NodeId> {
+        match *phase {
+            Phase::Idle | Phase::Resting | Phase::Returning | Phase::Final => None,
+            Phase::Counting(edge) => Some(self.game.activity[edge].target),
+            Phase::Branch(edge) | Phase::Waiting(edge) => Some(self.game.activity[edge].source),
+            Phase::Crowded(node)
+            | Phase::Gathering(node)
+            | Phase::At(node)
+            | Phase::Timing(node)
+            | Phase::Calling(node)
+            | Phase::Done(node)
+            | Phase::Race(node, _)
+            | Phase::Won(_, node)
+            | Phase::Stuck(node) => Some(node),
+        }
+    }
+
+    /// Goes on through phases that have one way out, which no other process can notice. A node that
+    /// is entered keeps a location.
+    fn shortened(&mut self, mut transition: Transition) -> Result<Transition> {
+        while matches!(
+            transition.target,
+            Phase::At(_) | Phase::Done(_) | Phase::Branch(_) | Phase::Counting(_)
+        ) {
+            let (sojourn, mut transitions) = self.exits(&transition.target)?;
+            let (Sojourn::Instant, Some(next), true) =
+                (sojourn, transitions.pop(), transitions.is_empty())
+            else {
+                break;
+            };
+            let is_own =
+                |symbol: SymbolId| self.plan.symbols.list[symbol].process == Some(self.process);
+            let waits = matches!(
+                next.target,
+                Phase::Waiting(_) | Phase::Timing(_) | Phase::Race(..)
+            );
+            if !next.guard.is_true()
+                || next.channel.is_some()
+                || !next.reads().chain(next.writes()).all(is_own)
+                || matches!(transition.target, Phase::At(_)) && !waits
+            {
+                break;
+            }
+            transition.target = next.target;
+            transition.updates.extend(next.updates);
+            transition.events.extend(next.events);
+            transition.shown.extend(next.shown);
+        }
+        Ok(transition)
+    }
+
+    /// The name of a clock or variable of this process.
+    fn local(&mut self, type_name: &str, name: &str) -> String {
+        let name = self.names.for_labels(name);
+        let declaration = format!("{type_name} {name};");
+        if !self.declarations.contains(&declaration) {
+            self.declarations.push(declaration);
+        }
+        name
+    }
+}
+
+/// The first location at each node has the node's name.
+fn name_locations(automaton: &mut Automaton, game: &TokenGame, names: &mut Names) {
+    let mut named = HashSet::new();
+    let describe = |(index, location): (usize, &Location)| {
+        let word = match location.phase {
+            Phase::Idle => "idle",
+            Phase::Resting => "resting",
+            Phase::Returning => "returning",
+            Phase::Final => return (0, index, "final".to_owned()),
+            Phase::Crowded(_) => "crowded",
+            Phase::Stuck(_) => "stuck",
+            Phase::Done(_) | Phase::Won(..) => "done",
+            Phase::At(_) | Phase::Branch(_) | Phase::Counting(_) => "passing",
+            _ => "waiting",
+        };
+        let Some(id) = location.node else {
+            return (2, index, word.to_owned());
+        };
+        let node = &game.activity[id];
+        let title = match node.kind {
+            NodeKind::Final if node.name.is_empty() => "stop",
+            _ => node.title(),
+        };
+        match !matches!(word, "stuck" | "crowded") && named.insert(id) {
+            true => (1, index, title.to_owned()),
+            false => (2, index, format!("{title}_{word}")),
+        }
+    };
+    let mut texts: Vec<_> = automaton
+        .locations
+        .iter()
+        .enumerate()
+        .map(describe)
+        .collect();
+    texts.sort();
+    let mut identifiers = Identifiers::default();
+    for (_, index, text) in texts {
+        automaton.locations[index].name = names.location(&mut identifiers, &text);
+    }
+}

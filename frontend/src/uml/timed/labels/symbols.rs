@@ -1,0 +1,87 @@
+//! What each name in a label is: a clock, a variable, a constant, or something unknown.
+
+use hashbrown::{HashMap, HashSet};
+use tazo_checker::network::ProcessId;
+use tazo_checker::trace::Time;
+
+use crate::ids::list_id;
+use crate::uml::timed::text::syntax::{Name, loosely};
+
+list_id! {
+    /// An index into [`Symbols::list`].
+    SymbolId
+}
+
+/// The master clock.
+pub(crate) const TIME: SymbolId = SymbolId::new(0);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sort {
+    Clock,
+    Integer,
+    Boolean,
+}
+
+/// A clock or a variable.
+pub(crate) struct Symbol {
+    pub name: String,
+    /// The symbol's activity. The master clock has none.
+    pub owner: Option<usize>,
+    pub sort: Sort,
+    pub initial: i32,
+    pub identifier: String,
+    /// The process that declares it, if no other uses it.
+    pub process: Option<ProcessId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Meaning {
+    Symbol(SymbolId),
+    Constant(Time),
+    Truth(bool),
+    /// The name's value is not known, so a test of it can go either way.
+    Unknown,
+}
+
+/// A name within an activity.
+pub(crate) type Key = (usize, String);
+
+pub(crate) struct Symbols {
+    pub list: Vec<Symbol>,
+    pub meanings: HashMap<Key, Meaning>,
+    pub activities: HashMap<String, Vec<usize>>,
+}
+
+impl Symbols {
+    /// The activities that a name may stand for.
+    pub fn activities(&self, name: &str) -> &[usize] {
+        self.activities
+            .get(&loosely(name))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    pub fn meaning(&self, activity: usize, name: &Name) -> Meaning {
+        if name.owner.is_none() && name.own == "time" {
+            return Meaning::Symbol(TIME);
+        }
+        let found = self
+            .key(activity, name)
+            .and_then(|key| self.meanings.get(&key));
+        found.copied().unwrap_or(Meaning::Unknown)
+    }
+
+    /// The names that are a clock, a variable or a constant in some activity.
+    pub fn meaningful(&self) -> HashSet<&str> {
+        let known = self.meanings.iter().filter(|it| *it.1 != Meaning::Unknown);
+        known.map(|((_, name), _)| name.as_str()).collect()
+    }
+
+    pub fn key(&self, activity: usize, name: &Name) -> Option<Key> {
+        let owner = match &name.owner {
+            Some(owner) if owner != "self" && owner != "this" => *self.activities(owner).first()?,
+            _ if name.own == "time" => return None,
+            _ => activity,
+        };
+        Some((owner, name.own.clone()))
+    }
+}

@@ -1,0 +1,4 @@
+//! The tokens and the grammar of labels and queries. Nothing here knows what a name means.
+
+pub(super) mod syntax;
+pub(super) mod tokens;

@@ -1,0 +1,130 @@
+//! The words and symbols of a label or a query.
+
+use std::ops::Range;
+
+use tazo_checker::trace::Time;
+
+use crate::uml::words::is_word_char;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Token<'t> {
+    Word(&'t str),
+    /// The inside of a pair of double quotes.
+    Quoted(&'t str),
+    /// A number, converted to seconds if it had a unit.
+    Number(Time),
+    /// An operator or keyword in its usual spelling: `and` is `&&`, `≤` is `<=`.
+    Symbol(&'static str),
+    /// A character that starts no token, or a number with too many digits.
+    Stray,
+}
+
+/// Each spelling, with the usual one. Longer ones come first.
+const SYMBOLS: [(&str, &str); 20] = [
+    ("-->", "-->"),
+    ("..", ".."),
+    ("<=", "<="),
+    (">=", ">="),
+    ("==", "=="),
+    ("!=", "!="),
+    ("<>", "!="),
+    ("&&", "&&"),
+    ("||", "||"),
+    (":=", "="),
+    ("+=", "+="),
+    ("-=", "-="),
+    ("++", "++"),
+    ("--", "--"),
+    ("≤", "<="),
+    ("≥", ">="),
+    ("≠", "!="),
+    ("∧", "&&"),
+    ("∨", "||"),
+    ("\n", ";"),
+];
+
+const SINGLES: &str = "+-*/%<>=!()[]{},;:.?";
+
+const KEYWORDS: [(&str, &str); 6] = [
+    ("and", "&&"),
+    ("or", "||"),
+    ("not", "!"),
+    ("imply", "imply"),
+    ("after", "after"),
+    ("when", "when"),
+];
+
+/// The spellings of each unit, and how many milliseconds it has. A bare number counts as seconds.
+const UNITS: [(&[&str], i128); 5] = [
+    (&["ms", "millisecond", "milliseconds"], 1),
+    (&["s", "sec", "secs", "second", "seconds"], 1_000),
+    (&["min", "mins", "minute", "minutes"], 60_000),
+    (&["h", "hour", "hours"], 3_600_000),
+    (&["day", "days"], 86_400_000),
+];
+
+const MAX_DIGITS: usize = 12;
+
+/// Each token with its place in the text.
+pub(crate) fn tokens(text: &str) -> Vec<(Token<'_>, Range<usize>)> {
+    let mut found = Vec::new();
+    let mut rest = text;
+    loop {
+        rest = rest.trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
+        let Some((token, after)) = next(rest) else {
+            return found;
+        };
+        found.push((token, text.len() - rest.len()..text.len() - after.len()));
+        rest = after;
+    }
+}
+
+fn next(text: &str) -> Option<(Token<'_>, &str)> {
+    let first = text.chars().next()?;
+    let after_first = &text[first.len_utf8()..];
+    if first.is_ascii_digit() {
+        return Some(number(text));
+    }
+    if is_word_char(first) {
+        let (word, rest) = split_while(text, is_word_char);
+        let keyword = KEYWORDS.iter().find(|it| it.0.eq_ignore_ascii_case(word));
+        return Some((
+            keyword.map_or(Token::Word(word), |it| Token::Symbol(it.1)),
+            rest,
+        ));
+    }
+    if first == '"'
+        && let Some((inside, rest)) = after_first.split_once('"')
+    {
+        return Some((Token::Quoted(inside), rest));
+    }
+    let long = |&(written, usual)| Some((Token::Symbol(usual), text.strip_prefix(written)?));
+    let single = SINGLES.find(first).map(|at| &SINGLES[at..=at]);
+    let short = (single.map_or(Token::Stray, Token::Symbol), after_first);
+    Some(SYMBOLS.iter().find_map(long).unwrap_or(short))
+}
+
+fn number(text: &str) -> (Token<'_>, &str) {
+    let (whole, rest) = split_while(text, |c| c.is_ascii_digit());
+    let decimals = (rest.strip_prefix('.')).map(|rest| split_while(rest, |c| c.is_ascii_digit()));
+    let (fraction, rest) = decimals.filter(|it| !it.0.is_empty()).unwrap_or(("", rest));
+    let fraction = fraction.trim_end_matches('0');
+    if whole.len() + fraction.len() > MAX_DIGITS {
+        return (Token::Stray, rest);
+    }
+    let digits = whole.bytes().chain(fraction.bytes());
+    let digits = digits.fold(0, |value, digit| value * 10 + i128::from(digit - b'0'));
+    let value = Time::new(digits, 10_i128.pow(fraction.len() as u32));
+    let (word, after_word) = split_while(rest.trim_start_matches(' '), is_word_char);
+    match UNITS
+        .iter()
+        .find(|(spellings, _)| spellings.contains(&word))
+    {
+        Some(&(_, size)) => (Token::Number(value * Time::new(size, 1_000)), after_word),
+        None => (Token::Number(value), rest),
+    }
+}
+
+fn split_while(text: &str, wanted: impl Fn(char) -> bool) -> (&str, &str) {
+    text.split_at(text.find(|c| !wanted(c)).unwrap_or(text.len()))
+}
