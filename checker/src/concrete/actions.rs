@@ -16,7 +16,7 @@ use crate::trace::{Move, State, Time};
 #[derive(Clone)]
 pub(super) struct Role<'o> {
     pub offers: Vec<&'o Offer>,
-    /// It stays empty when none of the offers is enabled.
+    /// The role stays empty when none of its offers is enabled.
     pub optional: bool,
 }
 
@@ -208,7 +208,7 @@ impl<'a> Stay<'a> {
         Some(within.and(&arrives)).filter(|delays| !delays.is_empty())
     }
 
-    /// Of the channel, then of the processes.
+    /// The priority of an action: that of its channel, then that of its processes.
     pub(super) fn priority(&self, offers: &[&Offer]) -> (i32, Option<i32>) {
         let network = self.network;
         let channel = match offers.first().map(|offer| offer.label) {

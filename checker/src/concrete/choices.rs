@@ -14,7 +14,7 @@ pub(crate) struct Attempt {
     pub moves: Vec<Move>,
     /// Not empty.
     pub delays: Delays,
-    /// Trying them is an invalid evaluation.
+    /// The invalid evaluation that trying the moves runs into.
     pub fault: Option<Fault>,
 }
 

@@ -66,7 +66,7 @@ impl Delays {
         self.combine(other, |a, b| a && !b)
     }
 
-    /// Those greater than every member.
+    /// The delays that are greater than every member.
     pub fn later(&self) -> Self {
         match self.0.last() {
             None => Self::all(),
@@ -102,7 +102,7 @@ impl Delays {
         })
     }
 
-    /// Its intervals, in order.
+    /// The intervals of the set, in order.
     pub fn windows(&self) -> Vec<Window> {
         let limit = |time, strict| Limit { time, strict };
         let window = |cuts: &[Cut]| Window {

@@ -104,7 +104,7 @@ impl Stay<'_> {
         format!("the invariant of {name} would be false afterwards")
     }
 
-    /// Of the location that a process is in.
+    /// The name of the location that a process is in.
     fn name(&self, state: &State, process: Option<usize>) -> String {
         process.map_or("a location".into(), |index| {
             let process = &self.network.processes[index];

@@ -19,27 +19,27 @@ pub struct Alphabet {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Signal {
-    /// Its name.
+    /// The party's name for the signal.
     pub name: String,
-    /// The channel that carries it, if any does.
+    /// The channel that carries the signal, if any does.
     pub channel: Option<ChannelId>,
-    /// The party may send it.
+    /// The party may send the signal.
     pub sends: bool,
-    /// The party may receive it.
+    /// The party may receive the signal.
     pub receives: bool,
-    /// It passes between the party's own processes, and not to the outside.
+    /// The signal passes between the party's own processes, and not to the outside.
     pub is_internal: bool,
-    /// It belongs to the interface only if it is named.
+    /// The signal belongs to the interface only if it is named.
     pub is_hidden: bool,
     pub(super) is_broadcast: bool,
     /// Every edge that may send it may as well mean another channel.
     pub(super) perhaps_sends: bool,
-    /// The same for every edge that may receive it.
+    /// Every edge that may receive the signal may as well mean another channel.
     pub(super) perhaps_receives: bool,
 }
 
 impl Signal {
-    /// Whether it leads out of its party without being named.
+    /// Whether the signal leads out of its party without being named.
     pub(super) fn is_observable(&self) -> bool {
         (self.sends || self.receives) && !self.is_internal && !self.is_hidden
     }
@@ -50,7 +50,7 @@ impl Signal {
 struct Users {
     /// The first and the last of their processes.
     processes: Option<(usize, usize)>,
-    /// One of them can mean no other channel.
+    /// One of the edges can mean no other channel.
     certain: bool,
 }
 

@@ -34,7 +34,7 @@ pub(super) type Readiness = [(SignalId, Vec<Constraint>)];
 pub(super) struct Reach<'a> {
     pub horizon: &'a [Constraint],
     pub ready: &'a Readiness,
-    /// It gives up at this many zones of one discrete state.
+    /// The search gives up at this many zones of one discrete state.
     pub budget: usize,
     pub limits: &'a Limits,
 }
@@ -241,7 +241,7 @@ pub(super) fn ignoring(mode: &Mode, zone: &Dbm, signal: SignalId, patient: bool)
     resting.map_or_else(Vec::new, |it| it.outside(guards))
 }
 
-/// As [`ignoring`], for each member.
+/// The parts of the members that are [`ignoring`] a signal.
 pub(super) fn unmoved(
     automaton: &mut Automaton<'_>,
     members: &[Member],

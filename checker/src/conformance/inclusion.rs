@@ -25,7 +25,8 @@ const PERSISTENCE: u64 = 5_000;
 
 /// Checks every timed trace. Without an environment, any input may come at any time.
 ///
-/// A failing trace has the fewest events. Of the options, the limits and the rule for overflow count.
+/// A failing trace has the fewest events. Of the options, the limits and the rule for overflow
+/// count.
 ///
 /// # Errors
 ///
@@ -70,12 +71,12 @@ pub fn check(
     Ok(outcome.ending(ended))
 }
 
-/// One state of the product.
+/// A symbolic state of the three parties together.
 struct Joint {
-    /// Of the environment and of the implementation.
+    /// The discrete states of the environment and of the implementation.
     states: [StateId; 2],
     knowledge: Rc<Knowledge>,
-    /// With all the delays that are possible.
+    /// The clock valuations, after all the delays that are possible.
     zone: Dbm,
 }
 
@@ -96,11 +97,12 @@ impl Node for Joint {
 struct JointAction<'m> {
     steps: [Option<&'m ProductStep>; 2],
     signal: Option<SignalId>,
-    /// The valuations from which they do it.
+    /// The valuations from which the steps are taken.
     zone: Dbm,
 }
 
-/// Its nodes wait in the order of the number of signals on the way to them.
+/// The search for a failing trace. Its nodes wait in the order of the number of signals on the way
+/// to them.
 struct Inclusion<'a, 's> {
     parties: &'a Parties,
     limits: &'a Limits,

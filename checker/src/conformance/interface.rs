@@ -42,7 +42,7 @@ pub enum Mismatch {
     Misused {
         /// The party's name for the signal.
         signal: String,
-        /// Which way it should go.
+        /// Which way the signal should go.
         direction: Direction,
         /// The party.
         role: Role,

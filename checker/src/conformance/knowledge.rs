@@ -35,7 +35,7 @@ pub(super) struct Knowledge {
     pub horizon: Option<i64>,
     /// The timings up to which the specification can be silent.
     pub alive: Vec<Dbm>,
-    /// Those at which it is sure to be ready for each input.
+    /// The timings at which the specification is sure to be ready for each input.
     pub ready: Vec<(SignalId, Dbm)>,
     /// No history clock is ever told apart from others above this.
     pub limit: i64,
@@ -45,9 +45,9 @@ pub(super) struct Knowledge {
 /// Some of the states after a further observation.
 pub(super) struct Sequel {
     member: Member,
-    /// The timings for which it has them.
+    /// The timings for which the specification may be in these states.
     pub timings: Dbm,
-    /// They did not ignore the signal.
+    /// The states took the signal, rather than ignored it.
     pub is_answer: bool,
 }
 
@@ -56,7 +56,7 @@ pub(super) struct Branch {
     pub timings: Dbm,
     /// Each new history clock, as an old one plus a constant. The reference comes first.
     pub history: Vec<(ClockIndex, i64)>,
-    /// None if it needs too many history clocks.
+    /// What is then known; none if that needs too many history clocks.
     pub knowledge: Option<Rc<Knowledge>>,
 }
 
@@ -77,7 +77,7 @@ impl Knowledge {
         states
     }
 
-    /// Whether it says just what the other does, for all the other's timings.
+    /// Whether this knowledge says just what the other does, for all the other's timings.
     pub fn extends(&self, other: &Self) -> bool {
         if !self.domain.includes(&other.domain) {
             return false;

@@ -34,8 +34,8 @@ pub(super) struct Monitor<'a, 's> {
 }
 
 impl<'a, 's> Monitor<'a, 's> {
-    /// The automaton is placed at the start of the zones, with `grain` ticks to the observer's unit.
-    /// It starts at some time from `earliest` to `latest`.
+    /// The automaton is placed at the start of the zones, with `grain` ticks to the observer's
+    /// unit. It starts at some time from `earliest` to `latest`.
     pub fn new(
         automaton: &'a mut Automaton<'s>,
         limits: &'a Limits,

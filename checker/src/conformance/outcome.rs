@@ -42,12 +42,12 @@ impl Outcome {
 /// Whether an implementation conforms.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Verdict {
-    /// It does, or no test showed otherwise.
+    /// The implementation conforms, or no test showed otherwise.
     #[default]
     Pass,
-    /// It does not.
+    /// The implementation does not conform.
     Fail(Failure),
-    /// It could not be decided.
+    /// Conformance could not be decided.
     Inconclusive(Undecided),
     /// An evaluation in one of the networks is invalid.
     Error(Role, Fault),
@@ -86,7 +86,7 @@ pub struct Event {
 pub enum Observation {
     /// The implementation is given a signal.
     Input(String),
-    /// It sends one.
+    /// The implementation sends a signal.
     Output(String),
     /// Nothing has happened since the event before. Only ever the last of a trace.
     Quiet,

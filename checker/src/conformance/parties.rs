@@ -12,7 +12,7 @@ use crate::trace::Time;
 /// A specification, an environment or a model of an implementation.
 #[derive(Clone, Debug)]
 pub struct Party<'a> {
-    /// Its behaviour.
+    /// The party's behaviour.
     pub network: &'a Network,
     /// How many of the network's units make one unit of the traces' time; usually 1.
     pub scale: u32,
@@ -25,9 +25,9 @@ pub struct Party<'a> {
 pub struct Port {
     /// The channel. One that serves both directions must be received on without an index.
     pub channel: ChannelId,
-    /// The name by which all parties know it.
+    /// The name by which all parties know the signal.
     pub signal: String,
-    /// Which way it goes.
+    /// Which way the signal goes.
     pub direction: Direction,
 }
 
@@ -36,7 +36,7 @@ pub struct Port {
 pub enum Direction {
     /// To the implementation.
     Input,
-    /// From it.
+    /// From the implementation.
     Output,
 }
 

@@ -27,22 +27,22 @@ const LONGEST_TEST: i128 = 1 << 29;
 /// Each method fails if the program does not keep to its protocol, or if testing must end.
 #[allow(clippy::missing_errors_doc)]
 pub trait Program {
-    /// Starts it anew.
+    /// Starts the program anew.
     fn start(&mut self) -> Result<(), Breach>;
-    /// Gives it an input, which is due `now`. The result is when that really happened.
+    /// Gives the program an input, which is due `now`. The result is when that really happened.
     fn input(&mut self, signal: &str, now: Time) -> Result<Time, Breach>;
     /// Waits from `now` for its next output, and its time, but no longer than `until`.
     fn wait(&mut self, now: Time, until: Time) -> Result<Option<(String, Time)>, Breach>;
-    /// Ends a test that it has passed so far.
+    /// Ends a test that the program has passed so far.
     fn finish(&mut self) -> Result<(), Breach>;
 }
 
 /// Why a [`Program`] cannot go on.
 #[derive(Clone, Debug)]
 pub enum Breach {
-    /// It is at fault, as this clause says.
+    /// The program is at fault, as this clause says.
     Protocol(String),
-    /// It is not.
+    /// The program is not at fault: a limit was reached, or the like.
     Stopped(Undecided),
 }
 
@@ -165,7 +165,7 @@ struct Session<'a> {
 /// The state of one test.
 struct Test<'a, 's> {
     specification: Monitor<'a, 's>,
-    /// It keeps to the times planned, and the specification to those measured.
+    /// The environment keeps to the times planned, and the specification to those measured.
     environment: Monitor<'a, 's>,
     now: Time,
 }

@@ -56,7 +56,7 @@ impl Times {
         self.0.is_empty()
     }
 
-    /// Its first and its last cell.
+    /// The first and the last cell of the set.
     pub fn ends(&self) -> Option<(Cell, Cell)> {
         Some((self.0.first()?.0, self.0.last()?.1))
     }

@@ -18,7 +18,7 @@ pub enum Overflow {
     /// modulo 32.
     #[default]
     Wrap,
-    /// It is an invalid evaluation.
+    /// Such a result is an invalid evaluation.
     Error,
 }
 

@@ -25,9 +25,9 @@ pub struct Options {
     pub seed: u64,
     /// For all the queries together, and for every [phase](crate::limits) of the work.
     pub time_limit: Option<Duration>,
-    /// In bytes of the process's resident memory.
+    /// The limit on the process's resident memory, in bytes.
     pub memory_limit: Option<u64>,
-    /// Setting it ends the search soon, and leaves the open queries unknown.
+    /// Setting this flag ends the search soon, and leaves the open queries unknown.
     pub interrupt: Arc<AtomicBool>,
     /// Called about ten times a second during a search.
     pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
@@ -68,9 +68,9 @@ pub enum Order {
 pub enum TraceKind {
     /// The first found.
     Some,
-    /// One with the fewest actions.
+    /// A trace with the fewest actions.
     Shortest,
-    /// One that takes the least time.
+    /// A trace that takes the least time.
     Fastest,
 }
 

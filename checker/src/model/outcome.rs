@@ -37,11 +37,11 @@ pub struct Outcome {
 /// Whether a query holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// It does.
+    /// The query holds.
     Satisfied,
-    /// It does not.
+    /// The query does not hold.
     NotSatisfied,
-    /// It could not be decided.
+    /// The query could not be decided.
     Unknown(Undecided),
     /// The search met an invalid evaluation first.
     Error(Fault),
@@ -119,9 +119,9 @@ pub enum Value {
 /// One end of an interval.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Endpoint {
-    /// Where it lies.
+    /// The value at the end.
     pub value: i64,
-    /// Whether the interval excludes it.
+    /// Whether the interval excludes that value.
     pub strict: bool,
 }
 

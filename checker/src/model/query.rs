@@ -28,7 +28,7 @@ pub enum Query {
 }
 
 impl Query {
-    /// Its state formulas.
+    /// The state formulas of the query.
     pub(crate) fn formulas(&self) -> impl Iterator<Item = &Formula> {
         let (first, second) = match self {
             Self::LeadsTo(p, q) => (p, Some(q)),
@@ -43,7 +43,7 @@ impl Query {
         [first].into_iter().chain(second)
     }
 
-    /// What it measures, if it is `sup`, `inf` or `bounds`.
+    /// What a `sup`, `inf` or `bounds` query measures.
     pub(crate) fn quantities(&self) -> Option<&[Quantity]> {
         match self {
             Self::Supremum(_, all) | Self::Infimum(_, all) | Self::Bounds(_, all) => Some(all),
@@ -51,7 +51,7 @@ impl Query {
         }
     }
 
-    /// The integers among its quantities.
+    /// The integers that the query measures.
     pub(crate) fn integers(&self) -> impl Iterator<Item = &Expr> {
         (self.quantities().into_iter().flatten()).filter_map(|quantity| match quantity {
             Quantity::Integer(expr) => Some(expr),

@@ -20,11 +20,11 @@ pub enum Reduction {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ReductionUse {
-    /// Which.
+    /// The reduction.
     pub reduction: Reduction,
-    /// Whether it had.
+    /// Whether the reduction had a part in the answer.
     pub used: bool,
-    /// One line for people: how it was used, or why it was not.
+    /// One line for people: how the reduction was used, or why it was not.
     pub detail: String,
 }
 

@@ -10,7 +10,7 @@ pub type Time = num_rational::Ratio<i128>;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Trace {
-    /// Where it starts.
+    /// The initial state.
     pub initial: State,
     /// What happens.
     pub steps: Vec<Step>,
@@ -49,7 +49,7 @@ pub struct Step {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Move {
-    /// Who moves.
+    /// The process that moves.
     pub process: ProcessId,
     /// Along which edge.
     pub edge: EdgeId,
@@ -90,7 +90,7 @@ pub enum Ending {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DisabledEdge {
-    /// Its process.
+    /// The process that has the edge.
     pub process: ProcessId,
     /// The edge.
     pub edge: EdgeId,

@@ -113,9 +113,9 @@ struct Summary {
 
 struct Validator<'a> {
     network: &'a Network,
-    /// Of the functions checked so far, which are the ones that may be called.
+    /// The summaries of the functions checked so far, which are the ones that may be called.
     summaries: Vec<Summary>,
-    /// Of the function being checked.
+    /// The summary of the function being checked.
     summary: Summary,
     context: Context,
     edge_instances: u64,

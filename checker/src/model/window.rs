@@ -7,23 +7,23 @@ use crate::trace::Time;
 /// An interval of time that is not empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Window {
-    /// Where it begins.
+    /// Where the window begins.
     pub from: Limit,
-    /// Where it ends, if it does.
+    /// Where the window ends, if it does.
     pub to: Option<Limit>,
 }
 
 /// One end of a [`Window`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit {
-    /// Where it lies.
+    /// The time at this end.
     pub time: Time,
-    /// Whether the window excludes it.
+    /// Whether the window excludes that time.
     pub strict: bool,
 }
 
 impl Window {
-    /// Whether the time lies in it.
+    /// Whether a time lies in the window.
     pub fn contains(&self, time: Time) -> bool {
         let from = self.from;
         (time > from.time || time == from.time && !from.strict)

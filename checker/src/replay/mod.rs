@@ -1,4 +1,5 @@
-//! Exact delays for a symbolic path, and the replay of the resulting run by [`concrete`](crate::concrete).
+//! Exact delays for a symbolic path, and the replay of the resulting run by
+//! [`concrete`](crate::concrete).
 //!
 //! Nothing here knows which search found a path, or how.
 
@@ -21,11 +22,11 @@ use path::{Claim, Path};
 pub(crate) enum Unrealised {
     /// No timing meets the path's constraints.
     Infeasible,
-    /// One does, but the replay refutes the run or the claim.
+    /// A timing exists, but the replay refutes the run or the claim.
     Rejected(String),
     /// The run cannot be given exact delays, or its loop cannot be closed.
     GaveUp(Obstacle),
-    /// Timing its stopwatches takes too much work.
+    /// Timing the path's stopwatches takes too much work.
     TooMuchWork,
 }
 

@@ -80,6 +80,7 @@ struct Worker<'s, T> {
     stepper: Option<Stepper<T>>,
 }
 
+/// One exploration of a zone graph: its store, its waiting states and its workers.
 pub(super) struct Explorer<'s, T> {
     context: &'s Context<'s>,
     graph: &'s ZoneGraph<'s>,
@@ -87,9 +88,9 @@ pub(super) struct Explorer<'s, T> {
     pub store: Store<T>,
     pub local: LocalTime<T>,
     frontier: Frontier,
-    /// One for each thread, made on first use. No other thread ever takes its lock.
+    /// A worker for each thread, made on first use. No other thread ever takes its lock.
     workers: Vec<Mutex<Option<Box<Worker<'s, T>>>>>,
-    /// One of each for each task of a round.
+    /// The successors of each task of a round, and their local zones.
     buffers: Vec<SuccessorBuffer<T>>,
     task_payloads: Vec<Payloads<T>>,
     batch: Vec<Waiting>,

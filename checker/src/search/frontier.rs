@@ -8,13 +8,14 @@ use crate::zone::Lane;
 /// How successors are ranked, and which waiting states go first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Strategy {
-    /// By the [weight](crate::symbolic::compile::EdgeInstance::weight) of their paths. While most of the work
-    /// turns out to be wasted, a state that replaces an explored one goes first, to overtake that
-    /// one's descendants (Herbreteau and Tran, 2015). Otherwise that costs more than it saves.
+    /// By the [weight](crate::symbolic::compile::EdgeInstance::weight) of their paths. While most
+    /// of the work turns out to be wasted, a state that replaces an explored one goes first, to
+    /// overtake that one's descendants (Herbreteau and Tran, 2015). Otherwise that costs more than
+    /// it saves.
     Progress,
-    /// By the number of actions.
+    /// Breadth first: by the number of actions.
     Breadth,
-    /// The same, and a state is not dropped for a deeper one: the first witness is a shortest.
+    /// Breadth first, and a state is not dropped for a deeper one: the first witness is a shortest.
     Shortest,
     /// By the earliest value of the observer clock.
     Earliest,
@@ -28,7 +29,8 @@ pub(super) struct Frontier {
     /// The lowest rank, whose states before `taken` are gone.
     current: Vec<Waiting>,
     taken: usize,
-    /// These go before all others, from the end. Those after `settled` are from the last round.
+    /// The states that go before all others, from the end. Those after `settled` are from the last
+    /// round.
     stack: Vec<Waiting>,
     settled: usize,
     random: fastrand::Rng,

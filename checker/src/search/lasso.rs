@@ -16,14 +16,13 @@ use crate::support::hash::hash_words;
 use crate::symbolic::halt::{Fallible, Halt};
 use crate::symbolic::store::{Insertion, Store, SuccessorBuffer};
 use crate::symbolic::successor::{DiscreteState, SymbolicState, Zones};
-use crate::zone::{Block, Lane};
-use crate::zone::{Keys, trimmed};
+use crate::zone::{Block, Keys, Lane, trimmed};
 
 /// A state that has been computed and not yet finished.
 #[derive(Clone, Copy)]
 struct Pending {
     key: usize,
-    /// How its parent reaches it.
+    /// The delay segment and the step by which its parent reaches the state.
     segment: usize,
     tag: u32,
 }
@@ -34,26 +33,29 @@ struct Visit {
     /// The hash of its discrete state, and the last depth before it with the same one.
     hash: u64,
     earlier: Option<usize>,
-    /// Its successors, of which those before `next` are finished.
+    /// The state's successors start at `first` among the pending states. Those before `next` are
+    /// finished.
     first: usize,
     next: usize,
     keys: usize,
 }
 
-/// Why the search has paused. The run is the stack, then the state last taken up.
+/// Why the search has paused. The run is the stack, then the state last taken up, which each
+/// variant calls *the state*.
 pub(super) enum CandidateRun {
-    /// That state subsumes the one at this depth.
+    /// The state subsumes the one at this depth of the stack.
     Cycle(usize),
-    /// A run may end in it.
+    /// A maximal run may end in the state.
     Endings(Vec<RunEnding>),
     /// A step from this segment of it is an invalid evaluation.
     StepFault(usize, Fault),
-    /// The formula is one.
+    /// The formula is an invalid evaluation in the state.
     Fault(Fault),
     /// No run: the search has explored as many states as [`LassoSearch::pause`] says.
     Pause,
 }
 
+/// The stack and the passed states of the search. A lasso is a path that ends in a cycle.
 pub(super) struct LassoSearch<'s, T> {
     context: &'s Context<'s>,
     pub graph: &'s ZoneGraph<'s>,
@@ -72,7 +74,7 @@ pub(super) struct LassoSearch<'s, T> {
     stack: Vec<Visit>,
     /// The pending state last taken up.
     current: usize,
-    /// With one, the states on the stack are each a renaming of a successor of the one before.
+    /// With symmetry, the states on the stack are each a renaming of a successor of the one before.
     canonicaliser: Option<Canonicaliser<'s, T>>,
     pub pause: u64,
 }
@@ -127,8 +129,8 @@ impl<'s, T: Lane> LassoSearch<'s, T> {
         (self.finished.statistics().stored + self.stack.len()) as u64
     }
 
-    /// Starts from the valuations of a symbolic state's zone 0 that meet the guard of its step, which takes
-    /// no action. Then call [`Self::resume`] until it gives nothing.
+    /// Starts from the valuations of a symbolic state's zone 0 that meet the guard of its step,
+    /// which takes no action. Then call [`Self::resume`] until it gives nothing.
     pub fn start(
         &mut self,
         from: &mut SymbolicState<'_, T>,
@@ -323,7 +325,8 @@ impl<'s, T: Lane> LassoSearch<'s, T> {
         Ok(starts)
     }
 
-    /// Extends a route by a stay in the state last taken up: in one of its segments, or with no delay.
+    /// Extends a route by a stay in the state last taken up: in one of its segments, or with no
+    /// delay.
     pub fn arrive(
         &mut self,
         segment: Option<usize>,

@@ -4,7 +4,7 @@
 //! a deadlock, so the search starts with zones that cover all reachable valuations, and turns to
 //! maximal bounds only if a deadlock that it finds in them is not real.
 //!
-//! Symmetry preserves all three kinds of run. But a cycle of sorted states is no cycle of the
+//! Symmetry preserves all three kinds of run. But a cycle of canonical states is no cycle of the
 //! network, and every run is replayed, so one that is found is sought again without it.
 
 use std::sync::Arc;
@@ -47,7 +47,8 @@ struct Liveness<'q> {
     trigger: SymmetryTrigger,
     /// Symmetry is set aside, to find a real run.
     without_symmetry: bool,
-    /// See [`Requirements::repeats`]. It costs states, so without a trace it waits for a first cycle.
+    /// See [`Requirements::repeats`]. It costs states, so without a trace it waits for a first
+    /// cycle.
     repeats: bool,
     /// An invalid evaluation that is yet to be traced.
     fault: Option<Fault>,
@@ -152,7 +153,7 @@ impl Job for Liveness<'_> {
 }
 
 impl Liveness<'_> {
-    /// Whether it is time to look for symmetry, and there is some.
+    /// Looks for symmetry if that is due, and gives whether there is some.
     fn finds_symmetry(&mut self, context: &Context<'_>) -> bool {
         if self.effort.explored < self.trigger.first_due() {
             return false;

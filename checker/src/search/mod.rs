@@ -35,9 +35,9 @@ use crate::{Options, Order, TraceKind, Undecided};
 /// The work spent on an answer.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Effort {
-    /// In all attempts together.
+    /// The states explored in all attempts together.
     pub explored: u64,
-    /// In the last attempt.
+    /// The states stored in the last attempt.
     pub stored: u64,
     start: Instant,
     pub elapsed: Duration,
@@ -84,7 +84,7 @@ impl Effort {
 /// The graph that one attempt explores: the abstraction's, perhaps up to a symmetry.
 struct ZoneGraph<'s> {
     abstraction: Abstraction<'s>,
-    /// With one, each successor is made canonical before it is stored.
+    /// With a quotient, each successor is made canonical before it is stored.
     quotient: Option<Quotient>,
 }
 
@@ -137,7 +137,7 @@ pub(crate) struct Context<'s> {
     pub threads: usize,
     /// A first guess at how far the values of clocks reach.
     pub horizon: i64,
-    /// What earlier searches have left of them.
+    /// The assumptions that no search so far has disproved.
     assumptions: Mutex<Assumptions>,
 }
 

@@ -9,8 +9,7 @@ use crate::symbolic::halt::{Fallible, Halt, enough, stopped_early};
 use crate::symbolic::store::NodeId;
 use crate::symbolic::successor::{DiscreteState, SymbolicState, Zones};
 use crate::trace::{Time, Trace};
-use crate::zone::Keys;
-use crate::zone::{Constraint, Lane};
+use crate::zone::{Constraint, Keys, Lane};
 use crate::{Fault, TraceKind, Undecided, Verdict};
 
 /// About what a step of a trace takes, apart from its state.
@@ -84,7 +83,7 @@ impl<'s, T: Lane> Route<'s, T> {
         Ok(route)
     }
 
-    /// As [`Self::follow`], to a node of an exploration that may have used local time.
+    /// The route to a node of an exploration that may have used local time.
     pub fn to(
         graph: &'s ZoneGraph<'s>,
         explorer: &Explorer<'_, T>,

@@ -1,7 +1,7 @@
 //! The delays in one discrete state all through which a formula holds.
 //!
-//! The formula is a union of convex pieces. A delay keeps to it if it is a sequence of segments, each
-//! within the closure of one piece, that meet in points of the formula: time moves every clock
+//! The formula is a union of convex pieces. A delay keeps to it if it is a sequence of segments,
+//! each within the closure of one piece, that meet in points of the formula: time moves every clock
 //! strictly, so the inside of such a segment lies in the piece itself.
 
 use crate::Obstacle;
@@ -10,8 +10,7 @@ use crate::replay::path::Stage;
 use crate::symbolic::compile::Condition;
 use crate::symbolic::halt::Fallible;
 use crate::symbolic::successor::{NotDeadlocked, Residual, Stay, SymbolicState};
-use crate::zone::{Bound, ClockIndex, Constraint, Lane};
-use crate::zone::{Keys, trimmed};
+use crate::zone::{Bound, ClockIndex, Constraint, Keys, Lane, trimmed};
 
 /// The most convex pieces that a formula may have in one discrete state.
 const MAX_PIECES: usize = 4096;
@@ -70,8 +69,9 @@ pub(super) fn pieces<T: Lane>(
         .collect())
 }
 
+/// A part of a delay that lies within one convex piece of the formula.
 pub(super) struct DelaySegment {
-    /// Its valuations, among the symbolic state's zones.
+    /// The segment's valuations, as an index into the symbolic state's zones.
     pub zone: usize,
     piece: usize,
     /// The segment before it, and what holds where it starts.
@@ -94,7 +94,7 @@ pub(super) struct DelaySegments {
 pub(super) struct RunEnding {
     pub segment: usize,
     pub guard: Piece,
-    /// It is a deadlock, rather than an endless delay.
+    /// The run ends in a deadlock, rather than an endless delay.
     pub deadlock: bool,
 }
 

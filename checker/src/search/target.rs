@@ -15,6 +15,7 @@ use crate::symbolic::successor::{
 };
 use crate::zone::{Bound, ClockIndex, Constraint, Dbm, Lane};
 
+/// Which values of a quantity are wanted: `sup`, `inf` or `bounds`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sense {
     Greatest,
@@ -25,7 +26,7 @@ pub(crate) enum Sense {
 /// What is wanted of the states in which a condition holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Objective {
-    /// Any one of them.
+    /// Any one such state.
     Witness,
     Integer(Operand, Sense),
     /// A clock's values, which are exact up to this horizon.
@@ -36,10 +37,11 @@ pub(crate) enum Objective {
 pub(crate) struct Goal {
     pub formula: Formula,
     pub condition: Condition,
-    /// The integers that are measured where it holds.
+    /// The integers that are measured where the formula holds.
     pub integers: Vec<Expr>,
 }
 
+/// A goal, and what is wanted of the states in which it holds.
 #[derive(Clone, Copy)]
 pub(crate) struct Target<'q> {
     pub goal: &'q Goal,
@@ -80,11 +82,12 @@ pub(crate) struct BestValue {
     pub endless: Option<i64>,
 }
 
+/// What a state in which a goal holds adds to what has been seen.
 pub(super) enum Hit {
     Score(i64),
     Interval(i64, i64),
     Endless(i64),
-    /// In the target's own expressions.
+    /// An invalid evaluation in the target's own expressions.
     Fault(Fault),
 }
 
@@ -210,7 +213,8 @@ impl Probe {
     }
 }
 
-/// The targets that are still open, each with its index and its tally at the start of the round.
+/// Checks states against the targets that are still open, given what had been seen of each at the
+/// start of the round.
 pub(super) struct GoalCheck<'a, 'q> {
     pub targets: &'a [Target<'q>],
     pub best_values: &'a [BestValue],

@@ -28,7 +28,7 @@ pub(super) fn describe(objective: Objective, score: i64) -> String {
     )
 }
 
-/// The value of a complete tally, unless its condition never held.
+/// The value of a quantity after a complete search, unless its condition never held.
 pub(crate) fn value(objective: Objective, seen: &BestValue) -> Option<Value> {
     if let Some((score, _)) = seen.best {
         return Some(extreme(objective, score));

@@ -41,7 +41,7 @@ pub struct Choice {
     pub channel: Option<ChannelId>,
     /// The delays after which they can be taken; at least one window.
     pub delays: Vec<Window>,
-    /// Taking them is this invalid evaluation.
+    /// The invalid evaluation that taking the edges runs into.
     pub fault: Option<Fault>,
 }
 
@@ -55,7 +55,7 @@ pub enum Refusal {
     /// The semantics do not allow it, as this clause says.
     #[error("{0}")]
     Impossible(String),
-    /// It runs into an invalid evaluation.
+    /// The step runs into an invalid evaluation.
     #[error(transparent)]
     Fault(#[from] Fault),
     /// A limit was reached.

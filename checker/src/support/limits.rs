@@ -118,7 +118,7 @@ struct Budget {
     show_at: AtomicU64,
     /// The watchdog has seen a limit reached. Memory may have been freed since.
     alarm: AtomicBool,
-    /// Dropping it ends the watchdog.
+    /// Dropping this sender ends the watchdog.
     _watchdog: Sender<()>,
 }
 
@@ -163,7 +163,7 @@ impl Limits {
         }
     }
 
-    /// As [`Self::check`], and shows progress now and then.
+    /// Shows progress now and then, and [checks](Self::check) the limits.
     pub fn report(&self, explored: u64, stored: u64, waiting: u64) -> Result<(), Undecided> {
         if let Some(show) = &self.0.options.progress
             && self.0.is_progress_due()

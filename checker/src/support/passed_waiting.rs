@@ -14,7 +14,7 @@ use crate::limits::Limits;
 
 /// A node of a search.
 pub(crate) trait Node {
-    /// Only nodes that agree in this can subsume each other.
+    /// The discrete part. Only nodes that agree in it can subsume each other.
     type Discrete: Hash + Eq;
 
     fn discrete(&self) -> Self::Discrete;
@@ -23,7 +23,7 @@ pub(crate) trait Node {
 
 /// Nodes of which none subsumes another, each with a number that it keeps.
 pub(crate) struct Passed<N: Node> {
-    /// One that has been subsumed leaves a gap.
+    /// The nodes, by number. One that has been subsumed leaves a gap.
     nodes: Vec<Option<N>>,
     by_discrete: HashMap<N::Discrete, SmallVec<[usize; 2]>>,
 }
@@ -56,7 +56,7 @@ impl<N: Node> Passed<N> {
         Ok(peers.len())
     }
 
-    /// In the order of their numbers.
+    /// The nodes, in the order of their numbers.
     pub fn into_nodes(self) -> Vec<N> {
         self.nodes.into_iter().flatten().collect()
     }
@@ -91,7 +91,8 @@ pub(crate) trait Search: Sized {
     type Found;
     type Error: From<Undecided>;
 
-    /// Adds the successors of a node to the waiting list, or ends the search with what it has found.
+    /// Adds the successors of a node to the waiting list, or ends the search with what it has
+    /// found.
     fn expand(
         &mut self,
         visit: Visit<'_, Self>,

@@ -8,7 +8,8 @@ use crate::{Fault, Obstacle, Undecided};
 #[derive(Debug)]
 pub(crate) enum Halt {
     Fault(Fault),
-    /// The search must start again: without an assumption, or else with settings that it has changed.
+    /// The search must start again: without an assumption, or else with settings that it has
+    /// changed.
     Restart(Option<Refinement>),
     Undecided(Undecided),
     /// The caller has seen enough.

@@ -1,8 +1,8 @@
 //! The zone graph of a network.
 //!
-//! [`compile`] turns a network into tables and code, and an [`abstraction`] says what one search may
-//! forget. [`successor`] gives the edges of the graph, and [`store`] keeps its nodes. [`product`] is
-//! the same network as one automaton, for searches that bring their own zones.
+//! [`compile`] turns a network into tables and code, and an [`abstraction`] says what one search
+//! may forget. [`successor`] gives the edges of the graph, and [`store`] keeps its nodes.
+//! [`product`] is the same network as one automaton, for searches that bring their own zones.
 
 pub(crate) mod abstraction;
 pub(crate) mod compile;

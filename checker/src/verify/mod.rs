@@ -73,12 +73,12 @@ impl Verifier {
         Self { options, workers }
     }
 
-    /// Its options.
+    /// The options of every search.
     pub fn options(&self) -> &Options {
         &self.options
     }
 
-    /// Its options, to be changed for later queries. The number of workers stays as it is.
+    /// The options, to be changed for later queries. The number of workers stays as it is.
     pub fn options_mut(&mut self) -> &mut Options {
         &mut self.options
     }
@@ -123,7 +123,7 @@ impl Verifier {
 /// A compiled network, which gives the outcome of each of its queries in turn.
 pub struct Outcomes<'a> {
     verifier: &'a Verifier,
-    /// Or the limit that ended the compilation.
+    /// The compiled network and queries, or the limit that ended the work.
     compiled: Result<Compiled<'a>, Undecided>,
     /// The queries that are yet to be answered.
     open: Range<usize>,

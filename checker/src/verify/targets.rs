@@ -13,7 +13,7 @@ struct Footprint {
     clocks: BTreeSet<ClockIndex>,
     deadlock: bool,
     strategy: Strategy,
-    /// Of a clock that is measured.
+    /// Which values are wanted of a clock that is measured.
     sense: Option<Sense>,
 }
 
@@ -41,7 +41,7 @@ fn footprint(context: &Context<'_>, target: &Target<'_>) -> Footprint {
 
 /// The reachability targets of all the questions, each answered when it is first needed.
 pub(super) struct Targets {
-    /// Each by the index of its question.
+    /// Each target: the index of its question, its objective, and what it adds to the abstraction.
     targets: Vec<(usize, Objective, Footprint)>,
     answers: Vec<Option<Answer>>,
     next: usize,

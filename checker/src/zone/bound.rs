@@ -47,7 +47,7 @@ impl std::ops::Add for Bound {
     }
 }
 
-/// A clock, or the reference clock that is always zero.
+/// A row or a column of a full DBM: 0 for the reference clock that is always zero, then the clocks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct ClockIndex(pub u32);
 

@@ -106,7 +106,7 @@ impl Dbm {
             .all(|(own, other)| own >= other)
     }
 
-    /// Those of some zones that no other includes.
+    /// The zones of a list that no other includes.
     pub fn maximal(zones: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let mut kept: Vec<Self> = Vec::new();
         for zone in zones {

@@ -95,7 +95,7 @@ pub(crate) struct Plan<T> {
     /// [`Frame::height`] and [`Frame::size`] of the source.
     pub source_height: usize,
     pub source_size: usize,
-    /// In the source frame.
+    /// The guard, in the source's frame.
     pub guard: Vec<Cut<T>>,
     pub target: Frame<T>,
     /// The source row of each target row: 0 for a clock that is reset.

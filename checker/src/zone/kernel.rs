@@ -2,10 +2,9 @@
 //!
 //! All matrices here are closed and not empty, unless a function says otherwise.
 
-use super::Bound;
 use super::frame::{Cut, Delay, Plan};
-use super::key;
 use super::vector::{Block, LANES, Scalar, Vector, entry};
+use super::{Bound, key};
 
 /// Whether some valuation of the matrix meets the constraint.
 #[inline(always)]

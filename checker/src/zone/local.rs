@@ -8,11 +8,10 @@
 //! those of the timelines. Both have the frame's columns, then those of the stopped timelines. The
 //! reference's row and column are spare: they stand for the point of the action being taken.
 
-use super::Bound;
 use super::frame::{Delay, Plan};
 use super::kernel::{cap, gather};
-use super::key;
 use super::vector::{Block, LANES, Scalar, Vector, entry};
+use super::{Bound, key};
 
 /// The row of the latest of all the timelines' points. The timelines' own follow it.
 const LATEST: usize = 0;
@@ -22,7 +21,7 @@ const LATEST: usize = 0;
 pub(crate) struct LocalPlan<T> {
     /// The number of timelines.
     pub timelines: usize,
-    /// With those of the stopped timelines.
+    /// The columns of the source, with those of the stopped timelines.
     pub source_columns: usize,
     /// The timelines that the action is on.
     pub touched: Vec<usize>,
@@ -38,7 +37,7 @@ pub(crate) struct LocalPlan<T> {
 /// What became of a local zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Advanced {
-    /// None of its valuations is synchronised.
+    /// The successor has no synchronised valuation.
     Empty,
     /// Only the key is of use: some points are too far apart for this width.
     Drifted,

@@ -168,11 +168,11 @@ impl BinaryOp {
 /// How [`Expr::Quantified`] combines the values of its body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quantifier {
-    /// As [`Expr::And`].
+    /// 1 if all the values are true. Stops at the first that is false.
     Forall,
-    /// As [`Expr::Or`].
+    /// 1 if any value is true. Stops at the first that is true.
     Exists,
-    /// Adds them.
+    /// The sum of the values.
     Sum,
 }
 

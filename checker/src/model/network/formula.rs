@@ -63,7 +63,7 @@ impl Default for Formula {
 }
 
 impl Formula {
-    /// Whether its truth may depend on more than locations and variables.
+    /// Whether the formula's truth may depend on more than locations and variables.
     pub fn is_timed(&self) -> bool {
         self.atoms().any(|atom| !matches!(atom, Self::Test(_)))
     }
@@ -72,9 +72,9 @@ impl Formula {
         self.atoms().any(|atom| matches!(atom, Self::Deadlock))
     }
 
-    /// Whether it is a conjunction of clock constraints once the integers are known: with
-    /// negations pushed inwards, no clock is compared by `!=`, and each disjunction has at most
-    /// one timed operand.
+    /// Whether the formula is a conjunction of clock constraints once the integers are known: with
+    /// negations pushed inwards, no clock is compared by `!=`, and each disjunction has at most one
+    /// timed operand.
     pub fn is_convex(&self) -> bool {
         self.convex(false)
     }

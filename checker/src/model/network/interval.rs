@@ -78,7 +78,7 @@ impl Interval {
         a.exact(operator, b).wrapped()
     }
 
-    /// As [`Self::combine`], but past 32 bits if need be. Neither interval is empty.
+    /// The results of an operator on two intervals that are not empty, past 32 bits if need be.
     pub fn exact(self, operator: BinaryOp, b: Self) -> Self {
         let a = self;
         let natural = a.low >= 0 && b.low >= 0;
@@ -124,7 +124,7 @@ impl Interval {
         }
     }
 
-    /// Its least and greatest value, or zero if it has none.
+    /// The least and the greatest value; zero for an empty interval.
     fn ends(self) -> (i32, i32) {
         match self.is_empty() {
             true => (0, 0),

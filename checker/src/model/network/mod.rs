@@ -120,7 +120,7 @@ pub struct Process {
     pub name: String,
     /// The locations.
     pub locations: Vec<Location>,
-    /// The locations it may start in; at least one.
+    /// The locations that the process may start in; at least one.
     pub initial: Vec<LocationId>,
     /// The edges.
     pub edges: Vec<Edge>,
@@ -143,26 +143,27 @@ pub struct Location {
 /// Whether time may pass in a [`Location`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Urgency {
-    /// It may.
+    /// Time may pass.
     #[default]
     Normal,
-    /// It may not.
+    /// Time may not pass.
     Urgent,
-    /// It may not, and the next transition moves some process out of a committed location.
+    /// Time may not pass, and the next transition moves some process out of a committed location.
     Committed,
 }
 
 /// A move of one [`Process`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edge {
-    /// Where it starts.
+    /// The location that the edge leaves.
     pub source: LocationId,
-    /// Where it ends.
+    /// The location that the edge enters.
     pub target: LocationId,
     /// [`Storage::Local`] cells that nothing writes. The edge exists once for each choice of
     /// values in their ranges.
     pub select: Vec<VariableId>,
-    /// When it may be taken. It is [convex](Formula::is_convex) and writes only local cells.
+    /// When the edge may be taken. A guard is [convex](Formula::is_convex) and writes only local
+    /// cells.
     pub guard: Formula,
     /// Who moves with it. A channel's address is evaluated only if the guard's tests hold.
     pub synchronisation: Synchronisation,
@@ -173,7 +174,7 @@ pub struct Edge {
 /// Who moves together with an [`Edge`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Synchronisation {
-    /// Nobody.
+    /// The edge is taken alone.
     #[default]
     Internal,
     /// Sends on a channel. The sender updates before its receivers.
@@ -196,7 +197,7 @@ pub struct Vector {
 pub struct Member {
     /// The process.
     pub process: ProcessId,
-    /// The label of its edges.
+    /// The label of the process's edges.
     pub event: EventId,
     /// A weak member joins if it has an enabled edge, and is left behind otherwise.
     pub weak: bool,

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::{Base, Expr, Formula, Place};
 
 impl Expr {
-    /// Its direct subexpressions, in the order of their evaluation. Those of its places come first.
+    /// The direct subexpressions, in the order of their evaluation. Those in places come first.
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         let (boxed, listed): ([Option<&Self>; 3], &[Self]) = match self {
             Self::Unary(_, a, _)
@@ -42,7 +42,7 @@ impl Expr {
         places.into_iter().flatten()
     }
 
-    /// Whether it or any expression within it passes a test. Calls are not followed.
+    /// Whether this expression or any within it passes a test. Calls are not followed.
     pub(crate) fn contains(&self, wanted: &impl Fn(&Self) -> bool) -> bool {
         wanted(self) || self.children().any(|child| child.contains(wanted))
     }
@@ -60,7 +60,7 @@ impl Place {
 }
 
 impl Formula {
-    /// Its tests, clock constraints, rates and tests for deadlock, from left to right.
+    /// The formula's tests, clock constraints, rates and tests for deadlock, from left to right.
     pub(crate) fn atoms(&self) -> impl Iterator<Item = &Self> {
         leaves(self, |formula| match formula {
             Self::Not(inner) => Some(std::slice::from_ref(inner)),

@@ -52,14 +52,15 @@ pub(crate) struct LocalTime<T> {
     timelines: Option<Arc<Timelines>>,
     /// Whether this round is in local time.
     active: bool,
-    /// Of the waiting states that have one.
+    /// The local zones of the waiting states that have one.
     zones: HashMap<NodeId, Box<[Block<T>]>>,
     refs: Vec<PayloadRef>,
     samples: Samples,
 }
 
 impl<T: Lane> LocalTime<T> {
-    /// In a round in local time, prepares a worker's stepper for the states that its symbolic state holds.
+    /// In a round in local time, prepares a worker's stepper for the zones that the worker has
+    /// loaded.
     #[inline]
     pub fn enter<'w>(
         &self,
@@ -77,8 +78,9 @@ impl<T: Lane> LocalTime<T> {
         Ok(Some(stepper))
     }
 
-    /// Ends the exploration of a batch. Each successor's rank gives way to a ticket, by which those
-    /// that the store keeps [redeem](Self::attach_payload) their local zones.
+    /// Ends the exploration of a batch. Each successor's rank gives way to the index of its
+    /// payload, by which those that the store keeps [get back](Self::attach_payload) their ranks
+    /// and local zones.
     pub fn index_payloads(
         &mut self,
         batch: &[Waiting],

@@ -11,8 +11,7 @@ use super::timing::Timing;
 use crate::replay::path::{Path, Stage};
 use crate::symbolic::halt::{Fallible, enough};
 use crate::symbolic::successor::{DiscreteState, SymbolicState};
-use crate::zone::Keys;
-use crate::zone::{Bound, ClockIndex, ClockUpdate, Constraint, Lane};
+use crate::zone::{Bound, ClockIndex, ClockUpdate, Constraint, Keys, Lane};
 
 /// A stage that ends on some timelines, under some bounds.
 fn stage(
@@ -47,8 +46,9 @@ impl<T: Lane> LocalTime<T> {
         self.timelines.is_some()
     }
 
-    /// Follows the tags of some steps from the symbolic state's only zone, which has no local zone, and
-    /// ends the path with a stay at which all timelines agree. Returns false if a step is not found.
+    /// Follows the tags of some steps from the symbolic state's only zone, which has no local zone,
+    /// and ends the path with a stay at which all timelines agree. Returns false if a step is not
+    /// found.
     pub fn follow(
         &self,
         tags: &[u32],

@@ -7,8 +7,8 @@
 //! that goes by counts, so it is the same on any number of threads.
 //!
 //! A search uses either symmetry or local time. Symmetry goes first, unless it is
-//! [slight](crate::reductions::symmetry::Quotient::is_slight): then it is set aside for one trial, and for good
-//! if that is passed.
+//! [slight](crate::reductions::symmetry::Quotient::is_slight): then it is set aside for one trial,
+//! and for good if that is passed.
 
 use std::sync::Arc;
 

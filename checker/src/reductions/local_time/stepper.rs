@@ -10,8 +10,9 @@ use crate::symbolic::abstraction::Abstraction;
 use crate::symbolic::halt::Fallible;
 use crate::symbolic::store::{Candidate, SuccessorBuffer, Waiting};
 use crate::symbolic::successor::{DiscreteState, SymbolicState, Zones};
-use crate::zone::{Advanced, Block, Bound, ClockIndex, LANES, Lane, LocalPlan, Subsumption};
-use crate::zone::{Keys, trimmed};
+use crate::zone::{
+    Advanced, Block, Bound, ClockIndex, Keys, LANES, Lane, LocalPlan, Subsumption, trimmed,
+};
 
 /// Tells the tag of a step in local time from that of the same step in global time.
 pub(super) const LOCAL_TAG: u32 = 0x2545_f491;
@@ -52,7 +53,7 @@ pub(crate) struct Stepper<T> {
     /// Whether the step may have a successor.
     possible: bool,
     subsumption: Subsumption,
-    /// Each with whether it is more than its synchronised valuations.
+    /// The local zones, each with whether it is more than its synchronised valuations.
     sources: Vec<(Vec<Block<T>>, bool)>,
     stopped: Vec<Timeline>,
 }
@@ -180,8 +181,8 @@ impl<T: Lane> Stepper<T> {
         buffer.seal(&discrete.step.target);
     }
 
-    /// Under [`Subsumption::Inclusion`] the stored zones must also cover what extrapolation added to
-    /// the source, so the ordinary successor follows unless the local one includes it.
+    /// Under [`Subsumption::Inclusion`] the stored zones must also cover what extrapolation added
+    /// to the source, so the ordinary successor follows unless the local one includes it.
     fn send_one(
         &self,
         zone: usize,

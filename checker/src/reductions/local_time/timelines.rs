@@ -16,7 +16,8 @@ use crate::zone::ClockIndex;
 
 pub(super) type Timeline = usize;
 
-/// Beyond this many, the timelines of shared variables and clocks are merged, which only orders more.
+/// Beyond this many, the timelines of shared variables and clocks are merged, which only orders
+/// more.
 const MAX_SHARED: usize = 127;
 
 /// Why local time cannot serve a network.
@@ -39,8 +40,9 @@ pub(super) struct Timelines {
     pub count: usize,
     /// The timeline of each process: of its edges, its invariants and its urgent locations.
     pub homes: Vec<Timeline>,
-    /// For each clock, the home of the processes whose [invariants](crate::symbolic::compile::CompiledLocation::invariant)
-    /// bound it, other than by known ceilings.
+    /// For each clock, the home of the processes whose
+    /// [invariants](crate::symbolic::compile::CompiledLocation::invariant) bound it, other than by
+    /// known ceilings.
     pub keepers: Vec<Timeline>,
     /// With urgent channels, all that decides whether time may pass is on this timeline, and no
     /// other is ever stopped.
@@ -54,12 +56,12 @@ pub(super) struct Timelines {
 /// An edge, as the analysis sees it.
 struct Footprint {
     process: usize,
-    /// What decides whether it is enabled.
+    /// The resources that decide whether the edge is enabled.
     tests: Vec<Resource>,
     accesses: Resources,
     channels: Vec<usize>,
     timelines: Vec<Timeline>,
-    /// It is on every timeline.
+    /// The edge is on every timeline.
     global: bool,
 }
 
@@ -97,7 +99,7 @@ impl Timelines {
         analysis.finish()
     }
 
-    /// The timelines that an action is on.
+    /// The timelines that an edge is on.
     #[inline]
     pub fn of(&self, edge: &EdgeInstance) -> &[Timeline] {
         &self.edges[self.number(edge)]
@@ -148,7 +150,7 @@ impl Timelines {
 }
 
 impl<'a> Analysis<'a> {
-    /// In the order of the footprints.
+    /// All the edges of the network, in the order of the footprints.
     fn edges(&self) -> impl Iterator<Item = &'a Edge> + use<'a> {
         (self.system.network.processes.iter()).flat_map(|process| &process.edges)
     }
@@ -212,7 +214,8 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// An edge may fire because an action of another process, which would have to join it, cannot.
+    /// Notes that an edge may fire because one of another process, which would have to join it,
+    /// cannot.
     fn depend(&mut self, edge: usize, absent: &EdgeInstance) {
         let tests = &self.footprints[self.result.number(absent)].tests;
         if !self.collector.budget.spend(1 + tests.len()) {

@@ -40,7 +40,7 @@ pub(super) type Shuffle = [u32];
 
 pub(super) struct Group {
     pub families: Vec<Family>,
-    /// For each atom, in the order of the families.
+    /// The memberships of each atom, in the order of the families.
     memberships: Vec<SmallVec<[Membership; 1]>>,
     orbits: Vec<Atom>,
 }

@@ -1,4 +1,4 @@
-//! Turns a path through sorted states into a path of the network.
+//! Turns a path through canonical states into a path of the network.
 
 use hashbrown::HashMap;
 
@@ -16,7 +16,7 @@ pub(crate) struct PathLifter<'s, T> {
     network: &'s Network,
     symmetry: &'s Symmetry,
     canonicaliser: Canonicaliser<'s, T>,
-    /// For each atom of the current sorted state, the one that it stands for in the real state.
+    /// For each atom of the current canonical state, the one that it stands for in the real state.
     real: Vec<Atom>,
     /// The vector of the step that was last sorted, if that was a step of events.
     vector: VectorId,

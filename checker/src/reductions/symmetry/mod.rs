@@ -5,9 +5,9 @@
 //! 2. [`discover`] guesses families of interchangeable members by colour refinement, and proves
 //!    each: two permutations that generate all of the family's must map the term to itself.
 //! 3. [`Quotient`] checks that the abstraction treats the members alike too.
-//! 4. [`Canonicaliser`] replaces each successor by the one with its members sorted. Any choice of a
+//! 4. The [`Canonicaliser`] replaces each successor by the one with its members sorted. Any choice of a
 //!    permutation is sound; a good one only saves more.
-//! 5. [`PathLifter`] undoes the permutations along a path, which makes it one of the network.
+//! 5. The [`PathLifter`] undoes the permutations along a path, which makes it one of the network.
 //!
 //! The initial state need not be symmetric. Steps and goals are, so a goal can be reached from a
 //! state exactly if it can from any renaming of that state, in as many steps and as much time.
@@ -44,7 +44,7 @@ pub(crate) struct Subject<'q> {
 /// Renamings that are proved to preserve a network's steps and some queries.
 pub(crate) struct Symmetry {
     description: Description,
-    /// It has at least one family.
+    /// The renamings, with at least one family.
     group: Group,
 }
 

@@ -23,7 +23,8 @@ pub(super) struct Item {
     pub cell: Cell,
     /// The atoms of its values, unless every renaming leaves its integer as it is.
     pub values: Option<Range<Atom>>,
-    /// If it may be dead: its process, and its place among that one's private cells.
+    /// For a variable that may be dead: its process, and its place among that process's private
+    /// cells.
     private: Option<(ProcessId, usize)>,
 }
 
@@ -107,7 +108,7 @@ fn commutes(symmetry: &Symmetry, abstraction: &Abstraction<'_>, shuffle: &Shuffl
 }
 
 impl Quotient {
-    /// Unless no family suits the abstraction.
+    /// The quotient by the families that suit the abstraction, if any do.
     pub fn new(symmetry: Arc<Symmetry>, abstraction: &Abstraction<'_>) -> Option<Self> {
         let Symmetry { description, group } = &*symmetry;
         let suits = |&family: &usize| {
@@ -165,7 +166,7 @@ impl Quotient {
         self.families.iter().map(|&family| &families[family])
     }
 
-    /// Whether it has few renamings, and leaves most of the processes alone.
+    /// Whether the symmetry has few renamings, and leaves most of the processes alone.
     pub fn is_slight(&self) -> bool {
         let Symmetry { description, group } = &*self.symmetry;
         let processes = description.layout.processes();

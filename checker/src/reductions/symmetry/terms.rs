@@ -23,16 +23,16 @@ pub(super) enum Head {
     Number(i32),
     Interval(i32, i32),
     List,
-    /// In any order, and repeats do not count.
+    /// The children are in any order, and repeats do not count.
     Set,
     /// A conjunction or a disjunction, in any order; and one that goes from left to right.
     Junction(bool),
     Chain(bool),
-    /// In any order.
+    /// The children are added, in any order.
     Sum,
     /// Operands, each with its depth in the tree of additions.
     OrderedSum,
-    /// In any order.
+    /// The children are equal, in any order.
     Same,
     Not,
     Unary(UnaryOp),
@@ -61,7 +61,7 @@ pub(super) enum Head {
     Return,
     Assert,
     Variable(Storage),
-    /// Whether it is a broadcast channel, whether it is urgent, and its priority.
+    /// A channel: whether it is broadcast, whether it is urgent, and its priority.
     Channel(bool, bool, i32),
     Location(Urgency),
     Edge(u32, u32),

@@ -14,6 +14,7 @@ const PATIENCE: u64 = 256;
 /// A search that is under way starts again only for this many bits more of symmetry.
 const WORTH_A_RESTART: f64 = 2.5;
 
+/// The symmetry found so far, and when to look for more.
 pub(crate) struct SymmetryTrigger {
     found: Result<Arc<Symmetry>, String>,
     /// How many queries were open at the last analysis.
@@ -63,7 +64,7 @@ impl SymmetryTrigger {
         self.analysed.map_or(self.due, |_| u64::MAX)
     }
 
-    /// Analyses them if it is. Gives whether the search should start again.
+    /// Analyses the open queries if that is due. Gives whether the search should start again.
     pub fn review(&mut self, system: &System<'_>, explored: u64, open: &[Subject<'_>]) -> bool {
         if !self.is_due(explored, open.len()) {
             return false;

@@ -39,7 +39,7 @@ pub(super) struct Walk {
 pub(super) struct Prospect {
     /// The possible delays.
     stay: Window,
-    /// Those after which an action is still to come.
+    /// The delays after which an action is still to come.
     not_deadlocked: Window,
     /// How many steps were tried.
     pub work: u64,
@@ -102,8 +102,8 @@ impl Walk {
         self.edges.clear();
     }
 
-    /// Moves the discrete state to the last state, and draws a step out of it. Gives nothing if the state
-    /// breaks its invariant, as only an initial one can.
+    /// Moves the discrete state to the last state, and draws a step out of it. Gives nothing if the
+    /// state breaks its invariant, as only an initial one can.
     pub fn survey(
         &mut self,
         discrete: &mut DiscreteState<'_>,

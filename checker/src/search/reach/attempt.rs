@@ -273,7 +273,7 @@ impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
         Ok(result)
     }
 
-    /// Settles a target whose tally cannot change any more.
+    /// Settles a target whose best value cannot change any more.
     fn conclude<T: Lane>(&mut self, target: usize, explorer: &Explorer<'_, T>) -> Fallible {
         let (context, objective, seen) = (
             self.context,

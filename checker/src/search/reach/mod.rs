@@ -23,7 +23,7 @@ use attempt::Attempt;
 /// How the search for a target ended.
 #[derive(Clone, Debug)]
 pub(crate) enum End {
-    /// The tally is complete, or for a witness, it has one.
+    /// Every value has been seen; or, for a witness, one has been found or there is none.
     Complete,
     /// The clock's extreme value lies beyond the horizon.
     Horizon,
@@ -31,6 +31,7 @@ pub(crate) enum End {
     Failed(Verdict),
 }
 
+/// What a search found for one target.
 #[derive(Clone, Debug)]
 pub(crate) struct Answer {
     pub end: End,
@@ -40,6 +41,7 @@ pub(crate) struct Answer {
     pub reductions: Vec<ReductionUse>,
 }
 
+/// The search for some targets, across all its attempts.
 struct Reach<'a, 'q> {
     targets: &'a [Target<'q>],
     strategy: Strategy,
@@ -147,7 +149,7 @@ impl Reach<'_, '_> {
             .collect()
     }
 
-    /// Whether it is time to look for symmetry, and there is more than was known.
+    /// Looks for symmetry if that is due, and gives whether there is more than was known.
     fn finds_symmetry(&mut self, context: &Context<'_>, open: &[usize]) -> bool {
         let subjects: Vec<_> = open.iter().map(|&it| self.targets[it].subject()).collect();
         self.trigger

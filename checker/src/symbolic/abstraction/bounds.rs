@@ -10,11 +10,11 @@ use crate::network::ProcessId;
 use crate::symbolic::compile::{InstanceId, LocationIndex, System};
 use crate::zone::{Bound, ClockIndex};
 
-/// What one location, or a whole discrete state, asks of one clock.
+/// The LU bounds of one clock, in one location or in a whole discrete state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct LuBounds {
     pub clock: ClockIndex,
-    /// Or [`UNUSED`].
+    /// The largest lower and upper bound that the clock may still meet, or [`UNUSED`].
     pub lower: i64,
     pub upper: i64,
     /// The invariant's known upper bound.
@@ -42,6 +42,7 @@ impl LuBounds {
     }
 }
 
+/// The LU bounds of every clock, in every location.
 #[derive(Debug)]
 pub(crate) struct Bounds {
     /// What is asked of each clock in every state.
@@ -50,8 +51,8 @@ pub(crate) struct Bounds {
     pub locations: Vec<Vec<LuBounds>>,
     /// The processes that ask anything of each clock.
     pub users: Vec<Vec<ProcessId>>,
-    /// For each action, its part of `changed`: the needs at its target that differ from those at
-    /// its source.
+    /// For each edge, its part of `changed`: the bounds at its target that differ from those at its
+    /// source.
     changes: Vec<Range<u32>>,
     changed: Vec<LuBounds>,
     /// The largest constant of all.

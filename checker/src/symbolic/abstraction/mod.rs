@@ -48,7 +48,7 @@ pub(crate) struct Abstraction<'s> {
     pub system: &'s System<'s>,
     pub assumptions: Assumptions,
     pub bounds: Bounds,
-    /// In the order of their clocks.
+    /// The differences that are tracked, in the order of their clocks.
     pub diagonals: Vec<Diagonal>,
     pub packing: Packing,
     /// The memory at the start, with each process in its first initial location.

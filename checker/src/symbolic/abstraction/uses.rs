@@ -194,8 +194,8 @@ impl<'s> Predecessors<'s> {
         }
     }
 
-    /// Spreads values backwards along the edges that set none of the clocks, and reports the largest
-    /// that reaches each location (Behrmann, Bouyer, Fleury and Larsen, 2003).
+    /// Spreads values backwards along the edges that set none of the clocks, and reports the
+    /// largest that reaches each location (Behrmann, Bouyer, Fleury and Larsen, 2003).
     pub fn flood(
         &mut self,
         clocks: &[ClockIndex],

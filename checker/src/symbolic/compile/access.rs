@@ -29,7 +29,7 @@ pub(crate) struct CellSpan {
 }
 
 impl CellSpan {
-    /// Its cells in a memory of this size.
+    /// The cells of the span, in a memory of this size.
     pub fn cells(self, size: usize) -> impl Iterator<Item = usize> {
         let mut done = 0;
         self.span.within(size).flat_map(move |start| {
@@ -39,7 +39,7 @@ impl CellSpan {
         })
     }
 
-    /// At least the number of its cells.
+    /// An upper bound on the number of cells in the span.
     pub fn size(self, size: usize) -> usize {
         size.min(self.span.within(size).size_hint().0 * self.len as usize)
     }
@@ -57,7 +57,7 @@ pub(crate) struct Assignment {
 /// What an update or a function does to clocks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Effects {
-    /// The clocks that it always sets.
+    /// The clocks that are always set.
     pub kills: Vec<ClockIndex>,
     pub assignments: Vec<Assignment>,
 }
@@ -68,11 +68,12 @@ pub(crate) struct Access {
     /// The cells that it may read before it has written them.
     pub reads: Vec<CellSpan>,
     pub writes: Vec<CellSpan>,
-    /// The cells that it always writes.
+    /// The cells that are always written.
     pub kills: Vec<Cell>,
-    /// It is complete even where the analysis of the variables has given up.
+    /// What the code does to clocks. That is complete even where the analysis of variables has
+    /// given up.
     pub clocks: Effects,
-    /// A guess at the instructions that it takes.
+    /// A guess at the instructions that the code takes.
     pub cost: u32,
 }
 
@@ -119,7 +120,7 @@ impl<'a> Accesses<'a> {
         })
     }
 
-    /// Of expressions that are evaluated one after another.
+    /// The accesses of expressions that are evaluated one after another.
     pub fn of<'e>(
         &mut self,
         ranges: &mut Ranges<'a>,
@@ -175,7 +176,7 @@ struct Walk<'w, 'a> {
     functions: &'w [Access],
     parameters: &'w [VariableId],
     touches: &'w mut usize,
-    /// Without its kills.
+    /// The accesses so far, without the kills.
     access: Access,
     /// What is written on every way to this point: in order, and as a set.
     kills: Vec<Kill>,

@@ -10,6 +10,7 @@ use crate::network::{
 };
 use crate::zone::{Bound, ClockIndex, Constraint};
 
+/// A compiled [`Formula`], with its negations pushed inwards.
 #[derive(Clone, Debug)]
 pub(crate) enum Condition {
     Constant(bool),
@@ -90,7 +91,7 @@ pub(crate) fn decided(constraint: Constraint) -> Option<bool> {
 }
 
 impl Condition {
-    /// Whether its truth may depend on more than locations and variables.
+    /// Whether the condition's truth may depend on more than locations and variables.
     pub fn is_timed(&self) -> bool {
         let is_integer =
             |it: &Self| matches!(it, Self::Constant(_) | Self::Within(_) | Self::Test(_));
@@ -101,7 +102,7 @@ impl Condition {
         self.atoms().any(|atom| matches!(atom, Self::Deadlock(_)))
     }
 
-    /// The clocks that it may stop.
+    /// The clocks that the condition may stop.
     pub fn stopwatches(&self) -> impl Iterator<Item = &ClockPlace> {
         self.atoms().filter_map(|atom| match atom {
             Self::Rate(rate) => Some(&rate.0),
@@ -109,7 +110,7 @@ impl Condition {
         })
     }
 
-    /// Its parts that are neither conjunctions nor disjunctions.
+    /// The parts of the condition that are neither conjunctions nor disjunctions.
     pub fn atoms(&self) -> impl Iterator<Item = &Self> {
         leaves(self, |condition| match condition {
             Self::All(parts) | Self::Any(parts) => Some(parts),

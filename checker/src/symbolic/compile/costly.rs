@@ -18,7 +18,8 @@ pub(super) struct Known {
     views: HashMap<Vec<CellSpan>, u32>,
 }
 
-/// Whether it is a call or a loop, or compares some. Long chains of `&&` and `||` mostly end early.
+/// Whether a test is a call or a loop, or compares some. Long chains of `&&` and `||` mostly end
+/// early.
 fn runs_to_the_end(expr: &Expr) -> bool {
     match expr {
         Expr::Call(..) | Expr::Quantified(..) => true,

@@ -12,8 +12,7 @@ use super::code::Cell;
 use super::private::{Private, Sets, WORD_BITS};
 use super::system::{LocationIndex, System};
 use crate::limits::checkpoint;
-use crate::network::ProcessId;
-use crate::network::Storage;
+use crate::network::{ProcessId, Storage};
 use crate::support::index::Id;
 
 /// Beyond this many cells in all the reads and writes, no variable is taken to be dead.
@@ -35,7 +34,8 @@ enum Readers {
     Several,
 }
 
-/// Fills in [`System::unread`], [`System::privates`] and each [`EdgeInstance::dying`](super::EdgeInstance::dying).
+/// Fills in [`System::unread`], [`System::privates`] and each
+/// [`EdgeInstance::dying`](super::EdgeInstance::dying).
 pub(super) fn mark(system: &mut System<'_>, usage: &Usage) {
     let variables = &system.network.variables;
     let size = variables.len();

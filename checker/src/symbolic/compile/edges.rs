@@ -280,7 +280,8 @@ impl<'a> Compiler<'a> {
         resets
     }
 
-    /// Gives the next action's role and whether it is refutable, and lists it under its channels.
+    /// Gives the next edge instance's role and whether it is refutable, and lists it under its
+    /// channels.
     fn role(
         &mut self,
         process: ProcessId,

@@ -115,7 +115,7 @@ impl<'a> Compiler<'a> {
         self.accesses.function(&mut self.ranges, *id, *origin, body);
     }
 
-    /// Must follow each folding, before its result is used.
+    /// Compiles the copies of functions that folding has made. It must follow each folding.
     fn compile_copies(&mut self) {
         for copy in std::mem::take(&mut self.folder.copies.pending) {
             self.function(&copy);
@@ -139,7 +139,7 @@ impl<'a> Compiler<'a> {
         folded
     }
 
-    /// The same, for the address of a clock or a channel.
+    /// Folds the address of a clock or a channel, and notes what that reads.
     fn fold_place(&mut self, place: &Place) -> Place {
         let folded = self.folder.place(place);
         if fold::fixed_address(&folded).is_none() {

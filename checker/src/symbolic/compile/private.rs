@@ -20,7 +20,7 @@ impl Private {
     }
 }
 
-/// A set of one process's private cells for each of its locations or actions.
+/// A set of one process's private cells for each of its locations or edges.
 #[derive(Clone, Default)]
 pub(super) struct Sets {
     /// The words in each set. Liveness is worked out a word at a time.

@@ -226,7 +226,7 @@ impl<'a> Ranges<'a> {
         self.span_from(base.into(), place)
     }
 
-    /// The same, if its base is in this span.
+    /// The addresses of a place whose base is in this span.
     pub fn span_from(&mut self, base: Span, place: &Place) -> Span {
         checkpoint();
         let mut span = base.shifted(place.offset);

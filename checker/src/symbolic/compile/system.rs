@@ -50,7 +50,7 @@ pub(crate) struct EdgeInstance {
     pub effects: EffectsId,
     /// The guard is also tested for falsehood.
     pub refutable: bool,
-    /// How far it takes its process; see [`super::progress`].
+    /// How far the edge takes its process; see [`super::progress`].
     pub weight: u32,
     /// The edge, among those of its process.
     pub origin: EdgeId,
@@ -58,6 +58,7 @@ pub(crate) struct EdgeInstance {
     pub selection: u32,
 }
 
+/// How an edge synchronises. The operand is the address of its channel.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Role {
     Internal,
@@ -73,17 +74,17 @@ pub(crate) struct CompiledLocation {
     /// The invariant: its known upper bounds, and the rest.
     pub ceilings: Vec<Constraint>,
     pub invariant: Vec<Condition>,
-    /// The internal and sending actions.
+    /// The internal and sending edges, which can start a step.
     pub leading: Ids<InstanceId>,
-    /// All the actions that start here.
+    /// All the edges that leave the location.
     pub edges: Ids<InstanceId>,
-    /// The actions that may send on an urgent channel.
+    /// The edges that may send on an urgent channel.
     pub urgent: Vec<InstanceId>,
     /// The vectors that are tried when the process is here.
     pub vectors: Vec<VectorId>,
 }
 
-/// An action that may receive on some channel.
+/// An edge that may receive on some channel.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Listener {
     /// The cell that holds its process's location, and the value that it needs there.
@@ -97,10 +98,11 @@ pub(crate) struct Listener {
 pub(crate) struct Part {
     pub process: ProcessId,
     pub weak: bool,
-    /// The actions with the event, for each of the process's locations.
+    /// The edges with the event, for each of the process's locations.
     pub edges: Vec<Ids<InstanceId>>,
 }
 
+/// A network as the tables and code that successors are computed from.
 pub(crate) struct System<'a> {
     pub network: &'a Network,
     pub program: Program<'a>,
@@ -109,13 +111,14 @@ pub(crate) struct System<'a> {
     pub locations: Vec<CompiledLocation>,
     /// The index of each process's first location, and at the end their number.
     pub first_location: Vec<u32>,
-    /// For each channel, in the order of the processes.
+    /// The edges that may receive on each channel, in the order of the processes.
     pub listeners: Vec<Vec<Listener>>,
     /// The parts of each vector, in the order of their updates.
     pub vectors: Vec<Vec<Part>>,
     /// The vectors that have no strong member, and so are always tried.
     pub weak_vectors: Vec<VectorId>,
-    /// The processes with a [`CompiledLocation::invariant`] somewhere, and those with a [`CompiledLocation::urgent`].
+    /// The processes with a [`CompiledLocation::invariant`] somewhere, and those with a
+    /// [`CompiledLocation::urgent`].
     pub watched: Vec<ProcessId>,
     pub urgent_senders: Vec<ProcessId>,
     /// The processes with an urgent or a committed location.
@@ -126,7 +129,7 @@ pub(crate) struct System<'a> {
     pub splits_zones: bool,
     /// The variables that every step and query writes before it reads them.
     pub unread: BitVec,
-    /// For each process.
+    /// The private variables of each process.
     pub privates: Vec<super::private::Private>,
     /// The number of limits that bounds which vary are assumed to keep to.
     pub slots: usize,

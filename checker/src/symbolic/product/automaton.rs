@@ -29,12 +29,12 @@ pub(crate) struct Mode {
 
 /// A transition.
 pub(crate) struct ProductStep {
-    /// None for an internal step.
+    /// The port that the step synchronises on; none for an internal step.
     pub port: Option<OpenPort>,
-    /// It includes the target's invariant.
+    /// The guard, together with the target's invariant.
     pub guard: Vec<Constraint>,
     pub updates: Vec<ClockUpdate>,
-    /// Without that of the outside.
+    /// The edges taken, without that of the outside.
     pub moves: Vec<Move>,
     target: Result<StateId, (usize, Fault)>,
 }
@@ -44,19 +44,19 @@ impl ProductStep {
         self.port.map(|port| port.signal)
     }
 
-    /// Where it leads, unless it is an invalid evaluation.
+    /// The state that the step leads to, unless it is an invalid evaluation.
     pub fn target(&self) -> Result<StateId, Stop> {
         (self.target.clone()).map_err(|(index, fault)| Stop::Fault(index, fault))
     }
 
-    /// Adds its updates to a map for [`Dbm::mapped`].
+    /// Adds the step's clock updates to a map for [`Dbm::mapped`].
     pub fn assign(&self, clocks: &mut [(ClockIndex, i64)]) {
         for update in &self.updates {
             clocks[update.clock.index()] = (update.from, update.offset);
         }
     }
 
-    /// Its result, for valuations that meet the guard.
+    /// The result of the step's clock updates, for valuations that meet the guard.
     pub fn apply(&self, zone: Dbm) -> Dbm {
         if self.updates.is_empty() {
             return zone;
@@ -108,7 +108,7 @@ pub(crate) struct Automaton<'s> {
     steps: Steps,
     table: Table,
     placement: Placement,
-    /// In the network's unit.
+    /// The largest constant known so far, in the network's unit.
     largest: i64,
 }
 
@@ -124,7 +124,7 @@ struct Table {
 /// How the network's clocks lie in a zone.
 #[derive(Clone, Copy, PartialEq)]
 struct Placement {
-    /// The number of other clocks before them.
+    /// The number of other clocks before the network's.
     offset: u32,
     /// The number of ticks in the network's unit.
     grain: i64,

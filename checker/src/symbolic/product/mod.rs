@@ -1,4 +1,4 @@
-//! A network as one automaton, unfolded on demand by the successor function.
+//! A network as one automaton: the product of its processes, built on the fly.
 //!
 //! Conformance and the search in a simulation need exact zones over more clocks than one network
 //! has. So they take only the discrete half of the successor function, and keep its steps, with
@@ -27,7 +27,7 @@ pub(crate) const MAX_GRAIN: i64 = MAX_TICKS >> 30;
 pub(crate) enum Stop {
     Undecided(Undecided),
     Fault(usize, Fault),
-    /// Never leaves [`with_products`].
+    /// The work must start again. This never leaves [`with_products`].
     Restart(usize, Option<Refinement>),
 }
 
@@ -57,9 +57,9 @@ impl From<Obstacle> for Stop {
 /// What is assumed of clock bounds that are expressions.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum VaryingBounds {
-    /// That they are small, until a state shows otherwise. The work then starts again.
+    /// The bounds are small, until a state shows otherwise. The work then starts again.
     Learnt,
-    /// Only that they keep to their ranges.
+    /// The bounds only keep to their declared ranges.
     Declared,
 }
 

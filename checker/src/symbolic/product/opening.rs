@@ -14,7 +14,7 @@ pub(crate) struct SignalId(pub usize);
 pub(crate) struct OpenPort {
     pub channel: ChannelId,
     pub signal: SignalId,
-    /// The network receives on it, rather than sends.
+    /// The network receives on the channel, rather than sends.
     pub inward: bool,
     /// The network sends on it as soon as the other side is ready, and waits until then.
     pub eager: bool,

@@ -2,8 +2,7 @@
 
 use super::{NodeId, SHARDS};
 use crate::support::hash::hash_words;
-use crate::zone::Keys;
-use crate::zone::{Block, Lane};
+use crate::zone::{Block, Keys, Lane};
 
 /// How a successor was reached, and its place in the search order.
 #[derive(Clone, Copy)]
@@ -33,6 +32,8 @@ pub(super) struct Batch<'a, T> {
     pub key_size: usize,
 }
 
+/// Successors that are yet to be added to the store. Aligned so that two workers never share a
+/// cache line.
 #[repr(align(128))]
 pub(crate) struct SuccessorBuffer<T> {
     words: usize,
@@ -53,7 +54,7 @@ pub(super) fn shard_of(hash: u64) -> usize {
 }
 
 impl<T: Lane> SuccessorBuffer<T> {
-    /// For states of this many words.
+    /// An empty buffer, for packed states of this many words.
     pub fn new(words: usize) -> Self {
         Self {
             words,
@@ -75,7 +76,7 @@ impl<T: Lane> SuccessorBuffer<T> {
         self.keys.truncate(0);
     }
 
-    /// What its keys and discrete states take.
+    /// The bytes of the keys and discrete states in the buffer.
     pub fn bytes(&self) -> usize {
         self.keys.bytes() + size_of_val(&self.states[..])
     }
@@ -102,7 +103,7 @@ impl<T: Lane> SuccessorBuffer<T> {
         }
     }
 
-    /// Replaces its contents by one state, to which no path is kept.
+    /// Replaces the buffer's contents by one state, to which no path is kept.
     pub fn hold_only(&mut self, state: &[u64], key: &[Block<T>]) {
         self.clear();
         self.keys.push(key);

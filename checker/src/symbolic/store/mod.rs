@@ -18,8 +18,7 @@ pub(crate) use pool::ZoneId;
 
 use crate::limits::Limits;
 use crate::support::hash::hash_words;
-use crate::zone::trimmed;
-use crate::zone::{Block, Kernels, Lane, prefetch};
+use crate::zone::{Block, Kernels, Lane, prefetch, trimmed};
 use crate::{Obstacle, Undecided};
 use pool::{Pool, Slab};
 use shard::{Node, Shard, Tools};
@@ -68,12 +67,13 @@ impl Waiting {
 /// How the successors of a round are added.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Insertion {
-    /// In the order in which they were computed.
+    /// Successor by successor, in the order in which they were computed.
     InOrder,
     /// Shard by shard, from sorted buffers; with true, by all the workers.
     ByShard(bool),
 }
 
+/// How much a store holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Statistics {
     pub discrete: usize,
@@ -118,6 +118,7 @@ impl Default for Mark {
     }
 }
 
+/// Symbolic states of which none subsumes another, and the paths to them.
 pub(crate) struct Store<T> {
     shards: Vec<Shard>,
     pool: Pool<T>,
@@ -128,7 +129,7 @@ pub(crate) struct Store<T> {
 }
 
 impl<T: Lane> Store<T> {
-    /// For packed states of this many words.
+    /// An empty store, for packed states of this many words.
     pub fn new(words: usize) -> Self {
         Self {
             shards: (0..SHARDS)

@@ -21,7 +21,7 @@ pub(crate) struct ZoneId(pub(super) u32);
 pub(super) struct Slab {
     next: usize,
     end: usize,
-    /// How many keys were added through it.
+    /// How many keys were added through this slab.
     pub keys: usize,
 }
 

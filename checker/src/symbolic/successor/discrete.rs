@@ -16,13 +16,14 @@ use crate::zone::{Bound, ClockIndex, Constraint};
 /// The discrete part of a transition, and what it asks of the clocks.
 #[derive(Debug, Default)]
 pub(crate) struct DiscreteStep {
-    /// In the order of their updates.
+    /// The edges that are taken together, in the order of their updates.
     pub edges: Vec<InstanceId>,
-    /// The vector that the actions form, if they are labelled with events.
+    /// The vector that the edges form, if they are labelled with events.
     pub vector: VectorId,
     /// On the clocks before the step. None is diagonal.
     pub guard: Vec<Constraint>,
-    /// The target's invariant, but for the [known ceilings](crate::symbolic::compile::CompiledLocation::ceilings).
+    /// The target's invariant, but for the [known
+    /// ceilings](crate::symbolic::compile::CompiledLocation::ceilings).
     pub invariant: Vec<Constraint>,
     pub stopped: Vec<ClockIndex>,
     pub can_delay: bool,
@@ -38,6 +39,7 @@ pub(super) enum Resolved {
     Open(Constraint),
 }
 
+/// The locations and variables of a state, unpacked, and the step that is being tried from it.
 /// While a step is being visited, the machine's memory holds its target.
 pub(crate) struct DiscreteState<'s> {
     pub system: &'s System<'s>,
@@ -93,7 +95,7 @@ impl<'s> DiscreteState<'s> {
         self.step.fault = None;
     }
 
-    /// Makes the step one that takes no action. Gives whether the invariant's integer tests hold.
+    /// Makes the step one that takes no edge. Gives whether the invariant's integer tests hold.
     pub fn stay(&mut self) -> Fallible<bool> {
         self.rewind();
         self.arrive()
@@ -215,7 +217,7 @@ impl<'s> DiscreteState<'s> {
         }
     }
 
-    /// Whether an action, whose process is at its source, can receive from this sender on this
+    /// Whether an edge, whose process is at its source, can receive from this sender on this
     /// channel. If so, appends its clock constraints.
     #[inline]
     pub(super) fn receives(
@@ -239,7 +241,8 @@ impl<'s> DiscreteState<'s> {
         Ok(receives)
     }
 
-    /// Whether the integer tests of an action's guard hold. If so, appends its clock constraints.
+    /// Evaluates the guard of an edge. Gives whether its integer tests hold, and if so appends its
+    /// clock constraints.
     #[inline(always)]
     pub(super) fn enables(
         &mut self,

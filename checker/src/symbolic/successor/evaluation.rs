@@ -1,4 +1,4 @@
-//! Where in a zone a state formula holds.
+//! Evaluates state formulas: where in a zone one holds.
 
 use super::SymbolicState;
 use super::discrete::{DiscreteState, Resolved};

@@ -19,7 +19,7 @@ use crate::symbolic::abstraction::Abstraction;
 use crate::symbolic::halt::Fallible;
 use crate::zone::{Constraint, Lane};
 
-/// One worker's view of a discrete state and some of its zones.
+/// A discrete state with some of its zones. Each worker has one, and loads one state after another.
 pub(crate) struct SymbolicState<'s, T> {
     pub discrete: DiscreteState<'s>,
     pub zones: Zones<'s, T>,

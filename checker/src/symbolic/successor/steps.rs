@@ -30,27 +30,27 @@ impl<'s> Visitor<'s> for Everywhere {
     }
 }
 
-/// The enabled actions by which one process can join a broadcast or a vector.
+/// A process that can join a broadcast or a vector, with the enabled edges by which it can.
 #[derive(Clone)]
 struct Participant {
     process: ProcessId,
-    /// It stays behind wherever none of them is enabled.
+    /// The process stays behind wherever none of its edges is enabled.
     optional: bool,
     choices: Range<usize>,
 }
 
-/// By channel, then by process.
+/// The priority of a step: that of its channel, then that of its processes.
 type Priority = (i32, i32);
 
 /// What is done with a step, in a network with priorities.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Pass {
-    /// Visit it, blocked or not.
+    /// Visit the step, blocked or not.
     #[default]
     Plain,
-    /// Note where it blocks others.
+    /// Note where the step blocks others.
     Survey,
-    /// Visit the parts of it that nothing blocks.
+    /// Visit the parts of the step that nothing blocks.
     Unblocked,
 }
 
@@ -58,7 +58,7 @@ enum Pass {
 #[derive(Default)]
 pub(crate) struct Steps {
     participants: Vec<Participant>,
-    /// Each with its part of `constraints`.
+    /// The participants' enabled edges, each with its part of `constraints`.
     choices: Vec<(InstanceId, Range<usize>)>,
     constraints: Vec<Constraint>,
     channel_priority: i32,
@@ -195,7 +195,7 @@ impl Steps {
         Ok(())
     }
 
-    /// Tries an internal or a sending action, which is already in the step.
+    /// Tries an internal or a sending edge, which is already in the step.
     #[inline]
     fn lead<'s>(
         &mut self,
@@ -302,7 +302,8 @@ impl Steps {
         self.constraints.clear();
     }
 
-    /// Adds an enabled action, whose constraints are those from `start` on, to its process's seat.
+    /// Adds an enabled edge, whose constraints are those from `start` on, to the choices of its
+    /// process.
     #[inline]
     fn offer(&mut self, process: ProcessId, optional: bool, edge: InstanceId, start: usize) {
         let choice = self.choices.len();
@@ -326,7 +327,8 @@ impl Steps {
         }
     }
 
-    /// Fires every way of filling the seats from this one on. The caller restores the step.
+    /// Fires every way in which the participants from this one on can join. The caller restores the
+    /// step.
     fn fill<'s>(
         &mut self,
         mut index: usize,
@@ -385,7 +387,7 @@ impl Steps {
         }
     }
 
-    /// Runs the updates of the step's actions, visits the results, and undoes them.
+    /// Runs the updates of the step's edges, visits the results, and undoes them.
     #[inline]
     fn fire<'s>(
         &mut self,

@@ -24,14 +24,15 @@ struct Slot<T> {
 /// The clocks that have a row and those that have a column, 64 to an element.
 type Active = Vec<(u64, u64)>;
 
+/// The decoded zones of the current discrete state, and the plan for the current step.
 pub(crate) struct Zones<'s, T> {
     abstraction: &'s Abstraction<'s>,
     pub kernels: Kernels<T>,
     slots: Vec<Slot<T>>,
-    /// Without any location's needs.
+    /// The clocks that are active in every location.
     base: Active,
     active: Active,
-    /// The target's, while a plan is made.
+    /// The active clocks of the target, while a plan is made.
     target: Active,
     saved: Vec<(ClockIndex, Slot<T>)>,
     frame: Frame<T>,
@@ -78,7 +79,7 @@ fn list(active: &Active, rows: &mut Vec<ClockIndex>, columns: &mut Vec<ClockInde
     }
 }
 
-/// The position of a clock among those that are set.
+/// The number of active clocks before this one, if it is active.
 fn rank(active: &Active, clock: ClockIndex, side: impl Fn(&(u64, u64)) -> u64) -> Option<u16> {
     let (word, bit) = bit(clock);
     let before: u32 = active[..word]
@@ -245,7 +246,7 @@ impl<'s, T: Lane> Zones<'s, T> {
         list(&self.target, rows, columns);
     }
 
-    /// The same for the keys of the source.
+    /// Lists the clocks of the rows, and of the columns, of the source's keys.
     pub fn source_clocks(&self, rows: &mut Vec<ClockIndex>, columns: &mut Vec<ClockIndex>) {
         list(&self.active, rows, columns);
     }
@@ -481,7 +482,8 @@ impl<'s, T: Lane> Zones<'s, T> {
         keys.append(key_size, advance, |advanced| advanced)
     }
 
-    /// As [`Self::advance`], from a local zone, whose successor goes to `target`.
+    /// Appends the key of a local zone's successor under the plan, and writes that successor to
+    /// `target`.
     #[inline]
     pub fn advance_locally(
         &mut self,

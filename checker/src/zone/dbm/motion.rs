@@ -31,8 +31,8 @@ impl Dbm {
         self.delayed()
     }
 
-    /// The zone whose clock `i` is `clocks[i].0 + clocks[i].1` of this one. This assigns, adds, drops
-    /// and reorders clocks. The first is the reference, and no clock may become negative.
+    /// The zone whose clock `i` is `clocks[i].0 + clocks[i].1` of this one. This assigns, adds,
+    /// drops and reorders clocks. The first is the reference, and no clock may become negative.
     pub fn mapped(&self, clocks: &[(ClockIndex, i64)]) -> Self {
         let mut bounds = Vec::with_capacity(clocks.len() * clocks.len());
         for &(left, added) in clocks {

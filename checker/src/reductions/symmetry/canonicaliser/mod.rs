@@ -33,7 +33,7 @@ struct Side {
 }
 
 impl Side {
-    /// Gives whether any changes its place.
+    /// Renames the clocks, and gives whether any changes its place.
     fn rename(&mut self, clock: impl Fn(ClockIndex) -> ClockIndex) -> bool {
         self.renamed.clear();
         self.renamed
@@ -44,7 +44,7 @@ impl Side {
     }
 }
 
-/// One worker's working space.
+/// Makes symbolic states canonical. Each worker has its own.
 pub(crate) struct Canonicaliser<'s, T> {
     abstraction: &'s Abstraction<'s>,
     quotient: &'s Quotient,
@@ -129,7 +129,7 @@ impl<'s, T: Lane> Canonicaliser<'s, T> {
         &self.state
     }
 
-    /// As [`Self::sort`], for a step of its own.
+    /// [Canonicalises](Self::canonicalise) the only successor of a step.
     pub fn canonicalise_one(
         &mut self,
         discrete: &DiscreteState<'_>,
@@ -145,7 +145,7 @@ impl<'s, T: Lane> Canonicaliser<'s, T> {
         &self.shuffle
     }
 
-    /// As [`Self::sort`], with any renaming.
+    /// As [`Self::canonicalise`], with any renaming.
     pub(super) fn rename(
         &mut self,
         image: impl Fn(Atom) -> Atom + Copy,
@@ -236,7 +236,8 @@ impl<'s, T: Lane> Canonicaliser<'s, T> {
         }
     }
 
-    /// The older a clock is, the higher are the bounds in its row and the lower those in its column.
+    /// The older a clock is, the higher are the bounds in its row and the lower those in its
+    /// column.
     fn measure_ages(&mut self, key: &[T]) {
         let Symmetry { description, group } = &*self.quotient.symmetry;
         let (rows, columns) = (&self.rows.clocks, &self.columns.clocks);

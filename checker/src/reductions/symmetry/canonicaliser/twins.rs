@@ -7,8 +7,7 @@
 use super::Canonicaliser;
 use crate::reductions::symmetry::group::{Member, generators};
 use crate::symbolic::successor::{DiscreteState, Zones};
-use crate::zone::trimmed;
-use crate::zone::{Block, Lane};
+use crate::zone::{Block, Lane, trimmed};
 
 /// Finding twins costs about as much as two successors.
 const LEAST_FAMILY: usize = 4;

@@ -130,7 +130,7 @@ impl Draft {
         self.numeric[self.root(sort) as usize]
     }
 
-    /// Gives whether they had not met before.
+    /// Merges two sorts. Gives whether they had not met before.
     pub(super) fn unite(&mut self, a: Sort, b: Sort) -> bool {
         let causes = [self.numeric(a), self.numeric(b)];
         let united = self.sorts.union(a, b);

@@ -4,9 +4,9 @@
 //! leaves out names, positions in the source, and the initial state. Where the order of operands,
 //! iterations or processes is shown not to matter, it leaves that out too.
 //!
-//! Values that meet, by being assigned or compared, have one sort. If nothing ever orders the values
-//! of a sort or computes with them, they are mere names, and become atoms. That is known only at the
-//! end, so the term is first written as a [`Draft`].
+//! Values that meet, by being assigned or compared, have one sort. If nothing ever orders the
+//! values of a sort or computes with them, they are mere names, and become atoms. That is known
+//! only at the end, so the term is first written as a [`Draft`].
 
 mod conditions;
 mod draft;
@@ -160,7 +160,7 @@ struct Describer<'a> {
     /// What the current edge or function has read and written so far, and how it may leave early.
     accesses: Vec<Access>,
     exits: Exits,
-    /// Where it remains to be seen whether order matters.
+    /// The loops and participants for which it remains to be seen whether order matters.
     iterations: Vec<Iteration>,
     participants: Vec<Participant>,
 }

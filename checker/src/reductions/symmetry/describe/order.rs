@@ -38,7 +38,7 @@ pub(super) struct Participant {
     /// The channel or the event.
     pub on: Reach,
     pub guard_is_safe: bool,
-    /// Those of its update.
+    /// The accesses of the edge's update.
     pub accesses: Vec<Access>,
 }
 

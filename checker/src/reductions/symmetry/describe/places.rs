@@ -20,14 +20,14 @@ pub(super) enum Usage {
     Run(u32),
     Clock,
     Channel,
-    /// Only its address is taken.
+    /// Only the place's address is taken.
     Address,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Shape {
     usage: Usage,
-    /// With the base, if that is known.
+    /// The offset of the fields, plus the base if that is known.
     offset: u64,
     /// The first value, the number of values and the stride of each index.
     indices: Vec<(i32, u32, u32)>,
@@ -44,7 +44,7 @@ pub(super) struct Table {
     /// The sort of the entries; for a run, one for each position.
     pub elements: Vec<Sort>,
     interval: (i64, i64),
-    /// Whether it is a known array of local cells.
+    /// Whether the table is a known array of local cells.
     pub is_local: bool,
 }
 
@@ -59,7 +59,7 @@ pub(super) enum Reach {
 pub(super) struct Located {
     pub part: PartId,
     pub reach: Reach,
-    /// Of a cell's value, or of an address.
+    /// The sort of a cell's value, or of an address.
     pub sort: Sort,
     pub interval: (i64, i64),
 }

@@ -6,8 +6,7 @@ use super::Describer;
 use super::draft::{Numeric, Part, PartId, Sort};
 use super::expressions::Value;
 use super::order::{Access, Iteration, Touch};
-use super::places::ANY;
-use super::places::Reach;
+use super::places::{ANY, Reach};
 use crate::network::{Expr, FunctionId, Statement, VariableId};
 use crate::reductions::symmetry::terms::{Atom, Head};
 
@@ -18,7 +17,7 @@ pub(super) struct Summary {
     sort: Sort,
     interval: (i64, i64),
     may_fault: bool,
-    /// But for those to its own cells.
+    /// The function's accesses, but for those to its own cells.
     accesses: Vec<Access>,
 }
 

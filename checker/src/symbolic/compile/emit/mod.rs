@@ -5,8 +5,7 @@ mod statements;
 use hashbrown::HashMap;
 
 use super::code::{Cell, Label, Op, Operand};
-use super::fold::FunctionCopy;
-use super::fold::{fixed_address, opposite};
+use super::fold::{FunctionCopy, fixed_address, opposite};
 use super::machine::Program;
 use crate::network::{
     Base, BinaryOp, Expr, FunctionId, Place, Quantifier, Site, Storage, UnaryOp, VariableId,
@@ -32,7 +31,7 @@ pub(super) struct Emitter<'a> {
     has_meta: bool,
 }
 
-/// Whether evaluating it may write a cell that an earlier operand has been read from.
+/// Whether evaluating an expression may write a cell that an earlier operand has been read from.
 fn may_write(expr: &Expr) -> bool {
     use Expr::{Assign, Call, Copy, Quantified};
     expr.contains(&|part| {

@@ -23,7 +23,7 @@ pub(in crate::symbolic::compile) struct Copies {
     /// The cells that folded code writes, takes the address of, or computes an address from. A
     /// parameter among them is never bound.
     pub pinned: HashSet<u32>,
-    /// Those yet to be compiled, each after the ones that it calls.
+    /// The copies that are yet to be compiled, each after those that it calls.
     pub pending: Vec<FunctionCopy>,
     ids: HashMap<(FunctionId, Vec<Option<i32>>), FunctionId>,
     size: usize,

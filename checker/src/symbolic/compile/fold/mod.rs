@@ -48,7 +48,7 @@ pub(super) fn opposite(operator: BinaryOp) -> Option<BinaryOp> {
     })
 }
 
-/// Whether evaluating it can neither fail nor write.
+/// Whether evaluating an expression can neither fail nor write.
 fn is_inert(expr: &Expr) -> bool {
     match expr {
         Expr::Constant(_) | Expr::At(..) => true,
