@@ -3,6 +3,8 @@
 mod imports;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
 
 use imports::{Module, Sources, imports, sources};
 
@@ -98,4 +100,22 @@ fn the_interpreter_knows_nothing_of_zones_or_compiled_code() {
     let expected = ["tazo_checker::model", "tazo_checker::support"].map(module);
     let used = &uses(&sources())[&module("tazo_checker::concrete")];
     assert_eq!(used, &BTreeSet::from(expected));
+}
+
+#[test]
+fn the_architecture_page_points_at_code_that_is_there() {
+    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs");
+    let page = fs::read_to_string(docs.join("architecture.md")).unwrap();
+    let links = page
+        .split("[`")
+        .skip(1)
+        .map(|it| it.split_once(')').unwrap().0);
+    let links: Vec<_> = links.map(|it| it.split_once("`](").unwrap()).collect();
+    assert!(!links.is_empty());
+    for (name, file) in links {
+        let source = fs::read_to_string(docs.join(file)).expect(file);
+        let mut words = source.split(|it: char| !it.is_alphanumeric() && it != '_');
+        let item = name.rsplit("::").next().unwrap();
+        assert!(words.any(|word| word == item), "{file} has no {name}");
+    }
 }

@@ -5,8 +5,8 @@
 //! 2. [`discover`] guesses families of interchangeable members by colour refinement, and proves
 //!    each: two permutations that generate all of the family's must map the term to itself.
 //! 3. [`Quotient`] checks that the abstraction treats the members alike too.
-//! 4. The [`Canonicaliser`] replaces each successor by the one with its members sorted. Any choice of a
-//!    permutation is sound; a good one only saves more.
+//! 4. The [`Canonicaliser`] replaces each successor by the one with its members sorted. Any choice
+//!    of a permutation is sound; a good one only saves more.
 //! 5. The [`PathLifter`] undoes the permutations along a path, which makes it one of the network.
 //!
 //! The initial state need not be symmetric. Steps and goals are, so a goal can be reached from a

@@ -3,6 +3,11 @@
 //! A search alternates between reading the store and adding to it. While it adds, each shard
 //! belongs to one worker, and takes its successors in an order that does not depend on the workers.
 //! So there are no locks, and the contents are the same for any number of threads.
+//!
+//! The unsafe calls of the pool rest on one invariant: every zone id and every slab in a store's
+//! shards belongs to that store's pool. Only [`Store::collect`] replaces the pool, and it renews
+//! them all.
+#![allow(unsafe_code)]
 
 mod buffer;
 mod lists;
@@ -316,7 +321,8 @@ impl<T: Lane> Store<T> {
         let pool = self
             .pool
             .open(self.statistics.keys, old.bytes() / size_of::<Block<T>>());
-        let mut rename = |zone| pool.intern(trimmed(old.from(zone)), &mut slab);
+        // SAFETY: the slab is new.
+        let mut rename = |zone| unsafe { pool.intern(trimmed(old.from(zone)), &mut slab) };
         for shard in &mut self.shards {
             shard.rename(&mut rename);
             shard.slab = Slab::default();

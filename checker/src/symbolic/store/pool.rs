@@ -110,8 +110,13 @@ impl<T: Lane> Pool<T> {
 }
 
 impl<T: Lane> Interner<'_, T> {
+    /// The key with this id, without whatever follows it.
+    ///
+    /// # Safety
+    ///
+    /// The id was given by [`Self::intern`] for this same pool.
     #[inline(always)]
-    pub fn key(&self, zone: ZoneId) -> &[Block<T>] {
+    pub unsafe fn key(&self, zone: ZoneId) -> &[Block<T>] {
         // SAFETY: the id is of a published key, whose first entry is its length, and whose blocks
         // nobody writes any more.
         unsafe {
@@ -142,7 +147,11 @@ impl<T: Lane> Interner<'_, T> {
     }
 
     /// Copies a key into blocks of this worker's own.
-    fn place(&self, key: &[Block<T>], slab: &mut Slab) -> usize {
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::intern`].
+    unsafe fn place(&self, key: &[Block<T>], slab: &mut Slab) -> usize {
         assert_eq!(
             key[0][0].into(),
             key.len() as i64,
@@ -167,15 +176,21 @@ impl<T: Lane> Interner<'_, T> {
         start
     }
 
+    /// The id of a key, which is added unless the pool has it.
+    ///
+    /// # Safety
+    ///
+    /// The slab is new, or has only been used with this same pool.
     #[inline]
-    pub fn intern(&self, key: &[Block<T>], slab: &mut Slab) -> ZoneId {
+    pub unsafe fn intern(&self, key: &[Block<T>], slab: &mut Slab) -> ZoneId {
         let tag = hash_key(key) & !u64::from(u32::MAX);
         let (mut index, mut placed) = (home(tag, self.table.len()), None);
         loop {
             let mut slot = self.table[index].load(Acquire);
             if slot == 0 {
                 // If another worker wins the race with the same key, this copy is never used.
-                let start = *placed.get_or_insert_with(|| self.place(key, slab));
+                // SAFETY: the caller vouches for the slab.
+                let start = *placed.get_or_insert_with(|| unsafe { self.place(key, slab) });
                 match self.table[index].compare_exchange(
                     0,
                     tag | (start as u64 + 1),
@@ -190,7 +205,8 @@ impl<T: Lane> Interner<'_, T> {
                 }
             }
             let zone = ZoneId(slot as u32 - 1);
-            if (slot ^ tag) >> 32 == 0 && self.key(zone) == key {
+            // SAFETY: the id comes from this pool's own table.
+            if (slot ^ tag) >> 32 == 0 && unsafe { self.key(zone) } == key {
                 return zone;
             }
             index = if index + 1 == self.table.len() {

@@ -232,6 +232,7 @@ impl Shard {
         }
     }
 
+    /// Adds the zones of a batch that no stored zone subsumes.
     #[inline]
     pub fn add<T: Lane>(&mut self, batch: &Batch<'_, T>, tools: &Tools<'_, '_, T>) {
         if self.states * 5 >= self.slots.len() * 4 {
@@ -264,6 +265,7 @@ impl Shard {
         }
     }
 
+    /// Stores a zone that is to be kept, with the way to it.
     #[inline]
     fn admit<T: Lane>(
         &mut self,
@@ -273,10 +275,9 @@ impl Shard {
         corrects: bool,
         tools: &Tools<'_, '_, T>,
     ) -> Member {
-        let (zone, index) = (
-            tools.pool.intern(key, &mut self.slab),
-            self.nodes.len() as u32,
-        );
+        // SAFETY: a shard's slab belongs to its store's pool.
+        let zone = unsafe { tools.pool.intern(key, &mut self.slab) };
+        let index = self.nodes.len() as u32;
         self.nodes.push(Node {
             parent: candidate.parent,
             marks: AtomicU32::new(candidate.tag),
@@ -313,7 +314,8 @@ impl Shard {
         key: &[Block<T>],
         tools: &Tools<'_, '_, T>,
     ) -> u64 {
-        let pivot = tools.pool.key(only.zone());
+        // SAFETY: a shard's zone ids belong to its store's pool.
+        let pivot = unsafe { tools.pool.key(only.zone()) };
         let order = (tools.kernels.compare)(key, pivot);
         if order.below {
             return only.0;
@@ -333,6 +335,8 @@ impl Shard {
         )
     }
 
+    /// Offers a zone to an entry that has a list: it is dropped if one there subsumes it, and
+    /// otherwise replaces those that it subsumes. Gives the list, which may have moved.
     fn add_to_list<T: Lane>(
         &mut self,
         entry: u32,
@@ -342,11 +346,12 @@ impl Shard {
         tools: &Tools<'_, '_, T>,
     ) -> ListId {
         let header = self.lists.header(list);
-        let signature = (tools.kernels.signature)(key, tools.pool.key(header.pivot));
+        // SAFETY: a shard's zone ids belong to its store's pool.
+        let stored = |zone| unsafe { tools.pool.key(zone) };
+        let signature = (tools.kernels.signature)(key, stored(header.pivot));
         let (signatures, members) = self.lists.parts(list, header);
-        let order = |index: usize| {
-            (tools.kernels.compare)(key, tools.pool.key(Member(members[index]).zone()))
-        };
+        let order =
+            |index: usize| (tools.kernels.compare)(key, stored(Member(members[index]).zone()));
         self.doomed.clear();
         // The newest come first: they are the likeliest to subsume, and the last to be removed.
         for (chunk, signatures) in signatures.chunks(64).enumerate().rev() {
