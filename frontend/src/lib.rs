@@ -52,5 +52,5 @@ pub use formats::Format;
 pub use model::{
     Counts, EdgeSource, Label, Loader, LocationSource, Model, ModelQuery, list_queries,
 };
+pub use syntax::system::SavedResult;
 pub use syntax::template::Point;
-pub use syntax::tree::SavedResult;

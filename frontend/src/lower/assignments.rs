@@ -3,11 +3,10 @@
 use tazo_checker::network::{BinaryOp, Expr, Place, Site};
 
 use super::Lowerer;
-use super::logic::{is_harmless, truth_of};
-use super::objects::Object;
-use super::operators::binary;
+use super::object::Object;
+use super::terms::{assign, binary, is_harmless, sequence, truth_of};
 use super::types::{CHANNELS, CLOCKS, INTEGERS, Kind, Sort};
-use super::value::{Value, sequence};
+use super::value::Value;
 use crate::input::error::Result;
 use crate::syntax::tree::Assignment;
 
@@ -18,16 +17,6 @@ pub(super) enum Want {
     Value,
     /// An object if there is one: `a = b` and `c ? a : b` can be assigned to.
     Place,
-}
-
-pub(super) fn assign(place: Place, value: Expr, site: Site) -> Expr {
-    Expr::Assign {
-        place,
-        operator: None,
-        value: Box::new(value),
-        postfix: false,
-        site,
-    }
 }
 
 impl Lowerer {

@@ -4,38 +4,17 @@ use tazo_checker::network::{Expr, FunctionId, Site, Storage, UnaryOp};
 
 use super::assignments::Want;
 use super::built_ins::BuiltIn;
-use super::computations::Instruction;
-use super::effects::{Effects, Reach};
-use super::execution::Call;
-use super::objects::{Object, computed};
-use super::operators::unary;
+use super::object::Object;
+use super::postfix::{Call, Instruction};
+use super::reach::Reach;
 use super::scope::Symbol;
+use super::signature::{Parameter, Signature};
+use super::terms::{computed, sequence, unary};
 use super::types::{INTEGERS, Kind, Sort, Type};
-use super::value::{Opaque, Value, sequence};
+use super::value::{Opaque, Value};
 use super::{Lowerer, TEMPORARY, Usage};
 use crate::input::error::{Cause, Error, Result};
-use crate::syntax::tree::{self, ExprKind, Identifier};
-
-/// What a caller needs to know about a function.
-#[derive(Debug)]
-pub(super) struct Signature {
-    /// The function in the network, or why it could not be lowered.
-    pub body: Result<FunctionId>,
-    pub parameters: Vec<Parameter>,
-    pub result: Type,
-    /// What the function reads and writes, in the state and through reference parameters.
-    pub effects: Effects,
-    pub depth: usize,
-    /// An index into [`Lowerer::definitions`], if it uses nothing but its arguments and constants.
-    pub definition: Option<usize>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Parameter {
-    pub name: Identifier,
-    pub ty: Type,
-    pub by_reference: bool,
-}
+use crate::syntax::tree::{self, ExprKind};
 
 #[derive(Default)]
 struct Arguments {
@@ -43,22 +22,6 @@ struct Arguments {
     passed: Vec<Expr>,
     /// The side effects of arguments that take no cell.
     lost: Vec<Expr>,
-}
-
-impl Signature {
-    pub fn writes(&self) -> bool {
-        self.effects.writes.state || self.effects.writes.parameters.any()
-    }
-
-    /// Whether the function gives an integer that depends on nothing but integer arguments.
-    fn is_arithmetic(&self) -> bool {
-        matches!(self.result.kind, Kind::Integer(_))
-            && !self.effects.reads.state
-            && self
-                .parameters
-                .iter()
-                .all(|it| !it.by_reference && !it.ty.is_aggregate())
-    }
 }
 
 impl Lowerer {
@@ -233,7 +196,7 @@ impl Lowerer {
         }
         let Arguments {
             passed,
-            lost: mut instructions,
+            lost: mut parts,
         } = arguments;
         let id = match &function.body {
             Ok(id) => *id,
@@ -241,14 +204,14 @@ impl Lowerer {
                 if function.writes() {
                     self.refuse(refusal.clone())?;
                 }
-                instructions.extend(
+                parts.extend(
                     passed
                         .into_iter()
                         .filter(|argument| self.has_effects(argument)),
                 );
                 return Ok(Value::Opaque(Box::new(Opaque {
                     refusal: refusal.clone(),
-                    effects: instructions,
+                    effects: parts,
                     constant: None,
                     computation: None,
                 })));
@@ -262,8 +225,8 @@ impl Lowerer {
                 .iter()
                 .all(|argument| matches!(argument, Expr::Constant(_)));
         let call = Expr::Call(id, passed, site);
-        instructions.push(if folds { self.folded(call) } else { call });
-        self.result(sequence(instructions), id, &function.result, site)
+        parts.push(if folds { self.folded(call) } else { call });
+        self.result(sequence(parts), id, &function.result, site)
     }
 
     fn result(&mut self, call: Expr, function: FunctionId, ty: &Type, site: Site) -> Result<Value> {

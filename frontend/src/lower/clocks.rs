@@ -4,12 +4,12 @@ use tazo_checker::network::{
     BinaryOp, ClockConstraint, Expr, Formula, Place, Relation, Site, UnaryOp,
 };
 
-use super::objects::fixed_address;
-use super::operators::{Operands, binary, is_comparison, unary};
+use super::operators::Operands;
 use super::rounding::as_integer;
+use super::terms::{binary, conditional, fixed_address, is_comparison, sequence, unary};
 use super::types::{CLOCKS, Kind};
-use super::value::{ClockSum, Value, conditional, sequence};
-use super::{Lowerer, Usage, logic};
+use super::value::{ClockSum, Value};
+use super::{Lowerer, Usage, terms};
 use crate::input::error::{Cause, Result};
 use crate::syntax::tree;
 
@@ -109,7 +109,7 @@ impl Lowerer {
             site,
         }));
         Ok(Value::Formula(match operator {
-            BinaryOp::NotEqual => logic::negation(formula),
+            BinaryOp::NotEqual => terms::negation(formula),
             _ => formula,
         }))
     }

@@ -4,10 +4,11 @@ use tazo_checker::network::{Expr, Site};
 
 use super::Lowerer;
 use super::assignments::Want;
-use super::objects::{Object, computed};
+use super::object::Object;
 use super::operators::Operands;
+use super::terms::{computed, conditional, sequence};
 use super::types::{Kind, Sort};
-use super::value::{Value, conditional, sequence};
+use super::value::Value;
 use crate::input::error::{Cause, Result};
 use crate::syntax::tree::{self, Operator};
 

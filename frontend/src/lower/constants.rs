@@ -3,8 +3,9 @@
 use tazo_checker::network::{Expr, Place, Site, Storage};
 
 use super::assignments::Want;
-use super::objects::{Object, fixed_address};
+use super::object::Object;
 use super::operators::Operands;
+use super::terms::fixed_address;
 use super::types::{INTEGERS, Sort};
 use super::value::Value;
 use super::{Lowerer, TEMPORARY};

@@ -3,9 +3,9 @@
 use bitvec::bitvec;
 use tazo_checker::network::{Expr, Place, Site, Storage};
 
-use super::assignments::assign;
-use super::objects::{Object, fixed_address};
+use super::object::Object;
 use super::scope::Symbol;
+use super::terms::{assign, fixed_address};
 use super::types::{ANY_INTEGER, INTEGERS, Kind, REALS, Sort, Type};
 use super::value::Value;
 use super::{Lowerer, TEMPORARY};

@@ -5,14 +5,15 @@
 
 use std::sync::Arc;
 
-use tazo_checker::network::{Place, Site, Storage};
+use tazo_checker::network::{Site, Storage};
 
 use super::assignments::Want;
-use super::calls::Parameter;
-use super::effects::Reach;
-use super::objects::Object;
+use super::object::Object;
 use super::operators::Operands;
+use super::postfix::Call;
+use super::reach::Reach;
 use super::scope::{Frame, Symbol};
+use super::signature::Parameter;
 use super::types::{INTEGERS, Kind, Sort, Type};
 use super::value::Value;
 use super::{Here, Lowerer, TEMPORARY};
@@ -27,15 +28,6 @@ pub(super) struct Definition {
     pub result: Type,
     /// The meanings of the names that it uses without declaring them.
     pub captured: Frame,
-}
-
-/// A call of a [`Definition`], without its scalar arguments.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Call {
-    /// An index into [`Lowerer::definitions`].
-    definition: usize,
-    /// For each argument that is a constant array or record, where its integers and doubles lie.
-    aggregates: Vec<Option<[Option<Place>; 2]>>,
 }
 
 /// How a statement ends.
@@ -58,11 +50,6 @@ impl Call {
             definition,
             aggregates: aggregates.collect::<Option<_>>()?,
         })
-    }
-
-    /// The number of scalar arguments.
-    pub fn arity(&self) -> usize {
-        self.aggregates.iter().filter(|it| it.is_none()).count()
     }
 }
 

@@ -3,13 +3,13 @@
 use tazo_checker::network::{Expr, Formula, Place, Site};
 
 use super::assignments::Want;
-use super::effects::Reach;
-use super::objects::Object;
+use super::object::Object;
 use super::operators::Operands;
+use super::reach::Reach;
 use super::scope::Symbol;
 use super::types::{Domain, Kind, Sort};
 use super::value::Value;
-use super::{Lowerer, logic};
+use super::{Lowerer, terms};
 use crate::input::error::{Cause, Error, Result};
 use crate::syntax::Dialect;
 use crate::syntax::tree::{self, ExprKind, Identifier};
@@ -126,7 +126,7 @@ impl Lowerer {
                 let tests = places
                     .iter()
                     .map(|&(process, location)| Expr::At(process, location));
-                return Ok(Value::Integer(logic::any(tests.collect()), Sort::Boolean));
+                return Ok(Value::Integer(terms::any(tests.collect()), Sort::Boolean));
             }
             Symbol::Empty(error) => return Err(error),
             Symbol::Type(_) => "is a type, not a value",
@@ -223,7 +223,7 @@ impl Lowerer {
         let is_number = matches!(value, Value::Integer(_, Sort::Number));
         let expr = self.of_sort(value, sort, site)?;
         Ok(if is_number && sort == Sort::Boolean {
-            logic::truth_of(expr)
+            terms::truth_of(expr)
         } else {
             expr
         })
@@ -232,7 +232,7 @@ impl Lowerer {
     pub(super) fn formula(&mut self, value: Value, site: Site) -> Result<Formula> {
         match value {
             Value::Formula(formula) => Ok(formula),
-            other => self.of_sort(other, Sort::Boolean, site).map(logic::test),
+            other => self.of_sort(other, Sort::Boolean, site).map(terms::test),
         }
     }
 }

@@ -6,11 +6,13 @@ use tazo_checker::network::{
     Expr, Function, FunctionId, Place, Site, Statement, Storage, VariableId,
 };
 
-use super::calls::{Parameter, Signature};
-use super::effects::Reach;
+use super::allocation::ADDRESSES;
 use super::execution::Definition;
-use super::objects::{ADDRESSES, Object, computed};
+use super::object::Object;
+use super::reach::Reach;
 use super::scope::{Captured, Frame, Symbol};
+use super::signature::{Parameter, Signature};
+use super::terms::computed;
 use super::types::{INTEGERS, Kind, Type};
 use super::{Here, Lowerer};
 use crate::input::error::{Error, Result};

@@ -1,54 +1,14 @@
 //! Logical operators, on tests of integers and on formulas with clocks.
 
-use tazo_checker::network::{BinaryOp, Expr, Formula, Site, UnaryOp};
+use tazo_checker::network::{BinaryOp, Expr, Formula, Site};
 
 use super::Lowerer;
-use super::objects::fixed_address;
-use super::operators::{Operands, binary, is_comparison};
+use super::operators::Operands;
+use super::terms::{binary, is_harmless};
 use super::types::Sort;
 use super::value::Value;
 use crate::input::error::Result;
 use crate::syntax::tree::Operator;
-
-/// 1 if the expression is not zero, and 0 if it is.
-pub(super) fn truth_of(expr: Expr) -> Expr {
-    match expr {
-        Expr::Constant(value) => Expr::Constant((value != 0).into()),
-        other => Expr::And(vec![other]),
-    }
-}
-
-pub(super) fn any(tests: Vec<Expr>) -> Expr {
-    <[Expr; 1]>::try_from(tests).map_or_else(Expr::Or, |[only]| only)
-}
-
-pub(super) fn test(expr: Expr) -> Formula {
-    match expr {
-        Expr::And(mut parts) if parts.len() == 1 => Formula::Test(parts.remove(0)),
-        other => Formula::Test(other),
-    }
-}
-
-pub(super) fn negation(formula: Formula) -> Formula {
-    match formula {
-        Formula::Not(inner) => *inner,
-        other => Formula::Not(Box::new(other)),
-    }
-}
-
-/// Whether evaluating it can neither fail nor change anything. Long lists are not looked into.
-pub(super) fn is_harmless(expr: &Expr) -> bool {
-    match expr {
-        Expr::Constant(_) | Expr::At(..) => true,
-        Expr::Load(place) => fixed_address(place).is_some(),
-        Expr::Unary(UnaryOp::Not, operand, _) => is_harmless(operand),
-        Expr::Binary(operator, a, b, _) => {
-            is_comparison(*operator) && is_harmless(a) && is_harmless(b)
-        }
-        Expr::And(parts) | Expr::Or(parts) => parts.len() <= 16 && parts.iter().all(is_harmless),
-        _ => false,
-    }
-}
 
 /// `a && b` if `all`, and `a || b` if not, as one flat list.
 fn join_tests(all: bool, a: Expr, b: Expr) -> Expr {

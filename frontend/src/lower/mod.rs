@@ -3,6 +3,7 @@
 //! These are one pass. A template is lowered once for each of its processes, with its constants
 //! and reference parameters known, so types have concrete ranges and constants fold on the way.
 
+mod allocation;
 mod assignments;
 mod built_ins;
 mod calls;
@@ -18,17 +19,21 @@ mod expressions;
 mod functions;
 mod logic;
 mod monotone;
-mod objects;
+mod object;
 mod operators;
+mod postfix;
 mod processes;
 mod quantifiers;
 mod queries;
 mod ranges;
+mod reach;
 mod reals;
 mod rounding;
 mod scope;
+mod signature;
 mod statements;
 mod system;
+mod terms;
 mod type_syntax;
 mod types;
 mod value;
@@ -46,8 +51,8 @@ use crate::input::error::{Cause, Error, Result};
 use crate::input::limits;
 use crate::syntax::template::Template;
 use crate::syntax::{Dialect, Name, Texts};
-use effects::Effects;
 use processes::{Instance, ProcessSet};
+use reach::Effects;
 use scope::{Frame, Scope};
 
 /// The name of a cell that holds an intermediate result.
@@ -262,7 +267,7 @@ impl Lowerer {
     /// Stores a value in a new local cell. Gives the assignment and the cell.
     fn stash(&mut self, value: Expr, range: (i32, i32), site: Site) -> Result<(Expr, Place)> {
         let place = Place::fixed(self.local(TEMPORARY, range, site)?.0, site);
-        Ok((assignments::assign(place.clone(), value, site), place))
+        Ok((terms::assign(place.clone(), value, site), place))
     }
 
     fn savepoint(&self) -> Savepoint {

@@ -2,7 +2,7 @@
 
 use tazo_checker::network::BinaryOp;
 
-use super::computations::Instruction;
+use super::postfix::Instruction;
 
 /// Whether instructions have one operand, and each of them can be monotone in floating point.
 pub(super) fn is_monotone(instructions: &[Instruction]) -> bool {

@@ -2,16 +2,17 @@
 
 use tazo_checker::network::{BinaryOp, Expr, Site, UnaryOp};
 
-use super::computations::Instruction;
-use super::objects::Object;
+use super::object::Object;
+use super::postfix::Instruction;
+use super::terms::{binary, is_comparison, unary};
 use super::types::{ANY_INTEGER, INTEGERS, Sort};
 use super::value::{ClockSum, Value};
-use super::{Lowerer, logic};
+use super::{Lowerer, terms};
 use crate::input::error::{Cause, Result};
 use crate::syntax::tree::{self, Link, Operator};
 
 /// How many operators of a chain are nested before the result so far goes through a cell.
-const RUN: usize = 32;
+const LONGEST_NESTED: usize = 32;
 
 /// The sites of two operands and of the operation on them.
 #[derive(Clone, Copy)]
@@ -79,39 +80,12 @@ fn deepens(operator: Operator, last: Option<Operator>) -> bool {
     !matches!(operator, Operator::And | Operator::Or) || last != Some(operator)
 }
 
-pub(super) fn is_comparison(operator: BinaryOp) -> bool {
-    use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
-    matches!(
-        operator,
-        Less | LessEqual | Equal | NotEqual | GreaterEqual | Greater
-    )
-}
-
-/// A binary operation. An invalid one on constants stays, to fail if it is ever evaluated.
-pub(super) fn binary(operator: BinaryOp, left: Expr, right: Expr, site: Site) -> Expr {
-    if let (&Expr::Constant(a), &Expr::Constant(b)) = (&left, &right)
-        && let Some(result) = operator.apply(a, b)
-    {
-        return Expr::Constant(result);
-    }
-    Expr::Binary(operator, Box::new(left), Box::new(right), site)
-}
-
-pub(super) fn unary(operator: UnaryOp, operand: Expr, site: Site) -> Expr {
-    if let Expr::Constant(a) = operand
-        && let Some(result) = operator.apply(a)
-    {
-        return Expr::Constant(result);
-    }
-    Expr::Unary(operator, Box::new(operand), site)
-}
-
 impl Lowerer {
     pub(super) fn chain(&mut self, first: &tree::Expr, links: &[Link]) -> Result<Value> {
-        let instructions = links
+        let levels = links
             .windows(2)
             .filter(|pair| deepens(pair[1].operator, Some(pair[0].operator)));
-        self.deeper(instructions.count().min(RUN), first.site, |this| {
+        self.deeper(levels.count().min(LONGEST_NESTED), first.site, |this| {
             let mut result = Accumulator::new(this.value(first)?, first.site);
             for link in links {
                 let dead = result.short_circuits(link.operator);
@@ -145,7 +119,7 @@ impl Lowerer {
         if deepens && left.known().is_none() {
             result.height += 1;
         }
-        if deepens && result.height > RUN {
+        if deepens && result.height > LONGEST_NESTED {
             left = match left {
                 Value::Integer(expr, sort) if is_integer => {
                     let (store, cell) = self.stash(expr, ANY_INTEGER, result.site)?;
@@ -256,7 +230,7 @@ impl Lowerer {
 
     pub(super) fn not(&mut self, value: Value, operand: Site, site: Site) -> Result<Value> {
         Ok(match value {
-            Value::Formula(formula) => Value::Formula(logic::negation(formula)),
+            Value::Formula(formula) => Value::Formula(terms::negation(formula)),
             Value::Opaque(ref opaque) if opaque.constant.is_none() => self.opaque([value], site),
             other => {
                 let test = self.of_sort(other, Sort::Boolean, operand)?;

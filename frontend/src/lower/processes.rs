@@ -10,8 +10,9 @@ use super::value::Value;
 use super::{Here, Lowerer, Members};
 use crate::input::error::{Cause, Result};
 use crate::input::limits;
+use crate::syntax::system::Instantiation;
 use crate::syntax::template::Template;
-use crate::syntax::tree::{self, Identifier, Instantiation, Parameters};
+use crate::syntax::tree::{self, Identifier, Parameters};
 
 /// Something that the `system` line can name.
 #[derive(Clone, Debug)]

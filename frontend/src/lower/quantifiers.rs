@@ -3,7 +3,7 @@
 use tazo_checker::network::{BinaryOp, Expr, Quantifier, Site};
 
 use super::Lowerer;
-use super::computations::MAX_STEPS;
+use super::computations::MAX_INSTRUCTIONS;
 use super::operators::Accumulator;
 use super::scope::Symbol;
 use super::types::{Domain, Sort};
@@ -49,7 +49,8 @@ impl Lowerer {
                 ));
             }
             Ok((_, value @ (Value::Opaque(_) | Value::Choice(_))))
-                if domain.count() > MAX_STEPS || self.computation([&value], site).is_none() =>
+                if domain.count() > MAX_INSTRUCTIONS
+                    || self.computation([&value], site).is_none() =>
             {
                 return Ok(self.opaque([value], site));
             }

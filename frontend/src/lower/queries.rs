@@ -6,10 +6,10 @@ use tazo_checker::network::{BinaryOp, ClockId, Expr, Formula, ProcessId, Site};
 use tazo_checker::{Quantity, Query};
 
 use super::assignments::Want;
-use super::effects::Reach;
-use super::objects::fixed_address;
-use super::operators::{Operands, binary};
+use super::operators::Operands;
+use super::reach::Reach;
 use super::scope::Symbol;
+use super::terms::{binary, fixed_address};
 use super::types::{ANY_INTEGER, Domain, Sort};
 use super::value::Value;
 use super::{Here, Lowerer, Usage};

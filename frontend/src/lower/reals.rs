@@ -7,10 +7,11 @@
 use tazo_checker::network::{BinaryOp, Expr, Site};
 
 use super::Lowerer;
-use super::computations::{Computation, Instruction, apply_operator};
-use super::effects::Reach;
-use super::operators::{Operands, is_comparison};
+use super::operators::Operands;
+use super::postfix::{Computation, Instruction, apply_operator};
+use super::reach::Reach;
 use super::rounding::as_integer;
+use super::terms::is_comparison;
 use super::types::Sort;
 use super::value::{Opaque, Value};
 use crate::input::error::{Cause, Error, Result};

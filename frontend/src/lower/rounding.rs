@@ -7,10 +7,8 @@ use tazo_checker::network::{
     BinaryOp, Expr, Function, FunctionId, Place, Site, Statement, Storage, VariableId,
 };
 
-use super::assignments::assign;
-use super::computations::{Computation, Instruction};
-use super::objects::fixed_address;
-use super::operators::binary;
+use super::postfix::{Computation, Instruction};
+use super::terms::{assign, binary, fixed_address};
 use super::types::{ANY_INTEGER, Domain, INTEGERS, Kind, Sort, Type};
 use super::value::Value;
 use super::{Lowerer, TEMPORARY, monotone};

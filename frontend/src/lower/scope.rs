@@ -5,8 +5,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use tazo_checker::network::{LocationId, ProcessId, Site, VariableId};
 
-use super::calls::Signature;
-use super::objects::Object;
+use super::object::Object;
+use super::signature::Signature;
 use super::types::{ANY_INTEGER, Domain, Sort, Type};
 use super::{Lowerer, built_ins};
 use crate::input::error::{Cause, Error, Result};

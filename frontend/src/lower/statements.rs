@@ -3,8 +3,9 @@
 use tazo_checker::network::{Expr, Site, Statement};
 
 use super::Lowerer;
+use super::terms::sequence;
 use super::types::{INTEGERS, Kind, Sort};
-use super::value::{Value, sequence};
+use super::value::Value;
 use crate::input::error::{Cause, Result};
 use crate::syntax::tree;
 

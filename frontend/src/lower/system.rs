@@ -13,7 +13,8 @@ use super::types::CHANNELS;
 use super::value::Value;
 use crate::input::error::{Cause, Result};
 use crate::syntax::Name;
-use crate::syntax::tree::{self, FlatSystem, Identifier, Instantiation, Item, System};
+use crate::syntax::system::{FlatSystem, Instantiation, Item, System};
+use crate::syntax::tree::{self, Identifier};
 
 /// What is declared at the top level but applies once every process exists.
 #[derive(Default)]

@@ -2,8 +2,8 @@
 
 use tazo_checker::network::{Expr, Formula, Place};
 
-use super::computations::Computation;
-use super::objects::Object;
+use super::object::Object;
+use super::postfix::Computation;
 use super::types::Sort;
 use crate::input::error::Error;
 
@@ -79,18 +79,5 @@ impl Value {
             Self::Opaque(_) => "a double".into(),
             Self::Void(_) => "without a value".into(),
         }
-    }
-}
-
-/// An expression that evaluates the parts in order.
-pub(super) fn sequence(parts: Vec<Expr>) -> Expr {
-    <[Expr; 1]>::try_from(parts).map_or_else(Expr::Sequence, |[only]| only)
-}
-
-pub(super) fn conditional(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
-    match condition {
-        Expr::Constant(0) => otherwise,
-        Expr::Constant(_) => then,
-        _ => Expr::Conditional(Box::new(condition), Box::new(then), Box::new(otherwise)),
     }
 }

@@ -9,7 +9,7 @@ use crate::formats::{Format, tchecker, uppaal};
 use crate::input::source::{Source, read_bytes};
 use crate::lower::Lowerer;
 use crate::syntax::Dialect;
-use crate::syntax::tree::Item;
+use crate::syntax::system::Item;
 use crate::{Diagnostic, DiagnosticKind, Model};
 
 /// Reads models, with some of their constants changed if need be.

@@ -14,7 +14,7 @@ pub use loader::Loader;
 pub use queries::{ModelQuery, list_queries};
 
 use crate::lower::Lowerer;
-use crate::syntax::tree::QueryText;
+use crate::syntax::system::QueryText;
 use crate::{Diagnostic, DiagnosticKind, Excerpt};
 
 /// A network, with what is needed to compile queries about it and to point into its text.

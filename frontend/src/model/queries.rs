@@ -10,7 +10,7 @@ use crate::input::sites::Sites;
 use crate::input::source::{Source, read_bytes};
 use crate::syntax::Texts;
 use crate::syntax::parser::{Parser, one_line, split_queries, whole_query};
-use crate::syntax::tree::{QueryText, SavedResult};
+use crate::syntax::system::{QueryText, SavedResult};
 use crate::{Diagnostic, Format, Model, Position};
 
 /// A query, its origin, and what it compiled to. One that is only [listed](list_queries) has `()`

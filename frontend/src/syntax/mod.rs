@@ -3,6 +3,7 @@
 pub(crate) mod lexer;
 mod names;
 pub(crate) mod parser;
+pub(crate) mod system;
 pub(crate) mod template;
 pub(crate) mod tree;
 

@@ -209,3 +209,16 @@ fn only_marked_signals_are_observable_if_any_is() {
         [false, true]
     );
 }
+
+#[test]
+#[expect(deprecated)]
+fn a_check_through_a_closure_finds_the_same() {
+    let text = crate::plantuml(&[":a; | -> [false]; | :b;"]);
+    let mut translation = crate::translate(&text, &[]).unwrap();
+    let report = translation.check(|network, queries, trace| {
+        tazo_checker::verify(network, queries, &crate::options(trace))
+    });
+    let findings = report.unwrap().findings;
+    assert_eq!(findings.len(), 2);
+    assert_eq!(findings, crate::check(&mut translation).findings);
+}

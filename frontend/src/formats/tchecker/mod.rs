@@ -11,9 +11,10 @@ use crate::input::limits;
 use crate::input::sites::FragmentId;
 use crate::input::source::{NOT_TEXT, Source};
 use crate::syntax::parser::Parser;
+use crate::syntax::system::FlatSystem;
 use crate::syntax::template::{Label, Location, Node, Synchronisation, Template, Transition};
 use crate::syntax::tree::{
-    BaseType, Declarator, Dimension, Expr, ExprKind, FlatSystem, Identifier, Initialiser,
+    BaseType, Declarator, Dimension, Expr, ExprKind, Identifier, Initialiser,
 };
 use crate::syntax::{Dialect, Name, Texts};
 use crate::{Diagnostic, DiagnosticKind};

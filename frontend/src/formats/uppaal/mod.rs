@@ -6,7 +6,7 @@ mod xml;
 use crate::input::error::{Cause, Result};
 use crate::input::source::Source;
 use crate::syntax::parser::Parser;
-use crate::syntax::tree::{QueryText, System};
+use crate::syntax::system::{QueryText, System};
 use crate::syntax::{Dialect, Texts};
 use crate::{DiagnosticKind, Format};
 

@@ -9,8 +9,9 @@ use super::elements::Element;
 use crate::input::error::{Cause, Error, Result};
 use crate::input::sites::{Fragment, FragmentId, with_plain_line_ends};
 use crate::syntax::parser::{Parser, whole_query};
+use crate::syntax::system::{Item, QueryText, System};
 use crate::syntax::template::{Label, Location, Node, Template, Transition};
-use crate::syntax::tree::{Identifier, Item, QueryText, System};
+use crate::syntax::tree::Identifier;
 use crate::syntax::{Dialect, Texts};
 use crate::{Diagnostic, DiagnosticKind, SavedResult};
 

@@ -8,10 +8,9 @@ use tazo_checker::network::Urgency;
 use super::{Parser, whole_query};
 use crate::input::error::{Cause, Result};
 use crate::syntax::lexer::Kind;
+use crate::syntax::system::{Instantiation, Item, System};
 use crate::syntax::template::{Label, Location, Node, Synchronisation, Template, Transition};
-use crate::syntax::tree::{
-    Binding, Expr, ExprKind, Instantiation, Item, Link, Operator, Statement, System,
-};
+use crate::syntax::tree::{Binding, Expr, ExprKind, Link, Operator, Statement};
 use crate::syntax::{Dialect, Name};
 
 impl Parser<'_> {

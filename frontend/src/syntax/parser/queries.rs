@@ -8,7 +8,8 @@ use crate::input::limits;
 use crate::input::sites::{FragmentId, Sites, with_plain_line_ends};
 use crate::syntax::Dialect;
 use crate::syntax::lexer::{Kind, Lexer};
-use crate::syntax::tree::{Expr, Measure, Query, QueryText};
+use crate::syntax::system::QueryText;
+use crate::syntax::tree::{Expr, Measure, Query};
 
 /// The one query in a range of a fragment, unless there are only blanks and comments.
 pub(crate) fn whole_query(

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::joins::ImplicitJoin;
+use super::rules::ImplicitJoin;
 use crate::uml::{Activity, EdgeId, Node, NodeKind};
 
 pub(super) fn is_object(node: &Node) -> bool {

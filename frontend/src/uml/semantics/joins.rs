@@ -3,21 +3,10 @@
 use petgraph::algo::dominators::{Dominators, simple_fast};
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::rules::ImplicitJoin;
 use super::token_game::TokenGame;
 use crate::graph::reachable;
 use crate::uml::{EdgeId, NodeId, NodeKind};
-
-/// When several edges into an action are a join. UML says always, but people draw alternatives in
-/// the same way, so all other such edges are a merge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ImplicitJoin {
-    /// The action joins the edges that come from different branches of a fork. In a use case, a
-    /// merge there would run the action twice, and so report a violation that nobody drew.
-    ParallelBranches,
-    /// The action joins only if each edge brings an object to a pin. In a timed activity a wait
-    /// changes every later time, so a token waits only where the diagram shows why.
-    ObjectsAtPins,
-}
 
 impl TokenGame<'_> {
     /// Each edge that a node waits on, with its port. The edges of one port are alternatives.

@@ -3,9 +3,10 @@
 mod calls;
 mod carriers;
 mod joins;
+mod rules;
 mod token_game;
 mod unreachable;
 
 pub(super) use calls::CallGraph;
-pub(super) use joins::ImplicitJoin;
-pub(super) use token_game::{Exit, Rules, TokenGame};
+pub(super) use rules::{ImplicitJoin, Rules};
+pub(super) use token_game::{Exit, TokenGame};

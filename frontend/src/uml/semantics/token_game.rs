@@ -2,18 +2,10 @@
 //! multiply, meet and end. Whether a guard holds, and how long a token waits, is the translators'.
 
 use super::carriers::{carriers, is_data_source, is_object};
-use super::joins::ImplicitJoin;
+use super::rules::Rules;
 use crate::graph::reachable;
 use crate::ids::IdSet;
 use crate::uml::{Activity, EdgeId, NodeId, NodeKind};
-
-/// The two points on which the translators differ on purpose.
-#[derive(Clone, Copy)]
-pub(crate) struct Rules {
-    pub implicit_join: ImplicitJoin,
-    /// Whether the text of a guard is a condition. In a timed activity it may only wait or assign.
-    pub is_condition: fn(&str) -> bool,
-}
 
 /// How a token leaves a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,8 @@ use super::slice::Link;
 use super::threads::{PORT_CAPACITY, Thread, ThreadStart, Threads};
 use super::{Builder, EdgeMeaning, LENGTH_CLOCK};
 use crate::ids::IdSet;
-use crate::uml::crud::model::use_case::{ObjectId, PlaceId, ROOT, Role, ScopeId};
+use crate::uml::crud::model::object::ObjectId;
+use crate::uml::crud::model::use_case::{PlaceId, ROOT, Role, ScopeId};
 use crate::uml::generated::document::{Edge, Location, Template};
 
 const IDLE: LocationId = LocationId(0);

@@ -1,7 +1,8 @@
 //! Where an object can be forgotten: nothing ahead uses it, and no other token is about.
 
 use crate::ids::{IdSet, with_ids};
-use crate::uml::crud::model::use_case::{ObjectId, PlaceId, ROOT, Role, UseCase};
+use crate::uml::crud::model::object::ObjectId;
+use crate::uml::crud::model::use_case::{PlaceId, ROOT, Role, UseCase};
 
 /// The share of a token that is the only one. A fork divides it, and a join adds it up.
 const WHOLE: u64 = 1 << 62;

@@ -6,6 +6,7 @@
 mod eager;
 mod edges;
 mod export;
+mod formulas;
 mod goal;
 mod liveness;
 mod objects;

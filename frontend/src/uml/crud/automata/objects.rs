@@ -7,8 +7,8 @@ use tazo_checker::network::{LocationId, Urgency};
 
 use super::{Builder, EdgeMeaning};
 use crate::uml::crud::model::lifecycle::{Event, Lifecycle};
+use crate::uml::crud::model::object::Object;
 use crate::uml::crud::model::states::States;
-use crate::uml::crud::model::use_case::Object;
 use crate::uml::generated::document::{Edge, Location, Template};
 use crate::uml::generated::identifiers::Identifiers;
 

@@ -12,7 +12,8 @@ use super::goal::Goal;
 use crate::graph::reachable;
 use crate::ids::{IdSet, ids, with_ids};
 use crate::uml::crud::model::condition::Condition;
-use crate::uml::crud::model::use_case::{ArrowId, ObjectId, PlaceId, ROOT, Role, SINK, UseCase};
+use crate::uml::crud::model::object::ObjectId;
+use crate::uml::crud::model::use_case::{ArrowId, PlaceId, ROOT, Role, SINK, UseCase};
 
 /// A slice of a use case. Its places have the numbers that they have in the use case.
 pub(crate) struct Slice<'u> {

@@ -11,7 +11,8 @@ use super::slice::{Link, Slice};
 use crate::graph::reachable;
 use crate::uml::Diagrams;
 use crate::uml::crud::model::condition::Condition;
-use crate::uml::crud::model::use_case::{OUTERMOST, ObjectId, PlaceId, ROOT, Role, ScopeId};
+use crate::uml::crud::model::object::ObjectId;
+use crate::uml::crud::model::use_case::{OUTERMOST, PlaceId, ROOT, Role, ScopeId};
 use crate::uml::generated::any_of;
 use crate::uml::generated::identifiers::Identifiers;
 

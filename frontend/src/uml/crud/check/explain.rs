@@ -5,7 +5,8 @@ use crate::graph::reachable;
 use crate::ids::with_ids;
 use crate::uml::crud::automata::{Goal, Liveness};
 use crate::uml::crud::model::lifecycle::Event;
-use crate::uml::crud::model::use_case::{Object, ObjectId, PlaceId, Role, UseCase};
+use crate::uml::crud::model::object::{Object, ObjectId};
+use crate::uml::crud::model::use_case::{PlaceId, Role, UseCase};
 use crate::uml::{Diagrams, Node, Visit};
 
 pub(super) struct Explainer<'e> {

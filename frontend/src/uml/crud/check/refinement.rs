@@ -14,7 +14,8 @@ use super::searches::{Reply, Searches};
 use crate::ids::with_ids;
 use crate::uml::Diagrams;
 use crate::uml::crud::automata::{EdgeMeaning, Goal, Liveness, Objective, Slice, translate};
-use crate::uml::crud::model::use_case::{ObjectId, Role, UseCase};
+use crate::uml::crud::model::object::ObjectId;
+use crate::uml::crud::model::use_case::{Role, UseCase};
 
 /// Rather than track more objects than this at one time, a run takes detours around their guards.
 const WIDEST: usize = 6;

@@ -9,8 +9,9 @@ use hashbrown::HashSet;
 use tazo_checker::trace::Trace;
 
 use crate::uml::crud::automata::{EdgeMeaning, Link, Slice};
+use crate::uml::crud::model::object::ObjectId;
 use crate::uml::crud::model::states::States;
-use crate::uml::crud::model::use_case::{ArrowId, ObjectId, PlaceId, Role};
+use crate::uml::crud::model::use_case::{ArrowId, PlaceId, Role};
 
 /// One step of a run of a use case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Conditions on the states of objects.
 
+use super::object::ObjectId;
 use super::states::States;
-use super::use_case::ObjectId;
 
 /// A guard or a claim, with its negations pushed into the sets of states.
 #[derive(Clone, Debug, PartialEq)]

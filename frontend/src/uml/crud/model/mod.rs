@@ -2,5 +2,6 @@
 
 pub(super) mod condition;
 pub(super) mod lifecycle;
+pub(super) mod object;
 pub(super) mod states;
 pub(super) mod use_case;

@@ -1,17 +1,12 @@
 //! A use case as the translator sees it: objects, and a graph with every call expanded.
 
-use std::sync::Arc;
-
 use super::condition::Condition;
-use super::lifecycle::{Event, Lifecycle};
+use super::lifecycle::Event;
+use super::object::{Object, ObjectId};
 use crate::ids::{ids, list_id, with_ids};
 use crate::uml::EdgeId;
 use crate::uml::model::NodeRef;
 
-list_id! {
-    /// An index into [`UseCase::objects`].
-    ObjectId
-}
 list_id! {
     /// An index into [`UseCase::places`].
     PlaceId
@@ -44,15 +39,6 @@ pub(crate) struct UseCase {
     /// The use case itself, then each call of an activity that can hold several tokens. Each has
     /// the join at which its caller waits.
     pub scopes: Vec<Option<PlaceId>>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Object {
-    pub name: String,
-    pub class: String,
-    pub lifecycle: Arc<Lifecycle>,
-    /// The object's state at the start.
-    pub first: usize,
 }
 
 /// A label of the navigation model, or its absence.

@@ -4,8 +4,8 @@ use super::objects::Objects;
 use super::phrase::{Word, key, key_of, spelling, words};
 use super::remarks::Remarks;
 use crate::uml::crud::model::condition::Condition;
+use crate::uml::crud::model::object::ObjectId;
 use crate::uml::crud::model::states::States;
-use crate::uml::crud::model::use_case::ObjectId;
 use crate::uml::{Activity, EdgeId, NodeId, NodeKind, Origin};
 
 /// A longer text is prose.

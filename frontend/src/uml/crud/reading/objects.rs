@@ -12,7 +12,7 @@ use super::settings::{Settings, Side};
 use crate::Diagnostic;
 use crate::uml::crud::model::condition::Condition;
 use crate::uml::crud::model::lifecycle::{Event, Lifecycle};
-use crate::uml::crud::model::use_case::{Object, ObjectId};
+use crate::uml::crud::model::object::{Object, ObjectId};
 use crate::uml::model::NodeRef;
 use crate::uml::{Activity, Node, NodeKind};
 

@@ -1,18 +1,15 @@
-//! Chooses the activities that are use cases, and keeps what they share: labels and lifecycles.
+//! What the use cases of one reading share: token games, calls, labels and lifecycles.
 
 use std::sync::Arc;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
-use super::objects::Objects;
 use super::phrase::key_of;
 use super::remarks::Remarks;
 use super::settings::Settings;
-use super::{expand, machines, notes};
-use crate::graph::reachable;
-use crate::ids::IdSet;
+use super::{machines, notes};
 use crate::uml::crud::model::lifecycle::Lifecycle;
-use crate::uml::crud::model::use_case::{Literal, UseCase};
+use crate::uml::crud::model::use_case::Literal;
 use crate::uml::semantics::{CallGraph, ImplicitJoin, Rules, TokenGame};
 use crate::uml::{Diagrams, Node, NodeKind, StateMachine};
 use crate::{Diagnostic, DiagnosticKind};
@@ -34,7 +31,7 @@ pub(super) struct Reader<'a> {
     calls: CallGraph<'a>,
     /// The state diagrams, by the key of their class. The lifecycles have the same keys.
     machines: HashMap<String, Vec<&'a StateMachine>>,
-    lifecycles: HashMap<String, Arc<Lifecycle>>,
+    pub lifecycles: HashMap<String, Arc<Lifecycle>>,
     default: Arc<Lifecycle>,
     /// The nodes and edges of all use cases so far.
     pub expanded: usize,
@@ -63,68 +60,6 @@ impl<'a> Reader<'a> {
             default: Arc::default(),
             expanded: 0,
         }
-    }
-
-    /// A use case for each activity that nothing calls or that takes part in navigation.
-    pub fn use_cases(&mut self, remarks: &mut Remarks) -> Result<Vec<UseCase>, Diagnostic> {
-        let (activities, settings) = (&self.diagrams.activities, self.settings);
-        let mut calls = Vec::new();
-        for activity in activities {
-            notes::report_misplaced(activity, remarks);
-            for node in &activity.nodes {
-                match &node.kind {
-                    NodeKind::Unsupported { what } => remarks.unsupported(&node.origin, what),
-                    NodeKind::Call { activity } if self.callee(node).is_none() => remarks.warn(
-                        &node.origin,
-                        format!("`{activity}` is not drawn, so this is read as a plain action"),
-                    ),
-                    _ => {}
-                }
-            }
-            let callees = activity.nodes.iter().filter_map(|node| self.callee(node));
-            calls.push(callees.collect::<Vec<_>>());
-        }
-        let pre = Vec::from_iter(activities.iter().map(|it| notes::pre(it, settings)));
-        let needed: HashSet<_> = pre.iter().flatten().map(|item| &item.key).collect();
-        let called: HashSet<_> = calls.iter().flatten().collect();
-        let stands_alone = |index: &usize| {
-            let nodes = activities[*index].nodes.iter();
-            let mut post = nodes.flat_map(|node| notes::post(node, settings));
-            !called.contains(index)
-                || !pre[*index].is_empty()
-                || post.any(|item| needed.contains(&item.key))
-        };
-        let drawn = (0..activities.len()).filter(|&index| !activities[index].nodes.is_empty());
-        let (alone, others): (Vec<_>, Vec<_>) = drawn.partition(stands_alone);
-        let (mut use_cases, mut covered) = (Vec::new(), IdSet::new(activities.len()));
-        // Of activities that only call each other, the first counts.
-        for (rank, &activity) in alone.iter().chain(&others).enumerate() {
-            if rank >= alone.len() && covered[activity] {
-                continue;
-            }
-            let mut involved = Vec::new();
-            reachable(activities.len(), [activity], |it, stack| {
-                involved.push(it);
-                covered.insert(it);
-                stack.extend(calls[it].iter().rev());
-            });
-            if self.games[activity].starts.is_empty() {
-                let activity = &activities[activity];
-                let message = format!("`{}` has no initial node", activity.name);
-                remarks.doubt(&activity.origin, message);
-            }
-            let objects = Objects::read(self, &involved, remarks)?;
-            use_cases.push(expand::expand(self, activity, objects, remarks)?);
-        }
-        use_cases.sort_by_key(|use_case| use_case.activity);
-        let classes = &self.lifecycles;
-        for machine in &self.diagrams.state_machines {
-            if !machines::subjects(machine).any(|class| classes.contains_key(&class)) {
-                let message = format!("no object is of the class `{}`", machine.name);
-                remarks.warn(&machine.origin, message + ", so this diagram is not used");
-            }
-        }
-        Ok(use_cases)
     }
 
     /// The activity that a node calls, if it is drawn and has a start.

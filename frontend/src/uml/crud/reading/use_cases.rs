@@ -1,17 +1,21 @@
-//! The public result of reading diagrams as use cases.
+//! Chooses the activities that are use cases, and reads each.
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
+use super::objects::Objects;
 use super::reader::Reader;
 use super::remarks::Remarks;
 use super::settings::{Settings, Side};
+use super::{expand, machines, notes};
 use crate::Diagnostic;
-use crate::uml::Diagrams;
+use crate::graph::reachable;
+use crate::ids::IdSet;
 use crate::uml::crud::model::use_case::UseCase;
 use crate::uml::model::NodeRef;
 use crate::uml::semantics::TokenGame;
+use crate::uml::{Diagrams, NodeKind};
 
 /// The activities of some diagrams, read as use cases.
 #[derive(Clone, Debug)]
@@ -74,5 +78,69 @@ impl<'d> UseCases<'d> {
         let activity = &self.diagrams.activities[node_ref.activity];
         let lane = activity[node_ref.node].lane;
         lane.map_or(Side::System, |it| self.settings.side(&activity[it].name))
+    }
+}
+
+impl Reader<'_> {
+    /// A use case for each activity that nothing calls or that takes part in navigation.
+    fn use_cases(&mut self, remarks: &mut Remarks) -> Result<Vec<UseCase>, Diagnostic> {
+        let (activities, settings) = (&self.diagrams.activities, self.settings);
+        let mut calls = Vec::new();
+        for activity in activities {
+            notes::report_misplaced(activity, remarks);
+            for node in &activity.nodes {
+                match &node.kind {
+                    NodeKind::Unsupported { what } => remarks.unsupported(&node.origin, what),
+                    NodeKind::Call { activity } if self.callee(node).is_none() => remarks.warn(
+                        &node.origin,
+                        format!("`{activity}` is not drawn, so this is read as a plain action"),
+                    ),
+                    _ => {}
+                }
+            }
+            let callees = activity.nodes.iter().filter_map(|node| self.callee(node));
+            calls.push(callees.collect::<Vec<_>>());
+        }
+        let pre = Vec::from_iter(activities.iter().map(|it| notes::pre(it, settings)));
+        let needed: HashSet<_> = pre.iter().flatten().map(|item| &item.key).collect();
+        let called: HashSet<_> = calls.iter().flatten().collect();
+        let stands_alone = |index: &usize| {
+            let nodes = activities[*index].nodes.iter();
+            let mut post = nodes.flat_map(|node| notes::post(node, settings));
+            !called.contains(index)
+                || !pre[*index].is_empty()
+                || post.any(|item| needed.contains(&item.key))
+        };
+        let drawn = (0..activities.len()).filter(|&index| !activities[index].nodes.is_empty());
+        let (alone, others): (Vec<_>, Vec<_>) = drawn.partition(stands_alone);
+        let (mut use_cases, mut covered) = (Vec::new(), IdSet::new(activities.len()));
+        // Of activities that only call each other, the first counts.
+        for (rank, &activity) in alone.iter().chain(&others).enumerate() {
+            if rank >= alone.len() && covered[activity] {
+                continue;
+            }
+            let mut involved = Vec::new();
+            reachable(activities.len(), [activity], |it, stack| {
+                involved.push(it);
+                covered.insert(it);
+                stack.extend(calls[it].iter().rev());
+            });
+            if self.games[activity].starts.is_empty() {
+                let activity = &activities[activity];
+                let message = format!("`{}` has no initial node", activity.name);
+                remarks.doubt(&activity.origin, message);
+            }
+            let objects = Objects::read(self, &involved, remarks)?;
+            use_cases.push(expand::expand(self, activity, objects, remarks)?);
+        }
+        use_cases.sort_by_key(|use_case| use_case.activity);
+        let classes = &self.lifecycles;
+        for machine in &self.diagrams.state_machines {
+            if !machines::subjects(machine).any(|class| classes.contains_key(&class)) {
+                let message = format!("no object is of the class `{}`", machine.name);
+                remarks.warn(&machine.origin, message + ", so this diagram is not used");
+            }
+        }
+        Ok(use_cases)
     }
 }

@@ -5,6 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::annotations::Annotations;
 use super::document::Document;
 use super::element::Element;
+use super::exporter::Tool;
 use super::{class, edge, node, tools, value};
 use crate::uml::words::{file_stem, one_line};
 use crate::uml::{Activity, Diagrams, Edge, Lane, LaneId, Node, NodeId, NodeKind, Note, Origin};
@@ -25,13 +26,6 @@ struct Reader<'a, 'd> {
     graph_of: HashMap<Element<'d>, usize>,
     /// The graph of each node, and its place there.
     places: HashMap<Element<'d>, (usize, NodeId)>,
-}
-
-pub(super) fn is_activity(element: Element) -> bool {
-    matches!(
-        element.kind(),
-        "Activity" | "ActivityGraph" | "ActivityModel"
-    )
 }
 
 pub(super) fn read<'d>(
@@ -78,7 +72,7 @@ fn node_at(end: Element) -> Element {
 }
 
 fn activity_around(element: Element) -> Option<Element> {
-    element.owners().find(|owner| is_activity(*owner))
+    element.owners().find(|owner| owner.is_activity())
 }
 
 impl<'d> Reader<'_, 'd> {
@@ -137,7 +131,7 @@ impl<'d> Reader<'_, 'd> {
             // Enterprise Architect.
             let is_better = |owner: &Element| {
                 !matches!(owner.kind(), "Model" | "Package")
-                    || element.tool() == tools::Tool::EnterpriseArchitect
+                    || element.tool() == Tool::EnterpriseArchitect
             };
             let name = (tools::given_name(*element).as_deref().map(one_line))
                 .or_else(|| owner.filter(is_better)?.name())

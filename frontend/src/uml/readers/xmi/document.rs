@@ -7,8 +7,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use tazo_checker::limits::checkpoint;
 
-use super::element::Element;
-use super::tools::Tool;
+use super::exporter::Tool;
 use crate::Diagnostic;
 use crate::input::source::Source;
 use crate::input::xml::{self, Content};
@@ -40,7 +39,7 @@ pub(super) struct Document<'a> {
     pub entries: Vec<Entry>,
     pub attributes: Vec<(Span, Span)>,
     strings: String,
-    ids: HashMap<Box<str>, u32>,
+    pub ids: HashMap<Box<str>, u32>,
     /// References let a small file name one large element very often. This bounds that work.
     allowance: Cell<usize>,
 }
@@ -74,7 +73,6 @@ impl<'a> Document<'a> {
         xml::walk(text, visit)
             .map_err(|refusal| source.diagnostic(refusal.kind, refusal.range, refusal.message))?;
         document.index();
-        document.tool = Tool::of(&document);
         Ok(document)
     }
 
@@ -122,42 +120,8 @@ impl<'a> Document<'a> {
         start..self.strings.len() as u32
     }
 
-    /// An id means the first element that has it, and one of the model before one of an extension.
-    fn index(&mut self) {
-        let mut ids = HashMap::new();
-        for element in self.elements().chain(self.extensions()) {
-            if let Some(id) = element.id() {
-                ids.entry(id.into()).or_insert(element.index());
-            }
-        }
-        self.ids = ids;
-    }
-
     pub fn string(&self, span: &Span) -> &str {
         &self.strings[span.start as usize..span.end as usize]
-    }
-
-    pub fn root(&self) -> Element<'_> {
-        Element::new(self, 0)
-    }
-
-    pub fn by_id(&self, id: &str) -> Option<Element<'_>> {
-        self.ids.get(id).map(|&index| Element::new(self, index))
-    }
-
-    /// The model's elements in the order of the file, without references to them.
-    pub fn elements(&self) -> impl Iterator<Item = Element<'_>> {
-        self.all()
-            .filter(|element| !element.in_extension() && !element.is_reference())
-    }
-
-    /// The elements of the tool's extensions.
-    pub fn extensions(&self) -> impl Iterator<Item = Element<'_>> {
-        self.all().filter(|element| element.in_extension())
-    }
-
-    fn all(&self) -> impl Iterator<Item = Element<'_>> {
-        (0..self.entries.len() as u32).map(|index| Element::new(self, index))
     }
 
     /// Counts some work, and tells whether it is allowed.

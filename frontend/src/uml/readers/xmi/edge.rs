@@ -2,15 +2,16 @@
 
 use super::annotations::Annotations;
 use super::element::Element;
-use super::tools::{self, Tool};
-use super::{activity, value};
+use super::exporter::Tool;
+use super::tools;
+use super::value;
 use crate::uml::{Activity, Edge, NodeId, NodeKind};
 
 pub(super) fn is_edge(element: Element) -> bool {
     match element.kind() {
         "ControlFlow" | "ObjectFlow" => true,
         "Transition" if element.xmi("type").is_none() && element.word() == "Transition" => {
-            element.owners().any(activity::is_activity)
+            element.owners().any(Element::is_activity)
         }
         _ => element.feature() == "edge" && element.attribute("source").is_some(),
     }

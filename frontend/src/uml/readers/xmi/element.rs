@@ -7,8 +7,10 @@
 use std::hash::{Hash, Hasher};
 use std::iter::successors;
 
+use hashbrown::HashMap;
+
 use super::document::{Document, Entry};
-use super::tools::Tool;
+use super::exporter::Tool;
 use crate::uml::Origin;
 use crate::uml::words::one_line;
 use crate::{Diagnostic, DiagnosticKind};
@@ -80,6 +82,10 @@ impl<'d> Element<'d> {
 
     pub fn id(self) -> Option<&'d str> {
         self.xmi("id")
+    }
+
+    pub fn is_activity(self) -> bool {
+        matches!(self.kind(), "Activity" | "ActivityGraph" | "ActivityModel")
     }
 
     /// The element's metaclass, such as `DecisionNode`.
@@ -269,5 +275,49 @@ impl Eq for Element<'_> {}
 impl Hash for Element<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.index.hash(state);
+    }
+}
+
+impl Document<'_> {
+    /// Finds the elements by their ids, and the tool that wrote them.
+    ///
+    /// An id means the first element that has it, and one of the model before one of an extension.
+    pub fn index(&mut self) {
+        let mut ids = HashMap::new();
+        for element in self.elements().chain(self.extensions()) {
+            if let Some(id) = element.id() {
+                ids.entry(id.into()).or_insert(element.index());
+            }
+        }
+        self.ids = ids;
+        let exporter = self.elements().find_map(|element| match element.word() {
+            "Documentation" => element.text("exporter"),
+            "exporter" => Some(element.content().to_owned()),
+            _ => None,
+        });
+        self.tool = Tool::named(&exporter.unwrap_or_default());
+    }
+
+    pub fn root(&self) -> Element<'_> {
+        Element::new(self, 0)
+    }
+
+    pub fn by_id(&self, id: &str) -> Option<Element<'_>> {
+        self.ids.get(id).map(|&index| Element::new(self, index))
+    }
+
+    /// The model's elements in the order of the file, without references to them.
+    pub fn elements(&self) -> impl Iterator<Item = Element<'_>> {
+        self.all()
+            .filter(|element| !element.in_extension() && !element.is_reference())
+    }
+
+    /// The elements of the tool's extensions.
+    pub fn extensions(&self) -> impl Iterator<Item = Element<'_>> {
+        self.all().filter(|element| element.in_extension())
+    }
+
+    fn all(&self) -> impl Iterator<Item = Element<'_>> {
+        (0..self.entries.len() as u32).map(|index| Element::new(self, index))
     }
 }

@@ -1,7 +1,8 @@
 //! XMI, in its 2.x and 1.x forms.
 //!
-//! [`document`] hides how the two forms spell elements and references, and [`tools`] holds what
-//! each modelling tool does its own way. The other modules read UML's metamodel.
+//! [`document`] holds the XML, [`element`] hides how the two forms spell elements and
+//! references, and [`tools`] holds what each modelling tool does its own way. The other modules read
+//! UML's metamodel.
 
 mod activity;
 mod annotations;
@@ -10,6 +11,7 @@ mod class;
 mod document;
 mod edge;
 mod element;
+mod exporter;
 mod node;
 mod state;
 mod tools;

@@ -44,7 +44,7 @@ pub(super) fn is_node(element: Element) -> bool {
     let kind = element.kind();
     if element.xmi("type").is_none() && element.tag().contains([':', '.']) {
         // In UML 1 they are states, and an action is a part of one.
-        let in_graph = || element.owners().any(super::activity::is_activity);
+        let in_graph = || element.owners().any(Element::is_activity);
         return element.feature() == "subvertex" && element.id().is_some() && in_graph();
     }
     let by_kind = kind.ends_with("Action")

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::document::Document;
 use super::element::Element;
-use super::{activity, class, tools, value};
+use super::{class, tools, value};
 use crate::uml::words::{bare_guard, file_stem, one_line, transition};
 use crate::uml::{Diagrams, State, StateId, StateKind, StateMachine, Transition};
 use crate::{Diagnostic, DiagnosticKind};
@@ -37,7 +37,7 @@ fn machine(element: Element, warnings: &mut Vec<Diagnostic>) -> Result<StateMach
     let mut region_counts = HashMap::new();
     let mut transitions = Vec::new();
     let is_own = |part: &Element| {
-        let is_behaviour = |owner: &Element| is_machine(*owner) || activity::is_activity(*owner);
+        let is_behaviour = |owner: &Element| is_machine(*owner) || owner.is_activity();
         !part.in_extension()
             && !part.is_reference()
             && part.owners().find(is_behaviour) == Some(element)

@@ -1,51 +1,11 @@
 //! What each modelling tool does its own way.
 
 use hashbrown::HashMap;
-use percent_encoding::percent_decode_str;
 
 use super::document::Document;
 use super::element::Element;
+use super::exporter::Tool;
 use crate::uml::{NodeKind, Stereotypes};
-
-/// The tools whose habits would be wrong to assume of the others.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Tool {
-    Astah,
-    EnterpriseArchitect,
-    StarUml,
-    VisualParadigm,
-    Other,
-}
-
-impl Tool {
-    pub fn of(document: &Document) -> Self {
-        let exporter = document
-            .elements()
-            .find_map(|element| match element.word() {
-                "Documentation" => element.text("exporter"),
-                "exporter" => Some(element.content().to_owned()),
-                _ => None,
-            });
-        match exporter.unwrap_or_default().trim() {
-            name if name.starts_with("Jomt") => Self::Astah,
-            "Enterprise Architect" => Self::EnterpriseArchitect,
-            "StarUML" => Self::StarUml,
-            "Visual Paradigm" => Self::VisualParadigm,
-            _ => Self::Other,
-        }
-    }
-
-    /// StarUML and Astah encode text as in a URL.
-    pub fn decode(self, text: String) -> String {
-        let encoded = match self {
-            Self::StarUml => text,
-            Self::Astah => text.replace('+', " "),
-            _ => return text,
-        };
-        let decoded = percent_decode_str(&encoded).decode_utf8().map(String::from);
-        decoded.unwrap_or(encoded)
-    }
-}
 
 /// The name that a user gave, rather than a tool: not `DecisionNode2` (Papyrus, StarUML),
 /// `ControlFlow` (Modelio), `EA_Activity1`, or `A_To_B` on an edge (UML Designer).

@@ -64,6 +64,7 @@ impl Translation {
 
     /// As [`check_with`](Self::check_with), but `search` answers the queries about the network,
     /// with traces of the given kind.
+    #[deprecated(note = "use `check_with`, which takes the checker's options")]
     pub fn check<E>(
         &mut self,
         search: impl FnMut(&Network, &[Query], Option<TraceKind>) -> Result<Vec<Outcome>, E>,

@@ -1,0 +1,21 @@
+//! The objects that a use case acts on.
+
+use std::sync::Arc;
+
+use super::lifecycle::Lifecycle;
+use crate::ids::list_id;
+
+list_id! {
+    /// An index into the objects of a use case.
+    ObjectId
+}
+
+/// A variable of a use case.
+#[derive(Clone, Debug)]
+pub(crate) struct Object {
+    pub name: String,
+    pub class: String,
+    pub lifecycle: Arc<Lifecycle>,
+    /// The object's state at the start.
+    pub first: usize,
+}
