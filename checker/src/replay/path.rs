@@ -15,6 +15,13 @@ pub(crate) struct Path {
     pub loop_start: Option<usize>,
 }
 
+impl Path {
+    /// The stay that the path ends with so far.
+    pub fn last_stage(&mut self) -> &mut Stage {
+        self.stages.last_mut().expect("a stay has begun")
+    }
+}
+
 /// A stay in one discrete state, then an action.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stage {

@@ -47,7 +47,7 @@ pub(super) enum CandidateRun {
     Cycle(usize),
     /// A maximal run may end in the state.
     Endings(Vec<RunEnding>),
-    /// A step from this segment of it is an invalid evaluation.
+    /// A step from this delay segment of the state is an invalid evaluation.
     StepFault(usize, Fault),
     /// The formula is an invalid evaluation in the state.
     Fault(Fault),
@@ -92,10 +92,10 @@ fn advance<T: Lane>(
     discrete.step.guard.extend(segments.piece(segment));
     discrete.step.can_delay &= !timed;
     let advanced = match discrete.step.fault {
-        Some(_) => zones.meets(segments.segments[segment].zone, &discrete.step.guard),
+        Some(_) => zones.meets(segments.all[segment].zone, &discrete.step.guard),
         None => {
             zones.plan(discrete);
-            zones.advance(segments.segments[segment].zone, keys)
+            zones.advance(segments.all[segment].zone, keys)
         }
     };
     discrete.step.guard.truncate(guard);
@@ -239,7 +239,7 @@ impl<'s, T: Lane> LassoSearch<'s, T> {
             return Ok(Some(CandidateRun::Cycle(depth)));
         }
         let segments = match self.load(pending).map_err(|halt| *halt) {
-            Ok(segments) if segments.segments.is_empty() => return Ok(None),
+            Ok(segments) if segments.all.is_empty() => return Ok(None),
             Ok(segments) => segments,
             Err(Halt::Fault(fault)) => return Ok(Some(CandidateRun::Fault(fault))),
             Err(halt) => return Err(Box::new(halt)),
@@ -266,7 +266,7 @@ impl<'s, T: Lane> LassoSearch<'s, T> {
         });
         let mut faulty = None;
         self.symbolic.expand(|discrete, zones| {
-            for segment in 0..segments.segments.len() {
+            for segment in 0..segments.all.len() {
                 let key = self.keys.len();
                 if !advance(
                     &segments,

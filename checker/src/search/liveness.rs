@@ -11,11 +11,12 @@ use std::sync::Arc;
 
 use super::explorer::Explorer;
 use super::lasso::{CandidateRun, LassoSearch};
-use super::route::Route;
+use super::route::{Route, lost};
 use super::segments::pieces;
 use super::target::Goal;
 use super::{Context, Effort, Job, ZoneGraph};
 use crate::reductions::symmetry::{Symmetry, SymmetryTrigger};
+use crate::replay::Unrealised;
 use crate::replay::path::Claim;
 use crate::symbolic::abstraction::Requirements;
 use crate::symbolic::halt::{Fallible, Halt, restart};
@@ -28,7 +29,7 @@ use crate::{Fault, Reduction, ReductionUse, Undecided, Verdict};
 /// For `-->`, runs are sought from the states found so far whenever their number has grown so much.
 const GROWTH_BETWEEN_SEARCHES: u64 = 8;
 
-/// Whether there is such a run.
+/// Whether a maximal run keeps to the formula.
 pub(crate) enum Found {
     Yes,
     No,
@@ -40,6 +41,7 @@ struct Liveness<'q> {
     /// The run starts in a reachable state that meets this; or else in an initial state.
     from: Option<&'q Goal>,
     always: &'q Goal,
+    /// See [`Requirements::maximal`].
     maximal: bool,
     effort: Effort,
     /// Why a run that stopwatch zones gave could not be confirmed.
@@ -292,27 +294,28 @@ impl Liveness<'_> {
         Ok(None)
     }
 
+    /// Confirms a candidate run. Gives nothing if the search should go on.
     fn follow<'s, T: Lane>(
         &mut self,
-        run: CandidateRun,
+        candidate: CandidateRun,
         context: &Context<'_>,
         lasso: &mut LassoSearch<'s, T>,
         prefix: &dyn Fn() -> Fallible<Route<'s, T>>,
     ) -> Fallible<Option<Conclusion>> {
         let stopwatches = context.system.has_stopwatches;
-        let (mut candidate, mut imprecise) = (false, false);
-        match &run {
+        let (mut may_be_unreal, mut imprecise) = (false, false);
+        match &candidate {
             CandidateRun::Pause if self.finds_symmetry(context) => return restart(),
             CandidateRun::Pause => return Ok(None),
             CandidateRun::Cycle(_) => imprecise = !self.repeats && context.system.splits_zones,
-            CandidateRun::Endings(endings) => candidate = endings[0].deadlock && !self.maximal,
+            CandidateRun::Endings(endings) => may_be_unreal = endings[0].deadlock && !self.maximal,
             CandidateRun::StepFault(_, fault) | CandidateRun::Fault(fault) => {
                 self.fault = Some(fault.clone())
             }
         }
         if imprecise || lasso.graph.quotient.is_some() {
             self.without_symmetry = true;
-            self.repeats |= matches!(run, CandidateRun::Cycle(_));
+            self.repeats |= matches!(candidate, CandidateRun::Cycle(_));
             return restart();
         }
         let mut route = prefix()?;
@@ -324,26 +327,17 @@ impl Liveness<'_> {
             always: &self.always.formula,
         };
         let starts = lasso.retrace(&mut route)?;
-        let realised = match run {
+        let realised = match candidate {
             CandidateRun::Cycle(depth) => {
                 route.path.loop_start = Some(starts[depth]);
                 context.realise(&route.path, claim)
             }
             CandidateRun::Endings(endings) => {
-                let (stages, mut realised) = (
-                    route.path.stages.len(),
-                    Err(crate::replay::Unrealised::Infeasible),
-                );
+                let (stages, mut realised) = (route.path.stages.len(), Err(Unrealised::Infeasible));
                 for ending in endings {
                     route.path.stages.truncate(stages);
                     lasso.arrive(Some(ending.segment), &mut route)?;
-                    route
-                        .path
-                        .stages
-                        .last_mut()
-                        .expect("a stay has begun")
-                        .guard
-                        .extend(ending.guard);
+                    route.path.last_stage().guard.extend(ending.guard);
                     realised = context.realise(&route.path, claim);
                     if realised.is_ok() {
                         break;
@@ -352,12 +346,10 @@ impl Liveness<'_> {
                 realised
             }
             CandidateRun::StepFault(segment, _) => {
-                let segments = lasso
-                    .arrive(Some(segment), &mut route)?
-                    .ok_or_else(super::route::lost)?;
+                let segments = lasso.arrive(Some(segment), &mut route)?.ok_or_else(lost)?;
                 return Ok(Some(failed(route.into_fault(
                     context,
-                    segments.segments[segment].zone,
+                    segments.all[segment].zone,
                     segments.piece(segment),
                 )?)));
             }
@@ -369,7 +361,7 @@ impl Liveness<'_> {
         };
         Ok(match realised {
             Ok(trace) => Some((Found::Yes, trace)),
-            Err(_) if candidate => {
+            Err(_) if may_be_unreal => {
                 (self.maximal, self.without_symmetry) = (true, false);
                 return restart();
             }
@@ -386,11 +378,6 @@ impl Liveness<'_> {
 }
 
 fn ending_in<'s, T>(mut route: Route<'s, T>, guard: &[Constraint]) -> Route<'s, T> {
-    route
-        .path
-        .stages
-        .last_mut()
-        .expect("a stay has begun")
-        .guard = guard.to_vec();
+    route.path.last_stage().guard = guard.to_vec();
     route
 }

@@ -113,7 +113,7 @@ impl<'s, T: Lane> Route<'s, T> {
         &mut self,
         mut wanted: impl FnMut(&mut DiscreteState<'s>, &mut Zones<'s, T>) -> bool,
     ) -> Fallible {
-        let stage = self.path.stages.last_mut().expect("a stay has begun");
+        let stage = self.path.last_stage();
         let searched = self.symbolic.expand(|discrete, zones| {
             if !wanted(discrete, zones) {
                 return Ok(());
@@ -160,7 +160,7 @@ impl<'s, T: Lane> Route<'s, T> {
 
     /// The verdict for a fault in the last stage's moves; or, if it has none, in its state.
     pub fn blame(mut self, context: &Context<'_>, fault: Fault) -> (Verdict, Option<Trace>) {
-        let last = self.path.stages.last_mut().expect("a stay has begun");
+        let last = self.path.last_stage();
         let moves = std::mem::take(&mut last.moves);
         last.updates.clear();
         match context.realise(&self.path, Claim::Faults(&moves)) {

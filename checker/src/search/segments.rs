@@ -82,7 +82,7 @@ pub(super) struct DelaySegment {
 
 /// The segments from the symbolic state's zone 0.
 pub(super) struct DelaySegments {
-    pub segments: Vec<DelaySegment>,
+    pub all: Vec<DelaySegment>,
     pieces: Vec<Piece>,
     pub stay: Stay,
     /// Whether the formula is about clocks. If not, zone 0 is closed under delays and is the only
@@ -111,7 +111,7 @@ impl DelaySegments {
             symbolic.stay()?
         };
         let mut segments = Self {
-            segments: Vec::new(),
+            all: Vec::new(),
             pieces,
             stay,
             timed,
@@ -125,7 +125,7 @@ impl DelaySegments {
                 key: 0,
             };
             segments
-                .segments
+                .all
                 .extend((!segments.pieces.is_empty()).then_some(whole));
             return Ok(segments);
         }
@@ -140,8 +140,8 @@ impl DelaySegments {
             )?;
         }
         let mut next = 0;
-        while segments.stay.can_delay && next < segments.segments.len() {
-            let from = segments.segments[next].piece;
+        while segments.stay.can_delay && next < segments.all.len() {
+            let from = segments.all[next].piece;
             for to in (0..segments.pieces.len()).filter(|&to| to != from) {
                 for (inside, touching) in [(from, to), (to, from)] {
                     let entry = segments.pieces[inside]
@@ -158,7 +158,7 @@ impl DelaySegments {
     }
 
     pub fn piece(&self, segment: usize) -> &[Constraint] {
-        &self.pieces[self.segments[segment].piece]
+        &self.pieces[self.all[segment].piece]
     }
 
     /// A piece with the points at which a delay enters or leaves it.
@@ -196,21 +196,18 @@ impl DelaySegments {
         discrete.step.invariant.extend(self.ceilings(piece));
         zones.plan(discrete);
         let key = keys.len();
-        if !zones.advance(
-            previous.map_or(0, |segment| self.segments[segment].zone),
-            keys,
-        ) {
+        if !zones.advance(previous.map_or(0, |segment| self.all[segment].zone), keys) {
             return Ok(());
         }
         let covers = |segment: &DelaySegment| {
             (zones.kernels.compare)(trimmed(keys.from(key)), trimmed(keys.from(segment.key))).below
         };
         if !self
-            .segments
+            .all
             .iter()
             .any(|segment| segment.piece == piece && covers(segment))
         {
-            self.segments.push(DelaySegment {
+            self.all.push(DelaySegment {
                 zone: zones.len(),
                 piece,
                 previous,
@@ -225,8 +222,7 @@ impl DelaySegments {
     /// Appends the stages from the arrival to a stay in a segment, which ends within its piece.
     pub fn stages(&self, segment: usize, stay: &Stage, stages: &mut Vec<Stage>) {
         let chain: Vec<_> =
-            std::iter::successors(Some(segment), |&segment| self.segments[segment].previous)
-                .collect();
+            std::iter::successors(Some(segment), |&segment| self.all[segment].previous).collect();
         stages.push(Stage {
             can_delay: stay.can_delay && !self.timed,
             ..stay.clone()
@@ -234,7 +230,7 @@ impl DelaySegments {
         for segment in chain
             .into_iter()
             .rev()
-            .map(|segment| &self.segments[segment])
+            .map(|segment| &self.all[segment])
             .filter(|_| self.timed)
         {
             stages
@@ -254,7 +250,7 @@ impl DelaySegments {
         &self,
         symbolic: &mut SymbolicState<'_, T>,
     ) -> Fallible<Vec<RunEnding>> {
-        let (stay, segments) = (&self.stay, 0..self.segments.len());
+        let (stay, segments) = (&self.stay, 0..self.all.len());
         if let Some(segment) = segments
             .clone()
             .find(|&segment| stay.is_endless(self.piece(segment)))
@@ -271,7 +267,7 @@ impl DelaySegments {
         let (not_deadlocked, mut endings) =
             (symbolic.not_deadlocked(stay, !self.timed)?, Vec::new());
         for segment in segments.filter(|&segment| {
-            !symbolic.plainly_has_no_deadlock(self.segments[segment].zone, stay, &not_deadlocked)
+            !symbolic.plainly_has_no_deadlock(self.all[segment].zone, stay, &not_deadlocked)
         }) {
             let (space, piece) = (symbolic.space(), self.piece(segment));
             let left = piece.iter().filter(|constraint| {
@@ -281,7 +277,7 @@ impl DelaySegments {
                 .filter_map(|constraint| stay.leading_to(&[constraint.negated()]))
                 .collect();
             let within_invariant = symbolic
-                .within_invariant(self.segments[segment].zone, &space, stay)
+                .within_invariant(self.all[segment].zone, &space, stay)
                 .into_iter();
             let inside = within_invariant
                 .filter_map(|zone| zone.intersect(space.all_local(piece)))

@@ -186,7 +186,7 @@ impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
         explorer: &Explorer<'_, T>,
     ) -> Fallible {
         let stopwatches = self.context.system.has_stopwatches;
-        let candidate = self.reach.targets[target]
+        let may_be_unreal = self.reach.targets[target]
             .goal
             .condition
             .mentions_deadlock()
@@ -202,7 +202,7 @@ impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
                 self.best_values[target].best = Some((0, node));
                 self.settle(target, End::Complete, trace);
             }
-            Err(_) if candidate => {
+            Err(_) if may_be_unreal => {
                 self.reach.maximal = true;
                 return restart();
             }
@@ -264,7 +264,7 @@ impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
         }
         let mut result = Err(Unrealised::Infeasible);
         for guard in goals {
-            path.stages.last_mut().expect("a stay has begun").guard = guard;
+            path.last_stage().guard = guard;
             result = self.context.realise(&path, Claim::Reaches(&goal.formula));
             if result.is_ok() {
                 break;
