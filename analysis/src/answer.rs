@@ -115,15 +115,8 @@ impl Answer {
                 ..answer
             },
             tazo_checker::Verdict::Error(fault) => {
-                let excerpt = model.excerpt(fault.site);
-                let reason = match &excerpt {
-                    Some(at) => {
-                        let expression = text::shortened(&at.text, 80);
-                        format!("{}: {fault}, in `{expression}`", at.position)
-                    }
-                    None => fault.to_string(),
-                };
-                answer.with_verdict(Verdict::Error).blaming(reason, excerpt)
+                let reason = Message::of_fault(model, fault).message;
+                (answer.with_verdict(Verdict::Error)).blaming(reason, model.excerpt(fault.site))
             }
         }
     }

@@ -60,7 +60,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// For `map_err`: "cannot ACTION PATH".
+    /// Makes, for `map_err`, the error "cannot ACTION PATH".
     pub fn io(action: &'static str, path: impl AsRef<Path>) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Io {
             action,

@@ -1,7 +1,9 @@
 //! Errors and warnings with their positions, as JSON gives them.
 
 use serde::{Deserialize, Serialize};
-use tazo_frontend::{Diagnostic, Position};
+use tazo_checker::Fault;
+use tazo_frontend::{Diagnostic, Model, Position};
+use tazo_support::text;
 
 /// A position, as JSON gives it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +36,23 @@ pub struct Message {
     /// Where the fault is, if it has a position.
     #[serde(flatten)]
     pub place: Option<Place>,
+}
+
+impl Message {
+    /// An invalid evaluation in automata, with the expression at fault and its position.
+    pub fn of_fault(model: &Model, fault: &Fault) -> Self {
+        let excerpt = model.excerpt(fault.site);
+        Self {
+            place: excerpt.as_ref().map(|at| Place::from(&at.position)),
+            message: match excerpt {
+                Some(at) => {
+                    let expression = text::shortened(&at.text, 80);
+                    format!("{}: {fault}, in `{expression}`", at.position)
+                }
+                None => fault.to_string(),
+            },
+        }
+    }
 }
 
 impl From<&Diagnostic> for Message {

@@ -15,18 +15,18 @@ const LEAST_SECONDS: f64 = 60.0;
 /// A model of the batch.
 pub struct ModelFiles {
     pub path: PathBuf,
-    /// What its rows call it.
+    /// The model's name in its rows.
     pub name: String,
-    /// Its query file, if it has one.
+    /// The model's query file, if it has one.
     pub queries: Option<PathBuf>,
 }
 
 /// A model's queries.
 #[derive(Default)]
 pub struct Listing {
-    /// In the model's file.
+    /// The queries in the model's file.
     pub own: Vec<Listed>,
-    /// In its query file.
+    /// The queries in the model's query file.
     pub paired: Vec<Listed>,
 }
 

@@ -22,8 +22,6 @@ use std::thread::JoinHandle;
 
 use tazo_analysis::Status;
 use tazo_batch::Program;
-#[cfg(feature = "fuzzing")]
-pub use tazo_batch::fuzz::read_as_everything;
 use tazo_support::stack;
 
 /// What Rust's runtime exits with after a panic.
@@ -48,4 +46,10 @@ pub fn run(arguments: Vec<OsString>, program: Program) -> u8 {
             Status::Invalid.code()
         }
     }
+}
+
+/// Reads one file as each kind that a batch takes, for the fuzz target `batch_files`.
+#[cfg(feature = "fuzzing")]
+pub fn read_as_everything(path: &std::path::Path) {
+    tazo_batch::fuzz::read_as_everything(path);
 }

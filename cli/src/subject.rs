@@ -80,12 +80,9 @@ impl Subject {
 
     /// An invalid evaluation, with its place in the user's text if it has one.
     pub fn blame(&self, fault: &Fault) -> String {
-        match (self, self.model().excerpt(fault.site)) {
-            (Self::Automata(_), Some(at)) => {
-                let expression = text::shortened(&at.text, 80);
-                format!("{}: {fault}, in `{expression}`", at.position)
-            }
-            _ => fault.to_string(),
+        match self {
+            Self::Automata(model) => Message::of_fault(model, fault).message,
+            Self::Activities(_) => fault.to_string(),
         }
     }
 }

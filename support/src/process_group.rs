@@ -16,7 +16,7 @@ kill -s KILL 0";
 /// A program and all that it starts: the watchdog's process group, and the one that the program
 /// may make for itself, as `timeout` does. Both are killed when this value is dropped.
 pub struct ProcessGroup {
-    /// None on a system without `/bin/sh`.
+    /// The watchdog, which is absent on a system without `/bin/sh`.
     watchdog: Option<Child>,
     program: Option<u32>,
 }

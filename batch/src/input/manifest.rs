@@ -13,14 +13,14 @@ use crate::record::Checker;
 #[derive(Default)]
 pub struct Entry {
     pub path: PathBuf,
-    /// Without one, the entry stands for all the model's own queries.
+    /// Without a formula, the entry stands for all the model's own queries.
     pub formula: Option<String>,
-    /// The manifest that it is a row of.
+    /// The manifest that the entry is a row of.
     pub manifest: PathBuf,
     pub expected: Option<Expected>,
     pub evidence: Option<String>,
     pub checker: Checker,
-    /// From the `set` column.
+    /// The constants of the `set` column.
     pub settings: Vec<Setting>,
 }
 
@@ -78,9 +78,9 @@ fn expected(row: &Cells) -> Result<Option<Expected>> {
 pub struct Exception {
     /// The end of the model's path.
     pub model: PathBuf,
-    /// Without one, all the model's rows.
+    /// Without a formula, the exception is for all the model's rows.
     pub formula: Option<String>,
-    /// Without one, the rows are skipped.
+    /// Without an expectation, the rows are skipped.
     pub expected: Option<Expected>,
     pub reason: String,
 }

@@ -67,7 +67,7 @@ fn model(path: PathBuf) -> Entry {
     }
 }
 
-/// Those that are not hidden, in the order of their names.
+/// The files under a folder that are not hidden, in the order of their names.
 fn files_under(root: &Path) -> Result<Vec<PathBuf>> {
     let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
     let walk = WalkDir::new(root).follow_links(true).sort_by_file_name();

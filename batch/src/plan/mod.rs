@@ -24,7 +24,7 @@ use crate::record::{Identity, Reference, Subject};
 /// The most models whose queries one process lists.
 const LISTED_TOGETHER: usize = 32;
 
-/// One row to be.
+/// A row that the batch is to fill in.
 pub struct Wanted {
     pub identity: Identity,
     pub path: PathBuf,

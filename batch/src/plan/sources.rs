@@ -19,7 +19,7 @@ pub struct Sources {
     pub(super) entries: Vec<Entry>,
     pub(super) exceptions: Vec<Exception>,
     pub(super) names: Names,
-    /// By path.
+    /// The models, by their paths.
     pub(super) models: IndexMap<PathBuf, ModelFiles>,
     pub(super) logs: Logs,
     files: Vec<PathBuf>,

@@ -15,7 +15,7 @@ pub const TASK_COMMAND: &str = "batch-task";
 /// of the same version as this library, and on Slurm every node must be able to run it.
 #[derive(Clone, Debug)]
 pub struct Program {
-    /// None for the executable of this process.
+    /// The executable, unless it is this process's.
     path: Option<PathBuf>,
     arguments: Vec<OsString>,
     /// The file that holds tazo's code, if that is not the executable.

@@ -41,11 +41,11 @@ impl Limits {
 /// How a program ended.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Finished {
-    /// Why it was killed here, if it was.
+    /// Why the program was killed here, if it was.
     pub stopped: Option<Stop>,
-    /// Its exit status, unless a signal ended it.
+    /// The program's exit status, unless a signal ended it.
     pub code: Option<i32>,
-    /// Such as `signal: 9 (SIGKILL)`.
+    /// The status in words, such as `signal: 9 (SIGKILL)`.
     pub status: String,
     pub stdout: String,
     pub stderr: String,

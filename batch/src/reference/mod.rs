@@ -78,7 +78,7 @@ impl Tool {
         Some(reference)
     }
 
-    /// Nothing if the tool cannot be asked this formula.
+    /// Runs the tool, unless it cannot be asked this formula.
     fn ask(
         &self,
         launcher: Launcher<'_>,

@@ -9,7 +9,7 @@ use tazo_analysis::Verdict;
 use super::Call;
 use crate::record::Reference;
 
-/// Nothing unless the formula is `E<> GOAL` or `A[] not (GOAL)`, where the goal is `false` or a
+/// The call for a formula `E<> GOAL` or `A[] not (GOAL)`, and for no other. The goal is `false` or a
 /// conjunction of labels and locations.
 pub(super) fn call(
     model: &Path,

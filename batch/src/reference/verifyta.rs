@@ -25,13 +25,13 @@ pub(super) fn call(model: &Path, formula: &str, scratch: &Path) -> io::Result<Ca
 /// What a log says of one formula.
 #[derive(Debug, Default)]
 pub(super) struct Entry {
-    /// Among the formulas of its run, from 1.
+    /// The formula's number in its run, from 1.
     pub number: usize,
     /// `FILE.q:LINE`, or an XPath.
     pub position: String,
     /// The lines since the entry before that are not verifyta's, such as its command line.
     pub preamble: Vec<String>,
-    /// It has a verdict.
+    /// The log has a verdict for the formula.
     pub ended: bool,
     pub reference: Reference,
 }
@@ -72,7 +72,7 @@ pub(super) fn parse(log: &str) -> Vec<Entry> {
     entries
 }
 
-/// Without the colours of a terminal or the no-break spaces of a web page.
+/// A line without the colours of a terminal or the no-break spaces of a web page.
 fn plain(line: &str) -> String {
     fn after_colour(piece: &str) -> Option<&str> {
         let code = piece.strip_prefix('[')?;

@@ -91,7 +91,7 @@ fn write_case(xml: &mut Xml, row: &Row) -> io::Result<()> {
     Ok(())
 }
 
-/// Without the characters that XML cannot hold even when escaped.
+/// A text without the characters that XML cannot hold even when escaped.
 fn legal(text: &str) -> String {
     one_line(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

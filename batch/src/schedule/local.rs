@@ -36,7 +36,7 @@ struct Machine {
 }
 
 impl Machine {
-    /// With `whole`, each job gets all of `limit`.
+    /// Shares the machine among some jobs. With `whole`, each job gets all of `limit`.
     fn share(&self, jobs: usize, limit: u64, whole: bool) -> Shares {
         let by_cores = self.jobs.unwrap_or(self.cores / self.threads.unwrap_or(1));
         let least_bytes = if whole { limit } else { limit.min(64 << 20) };

@@ -53,7 +53,7 @@ pub struct LimitArgs {
 }
 
 impl LimitArgs {
-    /// With the defaults for all else.
+    /// The options of a search with these limits, and the defaults for all else.
     pub fn search(&self) -> SearchArgs {
         SearchArgs {
             threads: self.threads,

@@ -12,7 +12,7 @@ use crate::args::{Format, LimitArgs, OutputArgs, OverflowArgs};
 use crate::output;
 use crate::simulate::dialogue::{Dialogue, HELP};
 use crate::simulate::observable;
-use crate::simulate::run::Run;
+use crate::simulate::simulator::Simulator;
 use crate::subject::Subject;
 
 /// The most steps of a random run, which is kept in memory with every state.
@@ -77,7 +77,7 @@ pub fn run(args: &Args) -> Result<Status> {
         translation.doubts().iter().for_each(output::note);
     }
     observable::check_names(&subject, args.observable.as_deref().unwrap_or_default())?;
-    let mut run = session.within(|| Run::new(&subject, args.seed))??;
+    let mut run = session.within(|| Simulator::new(&subject, args.seed))??;
     let (mut status, is_json) = (Status::Success, args.output.format == Format::Json);
     if args.interactive {
         // Each command has the whole time limit, and so has the report at the end.
@@ -92,7 +92,7 @@ pub fn run(args: &Args) -> Result<Status> {
         let _ = run.wander(steps, until, &session.options());
     }
     subject.warn_of_wrap(run.simulation.wrapped());
-    let word = |run: &Run<'_>| {
+    let word = |run: &Simulator<'_>| {
         let document = run.document(args.observable.as_deref());
         let text = match is_json {
             true => json::document(&document),

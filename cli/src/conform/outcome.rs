@@ -50,7 +50,7 @@ pub struct Outcome {
     pub allowed: Option<AllowedView>,
     pub inputs: Vec<String>,
     pub outputs: Vec<String>,
-    /// Those of them that never occurred.
+    /// The inputs and outputs that never occurred.
     pub unused: Vec<String>,
     #[serde(flatten)]
     pub effort: Effort,
@@ -67,7 +67,7 @@ pub enum Effort {
         seed: u64,
         tests: u64,
         steps: u64,
-        /// In units of the model's time; in real time only.
+        /// The tolerance in units of the model's time; in real time only.
         #[serde(skip_serializing_if = "Option::is_none")]
         tolerance: Option<Exact>,
         coverage: Coverage,

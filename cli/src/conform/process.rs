@@ -23,23 +23,23 @@ const POLL: Duration = Duration::from_millis(20);
 pub struct Process {
     child: Child,
     _group: ProcessGroup,
-    /// None once its stdin is closed.
+    /// The way to the program's stdin, until that is closed.
     orders: Option<Sender<String>>,
     lines: Receiver<(Vec<u8>, Instant)>,
 }
 
 /// What a wait for a line gives.
 pub enum Heard {
-    /// Without its end, and when it came.
+    /// A line without its line break, and when it came.
     Line(Vec<u8>, Instant),
     Nothing,
-    /// Its stdout is closed.
+    /// The program's stdout is closed.
     End,
     Interrupted,
 }
 
 impl Process {
-    /// Its stderr is ours.
+    /// Starts a program, which shares this process's stderr.
     pub fn spawn(words: &[OsString]) -> io::Result<Self> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]);

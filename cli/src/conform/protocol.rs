@@ -31,7 +31,7 @@ pub struct Runner<'a> {
     started: Instant,
     /// An output that came just after the wait for it had ended.
     held: Option<(String, Instant)>,
-    /// It has failed to end by itself before.
+    /// The program has failed to end by itself before.
     lingers: bool,
     /// Why it could not be started.
     pub failure: Option<io::Error>,

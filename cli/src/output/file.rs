@@ -27,7 +27,7 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    /// For a run that reads these files.
+    /// The outputs of a run that reads these files.
     pub fn sparing(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let inputs = inputs.into_iter().map(|path| FileId::of(path.as_ref()));
         Self {
@@ -71,7 +71,7 @@ impl Outputs {
 
 /// A file to write.
 pub struct OutputFile {
-    /// As the user spelt it.
+    /// The path as the user spelt it.
     path: PathBuf,
     /// The file to replace. None for a stream: a device, a pipe or an open file descriptor.
     target: Option<PathBuf>,

@@ -21,7 +21,7 @@ use crate::output::Outputs;
 
 const START: &str = "index.html";
 
-/// In every page, to tell it from a user's own.
+/// The mark in every page, to tell it from a user's own.
 const MARK: &str = r#"<meta name="generator" content="tazo prototype">"#;
 
 const TEMPLATES: [(&str, &str); 3] = [
@@ -75,9 +75,9 @@ struct ChoiceView<'a> {
 
 #[derive(Serialize)]
 struct LabelsView {
-    /// For the script: `0 !2`.
+    /// The condition for the script, such as `0 !2`.
     code: String,
-    /// For people: `LoggedIn, not Locked`.
+    /// The condition for people, such as `LoggedIn, not Locked`.
     text: String,
 }
 

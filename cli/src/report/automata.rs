@@ -77,7 +77,7 @@ fn choose(count: usize, preferred: impl Iterator<Item = usize>) -> Vec<usize> {
     chosen.into_iter().collect()
 }
 
-/// Those that move towards the end of a trace matter most.
+/// The processes to draw. Those that move towards the end of a trace matter most.
 pub(super) fn shown_processes(model: &Model, traces: &[&TraceView]) -> Vec<usize> {
     let moving = traces.iter().flat_map(|trace| {
         let edges = trace.steps.iter().rev().flat_map(|step| &step.edges);

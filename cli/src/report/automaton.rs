@@ -11,7 +11,7 @@ use super::shape::{Point, Shape};
 /// A process with more locations and edges than this is not drawn.
 const MAX_PARTS: usize = 1500;
 
-/// Of a location, as in UPPAAL's editor.
+/// The radius of a location, as in UPPAAL's editor.
 const RADIUS: f64 = 13.0;
 
 /// How the steps of a run name a location.
@@ -24,7 +24,7 @@ pub fn edge_id(process: usize, edge: usize) -> String {
     format!("{process}e{edge}")
 }
 
-/// Nothing, if it is too large.
+/// Draws a process, unless it is too large.
 pub fn draw(model: &Model, index: usize) -> Option<Figure> {
     let (id, process) = (ProcessId(index as u32), &model.network().processes[index]);
     if process.locations.len() + process.edges.len() > MAX_PARTS {

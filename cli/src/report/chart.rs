@@ -10,7 +10,7 @@ const MAX_STEPS: usize = 500;
 
 #[derive(Default, Serialize)]
 pub struct Chart {
-    /// Such as `Counter-example`.
+    /// A heading, such as `Counter-example`.
     pub title: String,
     pub lifelines: Vec<String>,
     pub steps: Vec<Row>,
@@ -29,9 +29,9 @@ pub struct Row {
     pub starts_loop: bool,
     /// The ids of the edges taken and of the nodes occupied afterwards.
     pub lit: Vec<String>,
-    /// One for each lifeline.
+    /// A cell for each lifeline.
     pub cells: Vec<Cell>,
-    /// See [`state`].
+    /// The values after the step; see [`state`].
     pub state: String,
 }
 
@@ -40,7 +40,7 @@ pub struct Row {
 pub struct Cell {
     /// Where the lifeline's owner is now, if it moved.
     pub place: String,
-    /// What it sent, or did.
+    /// What the lifeline's owner sent, or did.
     pub event: String,
     /// CSS classes for the pieces of arrows that pass here.
     pub arrow: String,

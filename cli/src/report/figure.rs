@@ -27,7 +27,7 @@ pub struct Figure {
 pub struct Tag {
     /// How the steps of a run refer to it.
     pub id: String,
-    /// Its CSS classes.
+    /// The element's CSS classes.
     pub class: String,
     /// Shown when the pointer rests on it.
     pub hint: String,

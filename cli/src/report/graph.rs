@@ -44,7 +44,7 @@ impl Node {
 }
 
 impl Graph {
-    /// Nothing, if it is too large for anyone to read.
+    /// Draws the graph, unless it is too large for anyone to read.
     pub fn draw(self) -> Option<Figure> {
         let placement = self.place()?;
         let mut figure = Figure::default();

@@ -31,7 +31,7 @@ use tazo_support::{file, text};
 use crate::args::SearchArgs;
 use crate::output::{OutputFile, Outputs};
 
-/// Their names end in `.html`, so they escape what is put into them.
+/// The templates' names end in `.html`, so they escape what is put into them.
 const TEMPLATES: [(&str, &str); 4] = [
     ("base.html", include_str!("web/base.html")),
     ("batch.html", include_str!("web/batch.html")),
@@ -55,7 +55,7 @@ pub struct ReportArgs {
     report: Option<PathBuf>,
 }
 
-/// With any other name, `--report a.puml b.puml` would replace a diagram.
+/// The name of a page. With any other ending, `--report a.puml b.puml` would replace a diagram.
 fn page_name(path: PathBuf) -> Result<PathBuf, &'static str> {
     let is_page = ["html", "htm"]
         .iter()

@@ -29,7 +29,7 @@ pub struct Scene {
 #[derive(Serialize)]
 pub struct Drawing {
     pub title: String,
-    /// Absent if it is too large.
+    /// The figure, unless it is too large to draw.
     pub figure: Option<Figure>,
 }
 
@@ -44,7 +44,7 @@ pub struct Item {
     /// Whether the text is a formula.
     pub is_code: bool,
     pub details: Vec<String>,
-    /// An index into the scenes.
+    /// The index of the item's scene.
     pub scene: usize,
     /// The id of the node at fault, if there is one.
     pub culprit: String,

@@ -52,7 +52,7 @@ pub struct Pair {
     pub both_decided: bool,
 }
 
-/// From one power of ten to another.
+/// A scale from one power of ten to another.
 struct Decades(i32, i32);
 
 impl Decades {

@@ -39,7 +39,7 @@ pub enum Shape {
 }
 
 impl Shape {
-    /// Its size around a caption. The small shapes hold none.
+    /// The shape's size around a caption. The small shapes hold none.
     pub fn size(self, caption: &Caption) -> Point {
         let padded = |x: f64| Point::new((caption.width() + x).max(64.0), caption.height() + 16.0);
         match self {
@@ -52,7 +52,7 @@ impl Shape {
         }
     }
 
-    /// How far from its centre a line may meet its top or bottom.
+    /// How far from the shape's centre a line may meet its top or bottom.
     pub fn reach(self, size: Point) -> f64 {
         match self {
             Self::Circle | Self::Bullseye | Self::Crossed | Self::Hourglass => 7.0,
@@ -61,7 +61,7 @@ impl Shape {
         }
     }
 
-    /// The form of its top and bottom, where links end.
+    /// The form of the shape's top and bottom, where links end.
     pub fn silhouette(self) -> Outline {
         match self {
             Self::Circle | Self::Bullseye | Self::Crossed => Outline::Ellipse,

@@ -10,7 +10,7 @@ use tazo_checker::simulation::{Choice, Refusal};
 use tazo_checker::trace::{Move, Time};
 use tazo_support::text::{indented, shortened};
 
-use super::run::{Run, explain};
+use super::simulator::{Simulator, explain};
 use super::wording;
 use crate::output;
 
@@ -32,7 +32,7 @@ quit         end the session, as the end of the input does
 const MAX_FORCED: usize = 1000;
 
 pub struct Dialogue<'r, 'a> {
-    run: &'r mut Run<'a>,
+    run: &'r mut Simulator<'a>,
     /// The limits of a search for a node.
     options: Options,
     /// Whether stdout is kept for a document.
@@ -45,7 +45,7 @@ pub struct Dialogue<'r, 'a> {
 struct Complaint(String);
 
 impl<'r, 'a> Dialogue<'r, 'a> {
-    pub fn new(run: &'r mut Run<'a>, options: Options, is_aside: bool) -> Self {
+    pub fn new(run: &'r mut Simulator<'a>, options: Options, is_aside: bool) -> Self {
         Self {
             run,
             options,

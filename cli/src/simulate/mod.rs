@@ -2,5 +2,5 @@
 
 pub mod dialogue;
 pub mod observable;
-pub mod run;
+pub mod simulator;
 mod wording;

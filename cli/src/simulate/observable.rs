@@ -3,14 +3,13 @@
 use tazo_analysis::run::{EdgeView, ObservationKind, RunView, Timeline};
 use tazo_analysis::{Error, Result};
 use tazo_checker::simulation::{Choice, Simulation};
-use tazo_checker::trace::Move;
+use tazo_checker::trace::{Move, Step};
 use tazo_frontend::uml::timed::Translation;
 
-use super::run::Run;
 use crate::subject::{Subject, same};
 
 /// A signal in an action.
-struct Sighting {
+struct SignalEvent {
     kind: ObservationKind,
     signal: String,
     parties: String,
@@ -39,18 +38,19 @@ pub fn check_names(subject: &Subject, names: &[String]) -> Result<()> {
     }
 }
 
-/// With no names, every observable signal or channel is shown.
-pub fn timeline(run: &Run<'_>, seed: u64, names: &[String]) -> Timeline {
-    let (subject, mut timeline) = (run.subject, Timeline::default());
-    let is_shown = |it: &Sighting| match names {
+/// The named signals in some steps. With no names, every observable signal or channel is shown.
+pub fn timeline(subject: &Subject, steps: &[Step], seed: u64, names: &[String]) -> Timeline {
+    let mut timeline = Timeline::default();
+    let is_shown = |it: &SignalEvent| match names {
         [] => it.is_observable,
         _ => names.iter().any(|name| means(name, &it.signal)),
     };
     let mut replay = Simulation::new(subject.model().network(), seed).expect("the run has started");
-    for step in run.simulation.steps().iter().map(Some).chain([None]) {
+    for step in steps.iter().map(Some).chain([None]) {
         let choices = replay.choices();
-        let is_input =
-            |it: &Choice| sighting(subject, it).is_some_and(|it| it.kind == ObservationKind::Input);
+        let is_input = |it: &Choice| {
+            signal_event(subject, it).is_some_and(|it| it.kind == ObservationKind::Input)
+        };
         let is_news = timeline
             .steps
             .last()
@@ -70,7 +70,10 @@ pub fn timeline(run: &Run<'_>, seed: u64, names: &[String]) -> Timeline {
             .step(step.delay, &step.moves)
             .expect("the run took this step");
         let taken = choices.iter().flatten().find(|it| it.moves == step.moves);
-        if let Some(seen) = taken.and_then(|it| sighting(subject, it)).filter(is_shown) {
+        if let Some(seen) = taken
+            .and_then(|it| signal_event(subject, it))
+            .filter(is_shown)
+        {
             let now = subject.shown(replay.now());
             timeline.push(now, seen.kind, Some(&seen.signal), seen.parties);
         }
@@ -82,7 +85,7 @@ pub fn timeline(run: &Run<'_>, seed: u64, names: &[String]) -> Timeline {
     timeline
 }
 
-fn sighting(subject: &Subject, choice: &Choice) -> Option<Sighting> {
+fn signal_event(subject: &Subject, choice: &Choice) -> Option<SignalEvent> {
     let model = match subject {
         Subject::Activities(translation) => return exchange(translation, &choice.moves),
         Subject::Automata(model) => model,
@@ -97,7 +100,7 @@ fn sighting(subject: &Subject, choice: &Choice) -> Option<Sighting> {
         None if edges.len() > 1 => (edges[0].sync.clone()?, names.join(", ")),
         None => return None,
     };
-    Some(Sighting {
+    Some(SignalEvent {
         kind: ObservationKind::Signal,
         signal,
         parties,
@@ -105,7 +108,7 @@ fn sighting(subject: &Subject, choice: &Choice) -> Option<Sighting> {
     })
 }
 
-fn exchange(translation: &Translation, moves: &[Move]) -> Option<Sighting> {
+fn exchange(translation: &Translation, moves: &[Move]) -> Option<SignalEvent> {
     let (mut signal, mut sender, mut receivers) = (None, None, Vec::new());
     for it in moves {
         let Some(exchange) = translation.exchange(it.process, it.edge) else {
@@ -121,7 +124,7 @@ fn exchange(translation: &Translation, moves: &[Move]) -> Option<Sighting> {
             false => receivers.push(name.as_str()),
         }
     }
-    signal.map(|signal| Sighting {
+    signal.map(|signal| SignalEvent {
         kind: match sender {
             None => ObservationKind::Input,
             Some(_) if receivers.is_empty() => ObservationKind::Output,

@@ -3,14 +3,22 @@
 use std::fmt::Display;
 
 use indexmap::IndexMap;
+use serde::Serialize;
 use tazo_analysis::run::{EdgeView, NodeView, PathView, StateView, VisitView};
 use tazo_checker::network::{EdgeId, ProcessId};
 use tazo_checker::trace::{Move, State, Step, Time};
 use tazo_frontend::uml::timed::Translation;
 use tazo_support::text::one_line;
 
-use super::run::TokenView;
 use crate::subject::{Subject, same};
+
+/// A token at a node.
+#[derive(Serialize)]
+pub struct TokenView {
+    #[serde(flatten)]
+    pub at: NodeView,
+    pub stuck: bool,
+}
 
 /// A line for each edge or token that moves. `step` is the action once taken, at time `now`.
 pub fn action(subject: &Subject, moves: &[Move], step: Option<&Step>, now: Time) -> Vec<String> {
@@ -83,7 +91,7 @@ pub fn state(subject: &Subject, state: &State) -> String {
 }
 
 /// The edges that enter a node or a location, named alone or after its activity or process.
-/// None if nothing has that name.
+/// There are none if nothing has that name.
 pub fn entrances(subject: &Subject, name: &str) -> Option<Vec<(ProcessId, EdgeId)>> {
     let is_meant = |owner: &str, own: &str| {
         let is = |full: &str| match subject {

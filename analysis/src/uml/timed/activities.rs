@@ -47,7 +47,7 @@ impl Default for Request {
 
 /// Timed activities, translated with their queries.
 pub struct Activities {
-    /// Its queries are the `formulas`, and then two for each of `measured`.
+    /// The translation's queries are the `formulas`, and then two for each of `measured`.
     translation: Option<Translation>,
     formulas: Vec<String>,
     /// The activities whose [`Times`] are wanted.

@@ -66,10 +66,10 @@ fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 /// A task whose records have not been taken yet.
 pub struct Open {
     pub job: Job,
-    /// When it was first seen to have ended without them.
+    /// When the task was first seen to have ended without its records.
     pub missed: Option<Instant>,
-    /// It may never have been submitted, or may have ended long ago: this run has neither had
-    /// sbatch accept it nor seen it in the queue.
+    /// The task may never have been submitted, or may have ended long ago: this run has neither
+    /// had sbatch accept it nor seen it in the queue.
     pub stale: bool,
 }
 

@@ -13,7 +13,7 @@ use tazo_support::text::one_line;
 pub struct Clusters(pub String);
 
 impl Clusters {
-    /// Those that sbatch submits to, given the user's arguments for it.
+    /// The clusters that sbatch submits to, given the user's arguments for it.
     pub fn chosen_by(arguments: &[OsString]) -> Self {
         let mut chosen = std::env::var("SBATCH_CLUSTERS").ok();
         let mut arguments = arguments.iter().filter_map(|argument| argument.to_str());
@@ -34,7 +34,7 @@ impl Clusters {
         command
     }
 
-    /// For scontrol and scancel, which take one cluster. The default one stands in for `all`.
+    /// Each cluster, as scontrol and scancel take only one. The default one stands in for `all`.
     fn each(&self) -> impl Iterator<Item = Self> {
         let names = self.0.split(',');
         names.map(|name| Self(if name == "all" { "" } else { name }.to_owned()))

@@ -4,17 +4,19 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use tazo_analysis::run::{Exact, NodeView, PathView, Timeline, TraceView};
+use tazo_analysis::run::{Exact, PathView, Timeline, TraceView};
 use tazo_analysis::{Error, Result, Status};
 use tazo_checker::simulation::{Choice, Refusal, Simulation};
 use tazo_checker::trace::{Ending, Time};
 use tazo_checker::{Fault, Options, Undecided, limits};
 use tazo_support::text::{count, indented, one_line};
 
-use super::{observable, wording};
+use super::observable;
+use super::wording::{self, TokenView};
 use crate::subject::Subject;
 
-pub struct Run<'a> {
+/// A simulation, with the subject that gives it the user's words.
+pub struct Simulator<'a> {
     pub subject: &'a Subject,
     pub simulation: Simulation<'a>,
     seed: u64,
@@ -28,7 +30,7 @@ pub struct Run<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum End {
-    /// It could go on.
+    /// The run could go on.
     Stopped,
     /// Every activity has ended.
     Finished,
@@ -48,7 +50,7 @@ pub struct Document {
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
     time: Exact,
-    trace: Story,
+    trace: RunForm,
     /// The nodes that hold a token at the end.
     #[serde(skip_serializing_if = "Option::is_none")]
     tokens: Option<Vec<TokenView>>,
@@ -57,22 +59,16 @@ pub struct Document {
     values: Option<IndexMap<String, String>>,
 }
 
+/// A run, in whichever form suits its subject.
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Story {
+enum RunForm {
     Automata(Box<TraceView>),
     Activities(PathView),
     Observable(Timeline),
 }
 
-#[derive(Serialize)]
-pub struct TokenView {
-    #[serde(flatten)]
-    pub at: NodeView,
-    pub stuck: bool,
-}
-
-impl<'a> Run<'a> {
+impl<'a> Simulator<'a> {
     pub fn new(subject: &'a Subject, seed: u64) -> Result<Self> {
         let (network, overflow) = (subject.model().network(), subject.model().overflow());
         let simulation = Simulation::with_overflow(network, seed, overflow).map_err(|refusal| {
@@ -168,12 +164,17 @@ impl<'a> Run<'a> {
             reason: None,
             time: Exact(self.subject.shown(self.simulation.now())),
             trace: match (observed, self.subject) {
-                (Some(names), _) => Story::Observable(observable::timeline(self, self.seed, names)),
+                (Some(names), _) => RunForm::Observable(observable::timeline(
+                    self.subject,
+                    self.simulation.steps(),
+                    self.seed,
+                    names,
+                )),
                 (_, Subject::Automata(model)) => {
-                    Story::Automata(Box::new(TraceView::new(model, &trace)))
+                    RunForm::Automata(Box::new(TraceView::new(model, &trace)))
                 }
                 (_, Subject::Activities(it)) => {
-                    Story::Activities(PathView::new(it.diagrams(), &it.visits(&trace)))
+                    RunForm::Activities(PathView::new(it.diagrams(), &it.visits(&trace)))
                 }
             },
             tokens: None,
@@ -225,15 +226,15 @@ impl Document {
 impl fmt::Display for Document {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.trace {
-            Story::Automata(trace) => write!(f, "{}", trace.titled("Run"))?,
-            Story::Activities(run) => writeln!(f, "{run}")?,
-            Story::Observable(timeline) => writeln!(f, "{timeline}")?,
+            RunForm::Automata(trace) => write!(f, "{}", trace.titled("Run"))?,
+            RunForm::Activities(run) => writeln!(f, "{run}")?,
+            RunForm::Observable(timeline) => writeln!(f, "{timeline}")?,
         }
         let (time, reason) = (self.time, self.reason.as_deref().unwrap_or_default());
         match self.ending {
             End::Stopped => writeln!(f, "Stopped at time {time}; the run could go on.")?,
             End::Finished => writeln!(f, "Every activity has ended, at time {time}.")?,
-            End::Deadlock if matches!(self.trace, Story::Automata(_)) => {}
+            End::Deadlock if matches!(self.trace, RunForm::Automata(_)) => {}
             End::Deadlock => writeln!(f, "Deadlock at time {time}: no step is possible any more.")?,
             End::Stuck => writeln!(f, "A token is stuck. The run ends at time {time}.")?,
             End::Unknown => writeln!(f, "The run cannot go on: {reason}")?,
