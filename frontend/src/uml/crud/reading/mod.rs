@@ -1,4 +1,4 @@
-//! From the words and arrows of diagrams to [`UseCase`]s.
+//! From the words and arrows of diagrams to use cases.
 
 mod expand;
 mod guards;
