@@ -6,7 +6,8 @@
 //!
 //! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).unwrap();
 //! let diagrams = Diagrams::load(["models/library/faulty.puml"])?;
-//! let use_cases = UseCases::new(&diagrams, &Settings::default())?;
+//! let settings = Settings::default();
+//! let use_cases = UseCases::new(&diagrams, &settings)?;
 //! let report = crud::check(&diagrams, &use_cases, &Session::default());
 //! assert_eq!(report.verdict, Conclusion::Fail);
 //! for finding in report.findings.iter() {
