@@ -164,7 +164,7 @@ impl Resolver<'_> {
     fn resolve(&self, mention: &Mention) -> Option<Module> {
         let mut module = mention.within.clone();
         for (index, segment) in mention.path.iter().enumerate() {
-            let child = [&module[..], &[segment.clone()]].concat();
+            let child = [&module[..], std::slice::from_ref(segment)].concat();
             let import = self.imported.get(&(&module[..], &segment[..]));
             match &segment[..] {
                 "crate" => module.truncate(1),

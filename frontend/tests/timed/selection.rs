@@ -37,3 +37,16 @@ fn end_times_are_bounds_in_the_diagrams_unit() {
         );
     }
 }
+
+#[test]
+fn an_open_signal_gets_a_channel_once_it_is_named_in_any_case() {
+    let closed = crate::translate(&crate::plantuml(&[":Coin; <<input>>"]), &[]).unwrap();
+    let has_channel = |name: &str| {
+        let opened = closed.opened(vec![name.to_owned()]).unwrap();
+        opened.signals()[0].channel.is_some()
+    };
+    assert_eq!(
+        ["Coin", "COIN", "Tea"].map(has_channel),
+        [true, true, false]
+    );
+}
