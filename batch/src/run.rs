@@ -21,6 +21,9 @@ use crate::schedule::{Ledger, local, slurm};
 
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(3600);
 
+/// Where a results file goes that the user has not named.
+const DEFAULT_FOLDER: &str = "tazo-results";
+
 /// Does the work of a batch's worker or Slurm task, if the arguments ask for one. They are those
 /// after the [`Program`]'s own. The process should then exit, with the status that this gives.
 ///
@@ -44,6 +47,11 @@ impl Batch {
     /// Runs the batch to its end, or until it is interrupted.
     pub fn run(&self, notify: &dyn Fn(Event)) -> Result<Report> {
         self.prepare(notify)?.run()
+    }
+
+    /// The file that the rows are appended to: the one that is named, or else the default.
+    pub fn results_file(&self) -> PathBuf {
+        (self.results.clone()).unwrap_or_else(|| Path::new(DEFAULT_FOLDER).join(default_name(self)))
     }
 
     /// Finds the models and reads the manifests and logs, but checks and writes nothing yet.
@@ -89,12 +97,13 @@ impl Prepared<'_> {
     /// ability to resume.
     fn open_journal(&self) -> Result<Option<Journal>> {
         let open = |path: &Path| Journal::open(path, self.sources.root(), self.notify);
-        if let Some(path) = &self.batch.results {
-            return open(path).map(Some);
+        let path = self.batch.results_file();
+        if self.batch.results.is_some() {
+            return open(&path).map(Some);
         }
-        let folder = PathBuf::from("tazo-results");
-        let opened = (std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder)))
-            .and_then(|()| open(&folder.join(default_name(self.batch))));
+        let created = std::fs::create_dir_all(DEFAULT_FOLDER);
+        let opened = (created.map_err(Error::io("create", Path::new(DEFAULT_FOLDER))))
+            .and_then(|()| open(&path));
         match opened {
             Err(error) if self.batch.slurm.is_none() => {
                 let cause = Message::from(&error).message;

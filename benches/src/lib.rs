@@ -12,7 +12,7 @@ use wait4::Wait4;
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// One run of a program.
-pub struct Run {
+pub struct Measurement {
     /// Wall time from start to exit.
     pub seconds: f64,
     /// Peak resident memory.
@@ -24,7 +24,7 @@ pub struct Run {
 }
 
 /// Runs a program to its end.
-pub fn run(command: &mut Command) -> Result<Run> {
+pub fn run(command: &mut Command) -> Result<Measurement> {
     let start = Instant::now();
     let mut child = (command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn())
         .map_err(|error| format!("cannot run {:?}: {error}", command.get_program()))?;
@@ -33,7 +33,7 @@ pub fn run(command: &mut Command) -> Result<Run> {
         pipe.read_to_string(&mut stdout)?;
     }
     let used = child.wait4()?;
-    Ok(Run {
+    Ok(Measurement {
         seconds: start.elapsed().as_secs_f64(),
         peak_bytes: used.rusage.maxrss,
         code: used.status.code(),

@@ -6,7 +6,7 @@ use std::process::{Command, ExitCode};
 
 use clap::Parser;
 use serde::Deserialize;
-use tazo_benches::{Result, Run, run, tazo_binary};
+use tazo_benches::{Measurement, Result, run, tazo_binary};
 
 /// Compares whole-process wall time, peak resident memory and stored states. Each ratio is the
 /// baseline's figure over tazo's, so above 1 tazo is ahead.
@@ -57,7 +57,7 @@ struct Row {
 /// Seconds, peak MiB and stored states.
 type Figures = [f64; 3];
 
-fn figures(run: &Run, stored: Option<f64>, program: &str) -> Result<Figures> {
+fn figures(run: &Measurement, stored: Option<f64>, program: &str) -> Result<Figures> {
     let stored = stored.ok_or_else(|| format!("{program} gave no result: {}", run.stdout))?;
     let mebibytes = run.peak_bytes as f64 / f64::from(1 << 20);
     Ok([run.seconds, mebibytes, stored])

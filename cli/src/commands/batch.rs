@@ -142,7 +142,9 @@ pub fn run(args: &Args, program: &Program) -> Result<Status> {
     let (batch, progress) = (args.batch(program), RefCell::new(BatchProgress::default()));
     let notify = |event| progress.borrow_mut().show(event);
     let prepared = batch.prepare(&notify)?;
-    let mut outputs = Outputs::sparing(prepared.files());
+    // A batch resumes from its results, so the default file is an input too.
+    let resumed = args.results.is_none().then(|| batch.results_file());
+    let mut outputs = Outputs::sparing(prepared.files().iter().chain(&resumed));
     let mut files = Vec::new();
     for (path, format) in args.files() {
         files.push((outputs.claim(path)?, format));

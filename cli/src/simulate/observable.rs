@@ -2,6 +2,7 @@
 
 use tazo_analysis::run::{EdgeView, ObservationKind, RunView, Timeline};
 use tazo_analysis::{Error, Result};
+use tazo_checker::network::array_of;
 use tazo_checker::simulation::{Choice, Simulation};
 use tazo_checker::trace::{Move, Step};
 use tazo_frontend::uml::timed::Translation;
@@ -18,7 +19,7 @@ struct SignalEvent {
 
 /// An array's name means each of its channels.
 fn means(name: &str, signal: &str) -> bool {
-    same(name, signal) || signal.split('[').next() == Some(name)
+    same(name, signal) || array_of(signal) == name
 }
 
 /// Refuses a name that no signal or channel has.

@@ -145,3 +145,19 @@ fn an_unreadable_model_does_not_shift_the_queries_of_the_next() {
     let verdicts = json!(["error", "unknown", "satisfied", "error"]);
     assert_eq!(ran.column("rows", "verdict"), verdicts);
 }
+
+#[test]
+fn a_row_that_sets_a_constant_of_an_activity_says_why_it_cannot() {
+    let folder = Folder::with(&[
+        (
+            "a.puml",
+            "@startuml\ntitle A\nstart\n:work;\nstop\n@enduml\n",
+        ),
+        (
+            "expected.tsv",
+            "model\tquery\tcommand\tset\na.puml\tE<> A.work\ttimed\tN=2\n",
+        ),
+    ]);
+    let ran = folder.run("batch expected.tsv --format json");
+    ran.prints("--set is for automata");
+}

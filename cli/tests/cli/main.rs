@@ -25,6 +25,7 @@ mod slurm_faults;
 mod start;
 mod timed;
 mod traces;
+mod tutorial;
 mod uml_files;
 mod verify;
 mod verifyta;

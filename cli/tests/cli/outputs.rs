@@ -83,6 +83,19 @@ fn a_path_that_cannot_be_written_is_named() {
     }
 }
 
+#[test]
+fn no_output_replaces_the_results_that_a_batch_resumes_from() {
+    let folder = inputs();
+    folder.run("batch m.xta").exits(0);
+    let mut files = fs::read_dir(folder.path("tazo-results")).unwrap();
+    let name = files.next().unwrap().unwrap().file_name();
+    let results = format!("tazo-results/{}", name.display());
+    let before = folder.read(&results);
+    let ran = folder.run(&format!("batch m.xta --json {results}"));
+    ran.exits(2).complains("is one of the inputs");
+    assert_eq!(folder.read(&results), before);
+}
+
 #[cfg(unix)]
 #[test]
 fn no_link_lets_an_output_replace_an_input() {

@@ -52,14 +52,14 @@ fn write(block: &[Statement]) -> String {
 }
 
 /// The actions and tests met so far, and the source of the tests' answers.
-struct Run(Vec<String>, Rng);
+struct RandomRun(Vec<String>, Rng);
 
 enum Exit {
     Stop,
     Break,
 }
 
-impl Run {
+impl RandomRun {
     fn ask(&mut self, name: impl ToString) -> bool {
         self.0.push(name.to_string());
         self.1.bool()
@@ -116,7 +116,7 @@ fn graphs_run_as_their_statements() {
         let graph = activity(&text);
         for answers in 0..10 {
             let [mut plain, mut walked] =
-                [(); 2].map(|()| Run(Vec::new(), Rng::with_seed(answers)));
+                [(); 2].map(|()| RandomRun(Vec::new(), Rng::with_seed(answers)));
             _ = plain.interpret(&block);
             walked.walk(&graph);
             assert_eq!(walked.0, plain.0, "{text}");

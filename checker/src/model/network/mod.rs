@@ -74,8 +74,9 @@ impl Variable {
     }
 }
 
-/// A full name up to its first index.
-pub(crate) fn array_of(name: &str) -> &str {
+/// The name of the outermost array that a variable, a clock or a channel of this full name is in;
+/// or else that name itself.
+pub fn array_of(name: &str) -> &str {
     name.split_once('[').map_or(name, |(array, _)| array)
 }
 
