@@ -81,8 +81,9 @@ impl<'a> Stay<'a> {
     /// as only an action can block another.
     pub fn deadlocked(&self) -> Delays {
         let mut remaining = self.delays();
-        for cast in self.casts() {
-            while let Some(acts) = self.choose(&cast, &remaining, &|it, at| self.possible(it, at)) {
+        for roles in self.synchronisations() {
+            while let Some(acts) = self.choose(&roles, &remaining, &|it, at| self.possible(it, at))
+            {
                 remaining = remaining.and(&acts.later());
             }
         }
@@ -98,8 +99,8 @@ impl<'a> Stay<'a> {
         let now = Delays::exactly(Time::zero());
         channels.iter().any(|channel| channel.urgent)
             && (self.offers().iter().filter(is_urgent))
-                .filter_map(|sender| self.cast_led_by(sender))
-                .any(|cast| self.choose(&cast, &now, &|_, _| Some(())).is_some())
+                .filter_map(|sender| self.roles_led_by(sender))
+                .any(|roles| self.choose(&roles, &now, &|_, _| Some(())).is_some())
     }
 
     pub(super) fn enabled(&self, offer: &Offer) -> Delays {
@@ -127,20 +128,20 @@ impl<'a> Stay<'a> {
     }
 
     /// The roles of each action that the current locations allow.
-    pub(super) fn casts(&self) -> impl Iterator<Item = Vec<Role<'_>>> {
-        let led = self.offers().iter().filter_map(|it| self.cast_led_by(it));
-        led.chain(self.network.vectors.iter().map(|it| self.cast_of(it)))
+    pub(super) fn synchronisations(&self) -> impl Iterator<Item = Vec<Role<'_>>> {
+        let led = self.offers().iter().filter_map(|it| self.roles_led_by(it));
+        led.chain(self.network.vectors.iter().map(|it| self.roles_in(it)))
     }
 
     /// The first verdict of `judge` on a way to fill the roles after a delay in `within`.
-    pub(super) fn choose<T>(&self, cast: &[Role], within: &Delays, judge: Judge<T>) -> Option<T> {
+    pub(super) fn choose<T>(&self, roles: &[Role], within: &Delays, judge: Judge<T>) -> Option<T> {
         let mut pending = vec![(0, Vec::new(), within.clone())];
         while let Some((next, chosen, delays)) = pending.pop() {
             checkpoint();
             if delays.is_empty() {
                 continue;
             }
-            let Some(role) = cast.get(next) else {
+            let Some(role) = roles.get(next) else {
                 match (!chosen.is_empty()).then(|| judge(&chosen, &delays)) {
                     Some(Some(verdict)) => return Some(verdict),
                     _ => continue,
@@ -226,21 +227,22 @@ impl<'a> Stay<'a> {
             || network.channels.iter().any(|it| it.priority > priority.0)
             || (network.processes.iter()).any(|it| Some(it.priority) > priority.1);
         let outranks = |offers: &[&Offer]| self.priority(offers) > priority;
-        let may_outrank = |cast: &Vec<Role>| {
-            let everyone = cast.iter().flat_map(|role| role.offers.iter().copied());
+        let may_outrank = |roles: &Vec<Role>| {
+            let everyone = roles.iter().flat_map(|role| role.offers.iter().copied());
             outranks(&everyone.collect::<Vec<_>>())
         };
         let judge: Judge<_> = &|offers, at| outranks(offers).then(|| self.possible(offers, at))?;
         let now = Delays::exactly(delay);
         any_higher
-            && (self.casts().filter(may_outrank)).any(|it| self.choose(&it, &now, judge).is_some())
+            && (self.synchronisations().filter(may_outrank))
+                .any(|it| self.choose(&it, &now, judge).is_some())
     }
 
     /// Whether these enabled offers, in this order, fill the roles of one action.
     fn synchronise(&self, offers: &[&Offer], delay: Time) -> bool {
-        let fill = |cast: Vec<Role>| {
+        let fill = |roles: Vec<Role>| {
             let mut rest = offers.iter().peekable();
-            let filled = cast.iter().all(|role| {
+            let filled = roles.iter().all(|role| {
                 let plays = |offer: &&&Offer| role.offers.iter().any(|it| it.edge == offer.edge);
                 let idle = |offer: &&Offer| !self.enabled(offer).contains(delay);
                 rest.next_if(plays).is_some() || role.optional && role.offers.iter().all(idle)
@@ -256,19 +258,19 @@ impl<'a> Stay<'a> {
                             && Label::Event(member.event) == first.label
                     })
                 };
-                (self.network.vectors.iter().filter(involved)).any(|it| fill(self.cast_of(it)))
+                (self.network.vectors.iter().filter(involved)).any(|it| fill(self.roles_in(it)))
             }
-            [first, ..] => self.cast_led_by(first).is_some_and(fill),
+            [first, ..] => self.roles_led_by(first).is_some_and(fill),
         }
     }
 
     /// The roles of the actions that start with an internal or a sending edge.
-    fn cast_led_by<'o>(&'o self, leader: &'o Offer) -> Option<Vec<Role<'o>>> {
+    fn roles_led_by<'o>(&'o self, leader: &'o Offer) -> Option<Vec<Role<'o>>> {
         let needed = |offers| Role {
             offers,
             optional: false,
         };
-        let mut cast = vec![needed(vec![leader])];
+        let mut roles = vec![needed(vec![leader])];
         match leader.label {
             Label::Internal => {}
             Label::Receive(_) | Label::Event(_) => return None,
@@ -279,19 +281,19 @@ impl<'a> Stay<'a> {
                     .collect();
                 if self.network.channels[channel.index()].broadcast {
                     let by_process = receivers.chunk_by(|a, b| a.edge.process == b.edge.process);
-                    cast.extend(by_process.map(|offers| Role {
+                    roles.extend(by_process.map(|offers| Role {
                         offers: offers.to_vec(),
                         optional: true,
                     }));
                 } else {
-                    cast.push(needed(receivers));
+                    roles.push(needed(receivers));
                 }
             }
         }
-        Some(cast)
+        Some(roles)
     }
 
-    fn cast_of(&self, vector: &Vector) -> Vec<Role<'_>> {
+    fn roles_in(&self, vector: &Vector) -> Vec<Role<'_>> {
         let roles = vector.members.iter().map(|member| Role {
             offers: (self.offers().iter())
                 .filter(|offer| offer.edge.process == member.process)

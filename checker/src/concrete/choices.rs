@@ -41,8 +41,8 @@ impl Stay<'_> {
             (found.len() > most).then_some(())
         };
         if self
-            .casts()
-            .any(|cast| self.choose(&cast, &within, &note).is_some())
+            .synchronisations()
+            .any(|roles| self.choose(&roles, &within, &note).is_some())
         {
             return None;
         }

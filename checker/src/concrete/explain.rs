@@ -11,17 +11,24 @@ use crate::trace::{DisabledEdge, State};
 impl Stay<'_> {
     /// Why each edge out of the current locations cannot be taken. The state is deadlocked.
     pub fn disabled_edges(&self) -> Vec<DisabledEdge> {
-        let (delays, casts) = (self.delays(), self.casts().collect::<Vec<_>>());
+        let (delays, synchronisations) =
+            (self.delays(), self.synchronisations().collect::<Vec<_>>());
         let disabled = |(process, edge)| DisabledEdge {
             process,
             edge,
-            reason: self.reason(process, edge, &delays, &casts),
+            reason: self.reason(process, edge, &delays, &synchronisations),
         };
         self.outgoing().map(disabled).collect()
     }
 
     /// The obstacle met by the instance of the edge that gets furthest.
-    fn reason(&self, id: ProcessId, edge: EdgeId, delays: &Delays, casts: &[Vec<Role>]) -> String {
+    fn reason(
+        &self,
+        id: ProcessId,
+        edge: EdgeId,
+        delays: &Delays,
+        synchronisations: &[Vec<Role>],
+    ) -> String {
         let is_own = |offer: &&Offer| (offer.edge.process, offer.edge.edge) == (id, edge);
         let own: Vec<&Offer> = self.offers().iter().filter(is_own).collect();
         let ready: Vec<&Offer> = (own.iter().copied())
@@ -40,16 +47,20 @@ impl Stay<'_> {
         if ready.is_empty() {
             return "time cannot pass until its clock guard is true".into();
         }
-        let casts: Vec<_> = (casts.iter())
-            .filter_map(|cast| {
-                let part = cast.iter().position(|it| it.offers.iter().any(is_own))?;
-                let mut cast = cast.clone();
-                cast[part].offers.retain(is_own);
-                cast[part].optional = false;
-                Some(cast)
+        let synchronisations: Vec<_> = (synchronisations.iter())
+            .filter_map(|roles| {
+                let part = roles.iter().position(|it| it.offers.iter().any(is_own))?;
+                let mut roles = roles.clone();
+                roles[part].offers.retain(is_own);
+                roles[part].optional = false;
+                Some(roles)
             })
             .collect();
-        let first = |judge| casts.iter().find_map(|it| self.choose(it, delays, judge));
+        let first = |judge| {
+            synchronisations
+                .iter()
+                .find_map(|it| self.choose(it, delays, judge))
+        };
         let arrival = |offers: &[&Offer], at: &Delays| {
             (self.respects_commitment(offers)).then(|| self.failed_arrival(offers, at))
         };

@@ -57,7 +57,7 @@ pub fn check(
                 limits: &limits,
                 cache: KnowledgeCache::new(specification, &parties.signals, &limits),
                 inner: environment.clocks() + implementation.clocks(),
-                runners: [environment, implementation],
+                automata: [environment, implementation],
                 outcome: &mut outcome,
                 exchanged: BTreeSet::new(),
                 doubt: None,
@@ -108,7 +108,7 @@ struct Inclusion<'a, 's> {
     limits: &'a Limits,
     cache: KnowledgeCache<'a, 's>,
     /// The environment and the implementation.
-    runners: [&'a mut Automaton<'s>; 2],
+    automata: [&'a mut Automaton<'s>; 2],
     /// The number of their clocks.
     inner: usize,
     outcome: &'a mut Outcome,
@@ -141,8 +141,8 @@ impl Search for Inclusion<'_, '_> {
 impl Inclusion<'_, '_> {
     fn run(&mut self) -> Result<Verdict, Stop> {
         let (knowledge, mut waiting) = (self.cache.initial()?, VecDeque::new());
-        for (outside, _) in self.runners[0].initial()? {
-            for (inside, _) in self.runners[1].initial()? {
+        for (outside, _) in self.automata[0].initial()? {
+            for (inside, _) in self.automata[1].initial()? {
                 let origin = Dbm::origin(self.inner + 2);
                 self.enter(
                     [outside, inside],
@@ -169,8 +169,8 @@ impl Inclusion<'_, '_> {
 
     fn modes(&mut self, states: [StateId; 2]) -> Result<[Rc<Mode>; 2], Stop> {
         Ok([
-            self.runners[0].mode(states[0])?,
-            self.runners[1].mode(states[1])?,
+            self.automata[0].mode(states[0])?,
+            self.automata[1].mode(states[1])?,
         ])
     }
 
@@ -356,7 +356,8 @@ fn until(zone: &Dbm, horizon: i64) -> Constraint {
     Constraint::new(newest(zone), ClockIndex::ZERO, Bound::new(horizon, false))
 }
 
-/// The internal steps of each runner, and its sends with each way that the other takes them.
+/// The internal steps of the environment and of the implementation, and the sends of each
+/// with each way that the other takes them.
 fn actions<'m>(modes: &'m [Rc<Mode>; 2], zone: &Dbm) -> Vec<JointAction<'m>> {
     let mut actions = Vec::new();
     for (own, other) in [(0, 1), (1, 0)] {

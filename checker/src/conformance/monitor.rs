@@ -6,7 +6,7 @@
 use num_traits::Zero;
 
 use super::estimate::{self, Edges, Member, Reach, Readiness};
-use super::times::{Cell, Times, confine, span};
+use super::times::{HalfTick, Times, confine, span};
 use super::{Allowed, Signals};
 use crate::Obstacle;
 use crate::limits::Limits;
@@ -101,8 +101,8 @@ impl<'a, 's> Monitor<'a, 's> {
     }
 
     /// The cell of a time that has been admitted.
-    pub fn cell(&self, time: Time) -> Cell {
-        2 * (time * i128::from(self.grain)).to_integer() as Cell
+    pub fn cell(&self, time: Time) -> HalfTick {
+        2 * (time * i128::from(self.grain)).to_integer() as HalfTick
     }
 
     /// When the zones can be.
@@ -117,7 +117,7 @@ impl<'a, 's> Monitor<'a, 's> {
     pub fn outlook(
         &mut self,
         from: Option<&[Member]>,
-        until: Cell,
+        until: HalfTick,
         ready: &Readiness,
         budget: usize,
     ) -> Result<Option<Vec<Member>>, Stop> {

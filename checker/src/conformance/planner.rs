@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::Signals;
 use super::estimate::{self, Member};
 use super::monitor::{Monitor, too_many};
-use super::times::{Cell, Times, confine, span};
+use super::times::{HalfTick, Times, confine, span};
 use crate::symbolic::product::{ProductStep, SignalId, Stop};
 use crate::zone::{ClockIndex, Constraint};
 
@@ -14,7 +14,7 @@ const BUDGET: usize = 128;
 
 /// Wait until a cell, unless an output comes first, and then perhaps give an input.
 pub(super) struct Plan {
-    pub until: Cell,
+    pub until: HalfTick,
     pub input: Option<SignalId>,
     /// Nothing can happen after this wait.
     pub is_last: bool,
@@ -28,7 +28,7 @@ pub(super) fn readiness(
     clock: ClockIndex,
     factor: i64,
 ) -> Vec<(SignalId, Vec<Constraint>)> {
-    let finer = |&(first, last): &(Cell, Cell)| {
+    let finer = |&(first, last): &(HalfTick, HalfTick)| {
         let (low, high) = (first & 1, last & 1);
         ((first - low) * factor + low, (last + high) * factor - high)
     };
@@ -40,7 +40,7 @@ pub(super) fn readiness(
 
 /// The possible futures of both models, up to a horizon.
 struct Outlook {
-    horizon: Cell,
+    horizon: HalfTick,
     specification: Vec<Member>,
     environment: Vec<Member>,
     ready: Vec<(SignalId, Times)>,
@@ -78,7 +78,7 @@ impl<'a> Planner<'a> {
         &mut self,
         specification: &mut Monitor<'_, '_>,
         environment: &mut Monitor<'_, '_>,
-        now: Cell,
+        now: HalfTick,
     ) -> Result<Option<Plan>, Stop> {
         let unit = 2 * specification.grain() / self.units;
         let largest = (specification.automaton.largest()).max(environment.automaton.largest());
@@ -135,8 +135,8 @@ impl<'a> Planner<'a> {
         &self,
         specification: &mut Monitor<'_, '_>,
         environment: &mut Monitor<'_, '_>,
-        now: Cell,
-        distance: Cell,
+        now: HalfTick,
+        distance: HalfTick,
         budget: usize,
     ) -> Result<Option<Outlook>, Stop> {
         let horizon = now + distance;
@@ -180,8 +180,8 @@ impl<'a> Planner<'a> {
         outlook: &Outlook,
         signal: SignalId,
         times: &Times,
-        unit: Cell,
-    ) -> Result<Cell, Stop> {
+        unit: HalfTick,
+    ) -> Result<HalfTick, Stop> {
         let (first, last) = times.ends().expect("it is offered");
         let kind = self.random.u8(..8);
         if first == last || kind < 2 {
@@ -212,7 +212,7 @@ fn boundaries(
     specification: &mut Monitor<'_, '_>,
     outlook: &Outlook,
     signal: SignalId,
-) -> Result<Vec<Cell>, Stop> {
+) -> Result<Vec<HalfTick>, Stop> {
     let mut given = estimate::after(specification.automaton, &outlook.specification, signal)?;
     (given.iter_mut()).for_each(|it| it.zone = estimate::stamped(&it.zone));
     let ahead = 4 * specification.automaton.largest();

@@ -4,20 +4,20 @@ use crate::trace::Time;
 use crate::zone::{Bound, ClockIndex, Constraint, Dbm};
 use crate::{Limit, Window};
 
-/// Cell `2t` of the time line is tick `t`, and cell `2t + 1` all that lies between it and the next.
-pub(super) type Cell = i64;
+/// A *cell* of the time line. Cell `2t` is tick `t`, and `2t + 1` all between that and the next.
+pub(super) type HalfTick = i64;
 
 /// Ascending runs of cells, each from its first to its last, with gaps between them.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Times(Vec<(Cell, Cell)>);
+pub(super) struct Times(Vec<(HalfTick, HalfTick)>);
 
 /// The values of `left - right` in a zone that bounds them.
-pub(super) fn span(zone: &Dbm, left: ClockIndex, right: ClockIndex) -> (Cell, Cell) {
+pub(super) fn span(zone: &Dbm, left: ClockIndex, right: ClockIndex) -> (HalfTick, HalfTick) {
     (1 - zone.bound(right, left).0, zone.bound(left, right).0 - 1)
 }
 
 /// What keeps a clock within a run of cells.
-pub(super) fn confine(clock: ClockIndex, (first, last): (Cell, Cell)) -> [Constraint; 2] {
+pub(super) fn confine(clock: ClockIndex, (first, last): (HalfTick, HalfTick)) -> [Constraint; 2] {
     [
         Constraint::new(
             ClockIndex::ZERO,
@@ -32,8 +32,8 @@ pub(super) fn confine(clock: ClockIndex, (first, last): (Cell, Cell)) -> [Constr
     ]
 }
 
-impl FromIterator<(Cell, Cell)> for Times {
-    fn from_iter<I: IntoIterator<Item = (Cell, Cell)>>(runs: I) -> Self {
+impl FromIterator<(HalfTick, HalfTick)> for Times {
+    fn from_iter<I: IntoIterator<Item = (HalfTick, HalfTick)>>(runs: I) -> Self {
         let mut runs: Vec<_> = runs.into_iter().filter(|run| run.0 <= run.1).collect();
         runs.sort_unstable();
         runs.dedup_by(|next, run| {
@@ -48,7 +48,7 @@ impl FromIterator<(Cell, Cell)> for Times {
 }
 
 impl Times {
-    pub fn runs(&self) -> &[(Cell, Cell)] {
+    pub fn runs(&self) -> &[(HalfTick, HalfTick)] {
         &self.0
     }
 
@@ -57,12 +57,12 @@ impl Times {
     }
 
     /// The first and the last cell of the set.
-    pub fn ends(&self) -> Option<(Cell, Cell)> {
+    pub fn ends(&self) -> Option<(HalfTick, HalfTick)> {
         Some((self.0.first()?.0, self.0.last()?.1))
     }
 
     pub fn and(&self, other: &Self) -> Self {
-        let overlaps = |&(first, last): &(Cell, Cell)| {
+        let overlaps = |&(first, last): &(HalfTick, HalfTick)| {
             let later = &other.0[other.0.partition_point(|run| run.1 < first)..];
             let met = later.iter().take_while(move |run| run.0 <= last);
             met.map(move |run| (run.0.max(first), run.1.min(last)))
@@ -71,16 +71,17 @@ impl Times {
     }
 
     pub fn without(&self, other: &Self) -> Self {
-        let starts = [Cell::MIN]
+        let starts = [HalfTick::MIN]
             .into_iter()
             .chain(other.0.iter().map(|it| it.1 + 1));
-        let ends = other.0.iter().map(|it| it.0 - 1).chain([Cell::MAX]);
+        let ends = other.0.iter().map(|it| it.0 - 1).chain([HalfTick::MAX]);
         self.and(&starts.zip(ends).collect())
     }
 
     /// The member closest to a cell, and a whole tick if its run has one.
-    pub fn nearest(&self, wish: Cell) -> Option<Cell> {
-        let closest = |&(first, last): &(Cell, Cell)| match (first + (first & 1), last & !1) {
+    pub fn nearest(&self, wish: HalfTick) -> Option<HalfTick> {
+        let closest = |&(first, last): &(HalfTick, HalfTick)| match (first + (first & 1), last & !1)
+        {
             (first, last) if first <= last => (wish & !1).clamp(first, last),
             _ => first,
         };
@@ -89,12 +90,12 @@ impl Times {
     }
 
     /// A run that reaches the horizon has no end.
-    pub fn windows(&self, grain: i64, horizon: Cell) -> Vec<Window> {
-        let limit = |cell: Cell, rounding: i64| Limit {
+    pub fn windows(&self, grain: i64, horizon: HalfTick) -> Vec<Window> {
+        let limit = |cell: HalfTick, rounding: i64| Limit {
             time: Time::new(((cell + rounding) >> 1).into(), grain.into()),
             strict: cell & 1 == 1,
         };
-        let window = |&(first, last): &(Cell, Cell)| Window {
+        let window = |&(first, last): &(HalfTick, HalfTick)| Window {
             from: limit(first, 0),
             to: (last < horizon).then(|| limit(last, 1)),
         };

@@ -58,10 +58,15 @@ impl Reduction {
 
 /// One record for each reduction: the last that a search left, if it left any.
 pub(crate) fn summary(allowed: Reductions, records: &[ReductionUse]) -> Vec<ReductionUse> {
+    let Reductions {
+        symmetry,
+        local_time,
+        walks,
+    } = allowed;
     let reductions = [
-        (Reduction::Symmetry, allowed.symmetry),
-        (Reduction::LocalTime, allowed.local_time),
-        (Reduction::Walks, allowed.walks),
+        (Reduction::Symmetry, symmetry),
+        (Reduction::LocalTime, local_time),
+        (Reduction::Walks, walks),
     ];
     let record = |(reduction, allowed): (Reduction, bool)| {
         let last = records.iter().rfind(|last| last.reduction == reduction);

@@ -275,7 +275,7 @@ impl Liveness<'_> {
         Ok(None)
     }
 
-    /// Searches from a symbolic state's step, which `prefix` leads to.
+    /// Searches from the valuations of `start` that meet its step's guard. `prefix` leads there.
     fn search<'s, T: Lane>(
         &mut self,
         context: &Context<'_>,

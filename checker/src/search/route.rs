@@ -15,7 +15,7 @@ use crate::{Fault, TraceKind, Undecided, Verdict};
 /// About what a step of a trace takes, apart from its state.
 const STEP_BYTES: usize = 512;
 
-/// A path so far, and a symbolic state on the symbolic state at its end.
+/// A path so far, and the symbolic state at its end.
 pub(super) struct Route<'s, T> {
     pub path: Path,
     pub symbolic: SymbolicState<'s, T>,

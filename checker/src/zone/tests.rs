@@ -1,5 +1,7 @@
 //! Every kernel that this machine can run, against textbook operations on [`Dbm`].
 
+use std::io::Write;
+
 use fastrand::Rng;
 
 use super::vector::Scalar;
@@ -448,4 +450,13 @@ fn sifting_marks_exactly_the_supersets_and_subsets() {
             );
         }
     }
+}
+
+/// The other tests cover only the kernels that this processor can run, so this one names them.
+#[test]
+fn the_portable_kernels_are_always_among_those_tested() {
+    let names = Vec::from_iter(Kernels::<i16>::available().iter().map(|it| it.name));
+    // Unlike `eprintln`, this is not captured.
+    writeln!(std::io::stderr(), "kernels tested: {}", names.join(", ")).unwrap();
+    assert!(matches!(names.last(), Some(&("portable" | "NEON"))));
 }

@@ -77,7 +77,8 @@ impl Model {
         self.compile(self.queries.clone())
     }
 
-    /// Compiles one query.
+    /// Compiles one query. A quantifier in it adds a local cell to the [network](Self::network),
+    /// which is no part of any state. Clone the model first to leave it as it is.
     pub fn query(&mut self, formula: &str) -> Option<ModelQuery> {
         let sites = &mut self.lowerer.texts.sites;
         let file = sites.add_text(Source::new("<query>", formula));

@@ -85,7 +85,7 @@ pub(crate) struct LocalTimePolicy {
 }
 
 impl LocalTimePolicy {
-    /// For a search that may go by the time at which states are reached.
+    /// With `by_time`, the search ranks states by global time, which rules local time out.
     pub fn new(options: &Options, by_time: bool) -> Self {
         let phase = match options.local_time_rounds {
             _ if by_time || !options.reductions.local_time => Phase::Off(u64::MAX),

@@ -25,7 +25,7 @@ const SAMPLES_PER_TASK: u32 = 16;
 #[repr(align(128))]
 pub(crate) struct Payloads<T> {
     pub(super) blocks: Vec<Block<T>>,
-    /// The blocks of each candidate's; none if it has none.
+    /// The blocks of each candidate's local zone; none if it has none.
     pub(super) places: Vec<Range<usize>>,
     pub(super) samples: Samples,
 }

@@ -102,7 +102,7 @@ impl Walk {
         self.edges.clear();
     }
 
-    /// Moves the discrete state to the last state, and draws a step out of it. Gives nothing if the
+    /// Loads the walk's last state, and draws a step out of it. Gives nothing if the
     /// state breaks its invariant, as only an initial one can.
     pub fn survey(
         &mut self,

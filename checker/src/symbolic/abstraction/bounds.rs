@@ -45,11 +45,11 @@ impl LuBounds {
 /// The LU bounds of every clock, in every location.
 #[derive(Debug)]
 pub(crate) struct Bounds {
-    /// What is asked of each clock in every state.
+    /// The LU bounds of each clock that hold in every state.
     pub base: Vec<LuBounds>,
-    /// For each location, in the order of the clocks, and joined with the base.
+    /// The LU bounds of each location, in the order of the clocks, joined with `base`.
     pub locations: Vec<Vec<LuBounds>>,
-    /// The processes that ask anything of each clock.
+    /// The processes that give each clock a bound somewhere.
     pub users: Vec<Vec<ProcessId>>,
     /// For each edge, its part of `changed`: the bounds at its target that differ from those at its
     /// source.

@@ -15,14 +15,14 @@ pub(crate) const UNUSED: i64 = -1;
 /// A clock is compared with constants up to these.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Use {
-    /// Where; or everywhere.
+    /// The location of the comparison; `None` for all.
     pub location: Option<LocationIndex>,
     pub clock: ClockIndex,
     pub lower: i64,
     pub upper: i64,
 }
 
-/// All the comparisons of a network and a requirements.
+/// All the comparisons of a network and of a search's [`Requirements`].
 #[derive(Default)]
 pub(super) struct Uses<'s> {
     pub clocks: Vec<Use>,

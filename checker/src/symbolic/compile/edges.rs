@@ -1,4 +1,4 @@
-//! Unrolls edges into actions, and indexes them by location, channel and vector.
+//! Unrolls edges into edge instances, and indexes them by location, channel and vector.
 
 use bitvec::prelude::bitvec;
 use hashbrown::HashSet;

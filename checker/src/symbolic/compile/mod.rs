@@ -44,7 +44,7 @@ pub(crate) struct Compiler<'a> {
     /// The slot of each clock bound, from 1. Slot 0 is for the values that clocks are set to.
     slots: HashMap<Site, u32>,
     accesses: Accesses<'a>,
-    /// What has been [folded](Self::fold) since this was last taken reads.
+    /// The cells read by the code that has been [folded](Self::fold) since this was last taken.
     reads: Vec<CellSpan>,
     costly: costly::Known,
 }

@@ -136,7 +136,7 @@ pub(crate) struct System<'a> {
 }
 
 impl System<'_> {
-    /// The number of clocks: the reference, the clocks and the [observer](Self::observer).
+    /// The dimension of a full DBM: the reference, the clocks and the [observer](Self::observer).
     pub fn dimension(&self) -> usize {
         self.network.clocks.len() + 2
     }

@@ -24,7 +24,7 @@ struct Record {
 }
 
 /// The zones that one step leads to, all in one discrete state.
-pub(super) struct Batch<'a, T> {
+pub(super) struct ZoneBatch<'a, T> {
     pub hash: u64,
     pub state: &'a [u64],
     pub candidates: &'a [Candidate],
@@ -38,7 +38,7 @@ pub(super) struct Batch<'a, T> {
 pub(crate) struct SuccessorBuffer<T> {
     words: usize,
     records: Vec<Record>,
-    /// How many candidates and blocks of keys belong to them.
+    /// How many candidates and blocks of keys belong to the records.
     sealed: (u32, u32),
     states: Vec<u64>,
     pub candidates: Vec<Candidate>,
@@ -134,9 +134,9 @@ impl<T: Lane> SuccessorBuffer<T> {
     }
 
     #[inline(always)]
-    fn batch(&self, record: &Record) -> Batch<'_, T> {
+    fn batch(&self, record: &Record) -> ZoneBatch<'_, T> {
         let (count, key_size) = (record.count as usize, record.key_size as usize);
-        Batch {
+        ZoneBatch {
             hash: record.hash,
             state: &self.states[record.state as usize..][..self.words],
             candidates: &self.candidates[record.candidates as usize..][..count],
@@ -145,11 +145,11 @@ impl<T: Lane> SuccessorBuffer<T> {
         }
     }
 
-    pub(super) fn in_order(&self) -> impl Iterator<Item = Batch<'_, T>> {
+    pub(super) fn in_order(&self) -> impl Iterator<Item = ZoneBatch<'_, T>> {
         self.records.iter().map(|record| self.batch(record))
     }
 
-    pub(super) fn for_shard(&self, shard: usize) -> impl Iterator<Item = Batch<'_, T>> {
+    pub(super) fn for_shard(&self, shard: usize) -> impl Iterator<Item = ZoneBatch<'_, T>> {
         let records = &self.sorted[self.starts[shard] as usize..self.starts[shard + 1] as usize];
         records.iter().map(|record| self.batch(record))
     }

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::buffer::{Batch, Candidate};
+use super::buffer::{Candidate, ZoneBatch};
 use super::lists::{ListId, Lists, Member};
 use super::pool::{Interner, Pool, Slab, ZoneId, home};
 use super::{NodeId, SHARDS, Waiting};
@@ -192,7 +192,7 @@ impl Shard {
     }
 
     /// Adds batches in order, fetching from memory ahead of each.
-    pub fn add_all<T: Lane>(&mut self, batches: &[Batch<'_, T>], tools: &Tools<'_, '_, T>) {
+    pub fn add_all<T: Lane>(&mut self, batches: &[ZoneBatch<'_, T>], tools: &Tools<'_, '_, T>) {
         if self.slots.is_empty() {
             self.grow();
         }
@@ -234,7 +234,7 @@ impl Shard {
 
     /// Adds the zones of a batch that no stored zone subsumes.
     #[inline]
-    pub fn add<T: Lane>(&mut self, batch: &Batch<'_, T>, tools: &Tools<'_, '_, T>) {
+    pub fn add<T: Lane>(&mut self, batch: &ZoneBatch<'_, T>, tools: &Tools<'_, '_, T>) {
         if self.states * 5 >= self.slots.len() * 4 {
             self.grow();
         }
@@ -245,7 +245,7 @@ impl Shard {
         let entry = self.find(batch.hash, batch.state).unwrap_or_else(|vacant| {
             let (entry, (candidate, key)) = (
                 self.states as u32,
-                zones.next().expect("a parcel has a zone"),
+                zones.next().expect("a batch has a zone"),
             );
             self.states += 1;
             self.slots[vacant] = batch.hash >> 32 << 32 | self.states as u64;
