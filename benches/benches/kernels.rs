@@ -12,7 +12,7 @@ mod zone;
 
 /// What the zones' source needs of the checker's limits, of which a benchmark has none.
 mod limits {
-    pub use tazo_checker::limits::checkpoint;
+    pub use tazo_checker::limits::poll;
 
     pub fn reserve(_bytes: usize) {}
 }

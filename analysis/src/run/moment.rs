@@ -1,6 +1,6 @@
 //! The steps of any run, placed in time.
 
-use tazo_checker::limits::checkpoint;
+use tazo_checker::limits::poll;
 use tazo_checker::trace::Time;
 
 /// What a step says of when it happens.
@@ -50,7 +50,7 @@ pub trait RunView {
     fn moments(&self) -> impl Iterator<Item = Moment<'_, Self::Action>> {
         let mut before = Time::ZERO;
         self.steps().iter().enumerate().map(move |(index, step)| {
-            checkpoint();
+            poll();
             let (time, wait) = match Self::timing(step) {
                 Timing::After(delay) => (Some(before + delay), delay),
                 Timing::At(time) => (Some(time), time - before),

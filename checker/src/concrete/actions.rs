@@ -8,7 +8,7 @@ use super::interpreter::{ClockSet, Interpreter};
 use super::offer::{Label, Offer};
 use super::stay::{Stay, locations};
 use crate::Fault;
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::network::{Edge, EdgeId, ProcessId, Storage, Synchronisation, Urgency, Vector};
 use crate::trace::{Move, State, Time};
 
@@ -137,7 +137,7 @@ impl<'a> Stay<'a> {
     pub(super) fn choose<T>(&self, roles: &[Role], within: &Delays, judge: Judge<T>) -> Option<T> {
         let mut pending = vec![(0, Vec::new(), within.clone())];
         while let Some((next, chosen, delays)) = pending.pop() {
-            checkpoint();
+            poll();
             if delays.is_empty() {
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::model::arithmetic::Arithmetic;
 use crate::model::fault;
 use crate::network::{
@@ -80,7 +80,7 @@ impl<'a> Interpreter<'a> {
         locations: &'a [LocationId],
         variables: &'a [i32],
     ) -> Self {
-        checkpoint();
+        poll();
         Self {
             network,
             arithmetic,
@@ -282,7 +282,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn iterate(&mut self, site: Site) -> Result<(), Fault> {
-        checkpoint();
+        poll();
         self.iterations += 1;
         if self.iterations > MAX_LOOP_ITERATIONS {
             return Err(fault::endless_loop(site));
@@ -316,7 +316,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn call(&mut self, id: FunctionId, arguments: &[Expr], site: Site) -> Result<i32, Fault> {
-        checkpoint();
+        poll();
         let function: &Function = (self.network.functions.get(id.index()))
             .filter(|_| self.running.is_none_or(|(caller, _)| id < caller))
             .ok_or_else(|| fault::bad_call(site))?;

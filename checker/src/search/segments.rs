@@ -5,7 +5,7 @@
 //! strictly, so the inside of such a segment lies in the piece itself.
 
 use crate::Obstacle;
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::replay::path::Stage;
 use crate::symbolic::compile::Condition;
 use crate::symbolic::halt::Fallible;
@@ -187,7 +187,7 @@ impl DelaySegments {
         piece: usize,
         entry: Piece,
     ) -> Fallible {
-        checkpoint();
+        poll();
         let SymbolicState {
             discrete, zones, ..
         } = symbolic;

@@ -1,13 +1,13 @@
 //! The limits on time and memory, and interruption, in every phase of the work.
 //!
 //! A watchdog thread raises an alarm when a limit is reached. Every loop that can run long passes a
-//! [`checkpoint`], which costs one load while there is no alarm. When there is one, it unwinds the
+//! [`poll`], which costs one load while there is no alarm. When there is one, it unwinds the
 //! stack to where the limits are enforced, so that no half-finished result can pass for an answer.
 //!
 //! [`verify`](crate::verify) and the other functions that take [`Options`] enforce them by
 //! themselves. [`within`] puts other work under the same limits, such as loading a model.
 //!
-//! In a program built with `panic = "abort"` checkpoints do nothing, and limits hold only between
+//! In a program built with `panic = "abort"` polls do nothing, and limits hold only between
 //! the steps of a search.
 
 use std::cell::RefCell;
@@ -35,13 +35,13 @@ const LARGE_ALLOCATION: usize = 256 << 10;
 static ALARMS: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
-    /// The limits that this thread's checkpoints answer to.
+    /// The limits that this thread's polls answer to.
     static ENFORCED: RefCell<Option<Limits>> = const { RefCell::new(None) };
 }
 
 /// Does some work under the time limit, the memory limit and the interrupt flag of the options.
 ///
-/// The work is abandoned at its first [`checkpoint`] past a limit. Whatever it was changing is then
+/// The work is abandoned at its first [`poll`] past a limit. Whatever it was changing is then
 /// half changed. Calls may nest, and only the innermost limits count.
 ///
 /// ```
@@ -51,7 +51,7 @@ thread_local! {
 /// let mut options = Options::default();
 /// options.time_limit = Some(Duration::from_millis(10));
 /// let endless = limits::within(&options, || loop {
-///     limits::checkpoint();
+///     limits::poll();
 /// });
 /// assert_eq!(endless, Err::<(), _>(Undecided::TimeLimit));
 /// ```
@@ -65,7 +65,7 @@ pub fn within<T>(options: &Options, work: impl FnOnce() -> T) -> Result<T, Undec
 
 /// Abandons the work of the innermost [`within`] on this thread, if one of its limits is reached.
 #[inline(always)]
-pub fn checkpoint() {
+pub fn poll() {
     if ALARMS.load(Relaxed) != 0 {
         abandon_unless(Limits::heed_alarm);
     }
@@ -81,15 +81,15 @@ pub fn inherited<T>(work: impl FnOnce() -> T + Send) -> impl FnOnce() -> T + Sen
     }
 }
 
-/// A [`checkpoint`] before an allocation, which must fit the memory limit too.
+/// A [`poll`] before an allocation, which must fit the memory limit too.
 pub(crate) fn reserve(bytes: usize) {
     if bytes >= LARGE_ALLOCATION {
         abandon_unless(|limits| limits.afford(bytes));
     }
-    checkpoint();
+    poll();
 }
 
-/// What a checkpoint unwinds with.
+/// What a poll unwinds with.
 struct Abandoned(Undecided);
 
 #[cold]
@@ -138,7 +138,7 @@ impl Limits {
         Self(budget)
     }
 
-    /// Does some work on this thread, up to its first [`checkpoint`] past a limit.
+    /// Does some work on this thread, up to its first [`poll`] past a limit.
     pub fn enforce<T>(&self, work: impl FnOnce() -> T) -> Result<T, Undecided> {
         let outer = ENFORCED.replace(Some(self.clone()));
         let result = catch_unwind(AssertUnwindSafe(work));

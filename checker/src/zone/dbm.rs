@@ -3,7 +3,7 @@
 mod motion;
 
 use super::{Bound, ClockIndex, Constraint};
-use crate::limits::{checkpoint, reserve};
+use crate::limits::{poll, reserve};
 
 /// A non-empty zone over the clocks `0..dimension`, as a closed matrix.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ impl Dbm {
 
     fn close(&mut self) -> bool {
         for k in 0..self.dimension {
-            checkpoint();
+            poll();
             for i in 0..self.dimension {
                 self.relax_row(i, self.at(i, k), k);
                 if self.at(i, i) < Bound::ZERO {
@@ -89,7 +89,7 @@ impl Dbm {
                 return None;
             }
             if !self.implies(constraint) {
-                checkpoint();
+                poll();
                 for i in 0..self.dimension {
                     let weight = self.at(i, constraint.left.index()) + constraint.bound;
                     self.relax_row(i, weight, constraint.right.index());
@@ -110,7 +110,7 @@ impl Dbm {
     pub fn maximal(zones: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let mut kept: Vec<Self> = Vec::new();
         for zone in zones {
-            checkpoint();
+            poll();
             if !kept.iter().any(|other| other.includes(&zone)) {
                 kept.retain(|other| !zone.includes(other));
                 kept.push(zone);
@@ -139,7 +139,7 @@ impl Dbm {
 
     /// Appends disjoint zones that hold the valuations that break some of the constraints.
     pub fn subtract(self, constraints: &[Constraint], rest: &mut Vec<Self>) {
-        checkpoint();
+        poll();
         if self
             .clone()
             .intersect(constraints.iter().copied())

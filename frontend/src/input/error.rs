@@ -1,6 +1,6 @@
 //! A fault at a [`Site`], before it is worked out into a [`Diagnostic`].
 
-use tazo_checker::limits::checkpoint;
+use tazo_checker::limits::poll;
 use tazo_checker::network::Site;
 
 use crate::input::limits::Limit;
@@ -45,9 +45,9 @@ impl Cause {
 
 impl Limit {
     /// An error at `site` if `count` is past the limit. Whatever is counted takes time and memory,
-    /// so this is a [`checkpoint`] too.
+    /// so this is a [`poll`] too.
     pub fn check(self, count: usize, site: Site) -> Result<()> {
-        checkpoint();
+        poll();
         if count > self.max {
             return Err(Cause::Limit.at(site, self.exceeded()));
         }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use quick_xml::escape::{EscapeError, resolve_xml_entity};
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
-use tazo_checker::limits::checkpoint;
+use tazo_checker::limits::poll;
 
 use crate::DiagnosticKind;
 use crate::input::limits;
@@ -47,7 +47,7 @@ pub(crate) fn walk(
     let mut open: Vec<Range<usize>> = Vec::new();
     let mut count = 0;
     loop {
-        checkpoint();
+        poll();
         let start = reader.buffer_position() as usize;
         let event = reader.read_event();
         let range = start..reader.buffer_position() as usize;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize, Serializer};
-use tazo_checker::limits::checkpoint;
+use tazo_checker::limits::poll;
 use tazo_checker::network::{EdgeId, Network, ProcessId, Storage, Variable};
 use tazo_checker::trace::{Ending, Move, State, Trace};
 use tazo_frontend::{Label, Model};
@@ -154,7 +154,7 @@ impl TraceView {
             ending,
         };
         for step in &trace.steps {
-            checkpoint();
+            poll();
             view.steps.push(StepView {
                 delay: Exact(step.delay),
                 edges: EdgeView::all(model, &step.moves),
@@ -210,7 +210,7 @@ impl RunView for TraceView {
 }
 
 fn serialize_steps<S: Serializer>(steps: &[StepView], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(steps.iter().inspect(|_| checkpoint()))
+    serializer.collect_seq(steps.iter().inspect(|_| poll()))
 }
 
 /// The variables that are part of a state, with their values.

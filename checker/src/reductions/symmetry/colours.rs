@@ -4,7 +4,7 @@
 //! a guess.
 
 use super::terms::{Atom, Term, Terms};
-use crate::limits::checkpoint;
+use crate::limits::poll;
 
 /// Differences travel along a chain of processes by one link a round, and a chain has no symmetry
 /// to find anyway.
@@ -65,7 +65,7 @@ impl<'t> ColourRefinement<'t> {
     }
 
     pub fn round(&mut self, colours: &mut [u64]) {
-        checkpoint();
+        poll();
         let terms = self.terms;
         self.content[..colours.len()].copy_from_slice(colours);
         for (&term, &head) in self.below.iter().zip(&self.heads) {

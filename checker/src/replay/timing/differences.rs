@@ -8,7 +8,7 @@
 use hashbrown::HashMap;
 
 use super::{NEAR, Preference, dimension};
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::replay::Unrealised;
 use crate::replay::path::Stage;
 use crate::trace::Time;
@@ -68,7 +68,7 @@ impl System {
         };
         let mut arising = vec![Vec::new()];
         for (start, stage) in stages.iter().enumerate() {
-            checkpoint();
+            poll();
             let end = start + 1;
             let at = |constraint: &Constraint, now| {
                 let (from, added) = origin(&origins, constraint.left, now);
@@ -120,7 +120,7 @@ impl System {
         let mut live = Live::default();
         let mut eliminated = Vec::new();
         for (arising, expiring) in self.arising.iter().zip(&self.expiring) {
-            checkpoint();
+            poll();
             for it in arising {
                 live.bound(it.to, it.from, it.limit * grain - i128::from(it.strict))?;
             }
@@ -163,7 +163,7 @@ impl Live {
             .filter_map(|(&from, limits)| Some((from, limits.remove(&point)?)))
             .collect();
         for (from, first) in behind {
-            checkpoint();
+            poll();
             for &(to, second) in &ahead {
                 self.bound(to, from, first + second)?;
             }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, One, Signed, Zero};
 
 use super::{NEAR, Preference, dimension};
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::replay::Unrealised;
 use crate::replay::path::Stage;
 use crate::trace::Time;
@@ -43,7 +43,7 @@ impl Form {
     }
 
     fn add(&mut self, factor: Time, other: &Self) -> Solved {
-        checkpoint();
+        poll();
         let sum = |a: Time, b: &Time| exact(factor.checked_mul(b).and_then(|b| a.checked_add(&b)));
         self.constant = sum(self.constant, &other.constant)?;
         self.margins = sum(self.margins, &other.margins)?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::uses::{Predecessors, UNUSED, Use};
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::network::ProcessId;
 use crate::symbolic::compile::{InstanceId, LocationIndex, System};
 use crate::zone::{Bound, ClockIndex};
@@ -146,7 +146,7 @@ impl Bounds {
     }
 
     fn compare(&mut self, source: LocationIndex, target: LocationIndex) -> Range<u32> {
-        checkpoint();
+        poll();
         let start = self.changed.len() as u32;
         let per_clock = self.locations[source].iter().chain(&self.locations[target]);
         let mut clocks: Vec<_> = per_clock.map(|lu| lu.clock).collect();
@@ -194,7 +194,7 @@ fn add_copies(system: &System<'_>, uses: &mut Vec<Use>) {
     }
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        checkpoint();
+        poll();
         for &(location, to, from) in &copies {
             let needed = to
                 .clocks(clocks)

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::{Assumptions, Requirements};
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::network::ProcessId;
 use crate::support::index::Id;
 use crate::symbolic::compile::{Condition, EffectsId, LocationIndex, System, Varying};
@@ -136,7 +136,7 @@ impl<'s> Uses<'s> {
         condition: &'s Condition,
         both: bool,
     ) {
-        checkpoint();
+        poll();
         match condition {
             Condition::Fixed(constraint) => self.constraint(location, *constraint, both),
             Condition::Varying(varying) if varying.minus.is_some() => {
@@ -208,7 +208,7 @@ impl<'s> Predecessors<'s> {
         for (value, location) in sources.into_iter().take_while(|&(value, _)| value > UNUSED) {
             stack.push(location);
             while let Some(location) = stack.pop() {
-                checkpoint();
+                poll();
                 if std::mem::replace(&mut self.seen[location], self.floods) == self.floods {
                     continue;
                 }

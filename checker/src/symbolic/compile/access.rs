@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::code::Cell;
 use super::fold::fixed_address;
 use super::ranges::{Ranges, Span};
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::network::{
     Base, ClockId, Expr, FunctionId, Network, Place, Statement, Storage, VariableId,
 };
@@ -243,7 +243,7 @@ impl Walk<'_, '_> {
     }
 
     fn expr(&mut self, expr: &Expr) {
-        checkpoint();
+        poll();
         self.access.cost = self.access.cost.saturating_add(1);
         match expr {
             Expr::Constant(_) | Expr::Unary(..) | Expr::Binary(..) | Expr::Sequence(_) => {
@@ -406,7 +406,7 @@ impl Walk<'_, '_> {
     }
 
     fn assign(&mut self, assignment: Assignment) {
-        checkpoint();
+        poll();
         let assignments = &mut self.access.clocks.assignments;
         if !assignments.contains(&assignment) {
             assignments.push(assignment);

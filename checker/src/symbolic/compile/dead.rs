@@ -11,7 +11,7 @@ use super::access::{Access, CellSpan};
 use super::code::Cell;
 use super::private::{Private, Sets, WORD_BITS};
 use super::system::{LocationIndex, System};
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::network::{ProcessId, Storage};
 use crate::support::index::Id;
 
@@ -110,7 +110,7 @@ fn mark_process(system: &mut System<'_>, usage: &Usage, process: ProcessId, priv
     for word in 0..live.words {
         let mut changed: Vec<_> = (0..locations.len()).collect();
         while let Some(target) = changed.pop() {
-            checkpoint();
+            poll();
             for &index in &incoming[target] {
                 let source = local(edges[index].source);
                 let needed = *live.word(target, word) & !*killed.word(index, word);

@@ -12,7 +12,7 @@ use super::{
     CompiledLocation, Compiler, Condition, EdgeInstance, Effects, InstanceId, Listener, Role,
     System, Within, progress,
 };
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::network::{Edge, EdgeId, EventId, Expr, Process, ProcessId, Synchronisation, Urgency};
 use crate::support::index::{Id, Ids};
 use crate::zone::{ClockIndex, Constraint};
@@ -131,7 +131,7 @@ impl<'a> Compiler<'a> {
         edges.sort_by_key(|(_, edge)| (edge.source, passive(edge), event(edge)));
         let mut edges = edges.into_iter().peekable();
         for (number, location) in process.locations.iter().enumerate() {
-            checkpoint();
+            poll();
             let start = tables.edges.len();
             let mut compiled = CompiledLocation {
                 urgency: location.urgency,
@@ -159,7 +159,7 @@ impl<'a> Compiler<'a> {
                     .map(|cell| self.folder.known[cell.index()])
                     .collect();
                 for choice in 0..count {
-                    checkpoint();
+                    poll();
                     for (cell, value) in
                         edge.select
                             .iter()
@@ -327,7 +327,7 @@ impl<'a> Compiler<'a> {
 fn index_vectors(system: &mut System<'_>) {
     let network = system.network;
     for (index, vector) in network.vectors.iter().enumerate() {
-        checkpoint();
+        poll();
         let part = |member: &crate::network::Member| {
             let edges = &network.processes[member.process.index()].edges;
             let with_event = |location: &CompiledLocation| {

@@ -8,7 +8,7 @@ use bitvec::prelude::BitSlice;
 use super::access::CellSpan;
 use super::code::{Cell, Label, Op, Operand};
 use crate::Undecided;
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::model::arithmetic::Arithmetic;
 use crate::model::fault;
 use crate::network::{
@@ -191,7 +191,7 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Op::Tick => {
-                    checkpoint();
+                    poll();
                     iterations += 1;
                     if iterations > MAX_LOOP_ITERATIONS {
                         return Err(fault::endless_loop(site()).into());
@@ -260,7 +260,7 @@ impl<'a> Machine<'a> {
                     (memory, log) = (&mut self.memory, &mut self.log);
                 }
                 Op::Call { entry, to } => {
-                    checkpoint();
+                    poll();
                     self.calls.push((Label::at(next), to));
                     next = entry.index();
                 }

@@ -3,7 +3,7 @@
 //! They decide how many bits a cell takes in a state, which cells are constant, and which clocks
 //! and channels a computed address can mean. Addresses are just more integers here.
 
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::network::{
     Base, BinaryOp, ClockId, Expr, Formula, FunctionId, Interval, Network, Place, Quantifier,
     Statement, Storage, Synchronisation,
@@ -228,7 +228,7 @@ impl<'a> Ranges<'a> {
 
     /// The addresses of a place whose base is in this span.
     pub fn span_from(&mut self, base: Span, place: &Place) -> Span {
-        checkpoint();
+        poll();
         let mut span = base.shifted(place.offset);
         for index in &place.indices {
             let position = self
@@ -250,7 +250,7 @@ impl<'a> Ranges<'a> {
     /// The values of an expression in the network or its queries. It also records the writes,
     /// which changes nothing once the analysis is done.
     pub fn value(&mut self, expr: &Expr) -> Interval {
-        checkpoint();
+        poll();
         match expr {
             Expr::Constant(value) => Interval::new(*value, *value),
             Expr::Load(place) => {
@@ -309,7 +309,7 @@ impl<'a> Ranges<'a> {
             Expr::Copy { to, from, len } => {
                 let (to, from) = (self.span(to), self.span(from));
                 for cell in 0..*len {
-                    checkpoint();
+                    poll();
                     self.write_span(to.shifted(cell), self.read(from.shifted(cell)));
                 }
                 Interval::new(0, 0)

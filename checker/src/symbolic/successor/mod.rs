@@ -14,7 +14,7 @@ pub(crate) use evaluation::{NotDeadlocked, Residual, Space, Stay};
 pub(crate) use steps::{Steps, Visitor};
 pub(crate) use zones::Zones;
 
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::symbolic::abstraction::Abstraction;
 use crate::symbolic::halt::Fallible;
 use crate::zone::{Constraint, Lane};
@@ -58,7 +58,7 @@ impl<'s, T: Lane> SymbolicState<'s, T> {
     /// Moves to a discrete state, with no zones yet.
     #[inline]
     pub fn load(&mut self, state: &[u64]) {
-        checkpoint();
+        poll();
         self.discrete.load(state);
         self.zones.enter(&self.discrete);
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::discrete::DiscreteState;
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::network::{ProcessId, Urgency};
 use crate::symbolic::compile::{InstanceId, Role, VectorId, decided};
 use crate::symbolic::halt::{Fallible, Halt, Refinement};
@@ -75,7 +75,7 @@ fn excluding<'c, 's>(
     let mut pieces = vec![discrete.step.guard.clone()];
     for other in others {
         for mut piece in std::mem::take(&mut pieces) {
-            checkpoint();
+            poll();
             if !visitor.admits(&[&piece, other].concat()) {
                 if !discrete.abstraction.repeats {
                     pieces.push(piece);
@@ -335,7 +335,7 @@ impl Steps {
         discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Fallible {
-        checkpoint();
+        poll();
         while let Some(participant) = self.participants.get(index)
             && participant.choices.len() == 1
             && (!participant.optional || self.choices[participant.choices.start].1.is_empty())
@@ -394,7 +394,7 @@ impl Steps {
         discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Fallible {
-        checkpoint();
+        poll();
         if !discrete.step.guard.is_empty() && !visitor.admits(&discrete.step.guard) {
             return Ok(());
         }
@@ -448,7 +448,7 @@ impl Steps {
         discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Fallible {
-        checkpoint();
+        poll();
         let abstraction = discrete.abstraction;
         let Some(diagonal) = abstraction.diagonals.get(index) else {
             let mark = discrete.machine.log.len();

@@ -25,7 +25,7 @@ pub(super) use draft::{Draft, Numeric, Part, PartId};
 
 use super::Subject;
 use super::terms::{Atom, Head, Term, Terms};
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::network::{ClockId, EventId, Network, Storage};
 use crate::symbolic::compile::System;
 use crate::zone::ClockIndex;
@@ -209,7 +209,7 @@ pub(super) fn describe(
 impl Describer<'_> {
     /// Gives whether the budget allows this much more.
     fn spend(&mut self, amount: usize) -> bool {
-        checkpoint();
+        poll();
         self.spent = self.spent.saturating_add(amount);
         self.spent.saturating_add(self.draft.len()) <= BUDGET
     }

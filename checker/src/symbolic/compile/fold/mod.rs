@@ -6,7 +6,7 @@ mod copies;
 
 pub(super) use copies::FunctionCopy;
 
-use crate::limits::checkpoint;
+use crate::limits::poll;
 use crate::network::{
     Base, BinaryOp, Expr, Index, Network, Place, Quantifier, Site, Statement, UnaryOp, VariableId,
 };
@@ -211,7 +211,7 @@ impl<'a> Folder<'a> {
     }
 
     pub fn expr(&mut self, expr: &Expr) -> Expr {
-        checkpoint();
+        poll();
         self.folded += 1;
         match expr {
             Expr::Constant(_) | Expr::At(..) => expr.clone(),

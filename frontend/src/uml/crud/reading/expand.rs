@@ -1,6 +1,6 @@
 //! Builds the graph of a use case, with a copy of each activity for each call of it.
 
-use tazo_checker::limits::checkpoint;
+use tazo_checker::limits::poll;
 
 use super::objects::Objects;
 use super::reader::Reader;
@@ -82,7 +82,7 @@ pub(super) fn expand<'a>(
     expander.place(NodeRef { activity, node }, Role::End, OUTERMOST);
     let mut next = 0;
     while let Some(call) = expander.calls.get(next) {
-        checkpoint();
+        poll();
         let called = &expander.reader.diagrams.activities[call.activity];
         expander.reader.expanded += called.nodes.len() + called.edges.len();
         if expander.reader.expanded > USE_CASE_NODES.max {

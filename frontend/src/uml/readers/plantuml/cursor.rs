@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tazo_checker::limits::checkpoint;
+use tazo_checker::limits::poll;
 
 use super::Result;
 use super::lines::Line;
@@ -63,7 +63,7 @@ impl<'a> Cursor<'a> {
 
     /// The next line, whatever it says.
     pub fn raw(&mut self) -> Option<&'a Line> {
-        checkpoint();
+        poll();
         self.lines.split_off_first()
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hashbrown::HashSet;
-use tazo_checker::limits::checkpoint;
+use tazo_checker::limits::poll;
 
 use super::Result;
 use crate::input::source::Source;
@@ -67,7 +67,7 @@ pub(super) fn blocks(source: &Source, warnings: &mut Vec<Diagnostic>) -> Result<
     let mut open: Option<Block> = None;
     let mut any = false;
     for (count, line) in lines(source.text()).enumerate() {
-        checkpoint();
+        poll();
         if count >= PLANTUML_LINES.max {
             let message = PLANTUML_LINES.exceeded();
             return Err(line.diagnostic(source, DiagnosticKind::Limit, message));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use tazo_checker::limits::checkpoint;
+use tazo_checker::limits::poll;
 
 use super::exporter::Tool;
 use crate::Diagnostic;
@@ -126,7 +126,7 @@ impl<'a> Document<'a> {
 
     /// Counts some work, and tells whether it is allowed.
     pub fn spend(&self, amount: usize) -> bool {
-        checkpoint();
+        poll();
         self.allowance
             .set(self.allowance.get().saturating_sub(amount));
         !self.is_overworked()

@@ -1,6 +1,6 @@
 //! How a token leaves a node: along an enabled edge, or with the first of several events.
 
-use tazo_checker::limits::checkpoint;
+use tazo_checker::limits::poll;
 
 use super::nodes::{STUCK, waiting_for};
 use super::{Builder, Exits, Result};
@@ -66,7 +66,7 @@ impl<'b> Builder<'b> {
                     }
                 }
             }
-            checkpoint();
+            poll();
             if subsets.len() > TIMED_CASES.max {
                 return Err(self.too_many_cases(node));
             }

@@ -5,7 +5,7 @@ mod frames;
 mod nodes;
 
 use hashbrown::{HashMap, HashSet};
-use tazo_checker::limits::checkpoint;
+use tazo_checker::limits::poll;
 use tazo_checker::network::{LocationId, ProcessId};
 
 use self::frames::Shared;
@@ -60,7 +60,7 @@ impl Plan<'_> {
             .collect();
         let mut room = TIMED_MOVES.max;
         for (process, own) in with_ids(&processes.list) {
-            checkpoint();
+            poll();
             let activity = processes.activity_of(process);
             let builder = Builder {
                 plan: self,
