@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 use crate::limits::Limits;
 use crate::network::{EdgeId, ProcessId};
-use crate::support::passed_waiting::{Ended, Node, Passed, Search, Visit, Waiting, explore};
+use crate::symbolic::passed_waiting::{Ended, Node, Passed, Search, Visit, Waiting, explore};
 use crate::symbolic::product::{Automaton, Mode, ProductStep, SignalId, StateId, Stop};
-use crate::zone::{ClockIndex, Constraint, Dbm};
+use crate::zone::{ClockIndex, Constraint, Dbm, Signature};
 
 /// The most zones in one estimate.
 const MAX_MEMBERS: usize = 100_000;
@@ -76,6 +76,10 @@ impl Node for Member {
 
     fn subsumes(&self, other: &Self) -> bool {
         self.zone.includes(&other.zone)
+    }
+
+    fn signature(&self) -> Signature {
+        self.zone.signature()
     }
 }
 

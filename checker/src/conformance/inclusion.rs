@@ -13,11 +13,11 @@ use super::parties::Parties;
 use super::witness::{self, Arrival};
 use super::{InvalidParty, Outcome, Party, Verdict};
 use crate::limits::Limits;
-use crate::support::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
+use crate::symbolic::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
 use crate::symbolic::product::{
     Automaton, Mode, ProductStep, SignalId, StateId, Stop, VaryingBounds, with_products,
 };
-use crate::zone::{Bound, ClockIndex, Constraint, Dbm};
+use crate::zone::{Bound, ClockIndex, Constraint, Dbm, Signature};
 use crate::{Obstacle, Options};
 
 /// Once a pass is out of reach, the search for a failure goes on for this many nodes.
@@ -90,6 +90,10 @@ impl Node for Joint {
     fn subsumes(&self, other: &Self) -> bool {
         let (own, others) = (&self.knowledge, &other.knowledge);
         self.zone.includes(&other.zone) && (Rc::ptr_eq(own, others) || own.extends(others))
+    }
+
+    fn signature(&self) -> Signature {
+        self.zone.signature()
     }
 }
 

@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::Fault;
 use crate::model::fault;
 use crate::network::{BinaryOp, Site, UnaryOp};
@@ -11,7 +13,7 @@ use crate::network::{BinaryOp, Site, UnaryOp};
 ///
 /// A division by zero, a negative exponent or shift count, and a store outside a variable's range
 /// are invalid evaluations either way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub enum Overflow {
     /// The result wraps around in two's complement, as in UPPAAL, and a shift count is taken
@@ -41,6 +43,14 @@ impl Arithmetic {
     /// An expression whose result has wrapped, if any has.
     pub fn wrapped(&self) -> Option<Site> {
         self.wrapped.load(Relaxed).try_into().ok().map(Site)
+    }
+
+    /// Notes that a result has wrapped, here or in the run that saved a checkpoint.
+    pub fn note_wrapped(&self, site: Site) {
+        // Reading first keeps the workers from fighting over the cache line.
+        if u64::from(site.0) < self.wrapped.load(Relaxed) {
+            self.wrapped.fetch_min(site.0.into(), Relaxed);
+        }
     }
 
     #[inline(always)]
@@ -73,10 +83,7 @@ impl Arithmetic {
     /// The wrapped result, if there is one and the rule allows it.
     fn wrap(&self, result: Option<i32>, site: Site) -> Option<i32> {
         let result = result.filter(|_| self.overflow == Overflow::Wrap)?;
-        // Reading first keeps the workers from fighting over the cache line.
-        if u64::from(site.0) < self.wrapped.load(Relaxed) {
-            self.wrapped.fetch_min(site.0.into(), Relaxed);
-        }
+        self.note_wrapped(site);
         Some(result)
     }
 }

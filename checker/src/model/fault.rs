@@ -1,11 +1,13 @@
 //! Invalid evaluations and their wording, so that every evaluator reports them alike.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::network::{
     BinaryOp, Function, MAX_CLOCK_CONSTANT, MAX_LOOP_ITERATIONS, Site, UnaryOp, Variable,
 };
 
 /// An invalid evaluation.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, BorshSerialize, BorshDeserialize)]
 #[error("{message}")]
 #[non_exhaustive]
 pub struct Fault {

@@ -1,12 +1,14 @@
 //! The ways in which a question can lie outside what the checker decides.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 /// Why a question is [unsupported](crate::Undecided::Unsupported). More time or memory would not
 /// help.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub enum Obstacle {
-    /// The store has run out of numbers for states.
-    #[error("there are more states than can be numbered")]
+    /// The store has run out of numbers for states, or for the blocks of 16 bounds in their zones.
+    #[error("the store is full: it can number 2^40 states, and 2^40 bounds of distinct zones")]
     TooManyStates,
     /// A liveness formula is a union of more than this many convex sets.
     #[error("the formula's clock constraints make more than {0} cases")]

@@ -1,5 +1,6 @@
 //! How a verification runs.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -31,6 +32,13 @@ pub struct Options {
     pub interrupt: Arc<AtomicBool>,
     /// Called about ten times a second during a search.
     pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    /// A folder in which searches are saved: at intervals, at a limit, on an interrupt and at their
+    /// end. The same queries on the same network then go on from there, with any threads and limits.
+    /// A folder that is damaged, in use, or of anything else is
+    /// [refused](crate::Undecided::Checkpoint). Only a [`Verifier`](crate::Verifier) heeds it.
+    pub checkpoint: Option<PathBuf>,
+    /// Called with what has gone wrong but does not stop a search, such as a full disk.
+    pub warn: Option<Warn>,
     /// The least width of a zone's bounds, in bits: 16, 32 or 64. For tests; a wider one is taken
     /// whenever the constants need it.
     #[doc(hidden)]
@@ -46,7 +54,21 @@ pub struct Options {
     /// if it is undecided. For tests.
     #[doc(hidden)]
     pub walk_work: Option<u64>,
+    /// Treats a small search as a large one: states are compressed, skipped and collected from the
+    /// first round on, and liveness does not begin depth first. For tests.
+    #[doc(hidden)]
+    pub stresses_store: bool,
+    /// Interrupts each search after this many rounds, or steps in depth. For tests.
+    #[doc(hidden)]
+    pub steps: Option<u64>,
+    /// Makes the workers take turns, and hears how long each part of a phase of shared work took,
+    /// or else how many bytes a round sends. For benchmarks.
+    #[doc(hidden)]
+    pub observe_phase: Option<ObservePhase>,
 }
+
+type Warn = Arc<dyn Fn(&str) + Send + Sync>;
+type ObservePhase = Arc<dyn Fn(&[Duration], usize) + Send + Sync>;
 
 /// The order in which states are explored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -115,6 +137,8 @@ pub struct Progress {
     pub stored: u64,
     /// States yet to be explored.
     pub waiting: u64,
+    /// States explored in a second, since progress was last shown.
+    pub states_per_second: u64,
     /// The process's resident memory, in bytes.
     pub resident_bytes: u64,
 }

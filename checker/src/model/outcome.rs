@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::network::Site;
 use crate::trace::Trace;
 use crate::{Fault, Obstacle, ReductionUse};
@@ -35,7 +37,7 @@ pub struct Outcome {
 }
 
 /// Whether a query holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Verdict {
     /// The query holds.
     Satisfied,
@@ -60,7 +62,7 @@ impl fmt::Display for Verdict {
 }
 
 /// Why a query could not be decided.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub enum Undecided {
     /// [`Options::time_limit`](crate::Options::time_limit) was reached.
@@ -87,6 +89,10 @@ pub enum Undecided {
     /// A check of the checker's own reasoning failed.
     #[error("{0}, which is a defect in tazo")]
     Defect(String),
+    /// The [checkpoint](crate::Options::checkpoint) is refused, and left as it is. The text is a
+    /// path and the cause.
+    #[error("cannot go on from {0}")]
+    Checkpoint(String),
 }
 
 impl Undecided {

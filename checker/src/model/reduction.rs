@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::Reductions;
 
 /// One of the [`Reductions`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub enum Reduction {
     /// [`Reductions::symmetry`]. Shown as `symmetry`.
@@ -17,7 +19,7 @@ pub enum Reduction {
 }
 
 /// Whether a reduction had a part in an answer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct ReductionUse {
     /// The reduction.

@@ -1,5 +1,7 @@
 //! Concrete runs, with exact delays.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::Overflow;
 use crate::network::{EdgeId, LocationId, ProcessId};
 
@@ -7,7 +9,7 @@ use crate::network::{EdgeId, LocationId, ProcessId};
 pub type Time = num_rational::Ratio<i128>;
 
 /// A run of a network from an initial state.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct Trace {
     /// The initial state.
@@ -21,7 +23,7 @@ pub struct Trace {
 }
 
 /// A concrete state.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct State {
     /// The location of each process.
@@ -30,14 +32,19 @@ pub struct State {
     /// Those of local cells mean nothing.
     pub variables: Vec<i32>,
     /// The value of each clock.
+    #[borsh(
+        serialize_with = "times::write_all",
+        deserialize_with = "times::read_all"
+    )]
     pub clocks: Vec<Time>,
 }
 
 /// A delay, then an action.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct Step {
     /// The time that passes first.
+    #[borsh(serialize_with = "times::write", deserialize_with = "times::read")]
     pub delay: Time,
     /// The edges taken together, in the order of their updates. Empty only in a last step.
     pub moves: Vec<Move>,
@@ -46,7 +53,7 @@ pub struct Step {
 }
 
 /// One edge of an action.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct Move {
     /// The process that moves.
@@ -58,7 +65,7 @@ pub struct Move {
 }
 
 /// What follows the last step of a [`Trace`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub enum Ending {
     /// Nothing: the last state is the one sought.
@@ -87,7 +94,7 @@ pub enum Ending {
 }
 
 /// An edge that cannot be taken in a deadlock.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct DisabledEdge {
     /// The process that has the edge.
@@ -102,3 +109,29 @@ pub struct DisabledEdge {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct InvalidTrace(pub(crate) String);
+
+/// Times in a checkpoint, as pairs of a numerator and a denominator.
+mod times {
+    use std::io::{Read, Result, Write};
+
+    use borsh::{BorshDeserialize, BorshSerialize};
+
+    use super::Time;
+
+    pub fn write(time: &Time, writer: &mut impl Write) -> Result<()> {
+        time.into_raw().serialize(writer)
+    }
+
+    pub fn read(reader: &mut impl Read) -> Result<Time> {
+        <(i128, i128)>::deserialize_reader(reader).map(Time::from)
+    }
+
+    pub fn write_all(times: &[Time], writer: &mut impl Write) -> Result<()> {
+        Vec::from_iter(times.iter().map(|time| time.into_raw())).serialize(writer)
+    }
+
+    pub fn read_all(reader: &mut impl Read) -> Result<Vec<Time>> {
+        let pairs = Vec::<(i128, i128)>::deserialize_reader(reader)?;
+        Ok(pairs.into_iter().map(Time::from).collect())
+    }
+}

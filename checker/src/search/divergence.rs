@@ -6,20 +6,25 @@
 //! with no reset of the clock on either.
 
 use std::collections::VecDeque;
+use std::fmt::Debug;
+use std::io;
 use std::rc::Rc;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::saving::Saver;
 use super::target::{Goal, Probe};
 use super::{Context, Effort, Job, ZoneGraph};
 use crate::Undecided;
+use crate::support::checkpoint::{Reader, Writer};
 use crate::support::graph::components;
-use crate::support::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
 use crate::symbolic::abstraction::{Measured, Requirements, UNUSED};
 use crate::symbolic::halt::{Fallible, Halt};
+use crate::symbolic::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
 use crate::symbolic::successor::{DiscreteState, Residual, SymbolicState, Zones};
-use crate::zone::{Block, Bound, ClockIndex, ClockUpdate, Constraint, Keys, Lane};
+use crate::zone::{Block, Bound, ClockIndex, ClockUpdate, Constraint, Keys, Lane, Signature};
 
 /// The graph is searched for a cycle at most once in this many states.
 const STATES_PER_LOOK: usize = 256;
@@ -66,6 +71,10 @@ impl<T: Lane> Node for Exact<T> {
 
     fn subsumes(&self, _: &Self) -> bool {
         true
+    }
+
+    fn signature(&self) -> Signature {
+        0
     }
 }
 
@@ -215,6 +224,25 @@ impl<T: Lane> Exploration<'_, '_, '_, T> {
 impl Job for Divergence<'_, '_> {
     type Output = Option<bool>;
 
+    fn description(&self) -> impl Debug {
+        (
+            "divergence",
+            &self.goal.formula,
+            self.clock,
+            self.tick,
+            self.budget,
+        )
+    }
+
+    fn save(&mut self, writer: &mut Writer) -> io::Result<()> {
+        self.effort.timed().serialize(writer)
+    }
+
+    fn load(&mut self, _: &Context<'_>, reader: &mut Reader) -> io::Result<()> {
+        *self.effort = Effort::deserialize_reader(reader)?.timed();
+        Ok(())
+    }
+
     fn requirements(&self) -> Requirements<'_> {
         Requirements {
             conditions: vec![(&self.goal.condition, false)],
@@ -237,6 +265,7 @@ impl Job for Divergence<'_, '_> {
         &mut self,
         context: &Context<'_>,
         graph: &ZoneGraph<'_>,
+        _: &mut Saver<'_>,
     ) -> Fallible<Option<bool>> {
         let exploration = Exploration::<T> {
             job: self,

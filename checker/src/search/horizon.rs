@@ -63,7 +63,7 @@ pub(crate) fn widen_horizon(
                 Ok(found) => unbounded = found,
                 Err(why) => return fail(answer, why),
             }
-            answer.effort = effort.stopped();
+            answer.effort = effort.timed();
         }
         if unbounded == Some(true) && sense == Sense::Greatest {
             answer.seen.best = answer.seen.best.map(|(_, node)| (Bound::INFINITY.0, node));

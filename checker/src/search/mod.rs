@@ -1,23 +1,29 @@
 //! The searches, and what they share.
 
 mod divergence;
+mod effort;
+mod expander;
 mod explorer;
-mod frontier;
 mod horizon;
-mod lasso;
 mod liveness;
+mod pace;
 mod reach;
 mod route;
-mod segments;
+mod saving;
+mod spacing;
+mod successors;
 mod target;
 mod value;
 mod walker;
 
+use std::fmt::Debug;
+use std::io;
 use std::slice::{from_mut, from_ref};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
-pub(crate) use frontier::Strategy;
+use borsh::{BorshDeserialize, BorshSerialize};
+
+pub(crate) use effort::Effort;
 pub(crate) use horizon::widen_horizon;
 pub(crate) use liveness::{Found, liveness};
 pub(crate) use reach::{Answer, End, reach};
@@ -26,60 +32,15 @@ pub(crate) use value::value;
 
 use crate::limits::Limits;
 use crate::reductions::symmetry::{Canonicaliser, Quotient, Symmetry};
+use crate::support::checkpoint::{Checkpoint, Reader, Writer};
+use crate::support::team::Team;
 use crate::symbolic::abstraction::{Abstraction, Assumptions, Requirements, Restart, restarting};
 use crate::symbolic::compile::System;
 use crate::symbolic::halt::{Fallible, Halt};
+use crate::symbolic::store::Strategy;
 use crate::zone::{Lane, OnLanes, on_narrowest_lanes};
 use crate::{Options, Order, TraceKind, Undecided};
-
-/// The work spent on an answer.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Effort {
-    /// The states explored in all attempts together.
-    pub explored: u64,
-    /// The states stored in the last attempt.
-    pub stored: u64,
-    start: Instant,
-    pub elapsed: Duration,
-}
-
-impl Default for Effort {
-    fn default() -> Self {
-        Self {
-            explored: 0,
-            stored: 0,
-            start: Instant::now(),
-            elapsed: Duration::ZERO,
-        }
-    }
-}
-
-impl Effort {
-    fn update(&mut self, explored: u64, stored: u64) {
-        (self.explored, self.stored) = (explored, stored);
-    }
-
-    fn stopped(self) -> Self {
-        Self {
-            elapsed: self.start.elapsed(),
-            ..self
-        }
-    }
-
-    /// This effort, together with one that came before it.
-    pub fn after(self, earlier: Self) -> Self {
-        let (explored, elapsed) = (
-            earlier.explored + self.explored,
-            earlier.elapsed + self.elapsed,
-        );
-        Self {
-            explored,
-            elapsed,
-            start: self.start - earlier.elapsed,
-            ..self
-        }
-    }
-}
+use saving::Saver;
 
 /// The graph that one attempt explores: the abstraction's, perhaps up to a symmetry.
 struct ZoneGraph<'s> {
@@ -96,8 +57,16 @@ impl<'s> ZoneGraph<'s> {
 
 /// A search that may have to [start again](Halt::Restart), on another zone graph.
 trait Job {
-    type Output;
+    type Output: BorshSerialize + BorshDeserialize;
 
+    /// Tells it from the other searches for one list of queries.
+    fn description(&self) -> impl Debug;
+    /// Writes what it keeps across attempts.
+    fn save(&mut self, writer: &mut Writer) -> io::Result<()>;
+    fn load(&mut self, context: &Context<'_>, reader: &mut Reader) -> io::Result<()>;
+
+    /// Prepares for an attempt that is new, and not from a checkpoint.
+    fn begin(&mut self) {}
     /// What the next attempt must be able to tell.
     fn requirements(&self) -> Requirements<'_>;
     fn effort(&mut self) -> &mut Effort;
@@ -105,6 +74,7 @@ trait Job {
         &mut self,
         context: &Context<'_>,
         graph: &ZoneGraph<'_>,
+        saver: &mut Saver<'_>,
     ) -> Fallible<Self::Output>;
 
     /// The renamings by which the next attempt need not tell states apart.
@@ -119,13 +89,18 @@ trait Job {
 }
 
 /// An attempt that only waits for the width of its bounds.
-struct Prepared<'a, J>(&'a mut J, &'a Context<'a>, &'a ZoneGraph<'a>);
+struct Prepared<'a, 'c, J>(
+    &'a mut J,
+    &'a Context<'a>,
+    &'a ZoneGraph<'a>,
+    &'a mut Saver<'c>,
+);
 
-impl<J: Job> OnLanes for Prepared<'_, J> {
+impl<J: Job> OnLanes for Prepared<'_, '_, J> {
     type Output = Fallible<J::Output>;
 
     fn run<T: Lane>(self) -> Self::Output {
-        self.0.attempt::<T>(self.1, self.2)
+        self.0.attempt::<T>(self.1, self.2, self.3)
     }
 }
 
@@ -135,6 +110,7 @@ pub(crate) struct Context<'s> {
     pub options: &'s Options,
     pub limits: Limits,
     pub threads: usize,
+    pub checkpoint: Option<Checkpoint>,
     /// A first guess at how far the values of clocks reach.
     pub horizon: i64,
     /// The assumptions that no search so far has disproved.
@@ -157,8 +133,13 @@ impl<'s> Context<'s> {
             options,
             limits,
             threads,
+            checkpoint: None,
             horizon,
         }
+    }
+
+    fn team(&self) -> Team<'_> {
+        Team::new(self.threads, self.options)
     }
 
     /// The order for a search, which may be for a witness.
@@ -175,10 +156,20 @@ impl<'s> Context<'s> {
     /// Runs a job within the limits, as often as it starts again.
     fn run<J: Job>(&self, job: &mut J) -> Result<J::Output, Undecided> {
         let mut assumptions = self.assumptions.lock().expect("searches run one at a time");
+        let mut saver = Saver::new(self, job);
+        if let Some(output) = self
+            .limits
+            .enforce(|| saver.load(job, &mut assumptions))??
+        {
+            return Ok(output);
+        }
         let attempt = |assumptions: &[Assumptions]| {
-            let before = job.effort().explored;
-            let ended = (self.limits.check())
-                .and_then(|()| self.limits.enforce(|| self.attempt(job, &assumptions[0])));
+            if !saver.has_attempt() {
+                job.effort().begin_attempt();
+                job.begin();
+            }
+            let attempt = || self.attempt(job, &assumptions[0], &mut saver);
+            let ended = (self.limits.check()).and_then(|()| self.limits.enforce(attempt));
             match ended
                 .unwrap_or_else(|why| Err(why.into()))
                 .map_err(|halt| *halt)
@@ -186,7 +177,7 @@ impl<'s> Context<'s> {
                 Ok(output) => Ok(Ok(output)),
                 Err(Halt::Restart(refinement)) => Err(Restart {
                     disproved: refinement.map(|it| (0, it)),
-                    explored: job.effort().explored - before,
+                    explored: job.effort().in_attempt(),
                 }),
                 Err(Halt::Undecided(why)) => Ok(Err(why)),
                 Err(Halt::Fault(fault)) => Ok(Err(Undecided::Replay(format!(
@@ -195,11 +186,18 @@ impl<'s> Context<'s> {
                 Err(Halt::Enough) => unreachable!("whoever stops an enumeration handles it"),
             }
         };
-        restarting(from_ref(&self.system), from_mut(&mut assumptions), attempt)?
+        let output = restarting(from_ref(&self.system), from_mut(&mut assumptions), attempt)??;
+        saver.save_result(job, &assumptions, &output);
+        Ok(output)
     }
 
     /// Runs a job once.
-    fn attempt<J: Job>(&self, job: &mut J, assumptions: &Assumptions) -> Fallible<J::Output> {
+    fn attempt<J: Job>(
+        &self,
+        job: &mut J,
+        assumptions: &Assumptions,
+        saver: &mut Saver<'_>,
+    ) -> Fallible<J::Output> {
         let abstraction = Abstraction::new(&self.system, assumptions.clone(), &job.requirements())?;
         let graph = ZoneGraph {
             quotient: (job.symmetry()).and_then(|it| Quotient::new(it, &abstraction)),
@@ -210,6 +208,11 @@ impl<'s> Context<'s> {
             false => self.options.least_width,
         };
         let (dimension, largest) = (self.system.dimension(), graph.abstraction.bounds.largest);
-        on_narrowest_lanes(dimension, largest, least_bits, Prepared(job, self, &graph))
+        on_narrowest_lanes(
+            dimension,
+            largest,
+            least_bits,
+            Prepared(job, self, &graph, saver),
+        )
     }
 }

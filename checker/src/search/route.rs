@@ -1,4 +1,4 @@
-//! Rebuilds the path to a state from the tags of its steps.
+//! Rebuilds the path to a state from its choices.
 
 use super::explorer::Explorer;
 use super::{Context, ZoneGraph};
@@ -6,10 +6,10 @@ use crate::reductions::symmetry::PathLifter;
 use crate::replay::path::{Claim, Path};
 use crate::replay::{Realised, Replay, Unrealised, realise};
 use crate::symbolic::halt::{Fallible, Halt, enough, stopped_early};
-use crate::symbolic::store::NodeId;
+use crate::symbolic::store::{Choices, Way};
 use crate::symbolic::successor::{DiscreteState, SymbolicState, Zones};
 use crate::trace::{Time, Trace};
-use crate::zone::{Constraint, Keys, Lane};
+use crate::zone::{Keys, Lane};
 use crate::{Fault, TraceKind, Undecided, Verdict};
 
 /// About what a step of a trace takes, apart from its state.
@@ -37,9 +37,10 @@ impl<'s, T: Lane> Route<'s, T> {
         Self { path, symbolic }
     }
 
-    /// Follows [`Store::route`](crate::symbolic::store::Store::route), to a stay in the last state.
-    pub fn follow(graph: &'s ZoneGraph<'s>, tags: &[u32]) -> Fallible<Self> {
-        let mut route = Self::at_origin(graph, tags[0]);
+    /// Follows the [choices](crate::symbolic::store::Store::choices) of a way in global time, to a
+    /// stay in the last state.
+    pub fn follow(graph: &'s ZoneGraph<'s>, choices: &[u32]) -> Fallible<Self> {
+        let mut route = Self::at_origin(graph, choices[0]);
         let SymbolicState {
             discrete, zones, ..
         } = &mut route.symbolic;
@@ -52,19 +53,30 @@ impl<'s, T: Lane> Route<'s, T> {
         zones.push(keys.from(0));
         let mut lifter =
             (graph.quotient.as_ref()).map(|it| PathLifter::new(&graph.abstraction, it));
-        for &tag in &tags[1..] {
-            keys.truncate(0);
-            let mut target = Vec::new();
+        for &choice in &choices[1..] {
+            if let Some(lifter) = &mut lifter {
+                let SymbolicState {
+                    discrete, zones, ..
+                } = &route.symbolic;
+                (lifter.canonicaliser).enter(discrete, zones, [keys.from(0)].into_iter());
+            }
+            let (mut target, mut seen) = (Vec::new(), Choices::default());
             route.take(|discrete, zones| {
-                let found = discrete.step.fault.is_none() && discrete.tag() == tag && {
-                    zones.plan(discrete);
-                    zones.advance(0, &mut keys)
-                };
-                target.clone_from(&discrete.step.target);
-                if let Some(lifter) = lifter.as_mut().filter(|_| found) {
-                    target = lifter.canonicalise(discrete, zones, keys.edit(0)).to_vec();
+                let is_needless =
+                    |it: &mut PathLifter<'_, T>| it.canonicaliser.begin(discrete) != 0;
+                if discrete.step.fault.is_some() || lifter.as_mut().is_some_and(is_needless) {
+                    return false;
                 }
-                found
+                keys.truncate(0);
+                zones.plan(discrete);
+                if !zones.advance(0, &mut keys) || seen.next(false) != choice {
+                    return false;
+                }
+                target.extend(match &mut lifter {
+                    Some(lifter) => lifter.canonicalise(discrete, zones, keys.edit(0)),
+                    None => &discrete.step.target,
+                });
+                true
             })?;
             if let Some((lifter, stage)) = lifter.as_mut().zip(route.path.stages.last_mut()) {
                 lifter.follow(stage).ok_or_else(lost)?;
@@ -83,33 +95,34 @@ impl<'s, T: Lane> Route<'s, T> {
         Ok(route)
     }
 
-    /// The route to a node of an exploration that may have used local time.
-    pub fn to(
-        graph: &'s ZoneGraph<'s>,
-        explorer: &Explorer<'_, T>,
-        node: NodeId,
-    ) -> Fallible<Self> {
-        let tags = explorer.store.route(node);
-        if !explorer.local.has_begun() {
-            return Self::follow(graph, &tags);
+    /// The route along a way of an exploration that may have used local time.
+    pub fn to(graph: &'s ZoneGraph<'s>, explorer: &Explorer<'_, T>, way: &Way) -> Fallible<Self> {
+        let choices = explorer.store.choices(way);
+        if !explorer.local.has_begun {
+            return Self::follow(graph, &choices);
         }
-        let mut route = Self::follow(graph, &tags[..1])?;
+        let mut route = Self::follow(graph, &choices[..1])?;
         route.path.stages.clear();
-        let found = (explorer.local).follow(&tags[1..], &mut route.symbolic, &mut route.path)?;
+        let found = (explorer.local).follow(&choices[1..], &mut route.symbolic, &mut route.path)?;
         found.then_some(route).ok_or_else(lost)
     }
 
-    /// Starts a stay in a state, whose zone is the first of the keys.
-    fn enter(&mut self, state: &[u64], keys: &Keys<T>) -> Fallible {
+    /// Moves to a state, whose zone is the first of the keys.
+    pub fn load(&mut self, state: &[u64], keys: &Keys<T>) {
         self.symbolic.load(state);
         self.symbolic.zones.push(keys.from(0));
+    }
+
+    /// [Loads](Self::load) a state, and starts a stay in it.
+    fn enter(&mut self, state: &[u64], keys: &Keys<T>) -> Fallible {
+        self.load(state, keys);
         self.symbolic.discrete.stay()?;
         self.path.stages.push(self.symbolic.discrete.stage());
         Ok(())
     }
 
     /// Ends the last stage with the first step that is wanted.
-    pub fn take(
+    fn take(
         &mut self,
         mut wanted: impl FnMut(&mut DiscreteState<'s>, &mut Zones<'s, T>) -> bool,
     ) -> Fallible {
@@ -124,21 +137,12 @@ impl<'s, T: Lane> Route<'s, T> {
         stopped_early(searched)?.then_some(()).ok_or_else(lost)
     }
 
-    /// The verdict for a last stay from which some step is an invalid evaluation, in the part of
-    /// this zone that meets the constraints.
-    pub fn into_fault(
-        mut self,
-        context: &Context<'_>,
-        zone: usize,
-        within: &[Constraint],
-    ) -> Fallible<(Verdict, Option<Trace>)> {
+    /// The verdict for a last stay from which some step is an invalid evaluation.
+    pub fn into_fault(mut self, context: &Context<'_>) -> Fallible<(Verdict, Option<Trace>)> {
         let mut fault = None;
         self.take(|discrete, zones| {
-            fault = discrete
-                .step
-                .fault
-                .clone()
-                .filter(|_| zones.meets(zone, &[&discrete.step.guard, within].concat()));
+            let step = &discrete.step;
+            fault = (step.fault.clone()).filter(|_| zones.meets(0, &step.guard));
             fault.is_some()
         })?;
         Ok(self.blame(context, fault.ok_or_else(lost)?))

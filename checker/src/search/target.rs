@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::explorer::Inspector;
+use borsh::{BorshDeserialize, BorshSerialize};
+
+use super::successors::{Rules, Successors};
 use crate::Fault;
 use crate::network::{Expr, Formula};
 use crate::reductions::symmetry::Subject;
 use crate::symbolic::abstraction::{Measured, Requirements, UNUSED};
 use crate::symbolic::compile::{Condition, Operand};
 use crate::symbolic::halt::{Fallible, Halt};
-use crate::symbolic::store::{NodeId, Waiting};
+use crate::symbolic::store::Way;
 use crate::symbolic::successor::{
     DiscreteState, NotDeadlocked, Residual, Space, Stay, SymbolicState,
 };
@@ -50,7 +52,7 @@ pub(crate) struct Target<'q> {
 
 /// Disjoint runs of integers, by their first. A clock's value `v` counts as `2v`, and the open
 /// interval above it as `2v + 1`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Intervals(pub BTreeMap<i64, i64>);
 
 impl Intervals {
@@ -74,9 +76,9 @@ impl Intervals {
 
 /// What has been seen of a target. Greater scores are better: an integer is its own score or minus
 /// that, and a clock's is the encoded bound on it or on its negation.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub(crate) struct BestValue {
-    pub best: Option<(i64, NodeId)>,
+    pub best: Option<(i64, Way)>,
     pub intervals: Intervals,
     /// The clock takes every value from this one up, counted as in [`Intervals`].
     pub endless: Option<i64>,
@@ -93,7 +95,6 @@ pub(super) enum Hit {
 
 pub(super) struct Note {
     pub target: usize,
-    pub node: NodeId,
     pub hit: Hit,
 }
 
@@ -221,24 +222,17 @@ pub(super) struct GoalCheck<'a, 'q> {
     pub open: &'a [usize],
 }
 
-impl<T: Lane> Inspector<T> for GoalCheck<'_, '_> {
+impl<T: Lane> Rules<T> for GoalCheck<'_, '_> {
     type Note = Note;
 
     #[inline]
-    fn inspect(
+    fn expand<'s>(
         &self,
-        symbolic: &mut SymbolicState<'_, T>,
-        group: &[Waiting],
-        notes: &mut Vec<Note>,
-    ) -> Fallible {
+        symbolic: &mut SymbolicState<'s, T>,
+        successors: &mut Successors<'_, 's, T, Note>,
+    ) -> Fallible<bool> {
         for &target in self.open {
-            let mut note = |zone: usize, hit| {
-                notes.push(Note {
-                    target,
-                    node: group[zone].node,
-                    hit,
-                })
-            };
+            let mut note = |zone: usize, hit| successors.note(zone, Note { target, hit });
             let looked = match symbolic
                 .discrete
                 .residual(&self.targets[target].goal.condition)
@@ -253,7 +247,8 @@ impl<T: Lane> Inspector<T> for GoalCheck<'_, '_> {
                 Err(halt) => return Err(Box::new(halt)),
             }
         }
-        Ok(())
+        successors.send_all(symbolic)?;
+        Ok(true)
     }
 }
 

@@ -37,6 +37,8 @@ pub(super) struct Walker<'s> {
     walks: Option<Walks<'s>>,
     /// Why there are to be no more walks.
     obstacle: Option<String>,
+    /// When the search began, and how much of the time since the walks have had.
+    start: Instant,
     spent: Duration,
     /// The work that had been done when the last witness was ready.
     settled_work: u64,
@@ -71,6 +73,7 @@ impl<'s> Walker<'s> {
             targets,
             walks: None,
             obstacle: obstacle.map(String::from),
+            start: Instant::now(),
             spent: Duration::ZERO,
             settled_work: 0,
         }
@@ -94,7 +97,7 @@ impl<'s> Walker<'s> {
         if self.obstacle.is_some() || effort.explored + effort.stored < LONG_STATES {
             return Vec::new();
         }
-        let earned = effort.start.elapsed().saturating_sub(LONG_TIME) / SHARE;
+        let earned = self.start.elapsed().saturating_sub(LONG_TIME) / SHARE;
         let (owed, start) = (earned.saturating_sub(self.spent), Instant::now());
         if owed < BURST {
             return Vec::new();

@@ -7,12 +7,12 @@ use super::{Refusal, Simulation};
 use crate::limits::Limits;
 use crate::replay::path::Stage;
 use crate::replay::round_delays;
-use crate::support::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
+use crate::symbolic::passed_waiting::{Ended, Node, Search, Visit, Waiting, explore};
 use crate::symbolic::product::{
     Automaton, MAX_GRAIN, MAX_TICKS, Mode, Opened, StateId, Stop, VaryingBounds, with_products,
 };
 use crate::trace::{Move, Time};
-use crate::zone::{ClockIndex, ClockUpdate, Constraint, Dbm};
+use crate::zone::{ClockIndex, ClockUpdate, Constraint, Dbm, Signature};
 use crate::{Obstacle, Options, Undecided};
 
 /// A step that the search took: its source's own arrival, the source, and its number there.
@@ -129,6 +129,10 @@ impl Node for (StateId, Dbm) {
 
     fn subsumes(&self, other: &Self) -> bool {
         self.1.includes(&other.1)
+    }
+
+    fn signature(&self) -> Signature {
+        self.1.signature()
     }
 }
 

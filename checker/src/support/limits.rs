@@ -13,9 +13,9 @@
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use crate::{Options, Progress, Undecided};
@@ -114,8 +114,8 @@ pub(crate) struct Limits(Arc<Budget>);
 struct Budget {
     options: Options,
     start: Instant,
-    /// When progress is next shown, in microseconds from the start.
-    show_at: AtomicU64,
+    /// When progress was last shown, and how many states had been explored by then.
+    shown: Mutex<Option<(Instant, u64)>>,
     /// The watchdog has seen a limit reached. Memory may have been freed since.
     alarm: AtomicBool,
     /// Dropping this sender ends the watchdog.
@@ -128,7 +128,7 @@ impl Limits {
         let budget = Arc::new(Budget {
             options: options.clone(),
             start: Instant::now(),
-            show_at: AtomicU64::new(PROGRESS_INTERVAL.as_micros() as u64),
+            shown: Mutex::default(),
             alarm: AtomicBool::new(false),
             _watchdog: sender,
         });
@@ -166,12 +166,13 @@ impl Limits {
     /// Shows progress now and then, and [checks](Self::check) the limits.
     pub fn report(&self, explored: u64, stored: u64, waiting: u64) -> Result<(), Undecided> {
         if let Some(show) = &self.0.options.progress
-            && self.0.is_progress_due()
+            && let Some(states_per_second) = self.0.pace_if_due(explored)
         {
             show(Progress {
                 explored,
                 stored,
                 waiting,
+                states_per_second,
                 resident_bytes: resident_bytes(),
             });
         }
@@ -206,13 +207,17 @@ impl Budget {
         Some(limit - resident_bytes() as i64)
     }
 
-    fn is_progress_due(&self) -> bool {
-        let now = self.start.elapsed();
-        let due = now.as_micros() as u64 >= self.show_at.load(Relaxed);
-        if due {
-            (self.show_at).store((now + PROGRESS_INTERVAL).as_micros() as u64, Relaxed);
-        }
-        due
+    /// The states explored in a second, if it is time to show progress.
+    fn pace_if_due(&self, explored: u64) -> Option<u64> {
+        let (now, mut shown) = (Instant::now(), self.shown.lock().ok()?);
+        // The first count may be that of a checkpoint.
+        let (then, before) = *shown.get_or_insert((now, explored));
+        (now - then >= PROGRESS_INTERVAL).then(|| {
+            *shown = Some((now, explored));
+            // A count that has fallen is that of a new search.
+            let since = explored.checked_sub(before).unwrap_or(explored);
+            (since as f64 / (now - then).as_secs_f64()) as u64
+        })
     }
 
     fn set_alarm(&self, raised: bool) {

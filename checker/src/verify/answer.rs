@@ -2,9 +2,10 @@
 
 use super::question::Question;
 use crate::search::{
-    Answer, Context, Effort, End, Found, Goal, Objective, Sense, Strategy, Target, liveness, reach,
-    value, widen_horizon,
+    Answer, Context, Effort, End, Found, Goal, Objective, Sense, Target, liveness, reach, value,
+    widen_horizon,
 };
+use crate::symbolic::store::Strategy;
 use crate::trace::{Time, Trace};
 use crate::zone::Bound;
 use crate::{Options, Outcome, ReductionUse, TraceKind, Verdict};
@@ -25,7 +26,7 @@ impl Outcome {
             wrapped: None,
             explored: effort.explored,
             stored: effort.stored,
-            elapsed: effort.elapsed,
+            elapsed: effort.elapsed(),
             reductions: crate::model::reduction::summary(options.reductions, reductions),
         }
     }

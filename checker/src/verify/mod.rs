@@ -11,6 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::limits::Limits;
 use crate::network::Network;
 use crate::search::{Context, Effort};
+use crate::support::checkpoint::Checkpoint;
 use crate::symbolic::compile::Compiler;
 use crate::{InvalidNetwork, Options, Outcome, Query, Undecided, Verdict};
 use answer::answer;
@@ -103,7 +104,9 @@ impl Verifier {
         let compiled = self.on_workers(|| {
             network.validate()?;
             (queries.iter()).try_for_each(|query| network.validate_query(query))?;
-            Ok(limits.enforce(|| Compiled::new(self, network, queries, limits.clone())))
+            Ok(limits
+                .enforce(|| Compiled::new(self, network, queries, limits.clone()))
+                .flatten())
         })?;
         Ok(Outcomes {
             verifier: self,
@@ -165,20 +168,24 @@ impl<'a> Compiled<'a> {
         network: &'a Network,
         queries: &[Query],
         limits: Limits,
-    ) -> Self {
+    ) -> Result<Self, Undecided> {
+        let options = &verifier.options;
+        let open = |folder| Checkpoint::open(folder, network, queries, options);
+        let checkpoint = options.checkpoint.as_deref().map(open).transpose()?;
         let formulas: Vec<_> = queries.iter().flat_map(Query::formulas).collect();
         let integers: Vec<_> = queries.iter().flat_map(Query::integers).collect();
-        let mut compiler = Compiler::new(network, verifier.options.overflow, &formulas, &integers);
+        let mut compiler = Compiler::new(network, options.overflow, &formulas, &integers);
         let questions: Vec<_> = (queries.iter())
             .map(|query| compile(&mut compiler, query))
             .collect();
         let threads = (verifier.workers.as_ref()).map_or(1, ThreadPool::current_num_threads);
-        let context = Context::new(compiler.finish(), &verifier.options, limits, threads);
-        Self {
+        let mut context = Context::new(compiler.finish(), options, limits, threads);
+        context.checkpoint = checkpoint;
+        Ok(Self {
             targets: Targets::new(&context, &questions),
             context,
             questions,
-        }
+        })
     }
 
     /// The queries must be answered in order.

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::question::{CompiledQuantity, Question};
-use crate::search::{Answer, Context, Objective, Sense, Strategy, Target, reach};
+use crate::search::{Answer, Context, Objective, Sense, Target, reach};
+use crate::symbolic::store::Strategy;
 use crate::zone::ClockIndex;
 
 /// What a target adds to the abstraction. Only targets that add much the same share a search, so

@@ -1,9 +1,13 @@
 //! Bounds on the difference of two clocks.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::network::ClockId;
 
 /// `< c`, `<= c` or no bound, encoded as `2c` or `2c + 1` so that tighter bounds compare less.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, BorshSerialize, BorshDeserialize,
+)]
 pub(crate) struct Bound(pub i64);
 
 impl Bound {
@@ -48,7 +52,19 @@ impl std::ops::Add for Bound {
 }
 
 /// A row or a column of a full DBM: 0 for the reference clock that is always zero, then the clocks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    BorshSerialize,
+    BorshDeserialize,
+)]
 pub(crate) struct ClockIndex(pub u32);
 
 impl ClockIndex {

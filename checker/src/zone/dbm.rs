@@ -2,7 +2,7 @@
 
 mod motion;
 
-use super::{Bound, ClockIndex, Constraint};
+use super::{Bound, ClockIndex, Constraint, Signature};
 use crate::limits::{poll, reserve};
 
 /// A non-empty zone over the clocks `0..dimension`, as a closed matrix.
@@ -104,6 +104,18 @@ impl Dbm {
             .iter()
             .zip(&other.bounds)
             .all(|(own, other)| own >= other)
+    }
+
+    /// A digest of which bounds are at least zero, and which are absent. Its bits are a subset of
+    /// those of every zone that includes this one.
+    pub fn signature(&self) -> Signature {
+        let bits = |bound: Bound| {
+            u64::from(bound >= Bound::ZERO) | u64::from(bound == Bound::INFINITY) << 1
+        };
+        let bounds = self.bounds.iter();
+        bounds.fold(0, |signature: u64, &bound| {
+            signature.rotate_left(2) | bits(bound)
+        })
     }
 
     /// The zones of a list that no other includes.

@@ -96,6 +96,12 @@ impl<T: Lane> Kernels<T> {
     }
 }
 
+impl<T: Lane> Default for Kernels<T> {
+    fn default() -> Self {
+        Self::fastest()
+    }
+}
+
 /// The instruction set that zones are computed with on this processor: `AVX-512`, `AVX2`, `NEON`
 /// or `portable`.
 pub fn vector_kernel() -> &'static str {

@@ -207,7 +207,7 @@ pub(super) fn signature<V: Vector>(key: &[Block<V::Lane>], pivot: &[Block<V::Lan
 
 /// Among at most 64 signatures, marks those that may subsume `new`, and those that it may subsume.
 #[inline(always)]
-pub(super) fn sift(signatures: &[Signature], new: Signature) -> (u64, u64) {
+pub(crate) fn sift(signatures: &[Signature], new: Signature) -> (u64, u64) {
     debug_assert!(signatures.len() <= 64);
     let (mut above, mut below) = (0, 0);
     for (index, &old) in signatures.iter().enumerate() {

@@ -1,5 +1,7 @@
 //! Lists of keys, one after another in one buffer.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::vector::{Block, LANES, Scalar};
 use crate::limits;
 
@@ -7,7 +9,7 @@ use crate::limits;
 const MAX_SPARE_BLOCKS: usize = 1 << 14;
 
 /// A growing list of keys, with the spare block that the kernels need after the last.
-#[derive(Default)]
+#[derive(Default, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Keys<T> {
     blocks: Vec<Block<T>>,
     used: usize,

@@ -23,7 +23,7 @@ pub(crate) use dbm::Dbm;
 pub use dispatch::vector_kernel;
 pub(crate) use dispatch::{Kernels, Lane, OnLanes, on_narrowest_lanes, prefetch};
 pub(crate) use frame::{Cut, Delay, Frame, Plan, Subsumption};
-pub(crate) use key::Signature;
+pub(crate) use key::{Order, Signature, sift};
 pub(crate) use keys::{Keys, grow, trimmed};
 pub(crate) use local::{Advanced, LocalPlan};
 pub(crate) use vector::{Block, LANES};

@@ -2,6 +2,8 @@
 
 use std::fmt::Debug;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::Bound;
 
 /// The number of bounds in one [`Block`].
@@ -14,7 +16,16 @@ pub(crate) const LANES: usize = 16;
 /// constant `M`, and so a path through a saturated entry weighs more than `INFINITY - (6M + 4)`.
 /// While `M <= MAX_CONSTANT`, that is above every bound that a key keeps.
 pub(crate) trait Scalar:
-    bytemuck::Pod + std::hash::Hash + Ord + Debug + Default + Send + Sync + Into<i64> + 'static
+    bytemuck::Pod
+    + BorshSerialize
+    + BorshDeserialize
+    + std::hash::Hash
+    + Ord
+    + Debug
+    + Default
+    + Send
+    + Sync
+    + Into<i64>
 {
     const INFINITY: Self;
     /// Below every bound.

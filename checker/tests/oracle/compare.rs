@@ -12,6 +12,7 @@ use tazo_checker::{
 use crate::edit::scaled;
 use crate::graph::{Graph, TooLarge, formulas, has_stopwatches, is_universal, mentions};
 use crate::region::Limits;
+use crate::resume::resumes_to;
 use crate::setting::Setting;
 use crate::successors::Faults;
 use crate::values::{clock_value, integer_value};
@@ -138,7 +139,12 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
     for queries in case.queries.chunks(batch) {
         let verified = AssertUnwindSafe(|| verify(&case.network, queries, &options));
         let verified = catch_unwind(verified).map_err(|_| "the checker panicked")?;
-        outcomes.extend(verified.map_err(|error| error.to_string())?);
+        let verified = verified.map_err(|error| error.to_string())?;
+        if let Some(steps) = setting.steps.filter(|_| !setting.walks) {
+            let runs = resumes_to(&verified, &case.network, queries, options.clone(), steps)?;
+            (1..runs).for_each(|_| tally.count("searches resumed from a checkpoint"));
+        }
+        outcomes.extend(verified);
     }
     require(outcomes.len() == case.queries.len(), || {
         "outcomes are missing".into()

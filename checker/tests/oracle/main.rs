@@ -10,6 +10,7 @@ mod families;
 mod generate;
 mod graph;
 mod region;
+mod resume;
 mod setting;
 mod show;
 mod successors;

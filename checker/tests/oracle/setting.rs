@@ -16,6 +16,10 @@ pub struct Setting {
     pub local_rounds: u64,
     /// With reductions: random walks come first, and so leave the others few witnesses to find.
     pub walks: bool,
+    /// The store and liveness work as they do in a large search.
+    pub stressed: bool,
+    /// Each search is also stopped after every so many steps, and goes on from a checkpoint.
+    pub steps: Option<u64>,
     pub trace: Option<TraceKind>,
     /// All queries go into one call, so that they may share an exploration.
     pub together: bool,
@@ -33,6 +37,8 @@ impl Setting {
         reductions: false,
         local_rounds: u64::MAX,
         walks: false,
+        stressed: false,
+        steps: None,
         trace: None,
         together: false,
         magnitude: 0,
@@ -62,6 +68,7 @@ impl Setting {
         let reductions = shuffled(rng, [false, false, true, true]);
         let together = shuffled(rng, [false, false, true, true]);
         let magnitudes = shuffled(rng, [0, 0, narrow, wide]);
+        let stressed = shuffled(rng, [false, false, true, true]);
         std::array::from_fn(|i| Self {
             order: orders[i],
             threads: threads[i],
@@ -73,6 +80,8 @@ impl Setting {
                 u64::MAX
             },
             walks: rng.u8(0..3) == 0,
+            stressed: stressed[i],
+            steps: (rng.u8(..) < 6).then(|| rng.u64(1..8)),
             trace: traces[i],
             together: together[i],
             magnitude: magnitudes[i],
@@ -90,6 +99,7 @@ impl Setting {
         options.threads = self.threads;
         options.always_share = true;
         options.least_width = self.width;
+        options.stresses_store = self.stressed;
         options.trace = self.trace;
         options.time_limit = Some(self.patience);
         options.local_time_rounds = Some(self.local_rounds);
@@ -102,12 +112,14 @@ impl Setting {
 
     /// This setting with one option made plain, for each that is not.
     pub fn plainer(self) -> impl Iterator<Item = Self> {
-        let edits: [fn(&mut Self); 8] = [
+        let edits: [fn(&mut Self); 10] = [
             |it| it.order = Self::PLAIN.order,
             |it| it.threads = Self::PLAIN.threads,
             |it| it.width = Self::PLAIN.width,
             |it| it.reductions = Self::PLAIN.reductions,
             |it| it.walks = Self::PLAIN.walks,
+            |it| it.stressed = Self::PLAIN.stressed,
+            |it| it.steps = Self::PLAIN.steps,
             |it| it.trace = Self::PLAIN.trace,
             |it| it.together = Self::PLAIN.together,
             |it| it.magnitude = Self::PLAIN.magnitude,

@@ -5,11 +5,11 @@
 //! zero stops it.
 
 use super::LocalTime;
-use super::stepper::{LOCAL_TAG, Payloads, Stepper};
 use super::timelines::Timeline;
 use super::timing::Timing;
 use crate::replay::path::{Path, Stage};
 use crate::symbolic::halt::{Fallible, enough};
+use crate::symbolic::store::{Attachments, Choices};
 use crate::symbolic::successor::{DiscreteState, SymbolicState};
 use crate::zone::{Bound, ClockIndex, ClockUpdate, Constraint, Keys, Lane};
 
@@ -40,56 +40,51 @@ fn stage(
     stage
 }
 
-impl<T: Lane> LocalTime<T> {
-    /// Whether any step may have been taken in local time.
-    pub fn has_begun(&self) -> bool {
-        self.timelines.is_some()
-    }
-
-    /// Follows the tags of some steps from the symbolic state's only zone, which has no local zone,
-    /// and ends the path with a stay at which all timelines agree. Returns false if a step is not
-    /// found.
-    pub fn follow(
+impl LocalTime {
+    /// Follows some choices from the symbolic state's only zone, which has no local zone, and ends
+    /// the path with a stay at which all timelines agree. Returns false if a step is not found.
+    pub fn follow<T: Lane>(
         &self,
-        tags: &[u32],
+        choices: &[u32],
         symbolic: &mut SymbolicState<'_, T>,
         path: &mut Path,
     ) -> Fallible<bool> {
-        let timelines = self.timelines.clone().expect("local time has begun");
-        let all = 0..timelines.count;
-        let mut stepper = Stepper::new(timelines, symbolic.discrete.abstraction);
-        let (mut local, mut payloads, mut keys) =
-            (Vec::new(), Payloads::default(), Keys::default());
-        for tag in tags.iter().copied().map(Some).chain([None]) {
+        let mut stepper = self.stepper(symbolic.discrete.abstraction);
+        let all = 0..stepper.timing.timelines.count;
+        let (mut local, mut locals, mut keys) =
+            (Vec::new(), Attachments::default(), Keys::default());
+        for choice in choices.iter().copied().map(Some).chain([None]) {
             let source = (!local.is_empty()).then_some(&local[..]);
             stepper.enter(symbolic, [source].into_iter())?;
             let invariant = symbolic.discrete.invariant().collect();
             let agreeing = stage(&symbolic.discrete, &stepper.timing, all.clone(), invariant);
-            let Some(tag) = tag else {
+            let Some(choice) = choice else {
                 path.stages.push(agreeing);
                 break;
             };
             path.stages
                 .extend(source.is_none().then(|| agreeing.clone()));
-            payloads.clear();
-            keys.truncate(0);
-            let mut target = None;
+            let (mut target, mut seen) = (None, Choices::default());
+            let is_local = Choices::is_special(choice);
             let searched = symbolic.expand(|discrete, zones| {
-                let is_local = discrete.tag() ^ LOCAL_TAG == tag;
-                if discrete.step.fault.is_some() || !is_local && discrete.tag() != tag {
+                if discrete.step.fault.is_some() {
                     return Ok(());
                 }
+                locals.places.clear();
+                keys.truncate(0);
                 zones.plan(discrete);
                 stepper.plan(discrete, zones);
-                let timing = &stepper.timing;
-                let mut stage = if !is_local && zones.advance(0, &mut keys) {
-                    agreeing.clone()
-                } else if is_local && stepper.advance(0, discrete, zones, &mut keys, &mut payloads)
-                {
-                    let touched = timing.touched.iter().copied();
-                    stage(discrete, timing, touched, timing.bounds.clone())
-                } else {
+                let advanced = match is_local {
+                    true => stepper.advance(0, discrete, zones, &mut keys, &mut locals),
+                    false => zones.advance(0, &mut keys),
+                };
+                if !advanced || seen.next(is_local) != choice {
                     return Ok(());
+                }
+                let (timing, touched) = (&stepper.timing, stepper.timing.touched.iter().copied());
+                let mut stage = match is_local {
+                    true => stage(discrete, timing, touched, timing.bounds.clone()),
+                    false => agreeing.clone(),
                 };
                 let resets = std::mem::take(&mut stage.updates);
                 discrete.finish_stage(&mut stage);
@@ -104,7 +99,7 @@ impl<T: Lane> LocalTime<T> {
             let Some(target) = target else {
                 return searched.map(|()| false);
             };
-            payloads.blocks[..payloads.len()].clone_into(&mut local);
+            locals.blocks[..locals.len()].clone_into(&mut local);
             symbolic.load(&target);
             symbolic.zones.push(keys.from(0));
         }

@@ -12,6 +12,8 @@
 
 use std::sync::Arc;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::LocalTime;
 use super::timelines::{Obstacle, Timelines};
 use crate::reductions::symmetry::Quotient;
@@ -43,10 +45,10 @@ const TO_GO_ON: Standard = Standard {
 };
 
 /// Local successors that were compared with the ordinary ones.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Samples {
-    pub taken: u32,
-    pub larger: u32,
+#[derive(Clone, Copy, Debug, Default, BorshSerialize, BorshDeserialize)]
+pub(crate) struct Samples {
+    pub(super) taken: u32,
+    pub(super) larger: u32,
 }
 
 impl std::ops::AddAssign for Samples {
@@ -56,7 +58,7 @@ impl std::ops::AddAssign for Samples {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 enum Phase {
     /// Until this many states are explored.
     Off(u64),
@@ -67,7 +69,7 @@ enum Phase {
 }
 
 /// What local time has done about a slight symmetry.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 enum SlightSymmetry {
     NotYet,
     SetAside,
@@ -75,6 +77,7 @@ enum SlightSymmetry {
 }
 
 /// Decides, round by round, whether a search is in local time. It outlives the search's restarts.
+#[derive(BorshSerialize, BorshDeserialize)]
 pub(crate) struct LocalTimePolicy {
     phase: Phase,
     /// The phase in which each exploration begins.
@@ -118,13 +121,13 @@ impl LocalTimePolicy {
     }
 
     /// Sets whether the next round is in local time. It may restart the search.
-    pub fn steer<T>(
+    pub fn steer(
         &mut self,
-        local: &mut LocalTime<T>,
+        local: &mut LocalTime,
         abstraction: &Abstraction<'_>,
         quotient: Option<&Quotient>,
         explored: u64,
-        statistics: Statistics,
+        statistics: &Statistics,
     ) -> Fallible {
         if explored == 0 {
             self.phase = self.opening;
@@ -132,7 +135,7 @@ impl LocalTimePolicy {
         let was_active = local.active;
         match self.phase {
             Phase::Off(until)
-                if explored >= until && 8 * statistics.stored >= 9 * statistics.discrete =>
+                if explored >= until && 8 * statistics.stored() >= 9 * statistics.discrete =>
             {
                 self.phase = Phase::Trial;
             }
@@ -170,9 +173,9 @@ impl LocalTimePolicy {
     }
 
     /// Finds the timelines. It may restart the search without symmetry.
-    fn analyse<T>(
+    fn analyse(
         &mut self,
-        local: &mut LocalTime<T>,
+        local: &mut LocalTime,
         abstraction: &Abstraction<'_>,
         quotient: Option<&Quotient>,
         explored: u64,
@@ -193,7 +196,7 @@ impl LocalTimePolicy {
         match timelines {
             Ok(timelines) => {
                 self.record = used(&timelines);
-                local.timelines = Some(Arc::new(timelines));
+                (local.timelines, local.has_begun) = (Some(Arc::new(timelines)), true);
             }
             Err(obstacle) => {
                 self.record = Reduction::LocalTime.unused(obstacle.to_string());
@@ -203,7 +206,7 @@ impl LocalTimePolicy {
         Ok(())
     }
 
-    fn judge<T>(&mut self, local: &mut LocalTime<T>, standard: Standard, explored: u64) {
+    fn judge(&mut self, local: &mut LocalTime, standard: Standard, explored: u64) {
         if local.samples.taken < standard.samples {
             return;
         }

@@ -1,6 +1,5 @@
 //! Applies steps to local zones.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::policy::Samples;
@@ -8,43 +7,14 @@ use super::timelines::{Timeline, Timelines};
 use super::timing::{Timing, stopped};
 use crate::symbolic::abstraction::Abstraction;
 use crate::symbolic::halt::Fallible;
-use crate::symbolic::store::{Candidate, SuccessorBuffer, Waiting};
+use crate::symbolic::store::{Attachments, Choices, Outbox, Way};
 use crate::symbolic::successor::{DiscreteState, SymbolicState, Zones};
 use crate::zone::{
     Advanced, Block, Bound, ClockIndex, Keys, LANES, Lane, LocalPlan, Subsumption, trimmed,
 };
 
-/// Tells the tag of a step in local time from that of the same step in global time.
-pub(super) const LOCAL_TAG: u32 = 0x2545_f491;
 /// How many of a task's successors are compared with the ordinary ones.
 const SAMPLES_PER_TASK: u32 = 16;
-
-/// The local zones of the successors in one buffer. Aligned so that two workers never share a cache
-/// line.
-#[derive(Default)]
-#[repr(align(128))]
-pub(crate) struct Payloads<T> {
-    pub(super) blocks: Vec<Block<T>>,
-    /// The blocks of each candidate's local zone; none if it has none.
-    pub(super) places: Vec<Range<usize>>,
-    pub(super) samples: Samples,
-}
-
-impl<T> Payloads<T> {
-    pub fn clear(&mut self) {
-        self.places.clear();
-        self.samples = Samples::default();
-    }
-
-    pub fn bytes(&self) -> usize {
-        size_of_val(&self.blocks[..self.len()])
-    }
-
-    /// The number of blocks in use.
-    pub(super) fn len(&self) -> usize {
-        self.places.last().map_or(0, |place| place.end)
-    }
-}
 
 /// One worker's local zones, which go with the zones in its symbolic state.
 pub(crate) struct Stepper<T> {
@@ -56,6 +26,8 @@ pub(crate) struct Stepper<T> {
     /// The local zones, each with whether it is more than its synchronised valuations.
     sources: Vec<(Vec<Block<T>>, bool)>,
     stopped: Vec<Timeline>,
+    /// The samples of the current task.
+    pub samples: Samples,
 }
 
 impl<T: Lane> Stepper<T> {
@@ -71,11 +43,12 @@ impl<T: Lane> Stepper<T> {
             subsumption: abstraction.subsumption,
             sources: Vec::new(),
             stopped: Vec::new(),
+            samples: Samples::default(),
         }
     }
 
     /// Starts on the symbolic state's zones, given the local zone of each that has one.
-    pub(super) fn enter<'z>(
+    pub fn enter<'z>(
         &mut self,
         symbolic: &mut SymbolicState<'_, T>,
         locals: impl Iterator<Item = Option<&'z [Block<T>]>>,
@@ -100,7 +73,7 @@ impl<T: Lane> Stepper<T> {
     }
 
     /// Prepares for the current step, which the zones have planned.
-    pub(super) fn plan(&mut self, discrete: &DiscreteState<'_>, zones: &Zones<'_, T>) {
+    pub fn plan(&mut self, discrete: &DiscreteState<'_>, zones: &Zones<'_, T>) {
         self.possible = self.timing.step(discrete);
         let (timing, plan) = (&self.timing, &mut self.plan);
         plan.touched.clone_from(&timing.touched);
@@ -139,88 +112,69 @@ impl<T: Lane> Stepper<T> {
         discrete: &DiscreteState<'_>,
         zones: &mut Zones<'_, T>,
         keys: &mut Keys<T>,
-        payloads: &mut Payloads<T>,
+        locals: &mut Attachments<T>,
     ) -> bool {
         // What the synchronised valuations cannot do now, another order of the actions does.
         if !self.possible || !(discrete.step.guard.iter()).all(|&it| zones.may_meet(zone, it)) {
             return false;
         }
-        let start = payloads.len();
+        let start = locals.len();
         let place = start..start + self.plan.target_size(zones.planned());
-        if payloads.blocks.len() < place.end {
-            (payloads.blocks).resize(place.end + place.end / 4, [T::default(); LANES]);
+        if locals.blocks.len() < place.end {
+            (locals.blocks).resize(place.end + place.end / 4, [T::default(); LANES]);
         }
-        let (source, target) = (&self.sources[zone].0, &mut payloads.blocks[place.clone()]);
+        let (source, target) = (&self.sources[zone].0, &mut locals.blocks[place.clone()]);
         match zones.advance_locally(source, &self.plan, target, keys) {
             Advanced::Empty => return false,
-            Advanced::Drifted => payloads.places.push(start..start),
-            Advanced::Whole => payloads.places.push(place),
+            Advanced::Drifted => locals.places.push(start..start),
+            Advanced::Whole => locals.places.push(place),
         }
         true
     }
 
-    /// Applies the current step, which has this tag and weight, to each zone of a group.
-    pub fn send(
-        &mut self,
-        discrete: &DiscreteState<'_>,
-        zones: &mut Zones<'_, T>,
-        group: &[Waiting],
-        (tag, weight): (u32, u32),
-        buffer: &mut SuccessorBuffer<T>,
-        payloads: &mut Payloads<T>,
-    ) {
-        self.plan(discrete, zones);
-        for (zone, source) in group.iter().enumerate() {
-            let candidate = Candidate {
-                parent: source.node,
-                tag,
-                rank: source.rank.saturating_add(weight),
-            };
-            self.send_one(zone, discrete, zones, candidate, buffer, payloads);
-        }
-        buffer.seal(&discrete.step.target);
-    }
-
+    /// Appends to an outbox what the planned step, of this weight, makes of a zone.
+    ///
     /// Under [`Subsumption::Inclusion`] the stored zones must also cover what extrapolation added
     /// to the source, so the ordinary successor follows unless the local one includes it.
-    fn send_one(
-        &self,
+    pub fn send(
+        &mut self,
         zone: usize,
         discrete: &DiscreteState<'_>,
         zones: &mut Zones<'_, T>,
-        candidate: Candidate,
-        buffer: &mut SuccessorBuffer<T>,
-        payloads: &mut Payloads<T>,
+        (way, choices): &mut (Way, Choices),
+        weight: u32,
+        outbox: &mut Outbox<T>,
     ) {
-        let keys = &mut buffer.keys;
+        let (keys, locals) = (&mut outbox.keys, &mut outbox.attachments);
         let local = keys.len();
-        let advanced = self.advance(zone, discrete, zones, keys, payloads);
+        let advanced = self.advance(zone, discrete, zones, keys, locals);
         let (ordinary, covers) = (keys.len(), self.subsumption == Subsumption::Inclusion);
         if advanced {
-            let tag = candidate.tag ^ LOCAL_TAG;
-            buffer.candidates.push(Candidate { tag, ..candidate });
+            outbox.ways.push(way.then(choices.next(true), weight));
         }
-        let sampled = advanced && self.sources[zone].1 && payloads.samples.taken < SAMPLES_PER_TASK;
+        let sampled = advanced && self.sources[zone].1 && self.samples.taken < SAMPLES_PER_TASK;
         if !sampled && !covers {
             return;
         }
-        let (larger, included) = match (advanced, zones.advance(zone, keys)) {
-            (_, false) => (true, true),
-            (false, true) => (false, false),
-            (true, true) => {
+        let choice = zones.advance(zone, keys).then(|| choices.next(false));
+        let (larger, included) = match (advanced, choice) {
+            (_, None) => (true, true),
+            (false, Some(_)) => (false, false),
+            (true, Some(_)) => {
                 let [local, ordinary] = [local, ordinary].map(|key| trimmed(keys.from(key)));
                 let order = (zones.kernels.compare)(ordinary, local);
                 (order.below && !order.above, order.below)
             }
         };
-        payloads.samples.taken += u32::from(sampled);
-        payloads.samples.larger += u32::from(sampled && larger);
+        self.samples.taken += u32::from(sampled);
+        self.samples.larger += u32::from(sampled && larger);
         debug_assert!(included || covers, "a local successor misses valuations");
-        if included {
-            keys.truncate(ordinary);
-        } else {
-            buffer.candidates.push(candidate);
-            payloads.places.push(payloads.len()..payloads.len());
+        match choice.filter(|_| !included) {
+            None => keys.truncate(ordinary),
+            Some(choice) => {
+                outbox.ways.push(way.then(choice, weight));
+                locals.places.push(locals.len()..locals.len());
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::zone::{Block, Lane};
 pub(crate) struct PathLifter<'s, T> {
     network: &'s Network,
     symmetry: &'s Symmetry,
-    canonicaliser: Canonicaliser<'s, T>,
+    pub canonicaliser: Canonicaliser<'s, T>,
     /// For each atom of the current canonical state, the one that it stands for in the real state.
     real: Vec<Atom>,
     /// The vector of the step that was last sorted, if that was a step of events.
@@ -43,7 +43,7 @@ impl<'s, T: Lane> PathLifter<'s, T> {
         key: &mut [Block<T>],
     ) -> &[u64] {
         self.vector = discrete.step.vector;
-        self.canonicaliser.canonicalise_one(discrete, zones, key)
+        self.canonicaliser.canonicalise(discrete, zones, key)
     }
 
     /// Makes the stage that ends with that step a real one, and moves on to its sorted target.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::{Quotient, Subject, Symmetry, explain};
 use crate::symbolic::compile::System;
 use crate::{Reduction, ReductionUse, Reductions};
@@ -15,13 +17,26 @@ const PATIENCE: u64 = 256;
 const WORTH_A_RESTART: f64 = 2.5;
 
 /// The symmetry found so far, and when to look for more.
+#[derive(BorshSerialize, BorshDeserialize)]
 pub(crate) struct SymmetryTrigger {
-    found: Result<Arc<Symmetry>, String>,
+    /// The queries for which the symmetry was found, or why there is none.
+    found: Result<Vec<usize>, String>,
+    #[borsh(skip)]
+    symmetry: Option<Arc<Symmetry>>,
     /// How many queries were open at the last analysis.
     analysed: Option<usize>,
     /// How many states are explored before the first analysis, or between two.
     patience: u64,
     due: u64,
+}
+
+fn find<'q>(
+    system: &System<'_>,
+    queries: &[usize],
+    subject: impl Fn(usize) -> Subject<'q>,
+) -> Result<Arc<Symmetry>, String> {
+    let subjects: Vec<_> = queries.iter().copied().map(subject).collect();
+    Symmetry::find(system, &subjects).map(Arc::new)
 }
 
 impl SymmetryTrigger {
@@ -38,6 +53,7 @@ impl SymmetryTrigger {
         };
         Self {
             found: Err("the search ended before it was worth looking for".into()),
+            symmetry: None,
             analysed: None,
             patience,
             due: match allowed.symmetry {
@@ -49,7 +65,13 @@ impl SymmetryTrigger {
     }
 
     pub fn symmetry(&self) -> Option<Arc<Symmetry>> {
-        self.found.as_ref().ok().cloned()
+        self.symmetry.clone()
+    }
+
+    /// Works out again what a checkpoint leaves out. `subject` gives a query by its index.
+    pub fn restore<'q>(&mut self, system: &System<'_>, subject: impl Fn(usize) -> Subject<'q>) {
+        let found = (self.found.iter()).flat_map(|queries| find(system, queries, &subject));
+        self.symmetry = found.last();
     }
 
     /// Whether it is time to analyse the open queries: at first, and when some have been answered
@@ -59,22 +81,24 @@ impl SymmetryTrigger {
         explored >= self.due && self.analysed != Some(open)
     }
 
-    /// The number of states at which the first analysis is due, if it is yet to come.
-    pub fn first_due(&self) -> u64 {
-        self.analysed.map_or(self.due, |_| u64::MAX)
-    }
-
     /// Analyses the open queries if that is due. Gives whether the search should start again.
-    pub fn review(&mut self, system: &System<'_>, explored: u64, open: &[Subject<'_>]) -> bool {
+    pub fn review<'q>(
+        &mut self,
+        system: &System<'_>,
+        explored: u64,
+        open: &[usize],
+        subject: impl Fn(usize) -> Subject<'q>,
+    ) -> bool {
         if !self.is_due(explored, open.len()) {
             return false;
         }
+        let found = find(system, open, subject);
         let first = self.analysed.replace(open.len()).is_none();
         self.due = 2 * explored + self.patience;
-        let known = self.found.as_ref().map_or(0.0, |known| known.bits());
-        match Symmetry::find(system, open) {
+        let known = self.symmetry.as_ref().map_or(0.0, |known| known.bits());
+        match found {
             Ok(found) if first || found.bits() > known + WORTH_A_RESTART => {
-                self.found = Ok(Arc::new(found));
+                (self.found, self.symmetry) = (Ok(open.to_vec()), Some(found));
                 return true;
             }
             Err(why) if self.found.is_err() => self.found = Err(why),

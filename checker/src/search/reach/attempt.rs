@@ -1,18 +1,24 @@
 //! One exploration for the open targets: its rounds, and the confirmation of what they find.
 
+use std::io;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::{End, Reach};
 use crate::replay::path::Claim;
 use crate::replay::{Realised, Unrealised};
-use crate::search::explorer::{Explorer, Findings};
-use crate::search::frontier::Strategy;
+use crate::search::explorer::Explorer;
 use crate::search::route::{Route, lost};
+use crate::search::saving::Stepwise;
+use crate::search::successors::Findings;
 use crate::search::target::{
     BestValue, GoalCheck, Hit, Note, Objective, Probe, Sense, Target, attaining, clock_score,
 };
 use crate::search::value::describe;
-use crate::search::{Context, ZoneGraph};
+use crate::search::{Context, Job, ZoneGraph};
+use crate::support::checkpoint::{Reader, Writer};
 use crate::symbolic::halt::{Fallible, restart};
-use crate::symbolic::store::NodeId;
+use crate::symbolic::store::{Strategy, Way};
 use crate::trace::Trace;
 use crate::zone::{Bound, Lane};
 use crate::{Undecided, Verdict};
@@ -20,147 +26,201 @@ use crate::{Undecided, Verdict};
 /// With stopwatches, this many candidates are all tried, and then ever fewer.
 const EAGER_ATTEMPTS: u64 = 64;
 
-/// One attempt, on one zone graph.
-pub(super) struct Attempt<'r, 'a, 'q> {
-    reach: &'r mut Reach<'a, 'q>,
-    context: &'r Context<'r>,
-    graph: &'r ZoneGraph<'r>,
+/// What one attempt has seen of each target.
+#[derive(BorshSerialize, BorshDeserialize)]
+pub(super) struct Seen {
     best_values: Vec<BestValue>,
-    /// For each target, how many candidates were not confirmed, and why the last was not.
+    /// How many candidates were not confirmed, and why the last was not.
     doubts: Vec<(u64, Option<Undecided>)>,
 }
 
-impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
+impl Seen {
+    pub fn nothing(targets: usize) -> Self {
+        Self {
+            best_values: vec![BestValue::default(); targets],
+            doubts: vec![(0, None); targets],
+        }
+    }
+}
+
+/// One attempt, on one zone graph.
+pub(super) struct Attempt<'r, 'a, 'q, T: Lane> {
+    reach: &'r mut Reach<'a, 'q>,
+    context: &'r Context<'r>,
+    graph: &'r ZoneGraph<'r>,
+    explorer: Explorer<'r, T>,
+    seen: Seen,
+    /// The targets that have no answer yet.
+    open: Vec<usize>,
+}
+
+impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
+    type Output = ();
+
+    /// Explores one round, unless every target has its answer or can be given it.
+    fn step(&mut self) -> Fallible<Option<()>> {
+        if !self.open.is_empty() && !self.explorer.is_under_way() {
+            if self.explorer.is_done() || self.is_overtaken() {
+                (self.reach.open().into_iter()).try_for_each(|target| self.conclude(target))?;
+                self.open.clear();
+            } else {
+                self.steer()?;
+            }
+        }
+        if self.open.is_empty() {
+            return Ok(Some(()));
+        }
+        let (explorer, effort) = (&mut self.explorer, &mut self.reach.effort);
+        (self.context.limits).report(effort.explored, explorer.stored(), explorer.waiting())?;
+        let findings = explorer.expand(&GoalCheck {
+            targets: self.reach.targets,
+            best_values: &self.seen.best_values,
+            open: &self.open,
+        })?;
+        effort.update(explorer.explored() + findings.explored, explorer.stored());
+        if !findings.notes.is_empty() || findings.fault.is_some() {
+            self.take_all(findings)?;
+            self.open = self.reach.open();
+        }
+        if self.open.is_empty() {
+            return Ok(Some(()));
+        }
+        self.explorer.commit()?;
+        (self.reach.effort).update(self.explorer.explored(), self.explorer.stored());
+        Ok(None)
+    }
+
+    fn save(&mut self, writer: &mut Writer) -> io::Result<()> {
+        self.reach.save(writer)?;
+        self.explorer.save(writer)?;
+        self.seen.serialize(writer)
+    }
+}
+
+impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
     pub fn new(
         reach: &'r mut Reach<'a, 'q>,
         context: &'r Context<'r>,
         graph: &'r ZoneGraph<'r>,
+        (explorer, seen): (Explorer<'r, T>, Seen),
     ) -> Self {
         Self {
+            open: reach.open(),
+            reach,
             context,
             graph,
-            best_values: vec![BestValue::default(); reach.targets.len()],
-            doubts: vec![(0, None); reach.targets.len()],
-            reach,
+            explorer,
+            seen,
         }
     }
 
-    /// Explores round by round, until every target has its answer.
-    pub fn explore<T: Lane>(mut self, mut explorer: Explorer<'_, T>) -> Fallible {
-        let (context, graph) = (self.context, self.graph);
-        let (mut open, before) = (self.reach.open(), self.reach.effort.explored);
-        while !open.is_empty() && !explorer.is_done() && !self.is_overtaken(&explorer) {
-            let reach = &mut *self.reach;
-            if reach.trigger.is_due(reach.effort.explored, open.len()) {
-                if reach.finds_symmetry(context, &open) {
-                    return restart();
-                }
-                reach.record_symmetry(context, graph);
+    /// Reads what [`Stepwise::save`] wrote after the job.
+    pub fn load(
+        context: &'r Context<'r>,
+        graph: &'r ZoneGraph<'r>,
+        reader: &mut Reader,
+    ) -> io::Result<(Explorer<'r, T>, Seen)> {
+        let explorer = Explorer::load(context, graph, reader)?;
+        Ok((explorer, Seen::deserialize_reader(reader)?))
+    }
+
+    /// Gives each reduction its turn, between two batches.
+    fn steer(&mut self) -> Fallible {
+        let (reach, context, graph) = (&mut *self.reach, self.context, self.graph);
+        if reach.trigger.is_due(reach.effort.explored, self.open.len()) {
+            if reach.finds_symmetry(context, &self.open) {
+                return restart();
             }
-            let witnesses = reach.walker.walk_if_due(&open, &reach.effort);
-            if !witnesses.is_empty() {
-                reach.settle_by_walks(witnesses);
-                open = reach.open();
-                continue;
-            }
-            let (explored, statistics) = (explorer.explored, explorer.store.statistics());
-            let (abstraction, quotient) = (&graph.abstraction, graph.quotient.as_ref());
-            (reach.policy).steer(
-                &mut explorer.local,
-                abstraction,
-                quotient,
-                explored,
-                statistics,
-            )?;
-            let findings = explorer.round(&GoalCheck {
-                targets: reach.targets,
-                best_values: &self.best_values,
-                open: &open,
-            });
-            (reach.effort).update(before + explorer.explored, explorer.stored());
-            let findings = findings?;
-            if !findings.notes.is_empty() || findings.fault.is_some() {
-                self.take_all(findings, &explorer)?;
-                open = self.reach.open();
-            }
+            reach.record_symmetry(context, graph);
         }
-        (open.into_iter()).try_for_each(|target| self.conclude(target, &explorer))
+        let witnesses = reach.walker.walk_if_due(&self.open, &reach.effort);
+        if !witnesses.is_empty() {
+            reach.settle_by_walks(witnesses);
+            self.open = reach.open();
+            return if self.open.is_empty() {
+                Ok(())
+            } else {
+                self.steer()
+            };
+        }
+        let (explorer, quotient) = (&mut self.explorer, graph.quotient.as_ref());
+        let (explored, statistics) = (explorer.explored(), explorer.store.statistics());
+        (reach.policy).steer(
+            &mut explorer.local,
+            &graph.abstraction,
+            quotient,
+            explored,
+            statistics,
+        )
     }
 
     /// Takes in what a round came across.
-    fn take_all<T: Lane>(
-        &mut self,
-        findings: Findings<Note>,
-        explorer: &Explorer<'_, T>,
-    ) -> Fallible {
+    fn take_all(&mut self, findings: Findings<Note>) -> Fallible {
         if let Some((_, fault)) = &findings.fault {
             self.reach.faults.fill(Some(fault.clone()));
         }
-        for note in findings.notes {
+        for (way, note) in findings.notes {
             // Whether a state is a deadlock means nothing if a step from it is invalid.
             let goal = self.reach.targets[note.target].goal;
             let is_moot = findings.fault.is_some() && goal.condition.mentions_deadlock();
             if !is_moot && self.reach.answers[note.target].is_none() {
-                self.take(note, explorer)?;
+                self.take(way, note)?;
             }
         }
-        if let Some((node, _)) = findings.fault {
-            let route = self.route(explorer, node)?;
-            let (verdict, trace) = route.into_fault(self.context, 0, &[])?;
+        if let Some((way, _)) = findings.fault {
+            let route = self.route(way)?;
+            let (verdict, trace) = route.into_fault(self.context)?;
             self.reach.fail_all(&verdict, trace);
         }
         Ok(())
     }
 
-    fn route<T: Lane>(&self, explorer: &Explorer<'_, T>, node: NodeId) -> Fallible<Route<'r, T>> {
-        Route::to(self.graph, explorer, node)
+    fn route(&self, way: Way) -> Fallible<Route<'r, T>> {
+        Route::to(self.graph, &self.explorer, &way)
     }
 
     fn settle(&mut self, target: usize, end: End, trace: Option<Trace>) {
         self.reach.settle(
             target,
             end,
-            std::mem::take(&mut self.best_values[target]),
+            std::mem::take(&mut self.seen.best_values[target]),
             trace,
         );
     }
 
     /// Whether, in a search by time, nothing that waits can be earlier than what was found.
-    fn is_overtaken<T: Lane>(&self, explorer: &Explorer<'_, T>) -> bool {
-        let overtaken = |(score, _): (i64, NodeId)| {
-            explorer
+    fn is_overtaken(&self) -> bool {
+        let overtaken = |(score, _): (i64, Way)| {
+            (self.explorer.store)
                 .lowest_rank()
                 .is_some_and(|rank| i64::from(rank) >= 1 - score)
         };
-        self.reach.strategy == Strategy::Earliest && self.best_values[0].best.is_some_and(overtaken)
+        self.reach.strategy == Strategy::Earliest
+            && self.seen.best_values[0].best.is_some_and(overtaken)
     }
 
-    fn take<T: Lane>(
-        &mut self,
-        Note { target, node, hit }: Note,
-        explorer: &Explorer<'_, T>,
-    ) -> Fallible {
+    fn take(&mut self, way: Way, Note { target, hit }: Note) -> Fallible {
         let (objective, seen) = (
             self.reach.targets[target].objective,
-            &mut self.best_values[target],
+            &mut self.seen.best_values[target],
         );
         match hit {
             Hit::Fault(fault) => {
                 self.reach.faults[target] = Some(fault.clone());
-                let mut route = self.route(explorer, node)?;
+                let mut route = self.route(way)?;
                 // With symmetry, the fault was seen in a renaming of the route's last state.
                 let own = self.reach.targets[target].fault(&mut route.symbolic.discrete);
                 let (verdict, trace) = route.blame(self.context, own.unwrap_or(fault));
                 self.settle(target, End::Failed(verdict), trace);
             }
             Hit::Score(_) if objective == Objective::Witness => {
-                return self.witness(target, node, explorer);
+                return self.witness(target, way);
             }
             Hit::Score(score) => {
                 seen.best = seen
                     .best
                     .filter(|&(best, _)| best >= score)
-                    .or(Some((score, node)));
+                    .or(Some((score, way)));
                 if matches!(objective, Objective::Clock(_, Sense::Greatest, horizon) if score > Bound::new(horizon, false).0)
                 {
                     self.settle(target, End::Horizon, None);
@@ -170,8 +230,8 @@ impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
             Hit::Endless(low) => {
                 seen.endless = Some(seen.endless.map_or(low, |known| known.min(low)));
                 if matches!(objective, Objective::Clock(_, Sense::Greatest, _)) {
-                    seen.best = Some((Bound::INFINITY.0, node));
-                    self.conclude(target, explorer)?;
+                    seen.best = Some((Bound::INFINITY.0, way));
+                    self.conclude(target)?;
                 }
             }
         }
@@ -179,27 +239,22 @@ impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
     }
 
     /// Confirms a witness. A deadlock that is not real restarts the search, with maximal bounds.
-    fn witness<T: Lane>(
-        &mut self,
-        target: usize,
-        node: NodeId,
-        explorer: &Explorer<'_, T>,
-    ) -> Fallible {
+    fn witness(&mut self, target: usize, way: Way) -> Fallible {
         let stopwatches = self.context.system.has_stopwatches;
         let may_be_unreal = self.reach.targets[target]
             .goal
             .condition
             .mentions_deadlock()
             && !self.reach.maximal;
-        let attempts = self.doubts[target].0;
-        self.doubts[target].0 += 1;
+        let attempts = self.seen.doubts[target].0;
+        self.seen.doubts[target].0 += 1;
         if attempts >= EAGER_ATTEMPTS && !attempts.is_multiple_of(attempts.next_power_of_two() / 16)
         {
             return Ok(());
         }
-        match self.confirm(target, node, None, explorer)? {
+        match self.confirm(target, way, None)? {
             Ok(trace) => {
-                self.best_values[target].best = Some((0, node));
+                self.seen.best_values[target].best = Some((0, way));
                 self.settle(target, End::Complete, trace);
             }
             Err(_) if may_be_unreal => {
@@ -209,7 +264,7 @@ impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
             Err(why) => {
                 let why = self.context.why_undecided(why, "the state that they reach");
                 if stopwatches {
-                    self.doubts[target].1 = Some(why);
+                    self.seen.doubts[target].1 = Some(why);
                 } else {
                     self.settle(target, End::Failed(Verdict::Unknown(why)), None);
                 }
@@ -218,19 +273,13 @@ impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
         Ok(())
     }
 
-    /// Looks for a concrete run to a node that ends where the goal holds, with a clock's score.
-    fn confirm<T: Lane>(
-        &self,
-        target: usize,
-        node: NodeId,
-        score: Option<i64>,
-        explorer: &Explorer<'_, T>,
-    ) -> Fallible<Realised> {
+    /// Looks for a concrete run along a way that ends where the goal holds, with a clock's score.
+    fn confirm(&self, target: usize, way: Way, score: Option<i64>) -> Fallible<Realised> {
         let Target { goal, objective } = self.reach.targets[target];
         let Route {
             mut path,
             mut symbolic,
-        } = self.route(explorer, node)?;
+        } = self.route(way)?;
         let residual = symbolic.discrete.residual(&goal.condition)?;
         let measured = match (objective, score) {
             (Objective::Clock(clock, sense, _), Some(score)) if score != Bound::INFINITY.0 => {
@@ -274,11 +323,11 @@ impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
     }
 
     /// Settles a target whose best value cannot change any more.
-    fn conclude<T: Lane>(&mut self, target: usize, explorer: &Explorer<'_, T>) -> Fallible {
+    fn conclude(&mut self, target: usize) -> Fallible {
         let (context, objective, seen) = (
             self.context,
             self.reach.targets[target].objective,
-            &self.best_values[target],
+            &self.seen.best_values[target],
         );
         let stopwatches = context.system.has_stopwatches;
         let unknown = |why| End::Failed(Verdict::Unknown(why));
@@ -288,7 +337,7 @@ impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
             {
                 (End::Horizon, None)
             }
-            (_, Some((score, node))) => match self.confirm(target, node, Some(score), explorer)? {
+            (_, Some((score, way))) => match self.confirm(target, way, Some(score))? {
                 Ok(trace) => (End::Complete, trace),
                 Err(why) => (
                     unknown(context.why_undecided(why, &describe(objective, score))),
@@ -300,7 +349,10 @@ impl<'r, 'a, 'q> Attempt<'r, 'a, 'q> {
                 None,
             ),
             _ => (
-                self.doubts[target].1.take().map_or(End::Complete, unknown),
+                self.seen.doubts[target]
+                    .1
+                    .take()
+                    .map_or(End::Complete, unknown),
                 None,
             ),
         };

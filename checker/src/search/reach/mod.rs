@@ -2,26 +2,31 @@
 
 mod attempt;
 
+use std::fmt::Debug;
+use std::io;
 use std::sync::Arc;
 
-use super::explorer::Explorer;
-use super::frontier::Strategy;
+use borsh::{BorshDeserialize, BorshSerialize};
+
+use super::explorer::{Explorer, Opening};
 use super::route::Route;
+use super::saving::Saver;
 use super::target::{BestValue, Objective, Target};
 use super::walker::{Walker, Witness};
 use super::{Context, Effort, Job, ZoneGraph};
 use crate::reductions::local_time::LocalTimePolicy;
 use crate::reductions::symmetry::{Symmetry, SymmetryTrigger};
+use crate::support::checkpoint::{Reader, Writer};
 use crate::symbolic::abstraction::Requirements;
 use crate::symbolic::halt::Fallible;
-use crate::symbolic::store::NodeId;
+use crate::symbolic::store::{Strategy, Way};
 use crate::trace::Trace;
 use crate::zone::{Lane, Subsumption};
 use crate::{Fault, ReductionUse, Undecided, Verdict};
-use attempt::Attempt;
+use attempt::{Attempt, Seen};
 
 /// How the search for a target ended.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) enum End {
     /// Every value has been seen; or, for a witness, one has been found or there is none.
     Complete,
@@ -32,7 +37,7 @@ pub(crate) enum End {
 }
 
 /// What a search found for one target.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Answer {
     pub end: End,
     pub seen: BestValue,
@@ -46,6 +51,8 @@ struct Reach<'a, 'q> {
     targets: &'a [Target<'q>],
     strategy: Strategy,
     answers: Vec<Option<Answer>>,
+    /// The targets that were open when the attempt began.
+    served: Vec<usize>,
     /// For each target, an invalid evaluation that is yet to be traced.
     faults: Vec<Option<Fault>>,
     /// Whether the abstraction preserves deadlocks. Otherwise each that is found must be confirmed.
@@ -76,6 +83,7 @@ pub(crate) fn reach(
         targets,
         strategy,
         answers: vec![None; targets.len()],
+        served: Vec::new(),
         faults: vec![None; targets.len()],
         maximal: deadlocks().any(|target| !optimistic || target.objective != Objective::Witness),
         policy: LocalTimePolicy::new(context.options, strategy == Strategy::Earliest),
@@ -96,7 +104,7 @@ pub(crate) fn reach(
     let witnesses = reach.walker.last_resort(&undecided);
     for target in undecided {
         if let Some(answer) = &mut reach.answers[target] {
-            answer.effort = answer.effort.stopped();
+            answer.effort = answer.effort.timed();
             answer.reductions.push(reach.walker.why_unused(target));
         }
     }
@@ -107,12 +115,40 @@ pub(crate) fn reach(
 impl Job for Reach<'_, '_> {
     type Output = ();
 
+    fn description(&self) -> impl Debug {
+        let targets = self
+            .targets
+            .iter()
+            .map(|it| (&it.goal.formula, it.objective));
+        ("reach", self.strategy, Vec::from_iter(targets))
+    }
+
+    fn save(&mut self, writer: &mut Writer) -> io::Result<()> {
+        self.effort = self.effort.timed();
+        (&self.answers, &self.served, &self.faults, self.maximal).serialize(writer)?;
+        (&self.policy, self.effort, &self.reductions, &self.trigger).serialize(writer)
+    }
+
+    fn load(&mut self, context: &Context<'_>, reader: &mut Reader) -> io::Result<()> {
+        (self.answers, self.served, self.faults, self.maximal) =
+            BorshDeserialize::deserialize_reader(reader)?;
+        (self.policy, self.effort, self.reductions, self.trigger) =
+            BorshDeserialize::deserialize_reader(reader)?;
+        self.effort = self.effort.timed();
+        (self.trigger).restore(&context.system, |target| self.targets[target].subject());
+        Ok(())
+    }
+
+    fn begin(&mut self) {
+        self.served = self.open();
+    }
+
     fn requirements(&self) -> Requirements<'_> {
         let mut requirements = Requirements {
             maximal: self.maximal,
             ..Requirements::default()
         };
-        for target in self.open().into_iter().map(|index| &self.targets[index]) {
+        for target in self.served.iter().map(|&index| &self.targets[index]) {
             target.add_to(&mut requirements);
             if target.goal.condition.mentions_deadlock() && !self.maximal {
                 requirements.subsumption = Subsumption::Inclusion;
@@ -129,10 +165,28 @@ impl Job for Reach<'_, '_> {
         (self.trigger.symmetry()).filter(|_| self.policy.allows_symmetry())
     }
 
-    fn attempt<T: Lane>(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) -> Fallible {
+    fn attempt<T: Lane>(
+        &mut self,
+        context: &Context<'_>,
+        graph: &ZoneGraph<'_>,
+        saver: &mut Saver<'_>,
+    ) -> Fallible {
+        if let Some(parts) =
+            saver.load_attempt(graph, |it| Attempt::<T>::load(context, graph, it))?
+        {
+            return saver.run(graph, Attempt::new(self, context, graph, parts));
+        }
         self.record_symmetry(context, graph);
-        match Explorer::<T>::new(context, graph, self.strategy)? {
-            Ok(explorer) => Attempt::new(self, context, graph).explore(explorer),
+        let opening = Opening {
+            strategy: self.strategy,
+            seeks_cycles: false,
+            delays: true,
+        };
+        match Explorer::<T>::new(context, graph, opening)? {
+            Ok(explorer) => {
+                let seen = Seen::nothing(self.targets.len());
+                saver.run(graph, Attempt::new(self, context, graph, (explorer, seen)))
+            }
             Err(initial) => {
                 let (verdict, trace) = Route::<T>::initial_fault(context, graph, initial)?;
                 self.fail_all(&verdict, trace);
@@ -151,9 +205,8 @@ impl Reach<'_, '_> {
 
     /// Looks for symmetry if that is due, and gives whether there is more than was known.
     fn finds_symmetry(&mut self, context: &Context<'_>, open: &[usize]) -> bool {
-        let subjects: Vec<_> = open.iter().map(|&it| self.targets[it].subject()).collect();
-        self.trigger
-            .review(&context.system, self.effort.explored, &subjects)
+        let subject = |target: usize| self.targets[target].subject();
+        (self.trigger).review(&context.system, self.effort.explored, open, subject)
     }
 
     fn record_symmetry(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) {
@@ -168,7 +221,7 @@ impl Reach<'_, '_> {
             end,
             seen,
             trace,
-            effort: self.effort.stopped(),
+            effort: self.effort.timed(),
             reductions: [
                 &self.reductions[..],
                 &self.policy.records(),
@@ -196,7 +249,7 @@ impl Reach<'_, '_> {
     fn settle_by_walks(&mut self, witnesses: Vec<Witness>) {
         for it in witnesses {
             let seen = BestValue {
-                best: Some((0, NodeId::ROOT)),
+                best: Some((0, Way::default())),
                 ..BestValue::default()
             };
             self.settle(it.target, End::Complete, seen, Some(it.trace));

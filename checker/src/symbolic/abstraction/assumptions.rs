@@ -6,8 +6,10 @@
 //! a network that keeps to the assumptions, and which has so far behaved just like the real one.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Read, Write};
 
 use bitvec::prelude::BitVec;
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::network::Storage;
 use crate::symbolic::compile::System;
@@ -23,15 +25,24 @@ const COSTLY_RESTART: u64 = 20_000;
 /// Clock copies with offsets can breed diagonal constraints without end.
 const MAX_THRESHOLDS: usize = 2048;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Assumptions {
     /// The largest value in each slot of bounds that vary.
     pub limits: Vec<i64>,
     /// For clocks `x < y`, the bounds on `x - y` that were found only by searching.
     pub diagonals: BTreeMap<(ClockIndex, ClockIndex), BTreeSet<Bound>>,
     /// The meta variables that no state needs.
+    #[borsh(serialize_with = "write_bits", deserialize_with = "read_bits")]
     pub dropped: BitVec,
     restarts: u32,
+}
+
+fn write_bits(bits: &BitVec, writer: &mut impl Write) -> io::Result<()> {
+    Vec::from_iter(bits.iter().by_vals()).serialize(writer)
+}
+
+fn read_bits(reader: &mut impl Read) -> io::Result<BitVec> {
+    Vec::<bool>::deserialize_reader(reader).map(BitVec::from_iter)
 }
 
 /// A diagonal constraint as a bound on `x - y` with `x < y`, and whether that is its negation.

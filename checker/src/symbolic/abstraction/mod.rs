@@ -32,6 +32,8 @@ pub(crate) struct Requirements<'s> {
     /// A step may be taken again from valuations outside the zone that it was found for, as in a
     /// loop. Its guard then cannot leave out what that zone implies.
     pub repeats: bool,
+    /// Each discrete state has a [flag](Abstraction::phase) that the search can set.
+    pub has_phases: bool,
 }
 
 /// A clock whose value must be known up to these constants, wherever a condition holds.
@@ -50,6 +52,8 @@ pub(crate) struct Abstraction<'s> {
     pub bounds: Bounds,
     /// The differences that are tracked, in the order of their clocks.
     pub diagonals: Vec<Diagonal>,
+    /// A cell that starts as 0, and that no step reads or writes.
+    pub phase: Option<Cell>,
     pub packing: Packing,
     /// The memory at the start, with each process in its first initial location.
     pub memory: Vec<i32>,
@@ -103,17 +107,31 @@ impl<'s> Abstraction<'s> {
                 .iter()
                 .map(|diagonal| (diagonal.cell, 0, diagonal.thresholds.len() as i32)),
         );
+        let phase = requirements.has_phases.then(|| Cell::at(memory.len()));
+        memory.extend(phase.map(|_| 0));
+        stored.extend(phase.map(|cell| (cell, 0, 1)));
         let packing = Packing::new(memory.len(), stored.into_iter());
         Ok(Self {
             system,
             assumptions,
             bounds,
             diagonals,
+            phase,
             packing,
             memory,
             subsumption: requirements.subsumption,
             repeats: requirements.repeats,
         })
+    }
+
+    /// All that the meaning of a packed state and of a key depends on.
+    pub fn layout(&self) -> impl std::fmt::Debug {
+        (
+            &self.packing,
+            &self.bounds,
+            &self.diagonals,
+            self.subsumption,
+        )
     }
 
     /// Whether one choice of edges can split a zone into pieces.

@@ -54,6 +54,12 @@ impl Packing {
         self.by_word.len()
     }
 
+    /// The word that holds a cell.
+    #[inline(always)]
+    pub fn word_of(&self, cell: Cell) -> usize {
+        self.by_cell[cell].word as usize
+    }
+
     #[inline(always)]
     pub fn write(&self, state: &mut [u64], cell: Cell, value: i32) {
         let field = &self.by_cell[cell];
@@ -80,16 +86,12 @@ impl Packing {
         state
     }
 
-    /// Turns a memory that holds `current` into one that holds `state`.
+    /// Writes the cells of one word of a state to a memory.
     #[inline]
-    pub fn unpack(&self, state: &[u64], current: &mut [u64], memory: &mut [i32]) {
-        for ((&word, old), fields) in state.iter().zip(current).zip(&self.by_word) {
-            if std::mem::replace(old, word) != word {
-                for field in fields {
-                    let bits = (word & field.mask) >> field.shift;
-                    memory[field.cell] = field.min.wrapping_add(bits as i32);
-                }
-            }
+    pub fn unpack(&self, word: usize, value: u64, memory: &mut [i32]) {
+        for field in &self.by_word[word] {
+            let bits = (value & field.mask) >> field.shift;
+            memory[field.cell] = field.min.wrapping_add(bits as i32);
         }
     }
 }

@@ -233,12 +233,16 @@ impl<'a> Compiler<'a> {
         let first_location = tables.first_location[process.index()];
         let locations = &self.network.processes[process.index()].locations;
         let is_urgent = |location: usize| i8::from(locations[location].urgency != Urgency::Normal);
+        let is_committed =
+            |location: usize| i8::from(locations[location].urgency == Urgency::Committed);
         Some(EdgeInstance {
             process,
             source: LocationIndex(first_location + edge.source.0),
             target: LocationIndex(first_location + edge.target.0),
             target_location: edge.target.0 as i32,
             urgency_change: is_urgent(edge.target.index()) - is_urgent(edge.source.index()),
+            commitment_change: is_committed(edge.target.index())
+                - is_committed(edge.source.index()),
             first_test: first_test.unwrap_or(Within::ALWAYS),
             tests: tests.into(),
             constraints,

@@ -36,6 +36,8 @@ pub(crate) struct EdgeInstance {
     pub target_location: i32,
     /// 1 if only its target is urgent or committed, and -1 if only its source is.
     pub urgency_change: i8,
+    /// The same for committed locations alone.
+    pub commitment_change: i8,
     /// The guard is the conjunction of these three.
     pub first_test: Within,
     pub tests: Box<[Condition]>,

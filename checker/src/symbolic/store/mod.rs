@@ -1,341 +1,282 @@
-//! The passed and waiting states.
+//! The passed and waiting states, in shards.
 //!
-//! A search alternates between reading the store and adding to it. While it adds, each shard
-//! belongs to one worker, and takes its successors in an order that does not depend on the workers.
-//! So there are no locks, and the contents are the same for any number of threads.
-//!
-//! The unsafe calls of the pool rest on one invariant: every zone id and every slab in a store's
-//! shards belongs to that store's pool. Only [`Store::collect`] replaces the pool, and it renews
-//! them all.
-#![allow(unsafe_code)]
+//! A round has three phases. Each shard [selects](Store::select) a batch of its waiting states. The
+//! workers compute their successors into [outboxes](Outbox), while the store is only read. Then each
+//! shard [receives](Store::receive) its messages, in an order that does not depend on the workers. So
+//! the contents are the same for any number of threads.
 
-mod buffer;
-mod lists;
+pub(crate) mod antichain;
+mod arena;
+mod cycles;
+mod dictionary;
+mod frontier;
+mod outbox;
+mod paths;
 mod pool;
+mod schedule;
+mod set;
 mod shard;
+mod slots;
+mod statistics;
+mod table;
 #[cfg(test)]
 mod tests;
+mod tree;
 
-use rayon::prelude::*;
+use borsh::{BorshDeserialize, BorshSerialize};
 
-pub(crate) use buffer::{Candidate, SuccessorBuffer};
-pub(crate) use pool::ZoneId;
+pub(crate) use cycles::Residue;
+pub(crate) use dictionary::Dictionary;
+pub(crate) use outbox::{Attachments, Message, Outbox, Transit};
+pub(crate) use paths::{Choices, NodeId, Way};
+pub(crate) use schedule::Strategy;
+pub(crate) use set::StateSet;
+pub(crate) use shard::{Shard, Source};
+pub(crate) use statistics::{Sample, Statistics};
+pub(crate) use tree::Cursor;
 
 use crate::limits::Limits;
-use crate::support::hash::hash_words;
-use crate::zone::{Block, Kernels, Lane, prefetch, trimmed};
+use crate::support::team::Team;
+use crate::zone::{Lane, trimmed};
 use crate::{Obstacle, Undecided};
-use pool::{Pool, Slab};
-use shard::{Node, Shard, Tools};
+use schedule::Schedule;
 
-const SHARDS: usize = 64;
-/// A smaller pool is not worth collecting.
-const SMALL_POOL_BYTES: usize = 1 << 22;
+pub(crate) const SHARDS: usize = 64;
+/// A discrete state of more words is [compressed](tree).
+const WIDEST_PLAIN_STATE: usize = 4;
+/// Fewer states than this are selected on one thread.
+const WORTH_SHARING: usize = 128;
+/// A way takes at most this many nodes.
+const NODES_PER_STATE: usize = 4;
 
-/// A symbolic state that is or was stored: its index in its shard, then the shard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct NodeId(u32);
+/// A set of shards. It iterates in ascending order.
+#[derive(Clone, Copy, Default, BorshSerialize, BorshDeserialize)]
+struct Shards(u64);
 
-impl NodeId {
-    /// The parent of the initial states.
-    pub const ROOT: Self = Self(u32::MAX);
+impl Shards {
+    #[inline(always)]
+    fn set(&mut self, shard: usize, is_member: bool) {
+        self.0 = self.0 & !(1 << shard) | u64::from(is_member) << shard;
+    }
 
     #[inline(always)]
-    fn shard(self) -> usize {
-        self.0 as usize % SHARDS
+    fn is_empty(self) -> bool {
+        self.0 == 0
     }
+}
+
+impl Iterator for Shards {
+    type Item = usize;
 
     #[inline(always)]
-    fn index(self) -> usize {
-        self.0 as usize / SHARDS
+    fn next(&mut self) -> Option<usize> {
+        let lowest = self.0.trailing_zeros() as usize;
+        self.0 &= self.0.checked_sub(1)?;
+        Some(lowest)
     }
 }
 
-/// All that is needed to explore a stored state.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Waiting {
-    pub node: NodeId,
-    entry: u32,
-    pub zone: ZoneId,
-    /// Lower ranks are explored first.
-    pub rank: u32,
+/// What a store is for.
+#[derive(Clone, Copy)]
+pub(crate) struct Purpose {
+    /// The words of a packed state.
+    pub words: usize,
+    pub strategy: Strategy,
+    /// Cycles will be sought among the states of [tracked](outbox::Envelope::is_tracked) messages.
+    pub seeks_cycles: bool,
+    /// Compress every state, and collect in every round. For tests.
+    pub is_stressed: bool,
 }
 
-impl Waiting {
-    /// Is the same exactly for the zones of one discrete state.
-    #[inline(always)]
-    pub fn discrete(&self) -> u64 {
-        (self.node.shard() as u64) << 32 | u64::from(self.entry)
-    }
-}
-
-/// How the successors of a round are added.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Insertion {
-    /// Successor by successor, in the order in which they were computed.
-    InOrder,
-    /// Shard by shard, from sorted buffers; with true, by all the workers.
-    ByShard(bool),
-}
-
-/// How much a store holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Statistics {
-    pub discrete: usize,
-    pub stored: usize,
-    pub subsumed: usize,
-    keys: usize,
-    fullest: usize,
-}
-
-impl Statistics {
-    #[inline(always)]
-    fn include(&mut self, shard: &Shard) {
-        self.discrete += shard.states;
-        self.stored += shard.nodes.len() - shard.subsumed;
-        self.subsumed += shard.subsumed;
-        self.keys += shard.slab.keys;
-        self.fullest = self.fullest.max(shard.nodes.len());
-    }
-
-    /// Takes out a shard that is about to grow.
-    #[inline(always)]
-    fn exclude(&mut self, shard: &Shard) {
-        self.discrete -= shard.states;
-        self.stored -= shard.nodes.len() - shard.subsumed;
-        self.subsumed -= shard.subsumed;
-        self.keys -= shard.slab.keys;
-    }
-
-    fn of(shards: &[Shard]) -> Self {
-        let mut statistics = Self::default();
-        shards.iter().for_each(|shard| statistics.include(shard));
-        statistics
-    }
-}
-
-/// How many nodes each shard had at some time.
-pub(crate) struct Mark([usize; SHARDS]);
-
-impl Default for Mark {
-    fn default() -> Self {
-        Self([0; SHARDS])
-    }
-}
-
-/// Symbolic states of which none subsumes another, and the paths to them.
-pub(crate) struct Store<T> {
-    shards: Vec<Shard>,
-    pool: Pool<T>,
-    kernels: Kernels<T>,
+/// Symbolic states of which none subsumes another, the paths to them, and which of them wait.
+#[derive(BorshSerialize, BorshDeserialize)]
+pub(crate) struct Store<T: Lane> {
+    shards: Vec<Shard<T>>,
+    pub dictionary: Dictionary,
+    /// The words of a packed state.
+    words: usize,
+    schedule: Schedule,
     statistics: Statistics,
-    /// [`Statistics::subsumed`] when the pool was last collected.
-    collected: usize,
+    /// The shards that gave states to the current round, each with how many it was asked for.
+    quotas: Vec<(usize, usize)>,
+    /// How many more nodes can be numbered in the fullest shard, and how many blocks of keys.
+    room: (usize, usize),
+    is_stressed: bool,
 }
 
 impl<T: Lane> Store<T> {
-    /// An empty store, for packed states of this many words.
-    pub fn new(words: usize) -> Self {
+    pub fn new(purpose: Purpose) -> Self {
+        let is_wide = purpose.words > WIDEST_PLAIN_STATE || purpose.is_stressed;
+        let words = if is_wide {
+            tree::ROOT_WORDS
+        } else {
+            purpose.words
+        };
+        let shard = |number| Shard::new(number, words, purpose.seeks_cycles);
         Self {
-            shards: (0..SHARDS)
-                .map(|number| Shard::new(number, words))
-                .collect(),
-            pool: Pool::default(),
-            kernels: Kernels::fastest(),
+            shards: (0..SHARDS).map(shard).collect(),
+            dictionary: Dictionary::new(is_wide),
+            words: purpose.words,
+            schedule: Schedule::new(purpose.strategy),
             statistics: Statistics::default(),
-            collected: 0,
+            quotas: Vec::new(),
+            room: (Self::NODES_PER_SHARD, usize::MAX),
+            is_stressed: purpose.is_stressed,
         }
     }
 
-    pub fn statistics(&self) -> Statistics {
-        self.statistics
+    /// The last id of all is the root's.
+    const NODES_PER_SHARD: usize = (1 << NodeId::BITS) / SHARDS - 1;
+
+    pub fn strategy(&self) -> Strategy {
+        self.schedule.strategy
+    }
+
+    pub fn statistics(&self) -> &Statistics {
+        &self.statistics
+    }
+
+    /// What a worker needs to read and write the discrete states, if they are compressed.
+    pub fn cursor(&self) -> Option<Cursor> {
+        (!self.dictionary.stripes.is_empty()).then(|| Cursor::new(self.words))
+    }
+
+    /// The words of a discrete state as it is stored.
+    pub fn stored_words(&self) -> usize {
+        match self.dictionary.stripes.is_empty() {
+            true => self.words,
+            false => tree::ROOT_WORDS,
+        }
+    }
+
+    pub fn outbox(&self) -> Outbox<T> {
+        Outbox::new(self.stored_words())
     }
 
     #[inline(always)]
-    fn node(&self, node: NodeId) -> &Node {
-        &self.shards[node.shard()].nodes[node.index()]
+    pub fn shard(&self, number: usize) -> &Shard<T> {
+        &self.shards[number]
     }
 
-    #[inline(always)]
-    pub fn state(&self, waiting: &Waiting) -> &[u64] {
-        self.shards[waiting.node.shard()].state(waiting.entry)
+    /// The shards that have a batch in the current round.
+    pub fn selected(&self) -> impl Iterator<Item = usize> {
+        self.quotas.iter().map(|quota| quota.0)
     }
 
-    /// The key, and at least one more block.
-    #[inline(always)]
-    pub fn key(&self, waiting: &Waiting) -> &[Block<T>] {
-        self.pool.from(waiting.zone)
+    /// The lowest rank of any waiting state that is ranked.
+    pub fn lowest_rank(&self) -> Option<u32> {
+        (self.schedule).lowest_rank(|shard| &self.shards[shard].frontier)
     }
 
-    #[inline(always)]
-    pub fn prefetch(&self, waiting: &Waiting) {
-        self.shards[waiting.node.shard()].prefetch_state(waiting.entry);
-        prefetch(self.node(waiting.node));
-        self.key(waiting)
-            .iter()
-            .step_by(2)
-            .take(4)
-            .for_each(|block| prefetch(block));
+    /// The choices along a way, starting with the number of its initial state.
+    pub fn choices(&self, way: &Way) -> Vec<u32> {
+        paths::choices(way, |it| self.shards[it.shard()].paths.get(it.index()))
     }
 
-    #[inline(always)]
-    pub fn is_subsumed(&self, node: NodeId) -> bool {
-        self.node(node).is_subsumed()
+    /// Takes in what has happened in a shard.
+    #[inline]
+    fn review(&mut self, number: usize) {
+        let shard = &mut self.shards[number];
+        shard.waiting = shard.waiting + shard.news.admitted - shard.news.taken;
+        self.statistics.add(std::mem::take(&mut shard.news));
+        self.schedule.review(number, &shard.frontier);
+        let promised = shard.paths.len() + shard.waiting;
+        self.room.0 = (self.room.0).min(Self::NODES_PER_SHARD.saturating_sub(promised));
+        self.room.1 = self.room.1.min(shard.states.room());
     }
 
-    #[inline(always)]
-    pub fn set_explored(&self, node: NodeId) {
-        self.node(node).set_explored();
+    /// Begins a round: the shards put about `size` waiting states into their batches.
+    pub fn select(&mut self, size: usize, team: Team<'_>) {
+        let frontier = |shard: usize| &self.shards[shard].frontier;
+        let selection = (self.schedule).plan(size, &self.statistics, frontier, &mut self.quotas);
+        let quotas = std::mem::take(&mut self.quotas);
+        if quotas.iter().map(|quota| quota.1).sum::<usize>() < WORTH_SHARING && !self.is_stressed {
+            (quotas.iter()).for_each(|&(shard, quota)| self.shards[shard].select(selection, quota));
+        } else {
+            let mut by_shard = [None; SHARDS];
+            (quotas.iter()).for_each(|&(shard, quota)| by_shard[shard] = Some(quota));
+            team.map(&mut self.shards, |number, shard| {
+                by_shard[number].inspect(|&quota| shard.select(selection, quota));
+            });
+        }
+        quotas.iter().for_each(|&(shard, _)| self.review(shard));
+        self.quotas = quotas;
     }
 
-    /// The tags that lead to a node, starting with the number of its initial state.
-    pub fn route(&self, node: NodeId) -> Vec<u32> {
-        let parent =
-            |&node: &NodeId| Some(self.node(node).parent).filter(|&parent| parent != NodeId::ROOT);
-        let mut tags: Vec<_> = std::iter::successors(Some(node), parent)
-            .map(|node| self.node(node).tag())
-            .collect();
-        tags.reverse();
-        tags
-    }
-
-    /// The states stored since a mark, which moves to the present.
-    pub fn since(&self, mark: &mut Mark) -> impl Iterator<Item = Waiting> {
-        let old = std::mem::replace(
-            mark,
-            Mark(std::array::from_fn(|shard| self.shards[shard].nodes.len())),
-        );
-        self.shards
-            .iter()
-            .enumerate()
-            .flat_map(move |(number, shard)| {
-                let first = old.0[number];
-                shard
-                    .members()
-                    .filter(move |(_, member)| member.node() as usize >= first)
-                    .map(move |(entry, member)| {
-                        let node = NodeId(member.node() * SHARDS as u32 + number as u32);
-                        Waiting {
-                            node,
-                            entry,
-                            zone: member.zone(),
-                            rank: 0,
-                        }
-                    })
-            })
-    }
-
-    /// Whether a stored state subsumes this one.
-    pub fn subsumes(&self, state: &[u64], key: &[Block<T>]) -> bool {
-        let hash = hash_words(state);
-        self.shards[buffer::shard_of(hash)].subsumes(hash, state, key, &self.pool, &self.kernels)
-    }
-
-    /// Checks that these successors can be numbered, and that the pool may grow for them.
-    pub fn has_room(
-        &self,
-        buffers: &[SuccessorBuffer<T>],
-        limits: &Limits,
-    ) -> Result<(), Undecided> {
-        let (keys, blocks) = volume(buffers);
-        if self.statistics.fullest + keys >= u32::MAX as usize / SHARDS
-            || !self.pool.has_room(blocks)
+    /// Ends a round: stores the successors that nothing subsumes, and lets them wait. If there are
+    /// several outboxes they must be sorted, and the team does it.
+    pub fn receive(&mut self, outboxes: &[Outbox<T>], team: Team<'_>) -> Result<(), Undecided> {
+        let ways: usize = outboxes.iter().map(|outbox| outbox.ways.len()).sum();
+        let blocks: usize = outboxes.iter().map(|outbox| outbox.keys.len()).sum();
+        if NODES_PER_STATE * ways > self.room.0
+            || blocks >= self.room.1
+            || self.dictionary.is_full()
         {
             return Err(Obstacle::TooManyStates.into());
         }
-        let slots = self.pool.growth(self.statistics.keys + keys);
-        slots.map_or(Ok(()), |slots| limits.afford(slots * size_of::<u64>()))
-    }
-
-    /// Stores the successors that nothing subsumes, and reports each with whether it replaces a
-    /// state that had been explored.
-    pub fn add(
-        &mut self,
-        buffers: &[SuccessorBuffer<T>],
-        insertion: Insertion,
-        mut stored: impl FnMut(Waiting, bool),
-    ) {
-        let (keys, blocks) = volume(buffers);
-        let pool = self.pool.open(self.statistics.keys + keys, blocks);
-        let tools = Tools {
-            pool: &pool,
-            kernels: &self.kernels,
-        };
-        let mut report = |shard: &mut Shard| {
-            shard
-                .fresh
-                .drain(..)
-                .for_each(|(waiting, corrects)| stored(waiting, corrects))
-        };
-        let fill = |batches: &mut Vec<_>, (number, shard): (usize, &mut Shard)| {
-            batches.clear();
-            buffers
-                .iter()
-                .for_each(|buffer| batches.extend(buffer.for_shard(number)));
-            shard.add_all(batches, &tools);
-        };
-        match insertion {
-            Insertion::InOrder => {
-                for batch in buffers.iter().flat_map(SuccessorBuffer::in_order) {
-                    let shard = &mut self.shards[buffer::shard_of(batch.hash)];
-                    self.statistics.exclude(shard);
-                    shard.add(&batch, &tools);
-                    self.statistics.include(shard);
-                    report(shard);
-                }
-                // A narrow search has a round for every few states, and cannot visit each shard.
-                debug_assert_eq!(self.statistics, Statistics::of(&self.shards));
-                return;
+        let (queueing, collects) = (self.schedule.queueing(&self.statistics), self.is_stressed);
+        let mut receivers = Shards::default();
+        if let [only] = outboxes {
+            for message in only.in_order() {
+                let number = outbox::shard_of(message.hash);
+                self.shards[number].receive(&message, 0, queueing);
+                receivers.set(number, true);
             }
-            Insertion::ByShard(true) => {
-                self.shards
-                    .par_iter_mut()
-                    .enumerate()
-                    .with_max_len(2)
-                    .for_each_init(Vec::new, fill);
-            }
-            Insertion::ByShard(false) => {
-                let mut batches = Vec::new();
-                self.shards
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|shard| fill(&mut batches, shard));
-            }
+            receivers.for_each(|number| self.shards[number].tidy(queueing, collects));
+        } else {
+            let stripes = self.dictionary.stripes.iter_mut().map(Some);
+            let stripes = stripes.chain(std::iter::repeat_with(|| None));
+            let mut owned: Vec<_> = self.shards.iter_mut().zip(stripes).collect();
+            team.map(&mut owned, |_, (shard, stripe)| {
+                stripe.iter_mut().for_each(|stripe| stripe.settle());
+                shard.receive_all(outboxes, queueing);
+                shard.tidy(queueing, collects);
+            });
+            receivers = Shards(u64::MAX);
         }
-        self.shards.iter_mut().for_each(report);
-        self.statistics = Statistics::of(&self.shards);
+        receivers.for_each(|number| self.review(number));
+        Ok(())
     }
 
-    /// Whether to [collect](Self::collect): the pool is a large part of the store, half of it may
-    /// belong to subsumed states, and the limits leave room for a copy.
-    pub fn should_collect(&self, limits: &Limits) -> bool {
-        let (statistics, bytes) = (self.statistics, self.pool.bytes());
-        bytes > SMALL_POOL_BYTES.max(32 * statistics.stored)
-            && 2 * (statistics.subsumed - self.collected) > statistics.keys.max(statistics.stored)
-            && limits.afford(bytes + 16 * statistics.keys).is_ok()
-    }
-
-    /// Frees the zones of subsumed states, except those of the given waiting ones.
-    pub fn collect<'w>(&mut self, waiting: impl Iterator<Item = &'w mut Waiting>) {
-        let (old, mut slab) = (std::mem::take(&mut self.pool), Slab::default());
-        let pool = self
-            .pool
-            .open(self.statistics.keys, old.bytes() / size_of::<Block<T>>());
-        // SAFETY: the slab is new.
-        let mut rename = |zone| unsafe { pool.intern(trimmed(old.from(zone)), &mut slab) };
-        for shard in &mut self.shards {
-            shard.rename(&mut rename);
-            shard.slab = Slab::default();
-        }
-        waiting.for_each(|waiting| waiting.zone = rename(waiting.zone));
-        (self.statistics.keys, self.collected) = (slab.keys, self.statistics.subsumed);
-        self.shards[0].slab = slab;
+    /// Makes a stored state the last message of an outbox.
+    pub fn copy(&self, source: &Source, outbox: &mut Outbox<T>) {
+        let states = &self.shards[source.node.shard()].states;
+        let state = states.state(source.entry);
+        outbox.keys.push(trimmed(states.key(source.zone())));
+        outbox.ways.push(Way::to(source.node, 0));
+        outbox.seal(outbox::hash_in(source.node.shard(), state), state);
     }
 }
 
-/// How many keys the buffers hold, and how many blocks.
-fn volume<T: Lane>(buffers: &[SuccessorBuffer<T>]) -> (usize, usize) {
-    buffers.iter().fold((0, 0), |(keys, blocks), buffer| {
-        (keys + buffer.candidates.len(), blocks + buffer.keys.len())
-    })
+/// What only a store that [seeks cycles](Purpose::seeks_cycles) can tell, between two rounds.
+impl<T: Lane> Store<T> {
+    /// The nodes that lead to a cycle, if those that wait are taken to lead nowhere.
+    pub fn residue(&mut self, team: Team<'_>, limits: &Limits) -> Result<Residue, Undecided> {
+        let mut paths: Vec<_> = self.shards.iter_mut().map(|it| &mut it.paths).collect();
+        Residue::of(&mut paths, team, limits)
+    }
+
+    /// Whether a stored state outside a residue subsumes the first zone of a message.
+    pub fn is_eliminated(&self, message: &Message<'_, T>, residue: &Residue) -> bool {
+        let number = outbox::shard_of(message.hash);
+        let is_outside = |it: antichain::Member| !residue.contains(NodeId::new(number, it.label));
+        self.shards[number].states.subsumes(message, is_outside)
+    }
+
+    /// The stored states.
+    pub fn members(&self) -> impl Iterator<Item = Source> {
+        self.shards.iter().flat_map(|shard| {
+            (0..shard.states.entries()).flat_map(move |entry| {
+                let members = shard.states.members(entry);
+                members.map(move |it| shard.labelled(entry, it.zone, it.label))
+            })
+        })
+    }
+
+    /// The waiting states.
+    pub fn waiting(&self) -> impl Iterator<Item = Source> {
+        self.shards.iter().flat_map(|shard| {
+            (shard.frontier.iter()).map(|it| shard.labelled(it.entry(), it.zone(), it.link.0))
+        })
+    }
 }

@@ -27,8 +27,11 @@ pub(crate) struct DiscreteStep {
     pub invariant: Vec<Constraint>,
     pub stopped: Vec<ClockIndex>,
     pub can_delay: bool,
-    /// The packed target.
+    /// A process is in a committed location at the target.
+    pub is_committed: bool,
+    /// The packed target, and the only words in which it may differ from the source.
     pub target: Vec<u64>,
+    pub changed: Vec<usize>,
     /// The step is an invalid evaluation wherever the guard holds, and has no target.
     pub fault: Option<Fault>,
 }
@@ -58,24 +61,40 @@ impl<'s> DiscreteState<'s> {
     pub fn new(abstraction: &'s Abstraction<'s>) -> Self {
         let system = abstraction.system;
         let memory = abstraction.memory.clone();
+        let source = abstraction.packing.pack(&memory);
+        let step = DiscreteStep {
+            target: source.clone(),
+            changed: vec![0],
+            ..DiscreteStep::default()
+        };
         Self {
             system,
             abstraction,
-            source: abstraction.packing.pack(&memory),
+            source,
             machine: Machine::new(&system.program, memory, &abstraction.assumptions.dropped),
             committed: 0,
             urgent: 0,
-            step: DiscreteStep::default(),
+            step,
             memo: Memo::default(),
         }
     }
 
     /// Makes a packed state the source.
     pub fn load(&mut self, state: &[u64]) {
+        self.load_words(state, 0..state.len());
+    }
+
+    /// [Loads](Self::load) a state that differs from the source in at most these words.
+    #[inline]
+    pub fn load_words(&mut self, state: &[u64], words: impl Iterator<Item = usize>) {
         self.rewind();
-        self.abstraction
-            .packing
-            .unpack(state, &mut self.source, &mut self.machine.memory);
+        for word in words {
+            let value = state[word];
+            if std::mem::replace(&mut self.source[word], value) != value {
+                self.step.target[word] = value;
+                (self.abstraction.packing).unpack(word, value, &mut self.machine.memory);
+            }
+        }
         self.memo.next_source();
         (self.committed, self.urgent) = (0, 0);
         for &process in &self.system.urgent_processes {
@@ -99,6 +118,21 @@ impl<'s> DiscreteState<'s> {
     pub fn stay(&mut self) -> Fallible<bool> {
         self.rewind();
         self.arrive()
+    }
+
+    /// As [`Self::stay`], but the step sets the [phase](Abstraction::phase), if there is one.
+    pub fn enter_phase(&mut self) -> Fallible<bool> {
+        self.rewind();
+        if let Some(cell) = self.abstraction.phase {
+            self.machine.set(cell, 1);
+        }
+        self.arrive()
+    }
+
+    /// Whether a process is in an urgent or a committed location at the source.
+    #[inline(always)]
+    pub(super) fn is_urgent(&self) -> bool {
+        self.urgent != 0
     }
 
     #[inline(always)]
@@ -131,24 +165,43 @@ impl<'s> DiscreteState<'s> {
         if !self.system.watched.is_empty() && !self.evaluate_invariants()? {
             return Ok(false);
         }
-        let mut urgent = self.urgent;
+        let (mut urgent, mut committed) = (self.urgent, self.committed);
         if !self.system.urgent_processes.is_empty() {
-            for &edge in &self.step.edges {
-                urgent = urgent.wrapping_add_signed(self.edge(edge).urgency_change.into());
+            for edge in self.step.edges.iter().map(|&edge| self.edge(edge)) {
+                urgent = urgent.wrapping_add_signed(edge.urgency_change.into());
+                committed = committed.wrapping_add_signed(edge.commitment_change.into());
             }
         }
+        self.step.is_committed = committed != 0;
         self.step.can_delay =
             urgent == 0 && (self.system.urgent_senders.is_empty() || self.may_wait()?);
-        match (&self.source[..], &mut self.step.target[..]) {
-            ([source], [target]) => *target = *source,
-            _ => self.step.target.clone_from(&self.source),
-        }
-        for &(cell, _) in &self.machine.log {
-            self.abstraction
-                .packing
-                .write(&mut self.step.target, cell, self.machine.memory[cell]);
-        }
+        self.pack_target();
         Ok(true)
+    }
+
+    /// Brings the packed target up to date, at a cost that follows what the steps wrote.
+    #[inline(always)]
+    fn pack_target(&mut self) {
+        let (packing, source) = (&self.abstraction.packing, &self.source[..]);
+        let DiscreteStep {
+            target, changed, ..
+        } = &mut self.step;
+        let (log, memory) = (&self.machine.log, &self.machine.memory);
+        if let [source] = *source {
+            target[0] = source;
+            (log.iter()).for_each(|&(cell, _)| packing.write(target, cell, memory[cell]));
+            return;
+        }
+        (changed.drain(..)).for_each(|word| target[word] = source[word]);
+        for &(cell, _) in log {
+            let word = packing.word_of(cell);
+            let was_unchanged = target[word] == source[word];
+            packing.write(target, cell, memory[cell]);
+            if was_unchanged && target[word] != source[word] {
+                changed.push(word);
+            }
+        }
+        debug_assert_eq!(*target, packing.pack(memory));
     }
 
     fn evaluate_invariants(&mut self) -> Fallible<bool> {
@@ -444,28 +497,6 @@ impl<'s> DiscreteState<'s> {
             }
         }
         true
-    }
-
-    /// Tells this step from the others out of the same symbolic state, in 30 bits.
-    #[inline]
-    pub fn tag(&self) -> u32 {
-        let mix = |hash: u64, word: u64| {
-            (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-        };
-        let mut hash = self
-            .step
-            .edges
-            .iter()
-            .fold(1, |hash, &edge| mix(hash, edge.0.into()));
-        if self.abstraction.splits_zones() {
-            for Constraint { left, right, bound } in &self.step.guard {
-                hash = mix(
-                    mix(hash, u64::from(left.0) << 32 | u64::from(right.0)),
-                    bound.0 as u64,
-                );
-            }
-        }
-        (hash >> 34) as u32
     }
 
     /// A stay in the step's target, for a path.

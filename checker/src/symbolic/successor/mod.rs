@@ -5,12 +5,14 @@
 
 mod discrete;
 mod evaluation;
+mod exits;
 mod memo;
 mod steps;
 mod zones;
 
 pub(crate) use discrete::DiscreteState;
 pub(crate) use evaluation::{NotDeadlocked, Residual, Space, Stay};
+pub(crate) use exits::Exits;
 pub(crate) use steps::{Steps, Visitor};
 pub(crate) use zones::Zones;
 
@@ -58,8 +60,14 @@ impl<'s, T: Lane> SymbolicState<'s, T> {
     /// Moves to a discrete state, with no zones yet.
     #[inline]
     pub fn load(&mut self, state: &[u64]) {
+        self.load_words(state, 0..state.len());
+    }
+
+    /// [Loads](Self::load) a state that differs from the last in at most these words.
+    #[inline]
+    pub fn load_words(&mut self, state: &[u64], words: impl Iterator<Item = usize>) {
         poll();
-        self.discrete.load(state);
+        self.discrete.load_words(state, words);
         self.zones.enter(&self.discrete);
     }
 

@@ -14,6 +14,7 @@ fn networks_agree_with_their_region_graphs() {
         "errors",
         "answers with wrapped results",
         "answers with walks",
+        "searches resumed from a checkpoint",
         "shortest traces",
         "fastest traces",
         "traces that end in a deadlock",

@@ -129,17 +129,6 @@ impl<'s, T: Lane> Canonicaliser<'s, T> {
         &self.state
     }
 
-    /// [Canonicalises](Self::canonicalise) the only successor of a step.
-    pub fn canonicalise_one(
-        &mut self,
-        discrete: &DiscreteState<'_>,
-        zones: &Zones<'_, T>,
-        key: &mut [Block<T>],
-    ) -> &[u64] {
-        self.prepared = false;
-        self.canonicalise(discrete, zones, key)
-    }
-
     /// The shuffle that the last sorting applied.
     pub(super) fn shuffle(&self) -> &Shuffle {
         &self.shuffle

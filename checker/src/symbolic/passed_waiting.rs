@@ -1,16 +1,18 @@
 //! The textbook search, with a passed set and a waiting list, on one thread.
 //!
 //! It serves every search whose nodes are more than a packed state and a key: conformance, the
-//! search in a simulation, and the test for an unbounded clock.
+//! search in a simulation, and the test for an unbounded clock. Its passed set is the store's
+//! [subsumption index](Antichains), over nodes in place of keys.
 
 use std::collections::VecDeque;
 use std::hash::Hash;
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
-use crate::Undecided;
+use super::store::antichain::{Antichains, Member, Newcomer, ZoneId};
 use crate::limits::Limits;
+use crate::zone::{Order, Signature};
+use crate::{Obstacle, Undecided};
 
 /// A node of a search.
 pub(crate) trait Node {
@@ -19,20 +21,42 @@ pub(crate) trait Node {
 
     fn discrete(&self) -> Self::Discrete;
     fn subsumes(&self, other: &Self) -> bool;
+    /// Its bits are a subset of those of every node that subsumes this one.
+    fn signature(&self) -> Signature;
+}
+
+/// A new node, and the passed ones by number.
+impl<N: Node> Newcomer for (&N, &[Option<N>]) {
+    fn compare(&self, stored: ZoneId) -> Order {
+        let stored = self.1[stored.0 as usize].as_ref().expect("it is a member");
+        let below = stored.subsumes(self.0);
+        let above = !below && self.0.subsumes(stored);
+        Order { below, above }
+    }
+
+    fn signature(&self, _: ZoneId) -> Signature {
+        self.0.signature()
+    }
+
+    fn signature_of(&self, pivot: ZoneId) -> Signature {
+        self.1[pivot.0 as usize].as_ref().map_or(0, N::signature)
+    }
 }
 
 /// Nodes of which none subsumes another, each with a number that it keeps.
 pub(crate) struct Passed<N: Node> {
     /// The nodes, by number. One that has been subsumed leaves a gap.
     nodes: Vec<Option<N>>,
-    by_discrete: HashMap<N::Discrete, SmallVec<[usize; 2]>>,
+    heads: HashMap<N::Discrete, [u64; 1]>,
+    antichains: Antichains,
 }
 
 impl<N: Node> Default for Passed<N> {
     fn default() -> Self {
         Self {
             nodes: Vec::new(),
-            by_discrete: HashMap::new(),
+            heads: HashMap::new(),
+            antichains: Antichains::default(),
         }
     }
 }
@@ -41,19 +65,20 @@ impl<N: Node> Passed<N> {
     /// Adds a node as the last, in place of those that it subsumes, and gives how many its discrete
     /// part then has. Or else gives the number of one that subsumes it.
     fn insert(&mut self, node: N) -> Result<usize, usize> {
-        let (peers, nodes) = (
-            self.by_discrete.entry(node.discrete()).or_default(),
-            &mut self.nodes,
-        );
-        let subsumes_it =
-            |&&peer: &&usize| nodes[peer].as_ref().is_some_and(|it| it.subsumes(&node));
-        if let Some(&peer) = peers.iter().find(subsumes_it) {
-            return Err(peer);
+        let head = self.heads.entry(node.discrete()).or_default();
+        let offered = self.antichains.offer(head, &(&node, &self.nodes[..]));
+        let signature = offered.map_err(|above| above.zone.0 as usize)?;
+        for retired in self.antichains.retired() {
+            self.nodes[retired.zone.0 as usize] = None;
         }
-        peers.retain(|peer| nodes[*peer].take_if(|it| node.subsumes(it)).is_none());
-        peers.push(nodes.len());
-        nodes.push(Some(node));
-        Ok(peers.len())
+        let member = Member {
+            zone: ZoneId(self.nodes.len() as u32),
+            is_explored: false,
+            label: 0,
+        };
+        self.antichains.push(head, signature, member);
+        self.nodes.push(Some(node));
+        Ok(self.antichains.len(head))
     }
 
     /// The nodes, in the order of their numbers.
@@ -120,6 +145,9 @@ pub(crate) fn explore<S: Search>(
     while let Some((node, path)) = waiting.pop_front() {
         limits.check()?;
         let number = passed.nodes.len();
+        if number >> ZoneId::BITS != 0 {
+            return Err(Undecided::from(Obstacle::TooManyStates).into());
+        }
         match passed.insert(node) {
             Err(by) => search.subsumed(path, by),
             Ok(peers) => {

@@ -80,13 +80,13 @@ pub(super) struct DelaySegment {
     key: usize,
 }
 
-/// The segments from the symbolic state's zone 0.
+/// The segments from the symbolic state's zones.
 pub(super) struct DelaySegments {
     pub all: Vec<DelaySegment>,
     pieces: Vec<Piece>,
     pub stay: Stay,
-    /// Whether the formula is about clocks. If not, zone 0 is closed under delays and is the only
-    /// segment. If so, it holds the valuations right after an action.
+    /// Whether the formula is about clocks. If not, each zone is closed under delays and is a
+    /// segment. If so, there is one zone, of the valuations right after an action.
     timed: bool,
 }
 
@@ -117,16 +117,15 @@ impl DelaySegments {
             timed,
         };
         if !timed {
-            let whole = DelaySegment {
-                zone: 0,
+            let whole = |zone| DelaySegment {
+                zone,
                 piece: 0,
                 previous: None,
                 entry: Piece::new(),
                 key: 0,
             };
-            segments
-                .all
-                .extend((!segments.pieces.is_empty()).then_some(whole));
+            let zones = (0..symbolic.zones.len()).filter(|_| !segments.pieces.is_empty());
+            segments.all = zones.map(whole).collect();
             return Ok(segments);
         }
         let mut keys = Keys::default();

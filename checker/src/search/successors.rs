@@ -1,0 +1,195 @@
+//! Turns the steps out of a symbolic state into messages.
+
+use std::ops::Range;
+
+use crate::Fault;
+use crate::reductions::local_time::Stepper;
+use crate::reductions::symmetry::Canonicaliser;
+use crate::support::hash::hash_words;
+use crate::symbolic::halt::{Fallible, enough};
+use crate::symbolic::store::{Choices, Cursor, Outbox, Strategy, Transit, Way};
+use crate::symbolic::successor::{DiscreteState, Exits, SymbolicState, Zones};
+use crate::zone::Lane;
+
+/// What a search does in each state.
+pub(super) trait Rules<T: Lane>: Sync {
+    type Note: Send;
+
+    /// Whether several zones of one discrete state may be expanded together.
+    fn takes_groups(&self) -> bool {
+        true
+    }
+
+    /// Looks at a symbolic state, and sends its successors. Gives false if it lies outside what is
+    /// searched.
+    fn expand<'s>(
+        &self,
+        symbolic: &mut SymbolicState<'s, T>,
+        successors: &mut Successors<'_, 's, T, Self::Note>,
+    ) -> Fallible<bool>;
+}
+
+/// What a round, or a part of one, came across.
+pub(super) struct Findings<N> {
+    /// Each note, with the way to the state that it is about.
+    pub notes: Vec<(Way, N)>,
+    /// The first state from which a step is an invalid evaluation. It ends the exploration.
+    pub fault: Option<(Way, Fault)>,
+    pub explored: u64,
+}
+
+impl<N> Default for Findings<N> {
+    fn default() -> Self {
+        Self {
+            notes: Vec::new(),
+            fault: None,
+            explored: 0,
+        }
+    }
+}
+
+/// What one worker keeps, to make messages with.
+pub(super) struct Sender<'s, T> {
+    pub strategy: Strategy,
+    /// For each zone that is being expanded: the way to it, and its successors so far.
+    pub sources: Vec<(Way, Choices)>,
+    pub cursor: Option<Cursor>,
+    pub canonicaliser: Option<Canonicaliser<'s, T>>,
+    /// Present while rounds are in local time.
+    pub stepper: Option<Stepper<T>>,
+    pub exits: Exits,
+}
+
+impl<T: Lane> Sender<'_, T> {
+    /// Seals what is new in an outbox, with a discrete state that differs from the source in at
+    /// most some words. A wide one is only [held](Cursor::hold).
+    #[inline(always)]
+    pub fn seal(
+        cursor: &mut Option<Cursor>,
+        outbox: &mut Outbox<T>,
+        state: &[u64],
+        changed: impl Iterator<Item = usize>,
+        (transit, is_tracked): (Option<Transit>, bool),
+    ) {
+        let envelope = match cursor {
+            None => outbox.seal(hash_words(state), state),
+            Some(cursor) => {
+                let (hash, held) = cursor.hold(state, changed);
+                outbox.seal(hash, &held)
+            }
+        };
+        (envelope.transit, envelope.is_tracked) = (transit, is_tracked);
+    }
+}
+
+/// Where the [rules](Rules) put what they make of one symbolic state.
+pub(super) struct Successors<'a, 's, T, N> {
+    pub sender: &'a mut Sender<'s, T>,
+    pub outbox: &'a mut Outbox<T>,
+    pub findings: &'a mut Findings<N>,
+    /// Cycles are sought among the successors that are sent from now on.
+    pub are_tracked: bool,
+}
+
+impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
+    /// The source that a zone is, or that it is a part of: the rules may add such parts if they take
+    /// no groups.
+    #[inline(always)]
+    fn source(&self, zone: usize) -> usize {
+        zone.min(self.sender.sources.len() - 1)
+    }
+
+    pub fn note(&mut self, zone: usize, note: N) {
+        let way = self.sender.sources[self.source(zone)].0;
+        self.findings.notes.push((way, note));
+    }
+
+    /// Sends what every step makes of every zone.
+    #[inline(always)]
+    pub fn send_all(&mut self, symbolic: &mut SymbolicState<'s, T>) -> Fallible {
+        symbolic.expand(|discrete, zones| self.send(discrete, zones, 0..zones.len(), false))
+    }
+
+    /// Sends what the current step makes of some zones, by [special](Choices) choices or not. Ends
+    /// the enumeration if it is an invalid evaluation in one of them.
+    #[inline(always)]
+    pub fn send(
+        &mut self,
+        discrete: &DiscreteState<'s>,
+        zones: &mut Zones<'s, T>,
+        from: Range<usize>,
+        is_special: bool,
+    ) -> Fallible {
+        let step = &discrete.step;
+        if let Some(fault) = &step.fault {
+            return self.fail(fault, discrete, zones, from);
+        }
+        let last = self.source(usize::MAX);
+        let (sender, outbox) = (&mut *self.sender, &mut *self.outbox);
+        let needless = (sender.canonicaliser.as_mut()).map_or(0, |it| it.begin(discrete));
+        if needless != 0 && needless.count_ones() as usize == sender.sources.len() {
+            return Ok(());
+        }
+        zones.plan(discrete);
+        let edges = step.edges.iter().map(|&edge| &discrete.system.edges[edge]);
+        let weight = match sender.strategy {
+            Strategy::Progress => edges.map(|edge| edge.weight).sum(),
+            _ => 1,
+        };
+        let marks = (
+            step.is_committed.then_some(Transit::Committed),
+            self.are_tracked,
+        );
+        if let Some(stepper) = &mut sender.stepper {
+            stepper.plan(discrete, zones);
+            for zone in from {
+                stepper.send(
+                    zone,
+                    discrete,
+                    zones,
+                    &mut sender.sources[zone],
+                    weight,
+                    outbox,
+                );
+            }
+        } else {
+            for zone in from {
+                let (source, key) = (zone.min(last), outbox.keys.len());
+                if needless >> source & 1 != 0 || !zones.advance(zone, &mut outbox.keys) {
+                    continue;
+                }
+                let (way, choices) = &mut sender.sources[source];
+                let mut way = way.then(choices.next(is_special), weight);
+                if sender.strategy == Strategy::Earliest {
+                    let earliest = zones.earliest(outbox.keys.from(key));
+                    way.rank = earliest.try_into().unwrap_or(u32::MAX);
+                }
+                outbox.ways.push(way);
+                if let Some(canonicaliser) = &mut sender.canonicaliser {
+                    let state = canonicaliser.canonicalise(discrete, zones, outbox.keys.edit(key));
+                    Sender::seal(&mut sender.cursor, outbox, state, 0..state.len(), marks);
+                }
+            }
+        }
+        if outbox.has_unsealed() {
+            let changed = step.changed.iter().copied();
+            Sender::seal(&mut sender.cursor, outbox, &step.target, changed, marks);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn fail(
+        &mut self,
+        fault: &Fault,
+        discrete: &DiscreteState<'s>,
+        zones: &mut Zones<'s, T>,
+        mut from: Range<usize>,
+    ) -> Fallible {
+        let Some(zone) = from.find(|&zone| zones.meets(zone, &discrete.step.guard)) else {
+            return Ok(());
+        };
+        self.findings.fault = Some((self.sender.sources[self.source(zone)].0, fault.clone()));
+        enough()
+    }
+}

@@ -1,0 +1,189 @@
+//! The order of a search across the shards: which of them give how many states to a round.
+
+use std::collections::BinaryHeap;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
+use super::frontier::Frontier;
+use super::statistics::Statistics;
+use super::{SHARDS, Shards};
+use crate::support::hash::hash_words;
+
+/// A batch from the stacks is put together from at most about this many pieces.
+const STACK_PIECES: usize = 128;
+/// A stamp is the round, then the outbox, then the place in it.
+const PLACE_BITS: u32 = 22;
+const SENDER_BITS: u32 = 10;
+
+/// How successors are ranked, and which waiting states go first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub(crate) enum Strategy {
+    /// By the [weight](crate::symbolic::compile::EdgeInstance::weight) of their paths. While most
+    /// of the work turns out to be wasted, a state that replaces an explored one goes first, to
+    /// overtake that one's descendants (Herbreteau and Tran, 2015). Otherwise that costs more than
+    /// it saves.
+    Progress,
+    /// Breadth first: by the number of actions.
+    Breadth,
+    /// Breadth first, and a state is not dropped for a deeper one: the first witness is a shortest.
+    Shortest,
+    /// By the earliest value of the observer clock.
+    Earliest,
+    /// The newest first; with a seed, shuffled among their siblings.
+    Depth(Option<u64>),
+}
+
+/// Where the shards take a batch from.
+#[derive(Clone, Copy)]
+pub(super) enum Selection {
+    Stack,
+    Rank {
+        /// The next rank must be opened first.
+        opens: bool,
+        /// It is then sorted, so that the zones of one discrete state share its discrete steps.
+        sorts: bool,
+        /// A state is dropped only if it was subsumed before its rank was opened.
+        is_strict: bool,
+    },
+}
+
+/// Where the states that a round stores go to wait.
+#[derive(Clone, Copy)]
+pub(super) struct Queueing {
+    strategy: Strategy,
+    is_wasteful: bool,
+    round: u32,
+}
+
+impl Queueing {
+    /// The stamp of a state that goes on the stack, given where it was in the round's outboxes.
+    #[inline(always)]
+    pub fn stamp(self, corrects: bool, sender: usize, place: usize) -> Option<u64> {
+        let sent = ((sender << PLACE_BITS) + place) as u64;
+        let within_round = match self.strategy {
+            Strategy::Depth(Some(seed)) => hash_words(&[seed, self.round.into(), sent]) >> 32,
+            Strategy::Depth(None) => sent,
+            Strategy::Progress if corrects && self.is_wasteful => sent,
+            _ => return None,
+        };
+        Some(u64::from(self.round) << (SENDER_BITS + PLACE_BITS) | within_round)
+    }
+
+    /// Whether a stamp is a random one of this round.
+    #[inline(always)]
+    pub fn is_shuffled(self, stamp: u64) -> bool {
+        matches!(self.strategy, Strategy::Depth(Some(_)))
+            && stamp >> (SENDER_BITS + PLACE_BITS) == u64::from(self.round)
+    }
+}
+
+/// Knows which shards have states of each kind waiting, so that a round of a few states need not
+/// visit them all.
+#[derive(BorshSerialize, BorshDeserialize)]
+pub(super) struct Schedule {
+    pub strategy: Strategy,
+    round: u32,
+    stacked: Shards,
+    open: Shards,
+    ranked: Shards,
+}
+
+impl Schedule {
+    pub fn new(strategy: Strategy) -> Self {
+        let [stacked, open, ranked] = [Shards::default(); 3];
+        Self {
+            strategy,
+            round: 0,
+            stacked,
+            open,
+            ranked,
+        }
+    }
+
+    /// Takes note of a shard's frontier, which may have changed.
+    #[inline]
+    pub fn review(&mut self, shard: usize, frontier: &Frontier) {
+        self.stacked.set(shard, !frontier.stack.is_empty());
+        self.open.set(shard, !frontier.open.is_empty());
+        self.ranked.set(shard, frontier.has_ranks());
+    }
+
+    /// Begins the second half of a round.
+    pub fn queueing(&mut self, statistics: &Statistics) -> Queueing {
+        self.round = self.round.wrapping_add(1);
+        Queueing {
+            strategy: self.strategy,
+            is_wasteful: 2 * statistics.corrections > statistics.taken,
+            round: self.round,
+        }
+    }
+
+    /// The lowest rank of any state that is ranked.
+    pub fn lowest_rank<'f>(&self, frontier: impl Fn(usize) -> &'f Frontier) -> Option<u32> {
+        let open = self.open.map(|shard| frontier(shard).open_rank).take(1);
+        let next = self.ranked.filter_map(|shard| frontier(shard).next_rank());
+        open.chain(next.map(|(rank, _)| rank)).min()
+    }
+
+    /// Plans a batch of about `size` states, all from the stacks or all of one rank. Fills in the
+    /// quota of each shard that has a part in it.
+    pub fn plan<'f>(
+        &self,
+        size: usize,
+        statistics: &Statistics,
+        frontier: impl Fn(usize) -> &'f Frontier,
+        quotas: &mut Vec<(usize, usize)>,
+    ) -> Selection {
+        quotas.clear();
+        if !self.stacked.is_empty() {
+            self.plan_from_stacks(size, frontier, quotas);
+            return Selection::Stack;
+        }
+        let opens = self.open.is_empty();
+        quotas.extend(self.open.map(|shard| (shard, frontier(shard).open.len())));
+        let mut lowest = u32::MAX;
+        for shard in self.ranked.filter(|_| opens) {
+            let (rank, states) = frontier(shard).next_rank().expect("it has a rank");
+            if rank < lowest {
+                lowest = rank;
+                quotas.clear();
+            }
+            quotas.extend((rank == lowest).then_some((shard, states)));
+        }
+        // Each shard gives the same part of its states, so all finish the rank together.
+        let total: usize = quotas.iter().map(|quota| quota.1).sum();
+        if total > size {
+            let rounds = total.div_ceil(size);
+            (quotas.iter_mut()).for_each(|quota| quota.1 = quota.1.div_ceil(rounds));
+        }
+        Selection::Rank {
+            opens,
+            sorts: statistics.stored() * 2 > statistics.discrete * 3,
+            is_strict: self.strategy == Strategy::Shortest,
+        }
+    }
+
+    /// Merges the stacks by stamp, from their tops: exactly in a small batch, and else in pieces.
+    fn plan_from_stacks<'f>(
+        &self,
+        size: usize,
+        frontier: impl Fn(usize) -> &'f Frontier,
+        quotas: &mut Vec<(usize, usize)>,
+    ) {
+        let (piece, mut taken, mut total) = (size.div_ceil(STACK_PIECES), [0; SHARDS], 0);
+        let top = |shard: usize, taken: usize| {
+            let stacked = frontier(shard).stack.iter().nth_back(taken)?;
+            Some((stacked.stamp, shard))
+        };
+        let mut tops: BinaryHeap<_> = self.stacked.filter_map(|shard| top(shard, 0)).collect();
+        while total < size
+            && let Some((_, shard)) = tops.pop()
+        {
+            let more = piece.min(frontier(shard).stack.len() - taken[shard]);
+            (taken[shard], total) = (taken[shard] + more, total + more);
+            tops.extend(top(shard, taken[shard]));
+        }
+        let giving = self.stacked.filter(|&shard| taken[shard] > 0);
+        quotas.extend(giving.map(|shard| (shard, taken[shard])));
+    }
+}
