@@ -36,6 +36,9 @@ pub enum Error {
     /// The checker refuses the network.
     #[error("error: the model cannot be checked: {0}")]
     Network(String),
+    /// A checkpoint is refused, and left as it is.
+    #[error("error: {0}")]
+    Checkpoint(String),
     /// A limit or Ctrl-C ended the work outside a search.
     #[error("unknown: {}", .0.reason())]
     Stopped(Stop),

@@ -2,11 +2,12 @@
 //! searches and the wording after them.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use tazo_checker::{Options, Outcome, Progress, Query, Verifier, limits, vector_kernel};
+use tazo_checker::{Options, Outcome, Progress, Query, Undecided, Verdict, Verifier, limits, vector_kernel};
 use tazo_frontend::{Model, ModelQuery};
 use tazo_support::{text, usage};
 
@@ -26,10 +27,13 @@ const LEAST_BYTES: u64 = 32 << 20;
 /// Searches that share one set of [`Options`], and one time limit.
 ///
 /// A clone is the same session: it has the same deadline, and cancelling one cancels both. The rule
-/// for overflow is that of each model, whatever the options say.
+/// for overflow is that of each model, whatever the options say. A checkpoint serves the queries on
+/// one model of automata, and no other check.
 #[derive(Clone)]
 pub struct Session {
+    /// All but the checkpoint.
     options: Options,
+    checkpoint: Option<PathBuf>,
     started: Instant,
     /// The workers of the last search, for the next to use.
     idle: Arc<Mutex<Option<Verifier>>>,
@@ -49,6 +53,7 @@ impl Session {
             options.threads = usage::cores().get();
         }
         Self {
+            checkpoint: options.checkpoint.take(),
             options,
             started: Instant::now(),
             idle: Arc::default(),
@@ -60,6 +65,12 @@ impl Session {
     pub fn with_progress(mut self, show: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.options.progress = Some(Arc::new(show));
         self
+    }
+
+    /// Makes the searches use this [checkpoint](Options::checkpoint).
+    #[must_use]
+    pub fn with_checkpoint(self, checkpoint: Option<PathBuf>) -> Self {
+        Self { checkpoint, ..self }
     }
 
     /// Ends the running search soon, and every later one at once. Their queries are `unknown`.
@@ -134,6 +145,7 @@ impl Session {
         &self,
         model: &Model,
         queries: &[Query],
+        checkpoint: Option<&Path>,
         work: impl FnOnce(&mut dyn FnMut() -> Outcome) -> T,
     ) -> Result<T> {
         const TOO_MANY: &str = "no more outcomes are taken than there are queries";
@@ -145,6 +157,7 @@ impl Session {
         let mut verifier = verifier.unwrap_or_else(|| Verifier::new(self.options.clone()));
         *verifier.options_mut() = self.options();
         verifier.options_mut().overflow = model.overflow();
+        verifier.options_mut().checkpoint = checkpoint.map(Path::to_owned);
         let result = (verifier.compile(model.network(), queries))
             .map(|mut outcomes| work(&mut || outcomes.next().expect(TOO_MANY)));
         *idle() = Some(verifier);
@@ -164,24 +177,28 @@ impl Session {
         &self,
         model: &Model,
         queries: &[ModelQuery],
-        take: impl FnMut(Answer),
+        mut take: impl FnMut(Answer),
     ) -> Result<()> {
         let answer = |formula: &str, query: &Query, outcome: Outcome| {
+            if let Verdict::Unknown(why @ Undecided::Checkpoint(_)) = &outcome.verdict {
+                return Err(Error::Checkpoint(why.to_string()));
+            }
             let mut answer = Answer::new(model, formula, query, &outcome);
             if let Some(trace) = &outcome.trace {
                 answer.trace = self.within(|| TraceView::new(model, trace)).ok();
                 answer.trace_omitted = answer.trace.is_none();
             }
-            answer
+            Ok(answer)
         };
         let compiled = queries.iter().filter_map(|query| query.query.clone().ok());
-        self.search(model, &compiled.collect::<Vec<_>>(), |next| {
-            let answers = queries.iter().map(|query| match &query.query {
+        let (compiled, checkpoint) = (Vec::from_iter(compiled), self.checkpoint.as_deref());
+        self.search(model, &compiled, checkpoint, |next| {
+            let mut answers = queries.iter().map(|query| match &query.query {
                 Ok(compiled) => answer(&query.text, compiled, next()),
-                Err(diagnostic) => Answer::refused(&query.text, diagnostic),
+                Err(diagnostic) => Ok(Answer::refused(&query.text, diagnostic)),
             });
-            answers.for_each(take);
-        })
+            answers.try_for_each(|answer| answer.map(&mut take))
+        })?
     }
 
     /// What the searches ran on and what they have used.

@@ -47,7 +47,7 @@ pub struct Batch {
     ///
     /// Unless given, the limits are an hour and 80% of the machine's memory (on Slurm, 4 GiB), and
     /// the cores are shared between the jobs. Setting `interrupt` ends the whole batch, with the rows
-    /// that have finished.
+    /// that have finished. With a `checkpoint`, each row has a process, and a folder in it.
     pub search: Options,
     /// The program that the workers are.
     pub program: Program,

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,9 @@ pub struct Settings {
     pub threads: Option<usize>,
     pub limits: Limits,
     pub reference: Option<Tool>,
+    /// The folder that holds the checkpoint of each job.
+    #[serde(default)]
+    pub checkpoints: Option<OsString>,
 }
 
 impl Settings {
@@ -77,6 +80,18 @@ impl Job {
         }
     }
 
+    /// The job's checkpoint, if the batch keeps any. It depends on no limit and no number of threads.
+    pub fn checkpoint(&self, settings: &Settings) -> Option<PathBuf> {
+        let folder = Path::new(settings.checkpoints.as_ref()?);
+        let search = json::line(&(&self.subject, &self.formulas, &settings.strategy));
+        Some(folder.join(key(Path::new(&self.path), &search)))
+    }
+
+    pub fn remove_checkpoint(&self, settings: &Settings) {
+        // One that stays only takes room.
+        _ = self.checkpoint(settings).map(fs::remove_dir_all);
+    }
+
     /// Runs the job once. Gives a record for each formula.
     pub fn attempt(
         &self,
@@ -92,6 +107,7 @@ impl Job {
             strategy: settings.strategy.clone(),
             threads,
             limits,
+            checkpoint: self.checkpoint(settings).map(OsString::from),
         };
         let mut records = match launcher.check(check) {
             Ok(checked) => self.records(checked),
@@ -127,6 +143,7 @@ impl Job {
         let records = answers.map(|(answer, formula)| Record {
             peak_bytes: checked.peak_bytes,
             shared: self.formulas.len(),
+            unsaved: checked.unsaved.clone(),
             ..Record::bare(&self.subject, formula, answer)
         });
         records.collect()

@@ -58,6 +58,9 @@ pub struct Record {
     pub peak_bytes: u64,
     /// How many queries that process checked.
     pub shared: usize,
+    /// Why the search could not be saved in its checkpoint, at some time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unsaved: Option<String>,
     /// Another tool's answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<Reference>,
@@ -72,6 +75,7 @@ impl Record {
             answer,
             peak_bytes: 0,
             shared: 1,
+            unsaved: None,
             reference: None,
         }
     }

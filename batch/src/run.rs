@@ -130,6 +130,7 @@ fn settings(batch: &Batch) -> Result<Settings> {
             seconds: (search.time_limit.unwrap_or(DEFAULT_TIME_LIMIT)).as_secs_f64(),
             bytes: search.memory_limit.unwrap_or(default_bytes),
         },
+        checkpoints: search.checkpoint.clone().map(OsString::from),
         reference: (reference.map(|program| Tool::new(program, &batch.reference_arguments)))
             .transpose()?,
     })

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::flag;
 
 static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
@@ -13,6 +13,8 @@ static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     for signal in [SIGINT, SIGTERM] {
         let _ = flag::register(signal, Arc::clone(&requested));
     }
+    // A checkpoint past the limit on the size of files must fail as on a full disk, and not kill.
+    let _ = flag::register(SIGXFSZ, Arc::default());
     requested
 });
 

@@ -93,10 +93,25 @@ fn styled(line: ProgressBar, template: &'static str) -> ProgressBar {
 
 fn describe(progress: Progress) -> String {
     format!(
-        "{} explored, {} stored, {} waiting, {}",
+        "{} explored, {} states/s, {} stored, {} waiting, {}",
         text::number(progress.explored),
+        text::number(progress.states_per_second),
         text::number(progress.stored),
         text::number(progress.waiting),
         text::bytes(progress.resident_bytes),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_line_gives_the_pace_the_waiting_states_and_the_memory() {
+        let mut progress = Progress::default();
+        (progress.explored, progress.stored, progress.waiting) = (5_000, 4_000, 300);
+        (progress.states_per_second, progress.resident_bytes) = (2_500, 3 << 20);
+        let line = "5,000 explored, 2,500 states/s, 4,000 stored, 300 waiting, ";
+        assert_eq!(describe(progress), line.to_owned() + &text::bytes(3 << 20));
+    }
 }

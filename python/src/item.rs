@@ -54,7 +54,7 @@ impl Item {
                 DiagnosticKind::Unsupported => "UnsupportedError",
                 _ => "InputError",
             },
-            Error::File { .. } | Error::Network(_) => "InputError",
+            Error::File { .. } | Error::Network(_) | Error::Checkpoint(_) => "InputError",
             Error::Io { .. } => "FileError",
             Error::Usage(_) => "UsageError",
             Error::Stopped(_) => "LimitError",

@@ -29,6 +29,7 @@ impl Search {
                 "trace" => options.trace = Some(parsed(name, text, Keyword::parse)?),
                 "time_limit" => options.time_limit = Some(parsed(name, text, parse_seconds)?),
                 "memory_limit" => options.memory_limit = Some(parsed(name, text, parse_size)?),
+                "checkpoint" => options.checkpoint = Some(text.into()),
                 "seed" => options.seed = parsed(name, text, parse_number)?,
                 _ => return Err(Error::Usage(format!("a search has no option {name}"))),
             }

@@ -104,12 +104,14 @@ impl Sink {
     /// A session that the task cancels, and whose progress Python gets whenever it is waiting.
     pub fn session(&self, mut options: Options) -> Session {
         options.interrupt = Arc::clone(&self.interrupt);
-        let items = self.items.clone();
+        let (items, warnings) = (self.items.clone(), self.items.clone());
+        options.warn = Some(Arc::new(move |it| _ = warnings.send(Item::new("warning", &(), it))));
         Session::new(options).with_progress(move |progress| {
             let fields = json!({
                 "explored": progress.explored,
                 "stored": progress.stored,
                 "waiting": progress.waiting,
+                "states_per_second": progress.states_per_second,
                 "resident_bytes": progress.resident_bytes,
             });
             let _ = items.try_send(Item::new("progress", &fields, ""));

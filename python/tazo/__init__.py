@@ -6,7 +6,7 @@ Ctrl-C ends it with `KeyboardInterrupt`.
 """
 
 from . import records
-from ._arguments import Limits, SearchOptions
+from ._arguments import Limits, SearchOptions, VerifyOptions
 from ._batch import batch
 from ._model import Model, load, loads
 from ._native import VERSION
@@ -36,6 +36,7 @@ __all__ = [
     "SearchOptions",
     "UnsupportedError",
     "UsageError",
+    "VerifyOptions",
     "batch",
     "crud",
     "load",

@@ -34,6 +34,13 @@ class SearchOptions(Limits, total=False):
     seed: int | None
 
 
+class VerifyOptions(SearchOptions, total=False):
+    """The options of a search in automata."""
+
+    checkpoint: Path | None
+    """A folder in which the search is saved, and from which the same call goes on."""
+
+
 def search(options: Mapping[str, object], allowed: type = SearchOptions) -> dict[str, str]:
     """The options that are given, each as text."""
     for name in options:
@@ -71,6 +78,8 @@ def texts(given: str | Iterable[str]) -> list[str]:
 
 
 def _spelt(value: object) -> str:
+    if isinstance(value, os.PathLike):
+        return str(os.fspath(value))
     if isinstance(value, Iterable) and not isinstance(value, str):
         return ",".join(map(str, value)) or "none"
     return str(value)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from . import _arguments, _native, _task
-from ._arguments import Overflow, Path, Paths, SearchOptions, Values
+from ._arguments import Overflow, Path, Paths, Values, VerifyOptions
 from ._command import PROGRAM
 from ._record import from_item
 from .errors import UsageError
@@ -34,7 +34,7 @@ def batch(
     slurm: bool = False,
     slurm_args: str | Iterable[str] = (),
     progress: Callable[[BatchProgress], object] | None = None,
-    **options: Unpack[SearchOptions],
+    **options: Unpack[VerifyOptions],
 ) -> BatchReport:
     """Check folders, models and manifests, each job in a process of its own, as `tazo batch` does.
 
@@ -63,7 +63,7 @@ def batch(
         "reference_arguments": reference_args,
         "reference_log": reference_log,
         "slurm": slurm_args if slurm else None,
-        "search": _arguments.search(options),
+        "search": _arguments.search(options, VerifyOptions),
         "program": PROGRAM,
     }
     show = _task.shown_as(BatchProgress, progress)

@@ -30,6 +30,8 @@ pub struct Check {
     pub strategy: Strategy,
     pub threads: usize,
     pub limits: Limits,
+    #[serde(default)]
+    pub checkpoint: Option<OsString>,
 }
 
 /// The reply to a [`Check`].
@@ -37,6 +39,9 @@ pub struct Check {
 pub struct Checked {
     pub queries: Vec<Answer>,
     pub peak_bytes: u64,
+    /// The first warning of the search, which is about its checkpoint.
+    #[serde(default)]
+    pub unsaved: Option<String>,
 }
 
 /// The reply to a request that fails as a whole; see [`Error::to_json`](tazo_analysis::Error::to_json).
@@ -83,6 +88,7 @@ impl Check {
         options.threads = self.threads;
         options.time_limit = Duration::try_from_secs_f64(self.limits.seconds).ok();
         options.memory_limit = Some(self.limits.bytes);
+        options.checkpoint = self.checkpoint.clone().map(Into::into);
         let overflow = strategy.overflow.as_deref().map(Keyword::parse);
         Ok((options, overflow.transpose()?))
     }
@@ -109,6 +115,7 @@ mod tests {
                 seconds: 0.5,
                 bytes: 1 << 30,
             },
+            checkpoint: Some("saved".into()),
         };
         let sent: Check = serde_json::from_value(serde_json::json!(check)).unwrap();
         let (got, overflow) = sent.options().unwrap();
@@ -117,5 +124,6 @@ mod tests {
         assert_eq!((got.threads, overflow), (3, Some(Overflow::Error)));
         assert_eq!(got.time_limit, Some(Duration::from_millis(500)));
         assert_eq!(got.memory_limit, Some(1 << 30));
+        assert_eq!(got.checkpoint, Some("saved".into()));
     }
 }

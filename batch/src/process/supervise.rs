@@ -20,6 +20,10 @@ const POLL: Duration = Duration::from_millis(50);
 /// How much of a program's output is read back.
 const MAX_OUTPUT_BYTES: u64 = 256 << 20;
 
+/// The slowest disk that a checkpoint is given time for.
+const SAVED_BYTES_PER_SECOND: f64 = 50e6;
+const LEAST_SAVE_SECONDS: f64 = 10.0;
+
 /// What one row may take.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
@@ -28,6 +32,12 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// These limits, with time to save a search that fills the memory if `saves`.
+    pub fn with_saving(self, saves: bool) -> Self {
+        let more = if saves { LEAST_SAVE_SECONDS + self.bytes as f64 / SAVED_BYTES_PER_SECOND } else { 0.0 };
+        Self { seconds: self.seconds + more, ..self }
+    }
+
     /// Where to kill a program that watches these limits itself, and needs a little more to stop
     /// and say how far it came.
     pub fn with_grace(self) -> Self {

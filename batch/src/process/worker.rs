@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{self, Command};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
@@ -19,7 +19,7 @@ use super::request::{Check, Checked, Request};
 use super::supervise::{self, Limits};
 use crate::record::Checker;
 
-/// How long an abandoned worker has to stop what it started.
+/// How long an abandoned worker has to stop what it started, besides saving its search.
 const WIND_DOWN: Duration = Duration::from_secs(1);
 
 /// Serves the request on stdin, and prints the reply.
@@ -28,11 +28,15 @@ pub fn serve(interrupt: Arc<AtomicBool>) -> Result<Status> {
     (io::stdin().read_line(&mut line)).map_err(Error::io("read", "stdin"))?;
     let misuse = |_| Error::Usage(format!("only `tazo batch` starts `tazo {WORKER_COMMAND}`"));
     let request = serde_json::from_str(&line).map_err(misuse)?;
+    let saving = match &request {
+        Request::Check(check) => check.limits.with_saving(check.checkpoint.is_some()).seconds - check.limits.seconds,
+        _ => 0.0,
+    };
     let abandoned = Arc::clone(&interrupt);
     thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         abandoned.store(true, Ordering::Relaxed);
-        thread::sleep(WIND_DOWN);
+        thread::sleep(WIND_DOWN + Duration::try_from_secs_f64(saving).unwrap_or_default());
         process::exit(Status::Undecided.code().into());
     });
     let reply = match request {
@@ -49,6 +53,9 @@ pub fn serve(interrupt: Arc<AtomicBool>) -> Result<Status> {
 
 fn check(check: Check, interrupt: Arc<AtomicBool>) -> Result<String> {
     let (mut options, overflow) = check.options().map_err(Error::Usage)?;
+    let unsaved = Arc::new(OnceLock::new());
+    let warned = Arc::clone(&unsaved);
+    options.warn = Some(Arc::new(move |warning| _ = warned.set(warning.to_owned())));
     options.interrupt = interrupt;
     let (session, path) = (Session::new(options), Path::new(&check.path));
     let constants = check.subject.constants;
@@ -64,6 +71,7 @@ fn check(check: Check, interrupt: Arc<AtomicBool>) -> Result<String> {
     let mut checked = Checked {
         queries,
         peak_bytes: usage::peak_bytes(),
+        unsaved: unsaved.get().cloned(),
     };
     let omit_traces = |it: &mut Checked| it.queries.iter_mut().for_each(Answer::omit_trace);
     Ok(session.worded(&mut checked, omit_traces, json::line))
@@ -75,7 +83,7 @@ fn verify(
     formulas: Vec<String>,
     session: &Session,
 ) -> Result<Vec<Answer>> {
-    let queries = Queries::formulas(formulas);
+    let (count, queries) = (formulas.len(), Queries::formulas(formulas));
     let read = || {
         let mut model = loader.load(path)?;
         queries
@@ -83,7 +91,11 @@ fn verify(
             .map(|compiled| (model, compiled))
     };
     match session.within(read).flatten() {
-        Ok((model, compiled)) => session.answers(&model, &compiled),
+        Ok((model, compiled)) => match session.answers(&model, &compiled) {
+            // The fault is not the row's, so a later batch must run it again.
+            Err(Error::Checkpoint(cause)) => Ok(vec![Answer::aborted(&cause); count]),
+            answers => answers,
+        },
         Err(Error::Stopped(stop)) => Ok(queries.unread(stop)),
         Err(error) => Err(error),
     }

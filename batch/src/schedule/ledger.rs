@@ -11,7 +11,7 @@ use crate::event::{Event, Notify, Phase};
 use crate::job::{self, Job, Settings};
 use crate::journal::{Journal, Lines};
 use crate::plan::Wanted;
-use crate::record::{Identity, Record, Subject};
+use crate::record::{Checker, Identity, Record, Subject};
 use crate::row::Row;
 
 /// The state of a batch.
@@ -40,11 +40,14 @@ impl<'a> Ledger<'a> {
         let earlier = journal.as_mut().map(Journal::take_earlier);
         let mut earlier: Lines = earlier.filter(|_| !batch.fresh).unwrap_or_default();
         let signature = settings.signature(&batch.program);
+        let goes_on = |record: &Record| {
+            settings.checkpoints.is_some() && record.subject.command == Checker::Verify && record.answer.stopped == Some(Stop::TimeLimit)
+        };
         let (mut keys, mut open, mut done) = (HashMap::new(), IndexMap::new(), HashMap::new());
         for row in wanted.iter().filter(|row| row.settled.is_none()) {
             let key = (keys.entry(&row.path)).or_insert_with(|| job::key(&row.path, &signature));
             match earlier.swap_remove(&row.identity) {
-                Some(line) if line.serves(key, settings.limits) => {
+                Some(line) if line.serves(key, settings.limits) && !goes_on(&line.record) => {
                     done.insert(row.identity.clone(), (line.record, true));
                 }
                 _ if done.contains_key(&row.identity) => {}
@@ -64,14 +67,19 @@ impl<'a> Ledger<'a> {
             done,
             notify,
         };
+        if batch.fresh {
+            (ledger.jobs().iter()).for_each(|job| job.remove_checkpoint(settings));
+        }
         ledger.show_progress();
         Ok(ledger)
     }
 
     /// Jobs for the open rows: one for each subject, or if they are to be separate, for each row.
     pub fn jobs(&self) -> Vec<Job> {
-        // States and times compare with a reference's only if each query has its own search.
-        let separate = self.batch.separate || self.settings.reference.is_some();
+        // States and times compare with a reference's only if each query has its own search. And a
+        // checkpoint is of its job's queries, which must be the same in the next run.
+        let Settings { reference, checkpoints, .. } = self.settings;
+        let separate = self.batch.separate || reference.is_some() || checkpoints.is_some();
         let mut groups: IndexMap<(&Subject, usize), Job> = IndexMap::new();
         for (index, (identity, (path, key))) in self.open.iter().enumerate() {
             let group = groups.entry((&identity.subject, if separate { index } else { 0 }));
@@ -119,6 +127,12 @@ impl<'a> Ledger<'a> {
             if let Some(journal) = self.journal.as_mut().filter(|_| !interrupted) {
                 let key = if unchanged { &job.key } else { "" };
                 journal.append(record.clone(), key, self.settings.limits)?;
+            }
+            if let Some(warning) = &record.unsaved {
+                (self.notify)(Event::Warning(format!("{}: {warning}", job.subject.label())));
+            }
+            if record.answer.stopped.is_none() {
+                job.remove_checkpoint(self.settings);
             }
             self.open.swap_remove(&identity);
             self.done.insert(identity, (record, false));

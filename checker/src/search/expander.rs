@@ -1,12 +1,12 @@
 //! One worker's way from stored states to messages, through the states that need not be stored.
 
 use super::ZoneGraph;
-use super::spacing::Spacing;
+use super::spacing::{Spacing, is_committed};
 use super::successors::{Findings, Rules, Sender, Successors};
 use crate::reductions::local_time::{LocalTime, Samples};
 use crate::symbolic::halt::Fallible;
 use crate::symbolic::store::{
-    Choices, Cursor, Dictionary, Outbox, Shard, Source, Store, Transit, Way,
+    Choices, Cursor, Dictionary, Outbox, Shard, Source, Store, Way,
 };
 use crate::symbolic::successor::{Exits, SymbolicState};
 use crate::zone::{Block, Lane};
@@ -59,7 +59,7 @@ impl<'s, T: Lane> Expander<'s, T> {
         if zones.advance(0, &mut outbox.keys) {
             let state = &discrete.step.target;
             outbox.ways.push(Way::default().then(number, 0));
-            Sender::seal(cursor, outbox, state, 0..state.len(), (None, false));
+            Sender::seal(cursor, outbox, state, 0..state.len(), (0, false));
             if let Some(cursor) = cursor {
                 cursor.release(dictionary, outbox, outbox.len() - 1);
             }
@@ -175,16 +175,12 @@ impl<'s, T: Lane> Expander<'s, T> {
             expansion.findings.explored -= zones;
         }
         let end = expansion.outbox.len();
-        if let [only] = &mut expansion.outbox.envelopes[first..] {
-            only.transit.get_or_insert(Transit::Chain);
-        }
         for message in first..end {
             let envelope = &mut expansion.outbox.envelopes[message];
-            let (hash, spacing) = (envelope.hash, expansion.spacing);
-            if (envelope
-                .transit
-                .take_if(|&mut it| !spacing.is_landmark(it, hash)))
-            .is_some()
+            let is_in_transit = end - first == 1 || is_committed(envelope.class);
+            envelope.is_sampled = is_in_transit && expansion.spacing.is_landmark(envelope.class, envelope.hash);
+            if is_in_transit
+                && !envelope.is_sampled
                 && (expansion.outbox.message(message).ways.iter()).all(Way::can_go_on)
             {
                 self.pass_through(message, expansion)?;

@@ -22,8 +22,13 @@ use super::{Context, ZoneGraph};
 use crate::reductions::local_time::{LocalTime, Samples};
 use crate::support::checkpoint::{Reader, Writer};
 use crate::symbolic::halt::{Fallible, Halt, stopped_early};
-use crate::symbolic::store::{Outbox, Purpose, Store, Strategy};
+use crate::symbolic::store::{Outbox, Purpose, Store, Strategy, trim_heap};
 use crate::zone::Lane;
+
+/// Spare memory is given back once the store has this many states, and whenever it has grown by one
+/// part in so many.
+const FIRST_TRIM: usize = 1 << 18;
+const GROWTH_BETWEEN_TRIMS: usize = 12;
 
 /// How an exploration begins.
 #[derive(Clone, Copy)]
@@ -67,6 +72,7 @@ pub(super) struct Explorer<'s, T: Lane> {
     tasks: Vec<Range<usize>>,
     outboxes: Vec<Outbox<T>>,
     remainder: Remainder,
+    next_trim: usize,
 }
 
 impl<'s, T: Lane> Explorer<'s, T> {
@@ -134,6 +140,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
             tasks: Vec::new(),
             outboxes: Vec::new(),
             remainder: Remainder::default(),
+            next_trim: FIRST_TRIM,
         }
     }
 
@@ -234,9 +241,14 @@ impl<'s, T: Lane> Explorer<'s, T> {
         course.explored += remainder.explored;
         course.pieces.clone_from(&remainder.pieces);
         self.local.samples += remainder.samples;
-        let statistics = self.store.statistics();
-        (course.pace).adapt(volume, course.explored as usize, statistics.stored());
-        course.spacing.adapt(statistics.transits);
+        let (statistics, explored) = (*self.store.statistics(), course.explored as usize);
+        (course.pace).adapt(volume, explored, statistics.stored());
+        (course.spacing).adapt(self.store.take_samples(), &statistics, explored);
+        if statistics.stored() >= self.next_trim {
+            self.next_trim = statistics.stored() + statistics.stored() / GROWTH_BETWEEN_TRIMS;
+            self.outboxes.clear();
+            trim_heap();
+        }
         Ok(())
     }
 

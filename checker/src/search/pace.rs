@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 /// The messages of a round should stay in the cache, and yet be work enough to share. Work is counted
 /// in states explored and sent.
-const ROUND_BYTES: usize = 3 << 19;
+const ROUND_BYTES: usize = 1 << 20;
 const ROUND_WORK: usize = 1 << 14;
 /// Those two grow by as much again for each so many states, up to a factor. Rounds then keep many
 /// cores busy, and still take a small part of the memory.
@@ -16,7 +16,7 @@ const MOST_GROWTH: usize = 64;
 const TASKS: usize = 64;
 const MOST_TASKS: usize = 256;
 /// A task leaves the rest of its states to the next round, once it has sent this many times its share.
-const EXCESS: usize = 6;
+const EXCESS: usize = 5;
 
 /// A part of one shard's batch.
 #[derive(Clone, BorshSerialize, BorshDeserialize)]

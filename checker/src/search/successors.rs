@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use super::spacing::class;
 use crate::Fault;
 use crate::reductions::local_time::Stepper;
 use crate::reductions::symmetry::Canonicaliser;
 use crate::support::hash::hash_words;
 use crate::symbolic::halt::{Fallible, enough};
-use crate::symbolic::store::{Choices, Cursor, Outbox, Strategy, Transit, Way};
+use crate::symbolic::store::{Choices, Class, Cursor, Outbox, Strategy, Way};
 use crate::symbolic::successor::{DiscreteState, Exits, SymbolicState, Zones};
 use crate::zone::Lane;
 
@@ -69,7 +70,7 @@ impl<T: Lane> Sender<'_, T> {
         outbox: &mut Outbox<T>,
         state: &[u64],
         changed: impl Iterator<Item = usize>,
-        (transit, is_tracked): (Option<Transit>, bool),
+        marks: (Class, bool),
     ) {
         let envelope = match cursor {
             None => outbox.seal(hash_words(state), state),
@@ -78,7 +79,7 @@ impl<T: Lane> Sender<'_, T> {
                 outbox.seal(hash, &held)
             }
         };
-        (envelope.transit, envelope.is_tracked) = (transit, is_tracked);
+        (envelope.class, envelope.is_tracked) = marks;
     }
 }
 
@@ -137,7 +138,7 @@ impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
             _ => 1,
         };
         let marks = (
-            step.is_committed.then_some(Transit::Committed),
+            class(discrete),
             self.are_tracked,
         );
         if let Some(stepper) = &mut sender.stepper {

@@ -1,6 +1,7 @@
 //! The options of a search, and its limits.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
@@ -8,7 +9,7 @@ use tazo_analysis::spelling::{parse_reductions, parse_seconds, parse_size, parse
 use tazo_analysis::{Options, Order, Reductions, Session, TraceKind};
 
 use super::keyword::keyword;
-use crate::interrupt;
+use crate::{interrupt, output};
 
 /// How a state space is searched.
 #[derive(Args, Clone, Debug)]
@@ -85,6 +86,7 @@ impl SearchArgs {
     pub fn session(&self) -> Session {
         let mut options = self.options();
         options.interrupt = interrupt::flag();
+        options.warn = Some(Arc::new(|warning| output::warn(warning)));
         Session::new(options)
     }
 }

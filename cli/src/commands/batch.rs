@@ -78,6 +78,9 @@ pub struct Args {
     slurm_arg: Vec<OsString>,
     #[command(flatten)]
     search: SearchArgs,
+    /// Save each row's search under this folder, and go on with the rows that a limit has stopped
+    #[arg(long, value_name = "DIR", help_heading = "Search")]
+    checkpoint: Option<PathBuf>,
     /// The form of the results on stdout
     #[arg(long, value_enum, default_value = "text", help_heading = "Output")]
     format: Format,
@@ -123,6 +126,7 @@ impl Args {
         batch.reference_log = self.reference_log.clone();
         batch.slurm = self.slurm.then(|| self.slurm_arg.clone());
         batch.search = self.search.options();
+        batch.search.checkpoint = self.checkpoint.clone();
         batch.search.interrupt = interrupt::flag();
         batch
     }

@@ -40,6 +40,9 @@ pub struct Args {
     overflow: OverflowArgs,
     #[command(flatten)]
     search: SearchArgs,
+    /// Save the search in this folder, and go on from it when the same command is run again
+    #[arg(long, value_name = "DIR", help_heading = "Search")]
+    checkpoint: Option<PathBuf>,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -73,9 +76,15 @@ pub fn run(args: &Args) -> Result<Status> {
     let is_text = args.output.format == Format::Text;
     let (mut entries, mut has_warned) = (Vec::new(), false);
     for (index, constants) in points.iter().enumerate() {
+        let checkpoint = args.checkpoint.as_ref().map(|folder| match points.len() {
+            1 => folder.clone(),
+            _ => folder.join(constants.to_string()),
+        });
+        let session = session.clone().with_checkpoint(checkpoint);
         let (model, mut answers) = match verify(args, &session, constants, index == 0) {
             Ok((model, answers)) => (Some(model), answers),
             Err(Error::Stopped(stop)) => (None, args.queries().unread(stop)),
+            Err(error @ Error::Checkpoint(_)) => return Err(error),
             // The other points of a sweep keep their answers.
             Err(error) if points.len() > 1 => {
                 let reason = Message::from(&error).message;

@@ -36,6 +36,7 @@ class Progress(Record):
     explored: int
     stored: int
     waiting: int
+    states_per_second: int
     resident_bytes: int
 
 

@@ -152,7 +152,7 @@ fn answers(
         (answer, why.is_none().then_some(outcome))
     };
     let compiled: Vec<_> = translation.queries().iter().flatten().cloned().collect();
-    session.search(translation.model(), &compiled, |next| {
+    session.search(translation.model(), &compiled, None, |next| {
         let queries = translation.queries().iter().zip(formulas);
         let answers = queries.map(|(query, formula)| match query {
             Ok(query) => answer(query, formula, next()),

@@ -29,6 +29,8 @@ const GROWTH_BETWEEN_REVIEWS: u64 = 4;
 const LEAST_GROWTH: u64 = 16;
 /// The states that the first review may explore.
 const FIRST_BUDGET: u64 = 2048;
+/// In tests, a graph of fewer states is left to its last review.
+const DUE_UNDER_STRESS: u64 = 200;
 /// Of the roots that were stored first, this many are put in the order of their depth.
 const NEAREST_ROOTS: usize = 64;
 /// A smaller store's residue is found on one thread.
@@ -252,8 +254,9 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
         if let Some(review) = &self.reviews.current {
             return self.review(review.is_blind);
         }
-        let is_due = self.job.effort.in_attempt() >= self.reviews.due;
-        if self.explorer.is_done() || is_due && !self.context.options.stresses_store {
+        let is_stressed = self.context.options.stresses_store;
+        let due = (self.reviews.due).max(if is_stressed { DUE_UNDER_STRESS } else { 0 });
+        if self.explorer.is_done() || self.job.effort.in_attempt() >= due {
             self.begin_review(self.explorer.is_fresh());
             return Ok(None);
         }

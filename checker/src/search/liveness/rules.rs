@@ -130,13 +130,13 @@ impl RunRules<'_> {
                 successors.send(discrete, zones, 0..zones.len(), false)
             })?;
             // With debug assertions, the quick proof is held against the full test.
-            if successors.sender.exits.is_proved() && !cfg!(debug_assertions) {
+            if successors.sender.exits.is_proved(&symbolic.zones) && !cfg!(debug_assertions) {
                 return Ok(true);
             }
             self.segments(symbolic)?
         };
         let endings = segments.endings(symbolic)?;
-        debug_assert!(endings.is_empty() || self.timed || !successors.sender.exits.is_proved());
+        debug_assert!(endings.is_empty() || self.timed || !successors.sender.exits.is_proved(&symbolic.zones));
         let zone = |segment: usize| if self.timed { 0 } else { segment };
         for alike in endings.chunk_by(|a, b| zone(a.segment) == zone(b.segment)) {
             let is_deadlock = alike[0].deadlock;

@@ -1,5 +1,7 @@
 //! Discrete states as bit fields.
 
+use smallvec::SmallVec;
+
 use crate::symbolic::compile::Cell;
 
 /// Where one cell lies in a packed state. A cell that is not stored has an empty mask.
@@ -12,10 +14,17 @@ struct Field {
     cell: Cell,
 }
 
+/// The fields of one word, and which of them has each bit.
+#[derive(Debug, Default)]
+struct Word {
+    fields: Vec<Field>,
+    by_bit: SmallVec<[u8; 64]>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Packing {
     by_cell: Vec<Field>,
-    by_word: Vec<Vec<Field>>,
+    by_word: Vec<Word>,
 }
 
 impl Packing {
@@ -23,13 +32,13 @@ impl Packing {
     pub fn new(memory: usize, cells: impl Iterator<Item = (Cell, i32, i32)>) -> Self {
         let mut packing = Self {
             by_cell: vec![Field::default(); memory],
-            by_word: vec![Vec::new()],
+            by_word: vec![Word::default()],
         };
         let mut shift = 0;
         for (cell, min, max) in cells.filter(|(_, min, max)| min < max) {
             let bits = u32::BITS - max.abs_diff(min).leading_zeros();
             if shift + bits > u64::BITS {
-                packing.by_word.push(Vec::new());
+                packing.by_word.push(Word::default());
                 shift = 0;
             }
             let word = packing.by_word.len() - 1;
@@ -41,7 +50,9 @@ impl Packing {
                 min,
                 cell,
             };
-            packing.by_word[word].push(field);
+            let Word { fields, by_bit } = &mut packing.by_word[word];
+            by_bit.resize((shift + bits) as usize, fields.len() as u8);
+            fields.push(field);
             packing.by_cell[cell] = field;
             shift += bits;
         }
@@ -80,18 +91,21 @@ impl Packing {
 
     pub fn pack(&self, memory: &[i32]) -> Vec<u64> {
         let mut state = vec![0; self.words()];
-        for field in self.by_word.iter().flatten() {
+        for field in self.by_word.iter().flat_map(|word| &word.fields) {
             self.write(&mut state, field.cell, memory[field.cell]);
         }
         state
     }
 
-    /// Writes the cells of one word of a state to a memory.
+    /// Brings a memory up to date with one word of a state, in which these bits have changed.
     #[inline]
-    pub fn unpack(&self, word: usize, value: u64, memory: &mut [i32]) {
-        for field in &self.by_word[word] {
+    pub fn unpack(&self, word: usize, value: u64, mut changed: u64, memory: &mut [i32]) {
+        let Word { fields, by_bit } = &self.by_word[word];
+        while changed != 0 {
+            let field = &fields[usize::from(by_bit[changed.trailing_zeros() as usize])];
             let bits = (value & field.mask) >> field.shift;
             memory[field.cell] = field.min.wrapping_add(bits as i32);
+            changed &= !field.mask;
         }
     }
 }

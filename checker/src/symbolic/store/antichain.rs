@@ -132,6 +132,7 @@ pub(crate) struct Antichains {
     words: Arena<u64>,
     /// For each class, the start of a vacant list plus one; or 0. Its first word names the next.
     vacant: Vec<u64>,
+    vacant_words: usize,
     #[borsh(skip)]
     doomed: Vec<usize>,
     #[borsh(skip)]
@@ -161,6 +162,11 @@ impl Antichains {
         member(self.ids(list)[index], label.unwrap_or(0))
     }
 
+    /// The bytes of the lists that have been outgrown, and that no other has moved into.
+    pub fn vacant_bytes(&self) -> usize {
+        self.vacant_words * size_of::<u64>()
+    }
+
     /// Asks for a head's list. Gives its zone instead, if it has only one.
     #[inline(always)]
     pub fn prefetch(&self, head: &[u64]) -> Option<ZoneId> {
@@ -187,7 +193,15 @@ impl Antichains {
     #[inline]
     fn position(&self, list: List, zone: ZoneId) -> Option<usize> {
         let ids = &self.ids(list)[..self.header(list).1];
-        ids.iter().rposition(|&marked| marked & !EXPLORED == zone.0)
+        let is_it = |&marked: &u32| marked & !EXPLORED == zone.0;
+        // A test of a whole chunk has no branch, and so is done in vector registers.
+        let (first, chunks) = ids.as_rchunks::<32>();
+        let has_it = |chunk: &[u32; 32]| chunk.iter().fold(false, |any, it| any | is_it(it));
+        let (start, ids) = match chunks.iter().rposition(has_it) {
+            Some(chunk) => (first.len() + 32 * chunk, &chunks[chunk][..]),
+            None => (0, first),
+        };
+        Some(start + ids.iter().rposition(is_it)?)
     }
 
     pub fn contains(&self, head: &[u64], zone: ZoneId) -> bool {
@@ -329,6 +343,7 @@ impl Antichains {
         (self.words).copy_within(old.labels()..old.start + old.words(), new.labels());
         let next = std::mem::replace(&mut self.vacant[old.class], old.start as u64 + 1);
         self.words[old.start] = next;
+        self.vacant_words += old.words();
         new
     }
 
@@ -340,6 +355,7 @@ impl Antichains {
             Some(start) => {
                 list.start = start as usize;
                 self.vacant[class] = self.words[list.start];
+                self.vacant_words -= list.words();
             }
             None => _ = self.words.lengthen(list.words()),
         }

@@ -140,6 +140,16 @@ impl<T: Pod> Arena<T> {
     }
 }
 
+/// Gives the heap's free pages back to the system. Arenas cannot reuse what they, or the waiting
+/// states, have left there, and glibc keeps it otherwise.
+pub(crate) fn trim_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free, under the allocator's own locks.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 impl<T: Pod> BorshSerialize for Arena<T> {
     fn serialize<W: Write>(&self, writer: &mut W) -> io::Result<()> {
         self.len.serialize(writer)?;

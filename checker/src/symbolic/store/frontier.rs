@@ -1,14 +1,14 @@
 //! The waiting states of one shard, in the order in which they are explored.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::antichain::ZoneId;
 use super::paths::Link;
 
-/// A rank keeps at most this much room, in states, beyond twice what it holds.
-const SPARE: usize = 256;
+/// The states in a full chunk of a queue.
+const CHUNK: usize = 128;
 
 /// All that is needed to explore a stored state.
 #[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
@@ -45,13 +45,79 @@ pub(super) struct Stacked {
     pub stamp: u64,
 }
 
+/// The states of one rank. They lie in chunks of one size, so that the memory which one rank frees
+/// serves the next.
+#[derive(Default, BorshSerialize, BorshDeserialize)]
+pub(super) struct Queue {
+    /// The full chunks, and then the last.
+    full: VecDeque<Vec<Waiting>>,
+    last: Vec<Waiting>,
+    /// How many states of the first chunk have been taken.
+    taken: usize,
+}
+
+impl From<&[Waiting]> for Queue {
+    fn from(states: &[Waiting]) -> Self {
+        let (full, last) = states.as_chunks::<CHUNK>();
+        Self {
+            full: full.iter().map(Vec::from).collect(),
+            last: last.to_vec(),
+            taken: 0,
+        }
+    }
+}
+
+impl Queue {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.full.len() * CHUNK + self.last.len() - self.taken
+    }
+
+    #[inline(always)]
+    fn push(&mut self, waiting: Waiting) {
+        if self.last.len() == CHUNK {
+            let full = std::mem::replace(&mut self.last, Vec::with_capacity(CHUNK));
+            self.full.push_back(full);
+        }
+        self.last.push(waiting);
+    }
+
+    #[inline]
+    pub fn first(&self) -> Option<&Waiting> {
+        self.full.front().unwrap_or(&self.last).get(self.taken)
+    }
+
+    /// Moves the first states, at most so many, to the end of a list.
+    #[inline]
+    pub fn take(&mut self, count: usize, into: &mut Vec<Waiting>) {
+        let end = into.len() + count.min(self.len());
+        while into.len() < end {
+            let rest = &self.full.front().unwrap_or(&self.last)[self.taken..];
+            let taken = &rest[..rest.len().min(end - into.len())];
+            into.extend_from_slice(taken);
+            self.taken += taken.len();
+            if self.taken == CHUNK && self.full.pop_front().is_some() {
+                self.taken = 0;
+            }
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &Waiting> {
+        (self.full.iter().flatten().chain(&self.last)).skip(self.taken)
+    }
+
+    fn iter_mut(&mut self) -> impl Iterator<Item = &mut Waiting> {
+        (self.full.iter_mut().flatten().chain(&mut self.last)).skip(self.taken)
+    }
+}
+
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 pub(super) struct Frontier {
     pub stack: Vec<Stacked>,
-    /// What is left of the rank that is open, from the end.
-    pub open: Vec<Waiting>,
+    /// What is left of the rank that is open.
+    pub open: Queue,
     pub open_rank: u32,
-    ranks: BTreeMap<u32, Vec<Waiting>>,
+    ranks: BTreeMap<u32, Queue>,
 }
 
 impl Frontier {
@@ -74,26 +140,17 @@ impl Frontier {
 
     pub fn open_next_rank(&mut self) {
         (self.open_rank, self.open) = self.ranks.pop_first().unwrap_or_default();
-        self.open.reverse();
-    }
-
-    /// Drops the open states from this one on.
-    #[inline]
-    pub fn close(&mut self, first: usize) {
-        self.open.truncate(first);
-        if self.open.capacity() > 2 * first + SPARE {
-            self.open.shrink_to_fit();
-        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Waiting> {
         let stacked = self.stack.iter().rev().map(|it| &it.waiting);
-        (stacked.chain(self.open.iter().rev())).chain(self.ranks.values().flatten())
+        (stacked.chain(self.open.iter())).chain(self.ranks.values().flat_map(Queue::iter))
     }
 
     pub fn rename(&mut self, rename: &mut dyn FnMut(ZoneId) -> ZoneId) {
         let stacked = self.stack.iter_mut().map(|it| &mut it.waiting);
-        for waiting in (stacked.chain(&mut self.open)).chain(self.ranks.values_mut().flatten()) {
+        let queues = self.ranks.values_mut().chain([&mut self.open]);
+        for waiting in stacked.chain(queues.flat_map(Queue::iter_mut)) {
             *waiting = Waiting::new(waiting.entry(), rename(waiting.zone()), waiting.link);
         }
     }

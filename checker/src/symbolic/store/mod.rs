@@ -25,14 +25,15 @@ mod tree;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+pub(crate) use arena::trim_heap;
 pub(crate) use cycles::Residue;
 pub(crate) use dictionary::Dictionary;
-pub(crate) use outbox::{Attachments, Message, Outbox, Transit};
+pub(crate) use outbox::{Attachments, Message, Outbox};
 pub(crate) use paths::{Choices, NodeId, Way};
 pub(crate) use schedule::Strategy;
 pub(crate) use set::StateSet;
 pub(crate) use shard::{Shard, Source};
-pub(crate) use statistics::{Sample, Statistics};
+pub(crate) use statistics::{CLASSES, Class, Sample, Statistics};
 pub(crate) use tree::Cursor;
 
 use crate::limits::Limits;
@@ -40,6 +41,7 @@ use crate::support::team::Team;
 use crate::zone::{Lane, trimmed};
 use crate::{Obstacle, Undecided};
 use schedule::Schedule;
+use statistics::Samples;
 
 pub(crate) const SHARDS: usize = 64;
 /// A discrete state of more words is [compressed](tree).
@@ -49,14 +51,25 @@ const WORTH_SHARING: usize = 128;
 /// A way takes at most this many nodes.
 const NODES_PER_STATE: usize = 4;
 
-/// A set of shards. It iterates in ascending order.
+/// A set of shards, or of classes. It iterates in ascending order.
 #[derive(Clone, Copy, Default, BorshSerialize, BorshDeserialize)]
-struct Shards(u64);
+struct Ones(u64);
 
-impl Shards {
+impl Ones {
     #[inline(always)]
-    fn set(&mut self, shard: usize, is_member: bool) {
-        self.0 = self.0 & !(1 << shard) | u64::from(is_member) << shard;
+    fn set(&mut self, number: usize, is_member: bool) {
+        self.0 = self.0 & !(1 << number) | u64::from(is_member) << number;
+    }
+
+    #[inline(always)]
+    fn contains(self, number: usize) -> bool {
+        self.0 >> number & 1 != 0
+    }
+
+    /// The number after the highest member.
+    #[inline(always)]
+    fn end(self) -> usize {
+        (u64::BITS - self.0.leading_zeros()) as usize
     }
 
     #[inline(always)]
@@ -65,7 +78,7 @@ impl Shards {
     }
 }
 
-impl Iterator for Shards {
+impl Iterator for Ones {
     type Item = usize;
 
     #[inline(always)]
@@ -97,6 +110,7 @@ pub(crate) struct Store<T: Lane> {
     words: usize,
     schedule: Schedule,
     statistics: Statistics,
+    samples: Samples,
     /// The shards that gave states to the current round, each with how many it was asked for.
     quotas: Vec<(usize, usize)>,
     /// How many more nodes can be numbered in the fullest shard, and how many blocks of keys.
@@ -119,6 +133,7 @@ impl<T: Lane> Store<T> {
             words: purpose.words,
             schedule: Schedule::new(purpose.strategy),
             statistics: Statistics::default(),
+            samples: Samples::default(),
             quotas: Vec::new(),
             room: (Self::NODES_PER_SHARD, usize::MAX),
             is_stressed: purpose.is_stressed,
@@ -134,6 +149,11 @@ impl<T: Lane> Store<T> {
 
     pub fn statistics(&self) -> &Statistics {
         &self.statistics
+    }
+
+    /// The samples that have grown since the last call.
+    pub fn take_samples(&mut self) -> impl Iterator<Item = (Class, Sample)> {
+        self.samples.take_grown().map(|(class, it)| (class, *it))
     }
 
     /// What a worker needs to read and write the discrete states, if they are compressed.
@@ -179,6 +199,9 @@ impl<T: Lane> Store<T> {
         let shard = &mut self.shards[number];
         shard.waiting = shard.waiting + shard.news.admitted - shard.news.taken;
         self.statistics.add(std::mem::take(&mut shard.news));
+        for (class, sample) in shard.samples.take_grown() {
+            self.samples.add(class, std::mem::take(sample));
+        }
         self.schedule.review(number, &shard.frontier);
         let promised = shard.paths.len() + shard.waiting;
         self.room.0 = (self.room.0).min(Self::NODES_PER_SHARD.saturating_sub(promised));
@@ -215,7 +238,7 @@ impl<T: Lane> Store<T> {
             return Err(Obstacle::TooManyStates.into());
         }
         let (queueing, collects) = (self.schedule.queueing(&self.statistics), self.is_stressed);
-        let mut receivers = Shards::default();
+        let mut receivers = Ones::default();
         if let [only] = outboxes {
             for message in only.in_order() {
                 let number = outbox::shard_of(message.hash);
@@ -232,7 +255,7 @@ impl<T: Lane> Store<T> {
                 shard.receive_all(outboxes, queueing);
                 shard.tidy(queueing, collects);
             });
-            receivers = Shards(u64::MAX);
+            receivers = Ones(u64::MAX);
         }
         receivers.for_each(|number| self.review(number));
         Ok(())

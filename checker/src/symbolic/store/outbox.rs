@@ -6,17 +6,9 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::SHARDS;
 use super::paths::Way;
+use super::statistics::Class;
 use crate::support::hash::hash_words;
 use crate::zone::{Block, Keys, Lane, prefetch};
-
-/// Why a state might have been explored without being stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
-pub(crate) enum Transit {
-    /// A process is in a committed location.
-    Committed,
-    /// Its source has no other successor.
-    Chain,
-}
 
 /// All of a message but its contents, and where those are.
 #[derive(Clone, Copy, Default, BorshSerialize, BorshDeserialize)]
@@ -28,8 +20,9 @@ pub(crate) struct Envelope {
     count: u32,
     keys: u32,
     pub(super) key_size: u32,
-    /// The shard reports what becomes of the message, as a sample of its kind.
-    pub transit: Option<Transit>,
+    pub class: Class,
+    /// The shard reports what becomes of the message, as a sample of its class.
+    pub is_sampled: bool,
     /// The shard keeps the edges into the message's states, so that cycles can be found.
     pub is_tracked: bool,
 }
@@ -103,9 +96,9 @@ pub(crate) struct Outbox<T> {
     pub keys: Keys<T>,
     #[borsh(skip)]
     pub attachments: Attachments<T>,
-    /// The envelopes, by shard, and where each shard's start.
+    /// The numbers of the envelopes, by shard, and where each shard's start.
     #[borsh(skip)]
-    sorted: Vec<Envelope>,
+    sorted: Vec<u32>,
     starts: [u32; SHARDS + 1],
 }
 
@@ -192,7 +185,8 @@ impl<T: Lane> Outbox<T> {
             count,
             keys,
             key_size: if count == 1 { blocks } else { blocks / count },
-            transit: None,
+            class: 0,
+            is_sampled: false,
             is_tracked: false,
         };
         match state {
@@ -212,17 +206,17 @@ impl<T: Lane> Outbox<T> {
 
     /// Prepares for [`Self::for_shard`].
     pub fn sort(&mut self) {
-        let sent = || self.envelopes.iter().filter(|it| it.count != 0);
+        let sent = || (self.envelopes.iter().enumerate()).filter(|it| it.1.count != 0);
         self.starts.fill(0);
-        sent().for_each(|it| self.starts[shard_of(it.hash)] += 1);
+        sent().for_each(|(_, it)| self.starts[shard_of(it.hash)] += 1);
         for shard in 0..SHARDS {
             self.starts[shard + 1] += self.starts[shard];
         }
-        (self.sorted).resize(self.starts[SHARDS] as usize, Envelope::default());
-        for &envelope in sent().rev() {
+        self.sorted.resize(self.starts[SHARDS] as usize, 0);
+        for (number, envelope) in sent().rev() {
             let start = &mut self.starts[shard_of(envelope.hash)];
             *start -= 1;
-            self.sorted[*start as usize] = envelope;
+            self.sorted[*start as usize] = number as u32;
         }
     }
 
@@ -231,11 +225,9 @@ impl<T: Lane> Outbox<T> {
     pub(super) fn prefetch(&self, envelope: &Envelope) {
         prefetch(self.states.as_ptr().wrapping_add(envelope.state as usize));
         prefetch(self.ways.as_ptr().wrapping_add(envelope.ways as usize));
-        let keys = self.keys.from(envelope.keys as usize).iter();
-        let blocks = (envelope.count * envelope.key_size) as usize + 1;
-        keys.take(blocks.min(16))
-            .step_by(2)
-            .for_each(|it| prefetch(it));
+        let first = self.keys.from(envelope.keys as usize).as_ptr();
+        let blocks = ((envelope.count * envelope.key_size) as usize).min(16);
+        (0..=blocks / 2).for_each(|pair| prefetch(first.wrapping_add(2 * pair)));
     }
 
     #[inline(always)]
@@ -260,7 +252,8 @@ impl<T: Lane> Outbox<T> {
     }
 
     #[inline(always)]
-    pub(super) fn for_shard(&self, shard: usize) -> &[Envelope] {
-        &self.sorted[self.starts[shard] as usize..self.starts[shard + 1] as usize]
+    pub(super) fn for_shard(&self, shard: usize) -> impl Iterator<Item = &Envelope> {
+        let numbers = &self.sorted[self.starts[shard] as usize..self.starts[shard + 1] as usize];
+        numbers.iter().map(|&number| &self.envelopes[number as usize])
     }
 }

@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::frontier::Frontier;
 use super::statistics::Statistics;
-use super::{SHARDS, Shards};
+use super::{SHARDS, Ones};
 use crate::support::hash::hash_words;
 
 /// A batch from the stacks is put together from at most about this many pieces.
@@ -83,14 +83,14 @@ impl Queueing {
 pub(super) struct Schedule {
     pub strategy: Strategy,
     round: u32,
-    stacked: Shards,
-    open: Shards,
-    ranked: Shards,
+    stacked: Ones,
+    open: Ones,
+    ranked: Ones,
 }
 
 impl Schedule {
     pub fn new(strategy: Strategy) -> Self {
-        let [stacked, open, ranked] = [Shards::default(); 3];
+        let [stacked, open, ranked] = [Ones::default(); 3];
         Self {
             strategy,
             round: 0,
@@ -104,7 +104,7 @@ impl Schedule {
     #[inline]
     pub fn review(&mut self, shard: usize, frontier: &Frontier) {
         self.stacked.set(shard, !frontier.stack.is_empty());
-        self.open.set(shard, !frontier.open.is_empty());
+        self.open.set(shard, frontier.open.first().is_some());
         self.ranked.set(shard, frontier.has_ranks());
     }
 

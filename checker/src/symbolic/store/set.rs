@@ -8,10 +8,11 @@ use super::pool::Pool;
 use super::table::Table;
 use crate::zone::{Block, Kernels, Lane, Order, Signature};
 
-/// A smaller pool is not worth collecting.
-const SMALL_POOL_BYTES: usize = 32 << 10;
-/// A pool is worth collecting only if it has this many bytes for each member.
+/// Less than this is not worth collecting.
+const LEAST_BYTES: usize = 32 << 10;
+/// Nor is a pool with fewer bytes than this for each member, or vacant lists with fewer than that.
 const POOL_BYTES_PER_MEMBER: usize = 8;
+const VACANT_BYTES_PER_MEMBER: usize = 4;
 
 /// A key, beside those of a pool.
 struct Offered<'a, T: Lane> {
@@ -190,17 +191,19 @@ impl<T: Lane> StateSet<T> {
         self.antichains.retired()
     }
 
-    /// Whether to [collect](Self::collect): the pool is a large part of the set, has grown by half,
-    /// and may owe much of that to states that have been retired.
+    /// Whether to [collect](Self::collect): the pool is a large part of the set, has grown by a third,
+    /// and may owe much of that to states that have been retired. Or else many lists are vacant.
     #[inline]
     pub fn should_collect(&self) -> bool {
-        let blocks = self.pool.blocks();
-        blocks * size_of::<Block<T>>() > SMALL_POOL_BYTES.max(POOL_BYTES_PER_MEMBER * self.len)
-            && 2 * blocks > 3 * self.collected
-            && 4 * self.retired > self.pool.keys()
+        let is_large = |bytes: usize, per_member: usize| bytes > LEAST_BYTES.max(per_member * self.len);
+        let (blocks, vacant) = (self.pool.blocks(), self.antichains.vacant_bytes());
+        let pool_bytes = blocks * size_of::<Block<T>>();
+        is_large(pool_bytes, POOL_BYTES_PER_MEMBER) && 3 * blocks > 4 * self.collected && 4 * self.retired > self.pool.keys()
+            || is_large(vacant, VACANT_BYTES_PER_MEMBER) && 4 * vacant > pool_bytes
     }
 
-    /// Frees the keys of retired states, except those whose ids `others` renames.
+    /// Frees the vacant lists, and the keys of retired states but for those whose ids `others`
+    /// renames.
     #[cold]
     pub fn collect(&mut self, others: impl FnOnce(&mut dyn FnMut(ZoneId) -> ZoneId)) {
         let old = std::mem::take(&mut self.antichains);

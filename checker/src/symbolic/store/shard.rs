@@ -8,12 +8,12 @@ use std::collections::HashMap;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::antichain::ZoneId;
-use super::frontier::{Frontier, Stacked, Waiting};
+use super::frontier::{Frontier, Queue, Stacked, Waiting};
 use super::outbox::{Message, Outbox};
 use super::paths::{Link, NodeId, Paths};
 use super::schedule::{Queueing, Selection};
 use super::set::StateSet;
-use super::statistics::Statistics;
+use super::statistics::{Sample, Samples, Statistics};
 use crate::zone::{Block, Lane, prefetch};
 
 /// How many messages, or waiting states, ahead each level of the set is fetched.
@@ -46,6 +46,8 @@ pub(crate) struct Shard<T: Lane> {
     pub(super) frontier: Frontier,
     /// The states that it gave to the last round in which it had a part.
     pub batch: Vec<Source>,
+    #[borsh(skip)]
+    taken: Vec<Waiting>,
     /// The attachments of the states that wait or are in the batch.
     attached: HashMap<Link, Box<[Block<T>]>>,
     /// Each state gets its node when it is stored, and that node's index as its label.
@@ -53,6 +55,7 @@ pub(crate) struct Shard<T: Lane> {
     /// How many states waited when the store last asked, and what has happened since.
     pub(super) waiting: usize,
     pub(super) news: Statistics,
+    pub(super) samples: Samples,
 }
 
 impl<T: Lane> Shard<T> {
@@ -62,10 +65,12 @@ impl<T: Lane> Shard<T> {
             paths: Paths::new(number),
             frontier: Frontier::default(),
             batch: Vec::new(),
+            taken: Vec::new(),
             attached: HashMap::new(),
             is_labelled,
             waiting: 0,
             news: Statistics::default(),
+            samples: Samples::default(),
         }
     }
 
@@ -109,40 +114,40 @@ impl<T: Lane> Shard<T> {
         if opens {
             self.open_next_rank(sorts, is_strict);
         }
-        let (open, rank) = (
-            std::mem::take(&mut self.frontier.open),
-            self.frontier.open_rank,
-        );
-        let mut first = open.len().saturating_sub(quota);
-        let with_last = |other: &&Waiting| other.entry() == open[first].entry();
-        first -= (open[..first]
-            .iter()
-            .rev()
-            .take(OVERRUN)
-            .take_while(with_last))
-        .count();
-        self.take(open[first..].iter().rev().map(|&it| (it, rank)), is_strict);
-        self.frontier.open = open;
-        self.frontier.close(first);
+        let (mut taken, open) = (std::mem::take(&mut self.taken), &mut self.frontier.open);
+        open.take(quota, &mut taken);
+        let last = taken.last().map(Waiting::entry);
+        while taken.len() < quota + OVERRUN && open.first().is_some_and(|it| Some(it.entry()) == last) {
+            open.take(1, &mut taken);
+        }
+        let rank = self.frontier.open_rank;
+        self.take(taken.iter().map(|&it| (it, rank)), is_strict);
+        taken.clear();
+        self.taken = taken;
     }
 
     fn open_next_rank(&mut self, sorts: bool, is_strict: bool) {
         self.frontier.open_next_rank();
-        let open = &mut self.frontier.open;
+        let (open, mut states) = (&mut self.frontier.open, Vec::new());
+        if !is_strict && (!sorts || open.len() == 1) {
+            return;
+        }
+        open.take(open.len(), &mut states);
         if is_strict {
-            let before = open.len();
-            open.retain(|it| {
+            let before = states.len();
+            states.retain(|it| {
                 let is_member = self.states.contains(it.entry(), it.zone());
                 if !is_member && !self.attached.is_empty() {
                     self.attached.remove(&it.link);
                 }
                 is_member
             });
-            self.news.taken += before - open.len();
+            self.news.taken += before - states.len();
         }
         if sorts {
-            open.sort_unstable_by_key(|it| std::cmp::Reverse(it.entry()));
+            states.sort_unstable_by_key(Waiting::entry);
         }
+        *open = Queue::from(&states[..]);
     }
 
     /// Puts states into the batch, each with its rank. With `all`, subsumed ones too.
@@ -176,19 +181,14 @@ impl<T: Lane> Shard<T> {
 
     /// Receives its messages from sorted outboxes, in order, fetching from memory ahead of each.
     pub(super) fn receive_all(&mut self, outboxes: &[Outbox<T>], queueing: Queueing) {
-        let shard = self.paths.shard;
-        let mut count = 0;
-        for envelopes in outboxes.iter().map(|it| it.for_shard(shard)) {
-            envelopes.iter().step_by(2).for_each(|it| prefetch(it));
-            count += envelopes.len();
-        }
-        let mut inbox = Vec::with_capacity(count);
+        let mut inbox = Vec::with_capacity(8 * outboxes.len());
         for (sender, outbox) in outboxes.iter().enumerate() {
-            inbox.extend(outbox.for_shard(shard).iter().map(|it| (sender, it)));
+            let envelopes = outbox.for_shard(self.paths.shard);
+            inbox.extend(envelopes.inspect(|&it| prefetch(it)).map(|it| (sender, it)));
         }
         let open = |&(sender, envelope): &(usize, _)| outboxes[sender].open(envelope);
         let mut likely = [None; 2 * LOOKAHEAD];
-        for index in 0..count + 3 * LOOKAHEAD {
+        for index in 0..inbox.len() + 3 * LOOKAHEAD {
             let behind = |stages: usize| inbox.get(index.wrapping_sub(stages * LOOKAHEAD));
             if let Some((_, envelope)) = behind(0) {
                 self.states.prefetch_slot(envelope.hash);
@@ -234,6 +234,7 @@ impl<T: Lane> Shard<T> {
                         self.paths.cover(way.node, above.label);
                     }
                     wasted += 1;
+                    self.news.rejected += 1;
                     continue;
                 }
             };
@@ -261,10 +262,9 @@ impl<T: Lane> Shard<T> {
                 None => self.frontier.push(waiting, rank),
             }
         }
-        if let Some(transit) = message.envelope.transit {
-            let sample = &mut self.news.transits[transit as usize];
-            sample.received += message.ways.len();
-            sample.wasted += wasted;
+        if message.envelope.is_sampled {
+            let received = message.ways.len();
+            (self.samples).add(message.envelope.class, Sample { received, wasted });
         }
     }
 

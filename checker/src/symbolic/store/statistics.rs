@@ -2,7 +2,13 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-/// What became of the states of one kind of [`Transit`](super::Transit) that were sent.
+use super::Ones;
+
+/// A kind of message, which its sender chooses: a number below [`CLASSES`].
+pub(crate) type Class = u8;
+pub(crate) const CLASSES: usize = 64;
+
+/// What became of the states in the sampled messages of one class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Sample {
     pub received: usize,
@@ -10,16 +16,44 @@ pub(crate) struct Sample {
     pub wasted: usize,
 }
 
+/// A sample for each class, and which of them have grown since they were last taken.
+#[derive(Default, BorshSerialize, BorshDeserialize)]
+pub(super) struct Samples {
+    all: Vec<Sample>,
+    grown: Ones,
+}
+
+impl Samples {
+    #[inline]
+    pub fn add(&mut self, class: Class, more: Sample) {
+        let class = usize::from(class);
+        if self.all.len() <= class {
+            self.all.resize(class + 1, Sample::default());
+        }
+        self.all[class].received += more.received;
+        self.all[class].wasted += more.wasted;
+        self.grown.set(class, true);
+    }
+
+    #[inline]
+    pub fn take_grown(&mut self) -> impl Iterator<Item = (Class, &mut Sample)> {
+        let grown = std::mem::take(&mut self.grown);
+        let samples = self.all.iter_mut().take(grown.end()).enumerate();
+        samples.filter_map(move |(class, it)| grown.contains(class).then_some((class as Class, it)))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Statistics {
     pub discrete: usize,
+    /// The states that a stored one subsumed on their arrival.
+    pub rejected: usize,
     /// The states that were stored, and those among them that another has since subsumed.
     pub(super) admitted: usize,
     pub(super) retired: usize,
     /// The states that have stopped waiting, and those that came in to replace an explored one.
     pub(super) taken: usize,
     pub(super) corrections: usize,
-    pub transits: [Sample; 2],
 }
 
 impl Statistics {
@@ -40,13 +74,10 @@ impl Statistics {
     #[inline]
     pub(super) fn add(&mut self, news: Self) {
         self.discrete += news.discrete;
+        self.rejected += news.rejected;
         self.admitted += news.admitted;
         self.retired += news.retired;
         self.taken += news.taken;
         self.corrections += news.corrections;
-        for (sample, new) in self.transits.iter_mut().zip(news.transits) {
-            sample.received += new.received;
-            sample.wasted += new.wasted;
-        }
     }
 }

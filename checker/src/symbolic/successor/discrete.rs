@@ -54,6 +54,9 @@ pub(crate) struct DiscreteState<'s> {
     pub(super) committed: u32,
     urgent: u32,
     pub step: DiscreteStep,
+    /// The step's invariant, rates and urgency are still those of its packed target.
+    has_arrived: bool,
+    drops_variables: bool,
     memo: Memo,
 }
 
@@ -75,6 +78,8 @@ impl<'s> DiscreteState<'s> {
             committed: 0,
             urgent: 0,
             step,
+            has_arrived: false,
+            drops_variables: abstraction.assumptions.dropped.any(),
             memo: Memo::default(),
         }
     }
@@ -88,13 +93,16 @@ impl<'s> DiscreteState<'s> {
     #[inline]
     pub fn load_words(&mut self, state: &[u64], words: impl Iterator<Item = usize>) {
         self.rewind();
+        let (target, mut was_target) = (&mut self.step.target, self.has_arrived);
         for word in words {
             let value = state[word];
-            if std::mem::replace(&mut self.source[word], value) != value {
-                self.step.target[word] = value;
-                (self.abstraction.packing).unpack(word, value, &mut self.machine.memory);
+            let changed = std::mem::replace(&mut self.source[word], value) ^ value;
+            if changed != 0 {
+                was_target &= std::mem::replace(&mut target[word], value) == value;
+                (self.abstraction.packing).unpack(word, value, changed, &mut self.machine.memory);
             }
         }
+        self.has_arrived = was_target;
         self.memo.next_source();
         (self.committed, self.urgent) = (0, 0);
         for &process in &self.system.urgent_processes {
@@ -118,6 +126,18 @@ impl<'s> DiscreteState<'s> {
     pub fn stay(&mut self) -> Fallible<bool> {
         self.rewind();
         self.arrive()
+    }
+
+    /// As [`Self::stay`] in a valid state, but at no cost if the source was the target of the last
+    /// step. The caller must have left that step's invariant and urgency alone.
+    #[inline]
+    pub(super) fn stay_as_arrived(&mut self) -> Fallible {
+        let is_source = |&word: &usize| self.step.target[word] == self.source[word];
+        // An invariant may have read a meta variable that the step wrote, and the state lacks.
+        if !self.has_arrived || self.drops_variables || !self.step.changed.iter().all(is_source) {
+            self.stay()?;
+        }
+        Ok(())
     }
 
     /// As [`Self::stay`], but the step sets the [phase](Abstraction::phase), if there is one.
@@ -160,6 +180,7 @@ impl<'s> DiscreteState<'s> {
     /// whether the invariant's integer tests hold.
     #[inline]
     pub(super) fn arrive(&mut self) -> Fallible<bool> {
+        self.has_arrived = false;
         self.step.invariant.clear();
         self.step.stopped.clear();
         if !self.system.watched.is_empty() && !self.evaluate_invariants()? {
@@ -176,6 +197,7 @@ impl<'s> DiscreteState<'s> {
         self.step.can_delay =
             urgent == 0 && (self.system.urgent_senders.is_empty() || self.may_wait()?);
         self.pack_target();
+        self.has_arrived = true;
         Ok(true)
     }
 

@@ -2,11 +2,13 @@
 //!
 //! Time cannot pass for ever if the invariant has a ceiling. Then every delay can go on until it
 //! meets one. So no valuation is a deadlock if some step asks nothing of the clocks beyond the
-//! invariant, or if at each ceiling there is a step that asks only for what the ceiling gives.
+//! invariant, or if at each ceiling that the zones reach there is a step that asks only for what the
+//! ceiling gives.
 
 use super::discrete::DiscreteState;
+use super::zones::Zones;
 use crate::symbolic::halt::Fallible;
-use crate::zone::{Bound, ClockIndex, Constraint};
+use crate::zone::{Bound, ClockIndex, Constraint, Lane};
 
 #[derive(Default)]
 pub(crate) struct Exits {
@@ -30,7 +32,7 @@ impl Exits {
         if discrete.is_urgent() {
             return Ok(());
         }
-        discrete.stay()?;
+        discrete.stay_as_arrived()?;
         (discrete.invariant()).for_each(|constraint| self.invariant.push(constraint));
         if discrete.step.can_delay {
             let ceilings = self
@@ -71,9 +73,15 @@ impl Exits {
         }
     }
 
-    /// Whether the steps so far show that every run goes on from the source, by some action.
-    #[inline(always)]
-    pub fn is_proved(&self) -> bool {
-        self.is_proved
+    /// Whether the steps show that every run from some zones, which are closed under delays, goes on
+    /// by an action.
+    #[inline]
+    pub fn is_proved<T: Lane>(&self, zones: &Zones<'_, T>) -> bool {
+        let is_out_of_reach = |ceiling: &Constraint| {
+            let reached = Bound::new(-ceiling.bound.value(), false);
+            let reached = Constraint::new(ClockIndex::ZERO, ceiling.left, reached);
+            !ceiling.bound.is_strict() && !(0..zones.len()).any(|zone| zones.may_meet(zone, reached))
+        };
+        self.is_proved || !self.may_wait && !self.ceilings.is_empty() && self.ceilings.iter().all(is_out_of_reach)
     }
 }
