@@ -7,7 +7,9 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use tazo_checker::{Options, Outcome, Progress, Query, Undecided, Verdict, Verifier, limits, vector_kernel};
+use tazo_checker::{
+    Options, Outcome, Progress, Query, Undecided, Verdict, Verifier, limits, vector_kernel,
+};
 use tazo_frontend::{Model, ModelQuery};
 use tazo_support::{text, usage};
 

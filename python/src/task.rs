@@ -105,7 +105,9 @@ impl Sink {
     pub fn session(&self, mut options: Options) -> Session {
         options.interrupt = Arc::clone(&self.interrupt);
         let (items, warnings) = (self.items.clone(), self.items.clone());
-        options.warn = Some(Arc::new(move |it| _ = warnings.send(Item::new("warning", &(), it))));
+        options.warn = Some(Arc::new(move |it| {
+            _ = warnings.send(Item::new("warning", &(), it))
+        }));
         Session::new(options).with_progress(move |progress| {
             let fields = json!({
                 "explored": progress.explored,

@@ -125,3 +125,12 @@ def test_a_deep_expression_needs_no_stack_of_the_caller():
         threading.stack_size(usual)
     thread.join()
     assert verdicts == ["satisfied"]
+
+
+def test_a_search_goes_on_from_its_checkpoint_and_another_is_refused(tmp_path):
+    model, folder = tazo.load("models/fischer.xml", set={"N": 3}), tmp_path / "saved"
+    first, again = (model.verify("A[] not deadlock", checkpoint=folder) for _ in range(2))
+    assert again.verdict == "satisfied"
+    assert (again.explored, again.stored) == (first.explored, first.stored)
+    with pytest.raises(tazo.InputError, match="other queries"):
+        model.verify("E<> P(1).critical", checkpoint=folder)

@@ -34,8 +34,15 @@ pub struct Limits {
 impl Limits {
     /// These limits, with time to save a search that fills the memory if `saves`.
     pub fn with_saving(self, saves: bool) -> Self {
-        let more = if saves { LEAST_SAVE_SECONDS + self.bytes as f64 / SAVED_BYTES_PER_SECOND } else { 0.0 };
-        Self { seconds: self.seconds + more, ..self }
+        let more = if saves {
+            LEAST_SAVE_SECONDS + self.bytes as f64 / SAVED_BYTES_PER_SECOND
+        } else {
+            0.0
+        };
+        Self {
+            seconds: self.seconds + more,
+            ..self
+        }
     }
 
     /// Where to kill a program that watches these limits itself, and needs a little more to stop

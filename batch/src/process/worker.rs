@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{self, Command};
-use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
@@ -29,7 +29,9 @@ pub fn serve(interrupt: Arc<AtomicBool>) -> Result<Status> {
     let misuse = |_| Error::Usage(format!("only `tazo batch` starts `tazo {WORKER_COMMAND}`"));
     let request = serde_json::from_str(&line).map_err(misuse)?;
     let saving = match &request {
-        Request::Check(check) => check.limits.with_saving(check.checkpoint.is_some()).seconds - check.limits.seconds,
+        Request::Check(check) => {
+            check.limits.with_saving(check.checkpoint.is_some()).seconds - check.limits.seconds
+        }
         _ => 0.0,
     };
     let abandoned = Arc::clone(&interrupt);

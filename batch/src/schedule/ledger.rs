@@ -41,7 +41,9 @@ impl<'a> Ledger<'a> {
         let mut earlier: Lines = earlier.filter(|_| !batch.fresh).unwrap_or_default();
         let signature = settings.signature(&batch.program);
         let goes_on = |record: &Record| {
-            settings.checkpoints.is_some() && record.subject.command == Checker::Verify && record.answer.stopped == Some(Stop::TimeLimit)
+            settings.checkpoints.is_some()
+                && record.subject.command == Checker::Verify
+                && record.answer.stopped == Some(Stop::TimeLimit)
         };
         let (mut keys, mut open, mut done) = (HashMap::new(), IndexMap::new(), HashMap::new());
         for row in wanted.iter().filter(|row| row.settled.is_none()) {
@@ -78,7 +80,11 @@ impl<'a> Ledger<'a> {
     pub fn jobs(&self) -> Vec<Job> {
         // States and times compare with a reference's only if each query has its own search. And a
         // checkpoint is of its job's queries, which must be the same in the next run.
-        let Settings { reference, checkpoints, .. } = self.settings;
+        let Settings {
+            reference,
+            checkpoints,
+            ..
+        } = self.settings;
         let separate = self.batch.separate || reference.is_some() || checkpoints.is_some();
         let mut groups: IndexMap<(&Subject, usize), Job> = IndexMap::new();
         for (index, (identity, (path, key))) in self.open.iter().enumerate() {
@@ -129,7 +135,10 @@ impl<'a> Ledger<'a> {
                 journal.append(record.clone(), key, self.settings.limits)?;
             }
             if let Some(warning) = &record.unsaved {
-                (self.notify)(Event::Warning(format!("{}: {warning}", job.subject.label())));
+                (self.notify)(Event::Warning(format!(
+                    "{}: {warning}",
+                    job.subject.label()
+                )));
             }
             if record.answer.stopped.is_none() {
                 job.remove_checkpoint(self.settings);

@@ -61,9 +61,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     }));
     let outcome = verify(model.network(), &[query], &options)?.remove(0);
     let tally = shared.lock().expect("one thread");
-    let (whole, shared) = ((outcome.elapsed - tally.own).as_secs_f64(), tally.shared.as_secs_f64());
+    let (whole, shared) = (
+        (outcome.elapsed - tally.own).as_secs_f64(),
+        tally.shared.as_secs_f64(),
+    );
     let balance = shared / 64.0 / tally.spans[CORES.len() - 1].as_secs_f64();
-    println!("{}: {} explored in {whole:.1} s, {} phases", outcome.verdict, outcome.explored, tally.phases);
+    println!(
+        "{}: {} explored in {whole:.1} s, {} phases",
+        outcome.verdict, outcome.explored, tally.phases
+    );
     println!(
         "serial {:.2}%, balance on 64 cores {:.0}%, {} bytes sent for each state",
         100.0 * (1.0 - shared / whole),
@@ -74,7 +80,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         let barriers = tally.phases as f64 * BARRIER * f64::from(cores.ilog2());
         let traffic = tally.bytes as f64 / BANDWIDTH / cores as f64;
         let predicted = whole - shared + span.as_secs_f64() + barriers + traffic;
-        println!("{cores} cores: {:.1} times as fast, predicted", whole / predicted);
+        println!(
+            "{cores} cores: {:.1} times as fast, predicted",
+            whole / predicted
+        );
     }
     Ok(())
 }

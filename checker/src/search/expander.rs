@@ -5,9 +5,7 @@ use super::spacing::{Spacing, is_committed};
 use super::successors::{Findings, Rules, Sender, Successors};
 use crate::reductions::local_time::{LocalTime, Samples};
 use crate::symbolic::halt::Fallible;
-use crate::symbolic::store::{
-    Choices, Cursor, Dictionary, Outbox, Shard, Source, Store, Way,
-};
+use crate::symbolic::store::{Choices, Cursor, Dictionary, Outbox, Shard, Source, Store, Way};
 use crate::symbolic::successor::{Exits, SymbolicState};
 use crate::zone::{Block, Lane};
 
@@ -167,18 +165,19 @@ impl<'s, T: Lane> Expander<'s, T> {
             outbox: &mut *expansion.outbox,
             findings: &mut expansion.findings,
             are_tracked: false,
+            any_committed: false,
         };
-        if !expansion
-            .rules
-            .expand(&mut self.symbolic, &mut successors)?
-        {
-            expansion.findings.explored -= zones;
+        let counts = (expansion.rules).expand(&mut self.symbolic, &mut successors)?;
+        let (any_committed, end) = (successors.any_committed, expansion.outbox.len());
+        expansion.findings.explored -= if counts { 0 } else { zones };
+        if end - first != 1 && !any_committed && self.sender.cursor.is_none() {
+            return Ok(());
         }
-        let end = expansion.outbox.len();
         for message in first..end {
             let envelope = &mut expansion.outbox.envelopes[message];
             let is_in_transit = end - first == 1 || is_committed(envelope.class);
-            envelope.is_sampled = is_in_transit && expansion.spacing.is_landmark(envelope.class, envelope.hash);
+            envelope.is_sampled =
+                is_in_transit && expansion.spacing.is_landmark(envelope.class, envelope.hash);
             if is_in_transit
                 && !envelope.is_sampled
                 && (expansion.outbox.message(message).ways.iter()).all(Way::can_go_on)

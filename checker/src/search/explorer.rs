@@ -25,8 +25,8 @@ use crate::symbolic::halt::{Fallible, Halt, stopped_early};
 use crate::symbolic::store::{Outbox, Purpose, Store, Strategy, trim_heap};
 use crate::zone::Lane;
 
-/// Spare memory is given back once the store has this many states, and whenever it has grown by one
-/// part in so many.
+/// Spare memory is given back once this many states have been explored, and whenever their number
+/// has grown by one part in so many.
 const FIRST_TRIM: usize = 1 << 18;
 const GROWTH_BETWEEN_TRIMS: usize = 12;
 
@@ -244,8 +244,8 @@ impl<'s, T: Lane> Explorer<'s, T> {
         let (statistics, explored) = (*self.store.statistics(), course.explored as usize);
         (course.pace).adapt(volume, explored, statistics.stored());
         (course.spacing).adapt(self.store.take_samples(), &statistics, explored);
-        if statistics.stored() >= self.next_trim {
-            self.next_trim = statistics.stored() + statistics.stored() / GROWTH_BETWEEN_TRIMS;
+        if explored >= self.next_trim {
+            self.next_trim = explored + explored / GROWTH_BETWEEN_TRIMS;
             self.outboxes.clear();
             trim_heap();
         }

@@ -6,17 +6,17 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 /// The messages of a round should stay in the cache, and yet be work enough to share. Work is counted
 /// in states explored and sent.
-const ROUND_BYTES: usize = 1 << 20;
+const ROUND_BYTES: usize = 3 << 19;
 const ROUND_WORK: usize = 1 << 14;
 /// Those two grow by as much again for each so many states, up to a factor. Rounds then keep many
 /// cores busy, and still take a small part of the memory.
 const STATES_PER_GROWTH: usize = 1 << 20;
 const MOST_GROWTH: usize = 64;
 /// A round of the first size has this many tasks, and none has more than the most.
-const TASKS: usize = 64;
+const TASKS: usize = 24;
 const MOST_TASKS: usize = 256;
 /// A task leaves the rest of its states to the next round, once it has sent this many times its share.
-const EXCESS: usize = 5;
+const EXCESS: usize = 4;
 
 /// A part of one shard's batch.
 #[derive(Clone, BorshSerialize, BorshDeserialize)]
@@ -110,8 +110,7 @@ impl Pace {
                     sources: first..end,
                 });
                 load += end - std::mem::replace(&mut first, end);
-                // Shards give about one task's worth each, and should not have to pair up.
-                if 2 * load > size && total > size {
+                if 4 * load > 3 * size && total > size {
                     tasks.push(std::mem::replace(&mut start, cuts.len())..cuts.len());
                     load = 0;
                 }

@@ -73,7 +73,12 @@ impl Spacing {
     }
 
     /// Takes in what has become of all the landmarks so far, of the classes that have had new ones.
-    pub fn adapt(&mut self, samples: impl Iterator<Item = (Class, Sample)>, all: &Statistics, explored: usize) {
+    pub fn adapt(
+        &mut self,
+        samples: impl Iterator<Item = (Class, Sample)>,
+        all: &Statistics,
+        explored: usize,
+    ) {
         // A state of a chain may also follow a source with other successors, and then be stored all
         // the same. No sample shows that, but it is common only where many paths join.
         let paths_join = 2 * all.rejected > explored;

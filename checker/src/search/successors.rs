@@ -90,6 +90,8 @@ pub(super) struct Successors<'a, 's, T, N> {
     pub findings: &'a mut Findings<N>,
     /// Cycles are sought among the successors that are sent from now on.
     pub are_tracked: bool,
+    /// Whether any that was sent may be committed.
+    pub any_committed: bool,
 }
 
 impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
@@ -137,10 +139,8 @@ impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
             Strategy::Progress => edges.map(|edge| edge.weight).sum(),
             _ => 1,
         };
-        let marks = (
-            class(discrete),
-            self.are_tracked,
-        );
+        self.any_committed |= step.is_committed;
+        let marks = (class(discrete), self.are_tracked);
         if let Some(stepper) = &mut sender.stepper {
             stepper.plan(discrete, zones);
             for zone in from {

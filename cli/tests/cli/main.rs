@@ -4,6 +4,7 @@ mod arithmetic;
 mod batch;
 mod batch_files;
 mod browser;
+mod checkpoints;
 mod conform;
 mod conform_channels;
 mod crud;
@@ -23,6 +24,7 @@ mod skipped;
 mod slurm;
 mod slurm_faults;
 mod start;
+mod store;
 mod timed;
 mod traces;
 mod tutorial;
@@ -214,8 +216,12 @@ fn wait_until(mut condition: impl FnMut() -> bool) {
 /// Presses Ctrl-C.
 #[cfg(unix)]
 fn interrupt(child: Child) -> Ran {
-    use nix::sys::signal::{Signal, kill};
-    let pid = nix::unistd::Pid::from_raw(child.id().try_into().unwrap());
-    kill(pid, Signal::SIGINT).unwrap();
+    send(&child, nix::sys::signal::Signal::SIGINT);
     child.wait_with_output().unwrap().into()
+}
+
+#[cfg(unix)]
+fn send(child: &Child, signal: nix::sys::signal::Signal) {
+    let pid = nix::unistd::Pid::from_raw(child.id().try_into().unwrap());
+    nix::sys::signal::kill(pid, signal).unwrap();
 }

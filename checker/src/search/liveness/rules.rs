@@ -136,7 +136,9 @@ impl RunRules<'_> {
             self.segments(symbolic)?
         };
         let endings = segments.endings(symbolic)?;
-        debug_assert!(endings.is_empty() || self.timed || !successors.sender.exits.is_proved(&symbolic.zones));
+        debug_assert!(
+            endings.is_empty() || self.timed || !successors.sender.exits.is_proved(&symbolic.zones)
+        );
         let zone = |segment: usize| if self.timed { 0 } else { segment };
         for alike in endings.chunk_by(|a, b| zone(a.segment) == zone(b.segment)) {
             let is_deadlock = alike[0].deadlock;

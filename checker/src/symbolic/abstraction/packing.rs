@@ -1,5 +1,7 @@
 //! Discrete states as bit fields.
 
+use std::num::NonZeroU64;
+
 use smallvec::SmallVec;
 
 use crate::symbolic::compile::Cell;
@@ -99,13 +101,13 @@ impl Packing {
 
     /// Brings a memory up to date with one word of a state, in which these bits have changed.
     #[inline]
-    pub fn unpack(&self, word: usize, value: u64, mut changed: u64, memory: &mut [i32]) {
+    pub fn unpack(&self, word: usize, value: u64, changed: NonZeroU64, memory: &mut [i32]) {
         let Word { fields, by_bit } = &self.by_word[word];
-        while changed != 0 {
-            let field = &fields[usize::from(by_bit[changed.trailing_zeros() as usize])];
+        let [first, last] = [changed.trailing_zeros(), changed.ilog2()]
+            .map(|bit| usize::from(by_bit[bit as usize]));
+        for field in &fields[first..last + 1] {
             let bits = (value & field.mask) >> field.shift;
             memory[field.cell] = field.min.wrapping_add(bits as i32);
-            changed &= !field.mask;
         }
     }
 }

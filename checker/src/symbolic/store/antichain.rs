@@ -211,16 +211,23 @@ impl Antichains {
         }
     }
 
-    /// Marks a zone as explored, and gives whether it is a member still.
+    /// Marks a zone as explored, and gives whether it is a member still. Zones mostly leave in the
+    /// order in which they came, so `likely` is where the next may be.
     #[inline]
-    pub fn set_explored(&mut self, head: &mut [u64], zone: ZoneId) -> bool {
+    pub fn set_explored(&mut self, head: &mut [u64], zone: ZoneId, likely: &mut usize) -> bool {
         let Some(list) = List::of(head) else {
             let is_member = self.contains(head, zone);
             head[0] |= if is_member { EXPLORED.into() } else { 0 };
             return is_member;
         };
-        let index = self.position(list, zone);
+        let is_there = *likely < self.header(list).1 && self.ids(list)[*likely] == zone.0;
+        let index = if is_there {
+            Some(*likely)
+        } else {
+            self.position(list, zone)
+        };
         index.is_some_and(|index| {
+            *likely = index + 1;
             self.ids_mut(list)[index] |= EXPLORED;
             true
         })

@@ -15,11 +15,10 @@ use crate::zone::{Block, Keys, Lane, prefetch};
 pub(crate) struct Envelope {
     /// Its lowest bits are the shard.
     pub hash: u64,
-    state: u32,
     ways: u32,
-    count: u32,
     keys: u32,
     pub(super) key_size: u32,
+    count: u8,
     pub class: Class,
     /// The shard reports what becomes of the message, as a sample of its class.
     pub is_sampled: bool,
@@ -140,7 +139,7 @@ impl<T: Lane> Outbox<T> {
     pub fn truncate(&mut self, len: usize) {
         if let Some(first) = self.envelopes.get(len) {
             self.sealed = (first.ways, first.keys);
-            self.states.truncate(first.state as usize);
+            self.states.truncate(len * self.words);
             self.envelopes.truncate(len);
         }
         self.ways.truncate(self.sealed.0 as usize);
@@ -180,9 +179,8 @@ impl<T: Lane> Outbox<T> {
         let (count, blocks) = (self.sealed.0 - ways, self.sealed.1 - keys);
         let envelope = Envelope {
             hash,
-            state: self.states.len() as u32,
             ways,
-            count,
+            count: count.try_into().expect("a group has fewer zones"),
             keys,
             key_size: if count == 1 { blocks } else { blocks / count },
             class: 0,
@@ -201,7 +199,7 @@ impl<T: Lane> Outbox<T> {
     pub(super) fn restate(&mut self, message: usize, state: &[u64]) {
         let envelope = &mut self.envelopes[message];
         envelope.hash = hash_in(shard_of(envelope.hash), state);
-        self.states[envelope.state as usize..][..state.len()].copy_from_slice(state);
+        self.states[message * self.words..][..state.len()].copy_from_slice(state);
     }
 
     /// Prepares for [`Self::for_shard`].
@@ -222,38 +220,35 @@ impl<T: Lane> Outbox<T> {
 
     /// Asks for the contents of a message.
     #[inline(always)]
-    pub(super) fn prefetch(&self, envelope: &Envelope) {
-        prefetch(self.states.as_ptr().wrapping_add(envelope.state as usize));
+    pub(super) fn prefetch(&self, message: usize) {
+        let envelope = &self.envelopes[message];
+        prefetch(self.states.as_ptr().wrapping_add(message * self.words));
         prefetch(self.ways.as_ptr().wrapping_add(envelope.ways as usize));
         let first = self.keys.from(envelope.keys as usize).as_ptr();
-        let blocks = ((envelope.count * envelope.key_size) as usize).min(16);
+        let blocks = ((u32::from(envelope.count) * envelope.key_size) as usize).min(16);
         (0..=blocks / 2).for_each(|pair| prefetch(first.wrapping_add(2 * pair)));
     }
 
     #[inline(always)]
-    pub(super) fn open<'a>(&'a self, envelope: &'a Envelope) -> Message<'a, T> {
+    pub fn message(&self, message: usize) -> Message<'_, T> {
+        let envelope = &self.envelopes[message];
         Message {
             hash: envelope.hash,
-            state: &self.states[envelope.state as usize..][..self.words],
+            state: &self.states[message * self.words..][..self.words],
             ways: &self.ways[envelope.ways as usize..][..envelope.count as usize],
             envelope,
             outbox: self,
         }
     }
 
-    #[inline(always)]
-    pub fn message(&self, message: usize) -> Message<'_, T> {
-        self.open(&self.envelopes[message])
-    }
-
     pub(super) fn in_order(&self) -> impl Iterator<Item = Message<'_, T>> {
-        let sent = self.envelopes.iter().filter(|it| it.count != 0);
-        sent.map(|envelope| self.open(envelope))
+        let sent = (0..self.len()).filter(|&it| self.envelopes[it].count != 0);
+        sent.map(|message| self.message(message))
     }
 
+    /// The numbers of the messages to a shard.
     #[inline(always)]
-    pub(super) fn for_shard(&self, shard: usize) -> impl Iterator<Item = &Envelope> {
-        let numbers = &self.sorted[self.starts[shard] as usize..self.starts[shard + 1] as usize];
-        numbers.iter().map(|&number| &self.envelopes[number as usize])
+    pub(super) fn for_shard(&self, shard: usize) -> &[u32] {
+        &self.sorted[self.starts[shard] as usize..self.starts[shard + 1] as usize]
     }
 }

@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::frontier::Frontier;
 use super::statistics::Statistics;
-use super::{SHARDS, Ones};
+use super::{Ones, SHARDS};
 use crate::support::hash::hash_words;
 
 /// A batch from the stacks is put together from at most about this many pieces.

@@ -11,7 +11,7 @@ use crate::zone::{Block, Kernels, Lane, Order, Signature};
 /// Less than this is not worth collecting.
 const LEAST_BYTES: usize = 32 << 10;
 /// Nor is a pool with fewer bytes than this for each member, or vacant lists with fewer than that.
-const POOL_BYTES_PER_MEMBER: usize = 8;
+const POOL_BYTES_PER_MEMBER: usize = 3;
 const VACANT_BYTES_PER_MEMBER: usize = 4;
 
 /// A key, beside those of a pool.
@@ -108,10 +108,10 @@ impl<T: Lane> StateSet<T> {
         self.antichains.contains(self.table.value(entry), zone)
     }
 
-    /// Marks a zone as explored, and gives whether it is a member still.
+    /// See [`Antichains::set_explored`].
     #[inline(always)]
-    pub(super) fn set_explored(&mut self, entry: usize, zone: ZoneId) -> bool {
-        (self.antichains).set_explored(self.table.value_mut(entry), zone)
+    pub(super) fn set_explored(&mut self, entry: usize, zone: ZoneId, likely: &mut usize) -> bool {
+        (self.antichains).set_explored(self.table.value_mut(entry), zone, likely)
     }
 
     #[inline(always)]
@@ -195,10 +195,13 @@ impl<T: Lane> StateSet<T> {
     /// and may owe much of that to states that have been retired. Or else many lists are vacant.
     #[inline]
     pub fn should_collect(&self) -> bool {
-        let is_large = |bytes: usize, per_member: usize| bytes > LEAST_BYTES.max(per_member * self.len);
+        let is_large =
+            |bytes: usize, per_member: usize| bytes > LEAST_BYTES.max(per_member * self.len);
         let (blocks, vacant) = (self.pool.blocks(), self.antichains.vacant_bytes());
         let pool_bytes = blocks * size_of::<Block<T>>();
-        is_large(pool_bytes, POOL_BYTES_PER_MEMBER) && 3 * blocks > 4 * self.collected && 4 * self.retired > self.pool.keys()
+        is_large(pool_bytes, POOL_BYTES_PER_MEMBER)
+            && 3 * blocks > 4 * self.collected
+            && 4 * self.retired > self.pool.keys()
             || is_large(vacant, VACANT_BYTES_PER_MEMBER) && 4 * vacant > pool_bytes
     }
 

@@ -117,7 +117,9 @@ impl<T: Lane> Shard<T> {
         let (mut taken, open) = (std::mem::take(&mut self.taken), &mut self.frontier.open);
         open.take(quota, &mut taken);
         let last = taken.last().map(Waiting::entry);
-        while taken.len() < quota + OVERRUN && open.first().is_some_and(|it| Some(it.entry()) == last) {
+        while taken.len() < quota + OVERRUN
+            && open.first().is_some_and(|it| Some(it.entry()) == last)
+        {
             open.take(1, &mut taken);
         }
         let rank = self.frontier.open_rank;
@@ -145,7 +147,7 @@ impl<T: Lane> Shard<T> {
             self.news.taken += before - states.len();
         }
         if sorts {
-            states.sort_unstable_by_key(Waiting::entry);
+            states.sort_by_key(Waiting::entry);
         }
         *open = Queue::from(&states[..]);
     }
@@ -156,12 +158,13 @@ impl<T: Lane> Shard<T> {
         let [mut entries, mut zones] = [(); 2].map(|()| states.clone().map(|it| it.0.entry()));
         (entries.by_ref().take(2 * LOOKAHEAD)).for_each(|it| self.states.prefetch_entry(it));
         (zones.by_ref().take(LOOKAHEAD)).for_each(|it| self.states.prefetch_list(it));
+        let mut likely = 0;
         for (waiting, rank) in states {
             entries.next().inspect(|&it| self.states.prefetch_entry(it));
             zones.next().inspect(|&it| self.states.prefetch_list(it));
             self.news.taken += 1;
             let (entry, zone) = (waiting.entry(), waiting.zone());
-            if self.states.set_explored(entry, zone) || all {
+            if self.states.set_explored(entry, zone, &mut likely) || all {
                 let node = match self.is_labelled {
                     true => NodeId::new(self.paths.shard, waiting.link.0),
                     false => self.paths.push(waiting.link),
@@ -181,38 +184,43 @@ impl<T: Lane> Shard<T> {
 
     /// Receives its messages from sorted outboxes, in order, fetching from memory ahead of each.
     pub(super) fn receive_all(&mut self, outboxes: &[Outbox<T>], queueing: Queueing) {
-        let mut inbox = Vec::with_capacity(8 * outboxes.len());
+        let shard = self.paths.shard;
+        let mut inbox =
+            Vec::with_capacity(outboxes.iter().map(|it| it.for_shard(shard).len()).sum());
         for (sender, outbox) in outboxes.iter().enumerate() {
-            let envelopes = outbox.for_shard(self.paths.shard);
-            inbox.extend(envelopes.inspect(|&it| prefetch(it)).map(|it| (sender, it)));
+            inbox.extend(outbox.for_shard(shard).iter().map(|&message| {
+                let envelope = &outbox.envelopes[message as usize];
+                prefetch(envelope);
+                (sender as u32, message, envelope)
+            }));
         }
-        let open = |&(sender, envelope): &(usize, _)| outboxes[sender].open(envelope);
         let mut likely = [None; 2 * LOOKAHEAD];
         for index in 0..inbox.len() + 3 * LOOKAHEAD {
             let behind = |stages: usize| inbox.get(index.wrapping_sub(stages * LOOKAHEAD));
-            if let Some((_, envelope)) = behind(0) {
+            if let Some((.., envelope)) = behind(0) {
                 self.states.prefetch_slot(envelope.hash);
             }
-            if let Some(&(sender, envelope)) = behind(1) {
+            if let Some(&(sender, message, envelope)) = behind(1) {
                 let entry = self.states.guess_entry(envelope.hash);
                 likely[index % likely.len()] = entry;
                 entry.inspect(|&entry| self.states.prefetch_entry(entry));
-                outboxes[sender].prefetch(envelope);
+                outboxes[sender as usize].prefetch(message as usize);
             }
-            if let Some((_, envelope)) = behind(2)
+            if let Some((.., envelope)) = behind(2)
                 && let Some(entry) = likely[(index - LOOKAHEAD) % likely.len()]
             {
                 self.states
                     .prefetch_zones(entry, envelope.key_size as usize);
             }
-            if let Some(sent) = behind(3) {
-                self.receive(&open(sent), sent.0, queueing);
+            if let Some(&(sender, message, _)) = behind(3) {
+                let message = outboxes[sender as usize].message(message as usize);
+                self.receive(&message, sender as usize, queueing);
             }
         }
     }
 
     /// Stores the zones of a message that no stored zone subsumes, and lets them wait.
-    #[inline]
+    #[inline(always)]
     pub(super) fn receive(&mut self, message: &Message<'_, T>, sender: usize, queueing: Queueing) {
         let (entries, is_tracked) = (self.states.entries(), message.envelope.is_tracked);
         let entry = self.states.entry(message);

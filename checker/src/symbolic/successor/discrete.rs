@@ -1,5 +1,7 @@
 //! A discrete state, unpacked, and the step that is being tried from it.
 
+use std::num::NonZeroU64;
+
 use super::memo::Memo;
 use crate::Fault;
 use crate::model::fault;
@@ -97,7 +99,7 @@ impl<'s> DiscreteState<'s> {
         for word in words {
             let value = state[word];
             let changed = std::mem::replace(&mut self.source[word], value) ^ value;
-            if changed != 0 {
+            if let Some(changed) = NonZeroU64::new(changed) {
                 was_target &= std::mem::replace(&mut target[word], value) == value;
                 (self.abstraction.packing).unpack(word, value, changed, &mut self.machine.memory);
             }

@@ -80,8 +80,12 @@ impl Exits {
         let is_out_of_reach = |ceiling: &Constraint| {
             let reached = Bound::new(-ceiling.bound.value(), false);
             let reached = Constraint::new(ClockIndex::ZERO, ceiling.left, reached);
-            !ceiling.bound.is_strict() && !(0..zones.len()).any(|zone| zones.may_meet(zone, reached))
+            !ceiling.bound.is_strict()
+                && !(0..zones.len()).any(|zone| zones.may_meet(zone, reached))
         };
-        self.is_proved || !self.may_wait && !self.ceilings.is_empty() && self.ceilings.iter().all(is_out_of_reach)
+        self.is_proved
+            || !self.may_wait
+                && !self.ceilings.is_empty()
+                && self.ceilings.iter().all(is_out_of_reach)
     }
 }
