@@ -58,7 +58,7 @@ pub struct Options {
     /// first round on, and liveness does not begin depth first. For tests.
     #[doc(hidden)]
     pub stresses_store: bool,
-    /// Interrupts each search after this many rounds, or steps in depth. For tests.
+    /// Sets `interrupt` once a search has taken this many rounds, or steps in depth. For tests.
     #[doc(hidden)]
     pub steps: Option<u64>,
     /// Makes the workers take turns, and hears how long each part of a phase of shared work took,

@@ -6,6 +6,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -142,6 +143,7 @@ impl<'c> Saver<'c> {
                     save(&mut attempt);
                 }
             }
+            self.context.options.interrupt.store(true, Relaxed);
             Err(Undecided::Interrupted.into())
         };
         let ended: Fallible<_> =

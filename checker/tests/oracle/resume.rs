@@ -1,10 +1,12 @@
 //! Holds a search that is stopped again and again against one that is not.
 
+use std::sync::Arc;
+
 use tazo_checker::network::Network;
 use tazo_checker::{Options, Outcome, Query, Undecided, Verdict, verify};
 
-/// Stops the first query after every few steps, and lets it go on from a checkpoint on one thread
-/// and on two in turn. It must end as it did uncut. Gives how many runs that took.
+/// Interrupts some queries after every few steps, and lets them go on from a checkpoint, on one
+/// thread and on two in turn. They must end as they did uncut. Gives how many runs that took.
 pub fn resumes_to(
     uncut: &[Outcome],
     network: &Network,
@@ -12,31 +14,22 @@ pub fn resumes_to(
     mut options: Options,
     steps: u64,
 ) -> Result<u64, String> {
-    if matches!(&uncut[0].verdict, Verdict::Unknown(why) if why.is_limit()) {
+    let is_cut = |it: &Outcome| matches!(&it.verdict, Verdict::Unknown(why) if why.is_limit());
+    if uncut.iter().any(is_cut) {
         return Ok(0);
     }
-    let folder = tempfile::tempdir().unwrap();
+    let (folder, mut runs) = (tempfile::tempdir().unwrap(), 0);
     options.checkpoint = Some(folder.path().into());
-    // A later query may start from what an earlier one assumed before it was stopped.
-    let run = |options: &Options| {
-        let verifier = tazo_checker::Verifier::new(options.clone());
-        verifier.compile(network, queries).unwrap().next().unwrap()
-    };
-    let mut runs = 0;
     let resumed = loop {
         (options.steps, options.threads) = (Some(steps << (runs / 4)), 1 + runs as usize % 2);
-        runs += 1;
-        let outcome = run(&options);
-        if outcome.verdict != Verdict::Unknown(Undecided::Interrupted) {
-            break outcome;
+        (options.interrupt, runs) = (Arc::default(), runs + 1);
+        let outcomes = verify(network, queries, &options).unwrap();
+        let interrupted = Verdict::Unknown(Undecided::Interrupted);
+        if outcomes.iter().all(|it| it.verdict != interrupted) {
+            break outcomes;
         }
     };
-    options.steps = None;
-    let again = verify(network, queries, &options).unwrap();
-    let pairs = [(&resumed, &uncut[0])]
-        .into_iter()
-        .chain(again.iter().zip(uncut));
-    for (found, expected) in pairs {
+    for (found, expected) in resumed.iter().zip(uncut) {
         let [found, expected] = [found, expected].map(|it| {
             (
                 &it.verdict,

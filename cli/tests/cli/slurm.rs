@@ -12,6 +12,7 @@ use std::process::{Child, Command};
 use serde_json::json;
 
 use crate::batch::{manifest, saved};
+use crate::checkpoints::files;
 use crate::{Folder, Ran, SMALL, slow, wait_until};
 
 const CONFIG: &str = "ClusterName=test
@@ -187,4 +188,19 @@ fn a_cancelled_or_killed_task_costs_its_row_and_a_killed_batch_finds_its_tasks()
     cluster.running(2);
     crate::interrupt(third).exits(3).complains("2 tasks");
     cluster.running(0);
+}
+
+#[test]
+#[ignore = "needs Slurm, root and a network namespace"]
+fn a_task_that_slurm_ends_leaves_a_checkpoint_to_go_on_from() {
+    let (folder, cluster) = (Folder::with(&[("m.xta", &slow())]), Cluster::start());
+    let arguments = "m.xta -q 'E<> false' --checkpoint c";
+    let first = cluster.batch(&folder, arguments);
+    let task = cluster.running(1).remove(0);
+    wait_until(|| !files(&folder.path("c"), "checkpoint").is_empty());
+    // As at its time limit, Slurm sends SIGTERM to all the task's processes.
+    cluster.ask(&format!("scancel {task}"));
+    finish(first).exits(3);
+    let ran = folder.run(&format!("batch {arguments} --time-limit 0.5 --format json"));
+    assert!(ran.exits(3).column("rows", "seconds")[0].as_f64() > Some(1.0));
 }

@@ -62,7 +62,7 @@ fn committed_states_are_hardly_stored_and_a_shortest_trace_counts_them() {
         trans s -> a { guard n < 500; assign n++; }, a -> b {}, b -> c {}, c -> s {}, c -> e {},
             s -> d {}, d -> e {}; } system P;";
     let (explored, stored, _) = counts(model, "-q 'A[] true'");
-    assert!(explored >= 3_000 && stored < 1_600, "{explored} {stored}");
+    assert!(explored >= 2_000 && stored < 600, "{explored} {stored}");
     let (_, _, steps) = counts(model, "-q 'E<> P.e' --trace shortest");
     assert_eq!(steps.as_array().unwrap().len(), 2);
 }

@@ -141,5 +141,5 @@ fn elements_chosen_by_a_process_id_are_private() {
           trans idle -> busy { select i : int[1,9]; assign put(id, i); },
                 busy -> idle { guard positive(id); }; }
         system P;";
-    assert_eq!(outcome(model, "E<> false").stored, 1 + 3 * 9);
+    assert_eq!(outcome(model, "E<> false").explored, 1 + 3 * 9);
 }
