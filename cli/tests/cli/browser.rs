@@ -92,8 +92,9 @@ fn a_batch_is_sorted_and_plotted() {
     ];
     let folder = Folder::with(&[("list.tsv", &manifest(&rows))]);
     for last in [9, 199, 1499] {
-        let edge = format!("s -> s {{ guard n < {last}; assign n++; }}");
-        let model = format!("int n; process P() {{ state s; init s; trans {edge}; }} system P;");
+        // Each state has a choice, and so is stored.
+        let edges = format!("s -> s {{ guard n < {last}; assign n++; }}, -> s {{ assign n = 0; }}");
+        let model = format!("int n; process P() {{ state s; init s; trans {edges}; }} system P;");
         folder.write(&format!("m{last}.xta"), model);
     }
     std::os::unix::fs::symlink(tazo(), folder.path("verifyta")).unwrap();
