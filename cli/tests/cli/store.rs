@@ -88,3 +88,18 @@ fn a_search_of_wide_states_is_the_same_on_any_number_of_threads() {
         assert_eq!(findings(&run(5).json()), findings(&ran.json()));
     }
 }
+
+#[test]
+fn liveness_gets_to_the_end_of_a_deep_run_in_a_broad_graph() {
+    let model = "int[0, 20000] n; int[0, 999] m;
+        process P() {
+            state s; urgent s; init s;
+            trans s -> s { select i : int[0, 3]; assign n++, m = (m * 4 + i) % 1000; };
+        }
+        system P;";
+    let folder = Folder::with(&[("m.xta", model)]);
+    let ran = folder.run("verify m.xta -q 'A<> n < 0 || m > 999' --reduce none --format json");
+    assert_eq!(ran.column("queries", "verdict")[0], "error");
+    // There are 20 million states before the overflow.
+    assert!(ran.column("queries", "explored")[0].as_u64().unwrap() < 400_000);
+}

@@ -45,6 +45,13 @@ fn budget(explored: u64) -> u64 {
     }
 }
 
+/// Whether a search in depth has had its share, in a review after so many states. A blind one may
+/// descend as many steps besides, since the exploration would take far longer to get so deep.
+fn is_spent<T: Lane>(lasso: &LassoSearch<T>, is_blind: bool, explored: u64) -> bool {
+    let descent = if is_blind { lasso.depth() } else { 0 };
+    lasso.explored >= budget(explored) + descent.min(explored)
+}
+
 /// One search in depth.
 #[derive(BorshSerialize, BorshDeserialize)]
 struct Review<T: Lane> {
@@ -191,7 +198,7 @@ impl<'j, 's, 'q, T: Lane> Attempt<'j, 's, 'q, T> {
             unreachable!("a review is under way");
         };
         let (explorer, lasso) = (&self.explorer, &mut review.lasso);
-        if !explorer.is_done() && lasso.explored >= budget(explorer.explored()) {
+        if !explorer.is_done() && is_spent(lasso, is_blind, explorer.explored()) {
             return Ok(self.end_review(is_blind, false));
         }
         if lasso.is_idle() {

@@ -69,6 +69,10 @@ impl<T: Lane> LassoSearch<T> {
         (self.finished.len() + self.stack.len()) as u64
     }
 
+    pub fn depth(&self) -> u64 {
+        self.stack.len() as u64
+    }
+
     /// Whether all that follows from the last root is finished.
     pub fn is_idle(&self) -> bool {
         self.stack.is_empty() && self.next == self.end
