@@ -50,6 +50,9 @@ pub struct Options {
     /// each, from the lowest, over and over. For tests.
     #[doc(hidden)]
     pub local_time_rounds: Option<u64>,
+    /// Takes a stubborn set wherever one is found, whether or not it pays. For tests.
+    #[doc(hidden)]
+    pub forces_stubborn_sets: bool,
     /// Random walks look at this many steps before a search, however short, and as many after it
     /// if it is undecided. For tests.
     #[doc(hidden)]
@@ -106,6 +109,8 @@ pub struct Reductions {
     pub local_time: bool,
     /// Look for witnesses with random concrete runs.
     pub walks: bool,
+    /// Where time cannot pass, take independent steps in one order.
+    pub partial_order: bool,
 }
 
 impl Reductions {
@@ -114,6 +119,7 @@ impl Reductions {
         symmetry: false,
         local_time: false,
         walks: false,
+        partial_order: false,
     };
 }
 
@@ -123,6 +129,7 @@ impl Default for Reductions {
             symmetry: true,
             local_time: true,
             walks: true,
+            partial_order: true,
         }
     }
 }

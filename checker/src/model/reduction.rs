@@ -16,6 +16,8 @@ pub enum Reduction {
     LocalTime,
     /// [`Reductions::walks`]. Shown as `walks`.
     Walks,
+    /// [`Reductions::partial_order`]. Shown as `partial-order`.
+    PartialOrder,
 }
 
 /// Whether a reduction had a part in an answer.
@@ -36,6 +38,7 @@ impl fmt::Display for Reduction {
             Self::Symmetry => "symmetry",
             Self::LocalTime => "local-time",
             Self::Walks => "walks",
+            Self::PartialOrder => "partial-order",
         })
     }
 }
@@ -64,11 +67,13 @@ pub(crate) fn summary(allowed: Reductions, records: &[ReductionUse]) -> Vec<Redu
         symmetry,
         local_time,
         walks,
+        partial_order,
     } = allowed;
     let reductions = [
         (Reduction::Symmetry, symmetry),
         (Reduction::LocalTime, local_time),
         (Reduction::Walks, walks),
+        (Reduction::PartialOrder, partial_order),
     ];
     let record = |(reduction, allowed): (Reduction, bool)| {
         let last = records.iter().rfind(|last| last.reduction == reduction);

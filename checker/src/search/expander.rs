@@ -40,6 +40,7 @@ impl<'s, T: Lane> Expander<'s, T> {
                 canonicaliser: graph.canonicaliser(),
                 stepper: None,
                 exits: Exits::default(),
+                stubborn: None,
             },
         }
     }
@@ -166,6 +167,7 @@ impl<'s, T: Lane> Expander<'s, T> {
             findings: &mut expansion.findings,
             are_tracked: false,
             any_committed: false,
+            are_partial: false,
         };
         let counts = (expansion.rules).expand(&mut self.symbolic, &mut successors)?;
         let (any_committed, end) = (successors.any_committed, expansion.outbox.len());

@@ -325,6 +325,7 @@ fn join<N>(results: Vec<Fallible<(Findings<N>, Remainder)>>) -> Fallible<(Findin
         findings.notes.append(&mut found.notes);
         findings.fault = findings.fault.or(found.fault);
         findings.explored += found.explored;
+        findings.stubborn_sets.add(found.stubborn_sets);
         remainder.pieces.append(&mut left.pieces);
         remainder.samples += left.samples;
     }

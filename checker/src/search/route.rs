@@ -2,6 +2,7 @@
 
 use super::explorer::Explorer;
 use super::{Context, ZoneGraph};
+use crate::network::ProcessId;
 use crate::reductions::symmetry::PathLifter;
 use crate::replay::path::{Claim, Path};
 use crate::replay::{Realised, Replay, Unrealised, realise};
@@ -60,10 +61,12 @@ impl<'s, T: Lane> Route<'s, T> {
                 } = &route.symbolic;
                 (lifter.canonicaliser).enter(discrete, zones, [keys.from(0)].into_iter());
             }
-            let (mut target, mut seen) = (Vec::new(), Choices::default());
-            route.take(|discrete, zones| {
-                let is_needless =
-                    |it: &mut PathLifter<'_, T>| it.canonicaliser.begin(discrete) != 0;
+            let leader = Choices::leader(choice);
+            let (mut target, mut seen) = (Vec::new(), Choices::of(leader));
+            route.take(leader, |discrete, zones| {
+                let is_needless = |it: &mut PathLifter<'_, T>| {
+                    it.canonicaliser.begin(discrete) != 0 && leader.is_none()
+                };
                 if discrete.step.fault.is_some() || lifter.as_mut().is_some_and(is_needless) {
                     return false;
                 }
@@ -121,13 +124,14 @@ impl<'s, T: Lane> Route<'s, T> {
         Ok(())
     }
 
-    /// Ends the last stage with the first step that is wanted.
+    /// Ends the last stage with the first step that is wanted, of all or of one process's.
     fn take(
         &mut self,
+        leader: Option<ProcessId>,
         mut wanted: impl FnMut(&mut DiscreteState<'s>, &mut Zones<'s, T>) -> bool,
     ) -> Fallible {
         let stage = self.path.last_stage();
-        let searched = self.symbolic.expand(|discrete, zones| {
+        let searched = self.symbolic.expand_from(leader, |discrete, zones| {
             if !wanted(discrete, zones) {
                 return Ok(());
             }
@@ -140,7 +144,7 @@ impl<'s, T: Lane> Route<'s, T> {
     /// The verdict for a last stay from which some step is an invalid evaluation.
     pub fn into_fault(mut self, context: &Context<'_>) -> Fallible<(Verdict, Option<Trace>)> {
         let mut fault = None;
-        self.take(|discrete, zones| {
+        self.take(None, |discrete, zones| {
             let step = &discrete.step;
             fault = (step.fault.clone()).filter(|_| zones.meets(0, &step.guard));
             fault.is_some()

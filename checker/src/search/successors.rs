@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::spacing::class;
 use crate::Fault;
+use crate::network::ProcessId;
 use crate::reductions::local_time::Stepper;
+use crate::reductions::partial_order::{Account, PartialOrder, Stubborn};
 use crate::reductions::symmetry::Canonicaliser;
 use crate::support::hash::hash_words;
 use crate::symbolic::halt::{Fallible, enough};
@@ -37,6 +39,7 @@ pub(super) struct Findings<N> {
     /// The first state from which a step is an invalid evaluation. It ends the exploration.
     pub fault: Option<(Way, Fault)>,
     pub explored: u64,
+    pub stubborn_sets: Account,
 }
 
 impl<N> Default for Findings<N> {
@@ -45,6 +48,7 @@ impl<N> Default for Findings<N> {
             notes: Vec::new(),
             fault: None,
             explored: 0,
+            stubborn_sets: Account::default(),
         }
     }
 }
@@ -59,6 +63,8 @@ pub(super) struct Sender<'s, T> {
     /// Present while rounds are in local time.
     pub stepper: Option<Stepper<T>>,
     pub exits: Exits,
+    /// Made on first use.
+    pub stubborn: Option<Box<Stubborn>>,
 }
 
 impl<T: Lane> Sender<'_, T> {
@@ -92,6 +98,8 @@ pub(super) struct Successors<'a, 's, T, N> {
     pub are_tracked: bool,
     /// Whether any that was sent may be committed.
     pub any_committed: bool,
+    /// The steps that are sent are not all there are, so none can stand in for a renaming of itself.
+    pub are_partial: bool,
 }
 
 impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
@@ -113,6 +121,58 @@ impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
         symbolic.expand(|discrete, zones| self.send(discrete, zones, 0..zones.len(), false))
     }
 
+    /// Sends the steps of a stubborn set, or else all.
+    pub fn send_stubborn(
+        &mut self,
+        order: &PartialOrder<'_>,
+        symbolic: &mut SymbolicState<'s, T>,
+    ) -> Fallible {
+        let mut stubborn = self.sender.stubborn.take().unwrap_or_default();
+        let sent = match stubborn.find(order, symbolic, &mut self.findings.stubborn_sets) {
+            true => self.send_found(order, &mut stubborn, symbolic),
+            false => self.send_all(symbolic),
+        };
+        self.sender.stubborn = Some(stubborn);
+        sent
+    }
+
+    /// Sends the steps of the stubborn processes. If none is a key, the others follow.
+    fn send_found(
+        &mut self,
+        order: &PartialOrder<'_>,
+        stubborn: &mut Stubborn,
+        symbolic: &mut SymbolicState<'s, T>,
+    ) -> Fallible {
+        let mut has_key = false;
+        self.are_partial = true;
+        for index in 0..stubborn.processes.len() {
+            self.send_led_by(stubborn.processes[index], symbolic, &mut |discrete, zones| {
+                has_key = has_key || stubborn.is_key(order, discrete, zones);
+            })?;
+        }
+        if has_key {
+            stubborn.credit(&mut self.findings.stubborn_sets);
+            return Ok(());
+        }
+        (symbolic.discrete.system.processes())
+            .filter(|it| !stubborn.processes.contains(it))
+            .try_for_each(|leader| self.send_led_by(leader, symbolic, &mut |_, _| {}))
+    }
+
+    /// Looks at each step that a process starts, and sends it.
+    fn send_led_by(
+        &mut self,
+        leader: ProcessId,
+        symbolic: &mut SymbolicState<'s, T>,
+        look: &mut dyn FnMut(&DiscreteState<'s>, &Zones<'s, T>),
+    ) -> Fallible {
+        (self.sender.sources.iter_mut()).for_each(|it| it.1 = Choices::of(Some(leader)));
+        symbolic.expand_from(Some(leader), |discrete, zones| {
+            look(discrete, zones);
+            self.send(discrete, zones, 0..zones.len(), false)
+        })
+    }
+
     /// Sends what the current step makes of some zones, by [special](Choices) choices or not. Ends
     /// the enumeration if it is an invalid evaluation in one of them.
     #[inline(always)]
@@ -130,6 +190,7 @@ impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
         let last = self.source(usize::MAX);
         let (sender, outbox) = (&mut *self.sender, &mut *self.outbox);
         let needless = (sender.canonicaliser.as_mut()).map_or(0, |it| it.begin(discrete));
+        let needless = if self.are_partial { 0 } else { needless };
         if needless != 0 && needless.count_ones() as usize == sender.sources.len() {
             return Ok(());
         }

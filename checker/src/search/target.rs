@@ -7,9 +7,10 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use super::successors::{Rules, Successors};
 use crate::Fault;
 use crate::network::{Expr, Formula};
+use crate::reductions::partial_order::{Account, Observed, PartialOrder};
 use crate::reductions::symmetry::Subject;
 use crate::symbolic::abstraction::{Measured, Requirements, UNUSED};
-use crate::symbolic::compile::{Condition, Operand};
+use crate::symbolic::compile::{CellSpan, Condition, Operand, System};
 use crate::symbolic::halt::{Fallible, Halt};
 use crate::symbolic::store::Way;
 use crate::symbolic::successor::{
@@ -41,6 +42,8 @@ pub(crate) struct Goal {
     pub condition: Condition,
     /// The integers that are measured where the formula holds.
     pub integers: Vec<Expr>,
+    /// The cells that the formula and the integers may read.
+    pub reads: Vec<CellSpan>,
 }
 
 /// A goal, and what is wanted of the states in which it holds.
@@ -134,6 +137,14 @@ impl<'q> Target<'q> {
         }
     }
 
+    pub fn show_to(&self, system: &System<'_>, observed: &mut Observed) {
+        let goal = self.goal;
+        observed.add_goal(system, (&goal.formula, &goal.condition, &goal.integers), &goal.reads);
+        if let Objective::Clock(clock, ..) = self.objective {
+            observed.add_clock(clock);
+        }
+    }
+
     pub fn add_to(&self, requirements: &mut Requirements<'q>) {
         let condition = &self.goal.condition;
         requirements.conditions.push((condition, false));
@@ -220,6 +231,10 @@ pub(super) struct GoalCheck<'a, 'q> {
     pub targets: &'a [Target<'q>],
     pub best_values: &'a [BestValue],
     pub open: &'a [usize],
+    pub partial_order: &'a PartialOrder<'a>,
+    /// As they were at the start of the round too.
+    pub stubborn_sets: Account,
+    pub explored: u64,
 }
 
 impl<T: Lane> Rules<T> for GoalCheck<'_, '_> {
@@ -247,7 +262,11 @@ impl<T: Lane> Rules<T> for GoalCheck<'_, '_> {
                 Err(halt) => return Err(Box::new(halt)),
             }
         }
-        successors.send_all(symbolic)?;
+        let explored = self.explored + successors.findings.explored;
+        match self.partial_order.examines(self.stubborn_sets, explored) {
+            true => successors.send_stubborn(self.partial_order, symbolic)?,
+            false => successors.send_all(symbolic)?,
+        }
         Ok(true)
     }
 }

@@ -30,8 +30,10 @@ pub(super) enum CompiledQuantity {
 }
 
 pub(super) fn compile(compiler: &mut Compiler<'_>, query: &Query) -> Question {
+    let first_read = compiler.reads().len();
     let mut goal = |formula: &Formula, negated: bool| Goal {
         condition: compiler.formula(formula, negated),
+        reads: compiler.reads()[first_read..].to_vec(),
         integers: Vec::new(),
         formula: if negated {
             Formula::Not(Box::new(formula.clone()))
@@ -57,5 +59,6 @@ pub(super) fn compile(compiler: &mut Compiler<'_>, query: &Query) -> Question {
         Quantity::Clock(clock) => CompiledQuantity::Clock((*clock).into()),
     };
     let compiled = quantities.iter().map(compile).collect();
+    when.reads = compiler.reads()[first_read..].to_vec();
     Question::Values(when, sense, compiled)
 }

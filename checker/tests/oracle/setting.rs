@@ -103,6 +103,7 @@ impl Setting {
         options.trace = self.trace;
         options.time_limit = Some(self.patience);
         options.local_time_rounds = Some(self.local_rounds);
+        options.forces_stubborn_sets = true;
         options.walk_work = Some(if self.walks { 150 } else { 0 });
         if !self.reductions {
             options.reductions = Reductions::NONE;

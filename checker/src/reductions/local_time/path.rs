@@ -64,9 +64,9 @@ impl LocalTime {
             };
             path.stages
                 .extend(source.is_none().then(|| agreeing.clone()));
-            let (mut target, mut seen) = (None, Choices::default());
+            let (mut target, mut seen) = (None, Choices::of(Choices::leader(choice)));
             let is_local = Choices::is_special(choice);
-            let searched = symbolic.expand(|discrete, zones| {
+            let searched = symbolic.expand_from(Choices::leader(choice), |discrete, zones| {
                 if discrete.step.fault.is_some() {
                     return Ok(());
                 }

@@ -138,6 +138,7 @@ impl<T: Lane> LassoSearch<T> {
             notes,
             fault,
             explored,
+            ..
         } = expansion.findings;
         if store.dictionary.is_full() {
             return Err(Obstacle::TooManyStates.into());

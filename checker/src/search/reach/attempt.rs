@@ -5,6 +5,7 @@ use std::io;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::{End, Reach};
+use crate::reductions::partial_order::{Account, Observed, PartialOrder};
 use crate::replay::path::Claim;
 use crate::replay::{Realised, Unrealised};
 use crate::search::explorer::Explorer;
@@ -32,6 +33,7 @@ pub(super) struct Seen {
     best_values: Vec<BestValue>,
     /// How many candidates were not confirmed, and why the last was not.
     doubts: Vec<(u64, Option<Undecided>)>,
+    stubborn_sets: Account,
 }
 
 impl Seen {
@@ -39,6 +41,7 @@ impl Seen {
         Self {
             best_values: vec![BestValue::default(); targets],
             doubts: vec![(0, None); targets],
+            stubborn_sets: Account::default(),
         }
     }
 }
@@ -52,6 +55,7 @@ pub(super) struct Attempt<'r, 'a, 'q, T: Lane> {
     seen: Seen,
     /// The targets that have no answer yet.
     open: Vec<usize>,
+    partial_order: PartialOrder<'r>,
 }
 
 impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
@@ -76,16 +80,23 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
             targets: self.reach.targets,
             best_values: &self.seen.best_values,
             open: &self.open,
+            partial_order: &self.partial_order,
+            stubborn_sets: self.seen.stubborn_sets,
+            explored: explorer.explored(),
         })?;
+        let stubborn_sets = findings.stubborn_sets;
         effort.update(explorer.explored() + findings.explored, explorer.stored());
         if !findings.notes.is_empty() || findings.fault.is_some() {
             self.take_all(findings)?;
-            self.open = self.reach.open();
+            self.review_open();
         }
         if self.open.is_empty() {
             return Ok(Some(()));
         }
         self.explorer.commit()?;
+        if self.seen.stubborn_sets.add(stubborn_sets) {
+            self.record_partial_order();
+        }
         (self.reach.effort).update(self.explorer.explored(), self.explorer.stored());
         Ok(None)
     }
@@ -104,14 +115,36 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
         graph: &'r ZoneGraph<'r>,
         (explorer, seen): (Explorer<'r, T>, Seen),
     ) -> Self {
-        Self {
-            open: reach.open(),
+        let (system, is_symmetric) = (&context.system, graph.quotient.is_some());
+        let mut attempt = Self {
+            open: Vec::new(),
+            partial_order: PartialOrder::new(system, context.options, reach.strategy, is_symmetric),
             reach,
             context,
             graph,
             explorer,
             seen,
+        };
+        attempt.review_open();
+        attempt
+    }
+
+    /// Takes note of which targets are still open.
+    fn review_open(&mut self) {
+        let (open, mut observed) = (self.reach.open(), Observed::default());
+        if open != self.open {
+            for &target in &open {
+                self.reach.targets[target].show_to(&self.context.system, &mut observed);
+            }
+            self.open = open;
+            self.partial_order.observe(observed);
+            self.record_partial_order();
         }
+    }
+
+    fn record_partial_order(&mut self) {
+        let record = self.partial_order.record(self.seen.stubborn_sets);
+        self.reach.reductions.push(record);
     }
 
     /// Reads what [`Stepwise::save`] wrote after the job.
@@ -136,7 +169,7 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
         let witnesses = reach.walker.walk_if_due(&self.open, &reach.effort);
         if !witnesses.is_empty() {
             reach.settle_by_walks(witnesses);
-            self.open = reach.open();
+            self.review_open();
             return if self.open.is_empty() {
                 Ok(())
             } else {

@@ -1,6 +1,6 @@
 //! Which variables and clocks some code reads and writes, and how long it may run.
 //!
-//! Dead variables, clock bounds, remembered tests and local time all rest on this one analysis.
+//! Dead variables, clock bounds, remembered tests and the reductions all rest on this one analysis.
 
 use hashbrown::HashSet;
 
@@ -75,6 +75,19 @@ pub(crate) struct Access {
     pub clocks: Effects,
     /// A guess at the instructions that the code takes.
     pub cost: u32,
+}
+
+/// What the parts of a system do to its state.
+#[derive(Default)]
+pub(crate) struct Usage {
+    pub queries: Vec<CellSpan>,
+    /// What the invariant of each location reads.
+    pub locations: Vec<Vec<CellSpan>>,
+    /// For each edge instance: all that it does to variables, what its guard and its channel's
+    /// address read, and the channels that it may use.
+    pub edges: Vec<Access>,
+    pub guards: Vec<Vec<CellSpan>>,
+    pub channels: Vec<Option<Span>>,
 }
 
 /// Finds the [`Access`] of code. Folding it first makes the result more precise.

@@ -7,7 +7,7 @@
 use bitvec::prelude::Lsb0;
 use bitvec::view::BitView;
 
-use super::access::{Access, CellSpan};
+use super::access::{CellSpan, Usage};
 use super::code::Cell;
 use super::private::{Private, Sets, WORD_BITS};
 use super::system::{LocationIndex, System};
@@ -17,15 +17,6 @@ use crate::support::index::Id;
 
 /// Beyond this many cells in all the reads and writes, no variable is taken to be dead.
 const MAX_CELLS: usize = 1 << 23;
-
-/// What the parts of a system do to its state.
-#[derive(Default)]
-pub(super) struct Usage {
-    pub queries: Vec<CellSpan>,
-    /// What the invariant of each location reads.
-    pub locations: Vec<Vec<CellSpan>>,
-    pub edges: Vec<Access>,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Readers {

@@ -5,17 +5,19 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::code::Cell;
-use super::dead::{self, Usage};
 use super::fold::fixed_address;
 use super::system::{EffectsId, LocationIndex, Part, VectorId, select_size, selection};
 use super::{
     CompiledLocation, Compiler, Condition, EdgeInstance, Effects, InstanceId, Listener, Role,
-    System, Within, progress,
+    System, Usage, Within, dead, progress,
 };
 use crate::limits::poll;
 use crate::network::{Edge, EdgeId, EventId, Expr, Process, ProcessId, Synchronisation, Urgency};
 use crate::support::index::{Id, Ids};
 use crate::zone::{ClockIndex, Constraint};
+
+/// A system with more edge instances does not keep its [`Usage`].
+const MOST_EDGES_WITH_USAGE: usize = 1 << 16;
 
 fn event(edge: &Edge) -> Option<EventId> {
     match edge.synchronisation {
@@ -93,6 +95,7 @@ impl<'a> Compiler<'a> {
             has_priorities,
             unread: bitvec![0; network.variables.len()],
             privates: vec![Default::default(); network.processes.len()],
+            usage: None,
             slots: self.slots.len() + 1,
         };
         let having = |wanted: fn(&CompiledLocation) -> bool| -> Vec<_> {
@@ -115,6 +118,7 @@ impl<'a> Compiler<'a> {
         index_vectors(&mut system);
         if self.accesses.is_exact() {
             dead::mark(&mut system, &tables.usage);
+            system.usage = Some(tables.usage).filter(|it| it.edges.len() <= MOST_EDGES_WITH_USAGE);
         }
         system
     }
@@ -223,7 +227,8 @@ impl<'a> Compiler<'a> {
         let mut update = self.folder.all(&edge.update);
         self.compile_copies();
         let mut access = self.accesses.of(&mut self.ranges, &update);
-        access.reads.append(&mut self.reads);
+        access.reads.extend(&self.reads);
+        tables.usage.guards.push(std::mem::take(&mut self.reads));
         let effects = std::mem::take(&mut access.clocks);
         tables.usage.edges.push(access);
         let resets = self.take_resets(&mut update);
@@ -293,6 +298,7 @@ impl<'a> Compiler<'a> {
         compiled: &mut CompiledLocation,
         tables: &mut Tables,
     ) -> (Role, bool) {
+        tables.usage.channels.push(None);
         let place = match &edge.synchronisation {
             Synchronisation::Internal => return (Role::Internal, false),
             Synchronisation::Event(event) => {
@@ -303,7 +309,8 @@ impl<'a> Compiler<'a> {
             }
         };
         let (instance, channels) = (InstanceId::at(tables.edges.len()), &self.network.channels);
-        let mut possible = self.ranges.span(&place).within(channels.len());
+        let span = tables.usage.channels[instance].insert(self.ranges.span(&place));
+        let mut possible = span.within(channels.len());
         let (site, address) = (place.site, self.address(place));
         if matches!(edge.synchronisation, Synchronisation::Send(_)) {
             if possible.any(|channel| channels[channel].urgent) {

@@ -16,7 +16,7 @@ mod system;
 
 use hashbrown::HashMap;
 
-pub(crate) use access::{Accesses, Effects};
+pub(crate) use access::{Accesses, CellSpan, Effects, Usage};
 pub(crate) use condition::{ClockPlace, Condition, Varying, Within, decided};
 
 pub(crate) use code::{Cell, Operand};
@@ -30,7 +30,6 @@ pub(crate) use system::{
 use crate::Overflow;
 use crate::model::arithmetic::Arithmetic;
 use crate::network::{Expr, Formula, FunctionId, Network, Place, Site, Storage};
-use access::CellSpan;
 use emit::Emitter;
 use fold::{Folder, FunctionCopy};
 use machine::{Program, WriteCheck};
@@ -125,6 +124,11 @@ impl<'a> Compiler<'a> {
     /// Compiles a state formula, or its negation.
     pub fn formula(&mut self, formula: &Formula, negated: bool) -> Condition {
         self.condition(formula, negated)
+    }
+
+    /// The cells that the formulas and expressions so far may read, in their order.
+    pub fn reads(&self) -> &[CellSpan] {
+        &self.reads
     }
 
     pub fn expression(&mut self, expr: &Expr) -> Operand {

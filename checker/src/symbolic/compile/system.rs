@@ -4,7 +4,7 @@ use bitvec::prelude::BitVec;
 use smallvec::SmallVec;
 
 use super::machine::Program;
-use super::{Cell, Condition, Effects, Operand, Within};
+use super::{Cell, Condition, Effects, Operand, Usage, Within};
 use crate::network::{Edge, EdgeId, Network, ProcessId, Site, Urgency, VariableId};
 use crate::support::index::{Id, Ids, indices};
 use crate::trace::Move;
@@ -133,6 +133,8 @@ pub(crate) struct System<'a> {
     pub unread: BitVec,
     /// The private variables of each process.
     pub privates: Vec<super::private::Private>,
+    /// Unless the network is too large for that to be worked out, or to be worth its memory.
+    pub usage: Option<Usage>,
     /// The number of limits that bounds which vary are assumed to keep to.
     pub slots: usize,
 }

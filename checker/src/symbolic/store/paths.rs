@@ -12,6 +12,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::SHARDS;
 use super::arena::Arena;
+use crate::network::ProcessId;
 
 const LENGTH_BITS: u32 = 6;
 const CHOICE_BITS: u32 = 64 - NodeId::BITS - LENGTH_BITS;
@@ -41,21 +42,49 @@ impl NodeId {
     }
 }
 
-/// Numbers the successors of one zone. Steps in global time have the even choices. The odd ones are
-/// *special*: steps in local time, or else starts of a run.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Choices([u32; 2]);
+/// Numbers the successors of one zone: all of them, or only those that one process starts.
+///
+/// Steps in global time have the even choices. The odd ones are *special*: steps in local time, or
+/// else starts of a run. The next bit says whether the number of a leader follows.
+#[derive(Clone, Copy)]
+pub(crate) struct Choices {
+    next: [u32; 2],
+    stride: u32,
+}
+
+impl Default for Choices {
+    #[inline(always)]
+    fn default() -> Self {
+        Self::of(None)
+    }
+}
 
 impl Choices {
+    pub const MOST_LEADERS: usize = 1 << 12;
+
+    #[inline(always)]
+    pub fn of(leader: Option<ProcessId>) -> Self {
+        let first = leader.map_or(0, |it| it.0 << 2 | 2);
+        Self {
+            next: [first, first + 1],
+            stride: leader.map_or(1, |_| Self::MOST_LEADERS as u32) << 2,
+        }
+    }
+
     #[inline(always)]
     pub fn next(&mut self, is_special: bool) -> u32 {
-        let count = &mut self.0[usize::from(is_special)];
-        *count += 1;
-        2 * (*count - 1) + u32::from(is_special)
+        let next = &mut self.next[usize::from(is_special)];
+        std::mem::replace(next, next.wrapping_add(self.stride))
     }
 
     pub fn is_special(choice: u32) -> bool {
-        choice % 2 == 1
+        choice & 1 != 0
+    }
+
+    /// The process among whose steps a choice is counted, unless it is among all.
+    #[inline(always)]
+    pub fn leader(choice: u32) -> Option<ProcessId> {
+        (choice & 2 != 0).then_some(ProcessId((choice >> 2) % Self::MOST_LEADERS as u32))
     }
 }
 

@@ -53,7 +53,7 @@ pub(crate) struct DiscreteState<'s> {
     pub source: Vec<u64>,
     /// How many processes are in a committed location at the source, and in an urgent or a
     /// committed one.
-    pub(super) committed: u32,
+    pub committed: u32,
     urgent: u32,
     pub step: DiscreteStep,
     /// The step's invariant, rates and urgency are still those of its packed target.
@@ -158,7 +158,7 @@ impl<'s> DiscreteState<'s> {
     }
 
     #[inline(always)]
-    pub(super) fn location(
+    pub fn location(
         &self,
         process: ProcessId,
     ) -> &'s crate::symbolic::compile::CompiledLocation {
@@ -166,7 +166,7 @@ impl<'s> DiscreteState<'s> {
     }
 
     #[inline(always)]
-    pub(super) fn edge(&self, edge: InstanceId) -> &'s EdgeInstance {
+    pub fn edge(&self, edge: InstanceId) -> &'s EdgeInstance {
         &self.system.edges[edge]
     }
 
@@ -251,30 +251,39 @@ impl<'s> DiscreteState<'s> {
     }
 
     fn urgent_synchronisation(&mut self) -> Fallible<bool> {
+        for &process in &self.system.urgent_senders {
+            if self.sends_urgently(process)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a process is the sender of an urgent synchronisation that is enabled.
+    #[inline]
+    pub fn sends_urgently(&mut self, process: ProcessId) -> Fallible<bool> {
         // Edges on urgent channels have no clock guards, so this stays empty.
         let mut guard = Vec::new();
-        for &process in &self.system.urgent_senders {
-            for &sender in &self.location(process).urgent {
-                let sender = self.edge(sender);
-                let Role::Send(address, site) = sender.role else {
-                    continue;
-                };
-                if !self.enables(sender, &mut guard)? {
-                    continue;
-                }
-                let (index, channel) = self.channel(address, site)?;
-                if !channel.urgent {
-                    continue;
-                }
-                if channel.broadcast {
+        for &sender in &self.location(process).urgent {
+            let sender = self.edge(sender);
+            let Role::Send(address, site) = sender.role else {
+                continue;
+            };
+            if !self.enables(sender, &mut guard)? {
+                continue;
+            }
+            let (index, channel) = self.channel(address, site)?;
+            if !channel.urgent {
+                continue;
+            }
+            if channel.broadcast {
+                return Ok(true);
+            }
+            for listener in &self.system.listeners[index] {
+                if self.machine.memory[listener.cell] == listener.location
+                    && self.receives(listener.edge, process, index, &mut guard)?
+                {
                     return Ok(true);
-                }
-                for listener in &self.system.listeners[index] {
-                    if self.machine.memory[listener.cell] == listener.location
-                        && self.receives(listener.edge, process, index, &mut guard)?
-                    {
-                        return Ok(true);
-                    }
                 }
             }
         }
@@ -282,7 +291,7 @@ impl<'s> DiscreteState<'s> {
     }
 
     #[inline]
-    pub(super) fn channel(
+    pub fn channel(
         &mut self,
         address: Operand,
         site: Site,
@@ -321,7 +330,7 @@ impl<'s> DiscreteState<'s> {
     /// Evaluates the guard of an edge. Gives whether its integer tests hold, and if so appends its
     /// clock constraints.
     #[inline(always)]
-    pub(super) fn enables(
+    pub fn enables(
         &mut self,
         edge: &EdgeInstance,
         guard: &mut Vec<Constraint>,
@@ -337,7 +346,8 @@ impl<'s> DiscreteState<'s> {
         Ok(true)
     }
 
-    fn all_hold(
+    /// As [`Self::holds`], for a conjunction.
+    pub fn all_hold(
         &mut self,
         parts: &[Condition],
         constraints: &mut Vec<Constraint>,

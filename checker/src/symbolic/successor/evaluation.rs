@@ -7,7 +7,7 @@ use super::zones::Zones;
 use crate::network::leaves;
 use crate::symbolic::compile::{Condition, decided};
 use crate::symbolic::halt::{Fallible, enough, stopped_early};
-use crate::zone::{Bound, ClockIndex, Constraint, Dbm, Lane};
+use crate::zone::{ClockIndex, Constraint, Dbm, Lane};
 
 /// What is left of a condition once the discrete state is known.
 #[derive(Clone, Debug, PartialEq)]
@@ -275,24 +275,7 @@ impl<T: Lane> SymbolicState<'_, T> {
         stay: &Stay,
         not_deadlocked: &NotDeadlocked,
     ) -> bool {
-        let bound = |left, right| {
-            self.zones
-                .bound(zone, left, right)
-                .unwrap_or(Bound::INFINITY)
-        };
-        let implied = |&Constraint {
-                           left,
-                           right,
-                           bound: wanted,
-                       }: &Constraint| {
-            let floor = bound(ClockIndex::ZERO, right).min(Bound::ZERO);
-            let capped = |ceiling: &Constraint| {
-                ceiling.left == left
-                    && ceiling.right == ClockIndex::ZERO
-                    && ceiling.bound + floor <= wanted
-            };
-            bound(left, right) <= wanted || stay.invariant.iter().any(capped)
-        };
+        let implied = |&it: &Constraint| self.zones.implies(zone, &stay.invariant, it);
         not_deadlocked.iter().any(|set| set.iter().all(implied))
     }
 

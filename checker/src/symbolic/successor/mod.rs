@@ -17,6 +17,7 @@ pub(crate) use steps::{Steps, Visitor};
 pub(crate) use zones::Zones;
 
 use crate::limits::poll;
+use crate::network::ProcessId;
 use crate::symbolic::abstraction::Abstraction;
 use crate::symbolic::halt::Fallible;
 use crate::zone::{Constraint, Lane};
@@ -78,13 +79,22 @@ impl<'s, T: Lane> SymbolicState<'s, T> {
         &mut self,
         visit: impl FnMut(&mut DiscreteState<'s>, &mut Zones<'s, T>) -> Fallible,
     ) -> Fallible {
-        self.steps.each(
-            &mut self.discrete,
-            &mut Expansion {
-                zones: &mut self.zones,
-                visit,
-            },
-        )
+        self.expand_from(None, visit)
+    }
+
+    /// As [`Self::expand`]; but with a leader, only for the steps that this process starts.
+    #[inline]
+    pub fn expand_from(
+        &mut self,
+        leader: Option<ProcessId>,
+        visit: impl FnMut(&mut DiscreteState<'s>, &mut Zones<'s, T>) -> Fallible,
+    ) -> Fallible {
+        let zones = &mut self.zones;
+        let visitor = &mut Expansion { zones, visit };
+        match leader {
+            Some(leader) => self.steps.each_led_by(leader, &mut self.discrete, visitor),
+            None => self.steps.each(&mut self.discrete, visitor),
+        }
     }
 
     /// Moves to the initial state with this number, counting the choices of initial locations, with

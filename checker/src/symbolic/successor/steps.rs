@@ -118,6 +118,20 @@ impl Steps {
         self.run(Pass::Plain, discrete, visitor)
     }
 
+    /// Visits the steps that one process starts. The network must have no priorities.
+    pub fn each_led_by<'s>(
+        &mut self,
+        leader: ProcessId,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        self.pass = Pass::Plain;
+        discrete.rewind();
+        let result = self.enumerate_from(leader, discrete, visitor);
+        discrete.rewind();
+        result
+    }
+
     /// Visits every step, even where one of higher priority blocks it.
     pub fn each_ignoring_priority<'s>(
         &mut self,
@@ -147,6 +161,22 @@ impl Steps {
     ) -> Fallible {
         let system = discrete.system;
         for process in system.processes() {
+            self.enumerate_from(process, discrete, visitor)?;
+        }
+        for &vector in &system.weak_vectors {
+            let led = self.vector(vector, discrete, visitor);
+            self.conclude(led, discrete, visitor)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn enumerate_from<'s>(
+        &mut self,
+        process: ProcessId,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
             let location = discrete.location(process);
             let may_lead = discrete.committed == 0 || location.urgency == Urgency::Committed;
             for id in location.leading.clone() {
@@ -163,11 +193,6 @@ impl Steps {
                 let led = self.vector(vector, discrete, visitor);
                 self.conclude(led, discrete, visitor)?;
             }
-        }
-        for &vector in &system.weak_vectors {
-            let led = self.vector(vector, discrete, visitor);
-            self.conclude(led, discrete, visitor)?;
-        }
         Ok(())
     }
 

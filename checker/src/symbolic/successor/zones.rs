@@ -273,6 +273,17 @@ impl<'s, T: Lane> Zones<'s, T> {
         opposite.is_none_or(|opposite| opposite + constraint.bound >= Bound::ZERO)
     }
 
+    /// Whether a zone, within an invariant, is known at a glance to meet a constraint everywhere.
+    pub fn implies(&self, zone: usize, invariant: &[Constraint], wanted: Constraint) -> bool {
+        let bound = |left, right| self.bound(zone, left, right).unwrap_or(Bound::INFINITY);
+        let floor = bound(ClockIndex::ZERO, wanted.right).min(Bound::ZERO);
+        let caps = |ceiling: &Constraint| {
+            (ceiling.left, ceiling.right) == (wanted.left, ClockIndex::ZERO)
+                && ceiling.bound + floor <= wanted.bound
+        };
+        bound(wanted.left, wanted.right) <= wanted.bound || invariant.iter().any(caps)
+    }
+
     #[inline(always)]
     fn cut(slots: &[Slot<T>], constraint: Constraint) -> Cut<T> {
         let (column, row) = (

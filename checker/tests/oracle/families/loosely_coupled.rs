@@ -1,4 +1,5 @@
-//! Processes that keep to their own clocks, but for a few couplings: networks for local time.
+//! Processes that keep to their own clocks, but for a few couplings: networks for local time and
+//! for stubborn sets.
 //!
 //! The processes run through short schedules, so that what they can reach together depends on the
 //! order in time of the few actions that are coupled.
@@ -33,6 +34,10 @@ enum Coupling {
     /// Invariants bound the clocks of other processes.
     WatchedClock,
     Difference,
+    /// Guards divide by a shared variable.
+    Division,
+    /// Many locations stop time, at once or all at the same moment.
+    Haste,
 }
 
 use Coupling::*;
@@ -84,7 +89,9 @@ impl Generator {
 
     fn location(&mut self, process: u32, index: u32) -> Location {
         let mut parts = Vec::new();
-        if self.chance(35) {
+        if self.uses(Haste, 30) {
+            parts.push(compare(fixed(process), None, LessEqual, int(1)));
+        } else if self.chance(35) {
             let (relation, bound) = (self.pick([Less, LessEqual]), self.rng.i32(1..=self.largest));
             parts.push(compare(fixed(process), None, relation, int(bound)));
         }
@@ -99,9 +106,12 @@ impl Generator {
         }
         Location {
             name: format!("l{index}"),
-            urgency: match self.uses(Urgency, 30) {
-                true => self.pick([network::Urgency::Urgent, network::Urgency::Committed]),
-                false => network::Urgency::Normal,
+            urgency: if self.uses(Urgency, 30) {
+                self.pick([network::Urgency::Urgent, network::Urgency::Committed])
+            } else if self.uses(Haste, 50) {
+                network::Urgency::Urgent
+            } else {
+                network::Urgency::Normal
             },
             invariant: Formula::And(parts),
         }
@@ -131,7 +141,9 @@ impl Generator {
     fn edge(&mut self, process: u32, source: u32, target: u32) -> Edge {
         let (synchronisation, timed) = self.synchronisation();
         let (mut guard, mut updates) = (Vec::new(), Vec::new());
-        if timed && self.chance(70) {
+        if timed && self.uses(Haste, 20) {
+            guard.push(compare(fixed(process), None, GreaterEqual, int(1)));
+        } else if timed && !self.uses(Haste, 70) && self.chance(70) {
             let clock = if self.uses(Clock, 30) {
                 self.any_clock()
             } else {
@@ -145,6 +157,9 @@ impl Generator {
         }
         if self.uses(Variable, 30) {
             guard.push(self.test());
+        }
+        if self.uses(Division, 20) {
+            guard.push(Formula::Test(binary(load(SHARED), BinaryOp::Divide, binary(int(1), BinaryOp::Subtract, load(SHARED + 1)))));
         }
         if self.chance(45) {
             let clock = if self.uses(Clock, 30) {
@@ -244,7 +259,31 @@ impl Generator {
         pair.map(|process| at(process, self.rng.u32(1..=2))).into()
     }
 
+    /// Queries that look at little, and so leave most steps unobserved.
+    fn glances(&mut self) -> Vec<Query> {
+        let process = self.rng.u32(0..self.processes);
+        let mut here = vec![at(process, self.rng.u32(0..=2))];
+        let number = binary(load(SHARED), BinaryOp::Multiply, int(2));
+        let number = binary(number, BinaryOp::Add, load(SHARED + 1));
+        let clock = Quantity::Clock(ClockId(self.rng.u32(0..self.processes)));
+        let mut queries = vec![
+            Query::Possibly(Formula::Deadlock),
+            Query::Possibly(Formula::And(self.meeting())),
+            Query::Possibly(Formula::And([self.meeting(), vec![Formula::Deadlock]].concat())),
+            Query::Bounds(Formula::And(here.clone()), vec![Quantity::Integer(number)]),
+            Query::Supremum(Formula::And(here.clone()), vec![clock]),
+            Query::Invariantly(Formula::Or(vec![at(process, 0), Formula::Deadlock])),
+        ];
+        let clock = self.any_clock();
+        here.push(self.constraint(clock, None));
+        queries.push(Query::Possibly(Formula::And(here)));
+        queries
+    }
+
     fn queries(&mut self, network: &Network) -> Vec<Query> {
+        if self.couplings.contains(&Haste) {
+            return self.glances();
+        }
         let mut timed = self.meeting();
         for _ in 0..2 {
             let clock = self.any_clock();
@@ -280,8 +319,8 @@ fn state_number(network: &Network) -> Expr {
     number
 }
 
-/// Has one of the couplings, and each of the others by chance.
-fn case(seed: u64, couplings: &[Coupling], others: &[Coupling]) -> Case {
+/// Has all that are `always`, one of the couplings, and each of the others by chance.
+fn case(seed: u64, always: &[Coupling], couplings: &[Coupling], others: &[Coupling]) -> Case {
     let mut rng = Rng::with_seed(seed);
     let mut chosen = vec![couplings[rng.usize(..couplings.len())]];
     chosen.extend(
@@ -290,6 +329,7 @@ fn case(seed: u64, couplings: &[Coupling], others: &[Coupling]) -> Case {
             .chain(others)
             .filter(|_| rng.u8(0..100) < 18),
     );
+    chosen.extend(always);
     let mut generator = Generator {
         couplings: chosen,
         processes: [2, 3, 3, 3, 4][rng.usize(0..5)],
@@ -317,13 +357,27 @@ const SHARING: [Coupling; 6] = [
 
 #[test]
 fn local_time_keeps_the_answers_of_processes_that_only_synchronise() {
-    let tally = campaign(|seed| case(seed, &SYNCHRONISING, &[]), 100);
+    let tally = campaign(|seed| case(seed, &[], &SYNCHRONISING, &[]), 100);
     assert!(tally.of("answers with local-time") > 500);
 }
 
 #[test]
 fn local_time_keeps_the_answers_of_processes_that_share_variables_and_clocks() {
-    let tally = campaign(|seed| case(seed, &SHARING, &SYNCHRONISING), 150);
+    let tally = campaign(|seed| case(seed, &[], &SHARING, &SYNCHRONISING), 150);
     assert!(tally.of("answers with local-time") > 500);
+    assert!(tally.of("errors") > 0);
+}
+
+#[test]
+fn stubborn_sets_keep_the_answers_of_processes_that_only_synchronise() {
+    let tally = campaign(|seed| case(seed, &[Haste], &SYNCHRONISING, &[]), 200);
+    assert!(tally.of("answers with partial-order") > 500);
+}
+
+#[test]
+fn stubborn_sets_keep_the_answers_of_processes_that_share_variables_and_clocks() {
+    let others = [&SYNCHRONISING[..], &[Division; 2]].concat();
+    let tally = campaign(|seed| case(seed, &[Haste], &SHARING, &others), 400);
+    assert!(tally.of("answers with partial-order") > 500);
     assert!(tally.of("errors") > 0);
 }
