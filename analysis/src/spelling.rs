@@ -56,11 +56,12 @@ impl Keyword for Overflow {
 
 type ReductionFlag = fn(&mut Reductions) -> &mut bool;
 
-const REDUCTIONS: [(&str, ReductionFlag); 4] = [
+const REDUCTIONS: [(&str, ReductionFlag); 5] = [
     ("symmetry", |reductions| &mut reductions.symmetry),
     ("local-time", |reductions| &mut reductions.local_time),
     ("walks", |reductions| &mut reductions.walks),
     ("partial-order", |reductions| &mut reductions.partial_order),
+    ("sweep-line", |reductions| &mut reductions.sweep_line),
 ];
 
 /// The text that [`parse_reductions`] reads as these reductions.
@@ -83,7 +84,7 @@ pub fn parse_reductions(text: &str) -> Result<Reductions, String> {
         list => {
             for name in list.split(',').map(str::trim) {
                 let (_, flag) = (REDUCTIONS.iter().find(|(known, _)| *known == name))
-                    .ok_or("give auto, none, or a list of symmetry, local-time, walks and partial-order")?;
+                    .ok_or("give auto, none, or a list of symmetry, local-time, walks, partial-order and sweep-line")?;
                 *flag(&mut reductions) = true;
             }
         }

@@ -57,8 +57,8 @@ pub struct Options {
     /// if it is undecided. For tests.
     #[doc(hidden)]
     pub walk_work: Option<u64>,
-    /// Treats a small search as a large one: states are compressed, skipped and collected from the
-    /// first round on, and liveness does not begin depth first. For tests.
+    /// Treats a small search as a large one: states are compressed, skipped, collected and forgotten
+    /// from the first round on, and liveness does not begin depth first. For tests.
     #[doc(hidden)]
     pub stresses_store: bool,
     /// Sets `interrupt` once a search has taken this many rounds, or steps in depth. For tests.
@@ -111,6 +111,9 @@ pub struct Reductions {
     pub walks: bool,
     /// Where time cannot pass, take independent steps in one order.
     pub partial_order: bool,
+    /// Forget the states that the network's
+    /// [progress measure](crate::network::Network::PROGRESS_MEASURE) has left behind.
+    pub sweep_line: bool,
 }
 
 impl Reductions {
@@ -120,6 +123,7 @@ impl Reductions {
         local_time: false,
         walks: false,
         partial_order: false,
+        sweep_line: false,
     };
 }
 
@@ -130,6 +134,7 @@ impl Default for Reductions {
             local_time: true,
             walks: true,
             partial_order: true,
+            sweep_line: true,
         }
     }
 }

@@ -18,6 +18,8 @@ pub enum Reduction {
     Walks,
     /// [`Reductions::partial_order`]. Shown as `partial-order`.
     PartialOrder,
+    /// [`Reductions::sweep_line`]. Shown as `sweep-line`.
+    SweepLine,
 }
 
 /// Whether a reduction had a part in an answer.
@@ -39,6 +41,7 @@ impl fmt::Display for Reduction {
             Self::LocalTime => "local-time",
             Self::Walks => "walks",
             Self::PartialOrder => "partial-order",
+            Self::SweepLine => "sweep-line",
         })
     }
 }
@@ -68,12 +71,14 @@ pub(crate) fn summary(allowed: Reductions, records: &[ReductionUse]) -> Vec<Redu
         local_time,
         walks,
         partial_order,
+        sweep_line,
     } = allowed;
     let reductions = [
         (Reduction::Symmetry, symmetry),
         (Reduction::LocalTime, local_time),
         (Reduction::Walks, walks),
         (Reduction::PartialOrder, partial_order),
+        (Reduction::SweepLine, sweep_line),
     ];
     let record = |(reduction, allowed): (Reduction, bool)| {
         let last = records.iter().rfind(|last| last.reduction == reduction);

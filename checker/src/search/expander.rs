@@ -5,7 +5,7 @@ use super::spacing::{Spacing, is_committed};
 use super::successors::{Findings, Rules, Sender, Successors};
 use crate::reductions::local_time::{LocalTime, Samples};
 use crate::symbolic::halt::Fallible;
-use crate::symbolic::store::{Choices, Cursor, Dictionary, Outbox, Shard, Source, Store, Way};
+use crate::symbolic::store::{Choices, Cursor, Dictionary, Layer, Message, Outbox, Shard, Source, Store, Way};
 use crate::symbolic::successor::{Exits, SymbolicState};
 use crate::zone::{Block, Lane};
 
@@ -41,6 +41,7 @@ impl<'s, T: Lane> Expander<'s, T> {
                 stepper: None,
                 exits: Exits::default(),
                 stubborn: None,
+                layer: None,
             },
         }
     }
@@ -65,8 +66,9 @@ impl<'s, T: Lane> Expander<'s, T> {
         }
     }
 
-    /// Begins a task, in local time if the round is.
-    pub fn begin(&mut self, local: &LocalTime) {
+    /// Begins a task: in local time if the round is, and in a layer if the search sweeps.
+    pub fn begin(&mut self, local: &LocalTime, layer: Option<Layer>) {
+        self.sender.layer = layer;
         let (abstraction, stepper) = (
             self.symbolic.discrete.abstraction,
             self.sender.stepper.take(),
@@ -180,9 +182,10 @@ impl<'s, T: Lane> Expander<'s, T> {
             let is_in_transit = end - first == 1 || is_committed(envelope.class);
             envelope.is_sampled =
                 is_in_transit && expansion.spacing.is_landmark(envelope.class, envelope.hash);
-            if is_in_transit
-                && !envelope.is_sampled
-                && (expansion.outbox.message(message).ways.iter()).all(Way::can_go_on)
+            let can_go_on = |it: Message<'_, T>| {
+                it.ways.iter().all(Way::can_go_on) && it.crossing().is_none()
+            };
+            if is_in_transit && !envelope.is_sampled && can_go_on(expansion.outbox.message(message))
             {
                 self.pass_through(message, expansion)?;
             } else if let Some(cursor) = &mut self.sender.cursor {

@@ -37,12 +37,15 @@ pub(super) struct Opening {
     pub seeks_cycles: bool,
     /// Whether time passes in the initial states before they are stored.
     pub delays: bool,
+    /// Whether the states are explored layer by layer, by the network's progress measure.
+    pub sweeps: bool,
 }
 
 /// How far the rounds have come.
 #[derive(BorshSerialize, BorshDeserialize)]
 struct Course {
     explored: u64,
+    sweeps: bool,
     pace: Pace,
     spacing: Spacing,
     /// The states that have been selected, and whose successors are not yet committed.
@@ -107,6 +110,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
         store.receive(&[outbox], context.team())?;
         let course = Course {
             explored: 0,
+            sweeps: opening.sweeps,
             pace: Pace::default(),
             spacing: if is_stressed {
                 Spacing::NARROW
@@ -176,7 +180,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
     }
 
     pub fn stored(&self) -> u64 {
-        self.store.statistics().stored() as u64
+        self.store.most_stored() as u64
     }
 
     pub fn waiting(&self) -> u64 {
@@ -289,7 +293,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
         let explore = || {
             let expander =
                 worker.get_or_insert_with(|| Box::new(Expander::new(self.graph, &self.store)));
-            expander.begin(&self.local);
+            expander.begin(&self.local, self.course.sweeps.then(|| self.store.layer()));
             for piece in &self.cuts[self.tasks[number].clone()] {
                 let (mut piece, shard) = (piece.clone(), self.store.shard(piece.shard));
                 let batch = &shard.batch[piece.sources.clone()];

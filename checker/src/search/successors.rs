@@ -10,7 +10,7 @@ use crate::reductions::partial_order::{Account, PartialOrder, Stubborn};
 use crate::reductions::symmetry::Canonicaliser;
 use crate::support::hash::hash_words;
 use crate::symbolic::halt::{Fallible, enough};
-use crate::symbolic::store::{Choices, Class, Cursor, Outbox, Strategy, Way};
+use crate::symbolic::store::{Choices, Class, Cursor, Layer, Outbox, Strategy, Way};
 use crate::symbolic::successor::{DiscreteState, Exits, SymbolicState, Zones};
 use crate::zone::Lane;
 
@@ -62,6 +62,8 @@ pub(super) struct Sender<'s, T> {
     pub canonicaliser: Option<Canonicaliser<'s, T>>,
     /// Present while rounds are in local time.
     pub stepper: Option<Stepper<T>>,
+    /// The layer that is being explored, if the search sweeps.
+    pub layer: Option<Layer>,
     pub exits: Exits,
     /// Made on first use.
     pub stubborn: Option<Box<Stubborn>>,
@@ -201,7 +203,7 @@ impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
             _ => 1,
         };
         self.any_committed |= step.is_committed;
-        let marks = (class(discrete), self.are_tracked);
+        let (marks, first) = ((class(discrete), self.are_tracked), outbox.len());
         if let Some(stepper) = &mut sender.stepper {
             stepper.plan(discrete, zones);
             for zone in from {
@@ -236,6 +238,11 @@ impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
         if outbox.has_unsealed() {
             let changed = step.changed.iter().copied();
             Sender::seal(&mut sender.cursor, outbox, &step.target, changed, marks);
+        }
+        if let (Some(here), Some(there)) = (sender.layer, step.progress)
+            && here != there
+        {
+            outbox.cross(first, there);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tazo_checker::network::{
-    Expr, Function, FunctionId, Place, Site, Statement, Storage, VariableId,
+    Expr, Function, FunctionId, Network, Place, Site, Statement, Storage, VariableId,
 };
 
 use super::allocation::ADDRESSES;
@@ -13,7 +13,7 @@ use super::reach::Reach;
 use super::scope::{Captured, Frame, Symbol};
 use super::signature::{Parameter, Signature};
 use super::terms::computed;
-use super::types::{INTEGERS, Kind, Type};
+use super::types::{ANY_INTEGER, INTEGERS, Kind, Type};
 use super::{Here, Lowerer};
 use crate::input::error::{Error, Result};
 use crate::syntax::tree::{self, Declarator, Identifier, Parameters};
@@ -80,6 +80,22 @@ impl Lowerer {
         let id = signature.body?;
         let idle = self.network.functions[id.index()].body.is_empty();
         Ok((!idle).then(|| Expr::Call(id, Vec::new(), site)))
+    }
+
+    /// Adds a progress measure to the network, unless it is no plain integer.
+    pub(super) fn progress_measure(&mut self, expr: &tree::Expr) {
+        let savepoint = self.savepoint();
+        let value = self.deeper(2, expr.site, |this| this.pure("a measure", |it| it.value(expr)));
+        let Ok(measure) = value.and_then(|value| self.number(value, expr.site)) else {
+            return self.roll_back(savepoint);
+        };
+        self.writers.push(false);
+        self.network.functions.push(Function {
+            name: Network::PROGRESS_MEASURE.into(),
+            parameters: Vec::new(),
+            result: Some(ANY_INTEGER),
+            body: vec![Statement::Return(Some(measure), expr.site)],
+        });
     }
 
     /// Adds a function to the network. Also gives the names from outside that it uses.

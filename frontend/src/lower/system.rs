@@ -44,6 +44,7 @@ impl Lowerer {
         }
         self.check_unused()?;
         self.check_hooks()?;
+        (system.progress.iter()).for_each(|measure| self.progress_measure(measure));
         if let Some(Priorities { listed, default }) = pending.priorities.take() {
             self.network.default_priority = default;
             let channels = &mut self.network.channels;

@@ -42,6 +42,7 @@ pub(crate) struct System {
     pub items: Vec<Item>,
     /// The `system` line, with the priority of each name.
     pub processes: Vec<(Identifier, i32)>,
+    pub progress: Vec<Expr>,
     pub queries: Vec<QueryText>,
     pub warnings: Vec<Diagnostic>,
 }

@@ -52,6 +52,13 @@ pub struct Network {
     pub default_priority: i32,
 }
 
+impl Network {
+    /// A function of this name, with a result and neither parameters nor side effects, is a progress
+    /// measure: it should seldom decrease along a run. The sum of all of them leads the
+    /// [sweep line](crate::Reductions::sweep_line). No answer depends on it.
+    pub const PROGRESS_MEASURE: &str = "(progress)";
+}
+
 /// One integer cell.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variable {

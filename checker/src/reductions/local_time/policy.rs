@@ -135,7 +135,7 @@ impl LocalTimePolicy {
         let was_active = local.active;
         match self.phase {
             Phase::Off(until)
-                if explored >= until && 8 * statistics.stored() >= 9 * statistics.discrete =>
+                if explored >= until && 8 * statistics.stored() >= 9 * statistics.discrete() =>
             {
                 self.phase = Phase::Trial;
             }

@@ -1,4 +1,4 @@
-//! Who reads and who writes each variable, location, clock and channel.
+//! Who reads and who writes each variable, clock and channel.
 //!
 //! A sender counts as a writer of its channel, and a receiver as a reader. All the members of a
 //! vector read it.
@@ -165,7 +165,6 @@ impl Conflicts {
         let cells = access.writes.iter();
         let cells = cells.flat_map(|it| it.cells(network.variables.len()));
         let mut writes: Vec<_> = (cells.filter(|&it| !system.unread[it]))
-            .chain([system.location_cell(edge.process).index()])
             .map(Resource)
             .collect();
         for assignment in &system.effects[edge.effects].assignments {

@@ -8,7 +8,7 @@
 use bitvec::prelude::bitvec;
 use hashbrown::{HashMap, HashSet};
 
-use super::conflicts::Conflicts;
+use super::conflicts::{Conflicts, Resource};
 use crate::network::{Expr, Formula, LocationId, ProcessId};
 use crate::support::graph::postorder;
 use crate::symbolic::compile::{CellSpan, Condition, EdgeInstance, InstanceId, System};
@@ -19,9 +19,7 @@ use crate::zone::ClockIndex;
 pub(crate) struct Observed {
     cells: Vec<CellSpan>,
     clocks: Vec<ClockIndex>,
-    /// The locations that the goals name. A function that they call may test any other.
     locations: HashSet<(ProcessId, LocationId)>,
-    has_calls: bool,
     pub(super) deadlocks: bool,
     /// A goal needs some step to be enabled, which a key might be the last to be.
     pub(super) needs_every_order: bool,
@@ -46,10 +44,8 @@ impl Observed {
             rest.extend(clocks.flat_map(|it| it.children()).chain(integer));
         }
         while let Some(expr) = rest.pop() {
-            match *expr {
-                Expr::At(process, location) => _ = self.locations.insert((process, location)),
-                Expr::Call(..) => self.has_calls = true,
-                _ => {}
+            if let Expr::At(process, location) = *expr {
+                self.locations.insert((process, location));
             }
             rest.extend(expr.children());
         }
@@ -111,15 +107,12 @@ impl Keys {
             .collect();
 
         let mut is_seen = bitvec![0; conflicts.channel(0).0];
-        let size = match observed.has_calls {
-            true => system.program.memory.len(),
-            false => system.network.variables.len(),
-        };
+        let size = system.network.variables.len();
         let clocks = observed.clocks.iter().map(|&it| conflicts.clock(it).0);
         for resource in (observed.cells.iter().flat_map(|it| it.cells(size))).chain(clocks) {
             is_seen.set(resource, true);
         }
-        let effect = |(edge, writes): (&EdgeInstance, &Vec<super::conflicts::Resource>)| {
+        let effect = |(edge, writes): (&EdgeInstance, &Vec<Resource>)| {
             let is_named = |it| (observed.locations).contains(&(edge.process, LocationId(it as u32)));
             let ([source, target], ranks) = (ends(edge), &ranks[&kind(edge.process)]);
             if writes.iter().any(|it| is_seen[it.0])

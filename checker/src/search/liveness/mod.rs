@@ -191,6 +191,7 @@ impl Job for Liveness<'_> {
         let opening = Opening {
             strategy: context.strategy(false),
             seeks_cycles: true,
+            sweeps: false,
             delays: self.rules.from.is_some() || !self.rules.timed,
         };
         let parts = match saver.load_attempt(graph, |it| Attempt::<T>::load(context, graph, it))? {

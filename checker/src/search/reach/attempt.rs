@@ -22,7 +22,7 @@ use crate::symbolic::halt::{Fallible, restart};
 use crate::symbolic::store::{Strategy, Way};
 use crate::trace::Trace;
 use crate::zone::{Bound, Lane};
-use crate::{Undecided, Verdict};
+use crate::{Reduction, Undecided, Verdict};
 
 /// With stopwatches, this many candidates are all tried, and then ever fewer.
 const EAGER_ATTEMPTS: u64 = 64;
@@ -76,6 +76,7 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
         }
         let (explorer, effort) = (&mut self.explorer, &mut self.reach.effort);
         (self.context.limits).report(effort.explored, explorer.stored(), explorer.waiting())?;
+        let had_forgotten = explorer.store.statistics().forgotten > 0;
         let findings = explorer.expand(&GoalCheck {
             targets: self.reach.targets,
             best_values: &self.seen.best_values,
@@ -84,6 +85,10 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
             stubborn_sets: self.seen.stubborn_sets,
             explored: explorer.explored(),
         })?;
+        if !had_forgotten && explorer.store.statistics().forgotten > 0 {
+            let record = Reduction::SweepLine.used("states behind the progress measure were forgotten");
+            self.reach.reductions.push(record);
+        }
         let stubborn_sets = findings.stubborn_sets;
         effort.update(explorer.explored() + findings.explored, explorer.stored());
         if !findings.notes.is_empty() || findings.fault.is_some() {

@@ -22,7 +22,7 @@ use crate::symbolic::halt::Fallible;
 use crate::symbolic::store::{Strategy, Way};
 use crate::trace::Trace;
 use crate::zone::{Lane, Subsumption};
-use crate::{Fault, ReductionUse, Undecided, Verdict};
+use crate::{Fault, Reduction, ReductionUse, Undecided, Verdict};
 use attempt::{Attempt, Seen};
 
 /// How the search for a target ended.
@@ -177,10 +177,14 @@ impl Job for Reach<'_, '_> {
             return saver.run(graph, Attempt::new(self, context, graph, parts));
         }
         self.record_symmetry(context, graph);
+        let why = self.why_no_sweep(context);
+        let why = why.unwrap_or("the search could keep all its states");
+        self.reductions.push(Reduction::SweepLine.unused(why));
         let opening = Opening {
             strategy: self.strategy,
             seeks_cycles: false,
             delays: true,
+            sweeps: self.why_no_sweep(context).is_none(),
         };
         match Explorer::<T>::new(context, graph, opening)? {
             Ok(explorer) => {
@@ -207,6 +211,15 @@ impl Reach<'_, '_> {
     fn finds_symmetry(&mut self, context: &Context<'_>, open: &[usize]) -> bool {
         let subject = |target: usize| self.targets[target].subject();
         (self.trigger).review(&context.system, self.effort.explored, open, subject)
+    }
+
+    fn why_no_sweep(&self, context: &Context<'_>) -> Option<&'static str> {
+        match self.strategy {
+            _ if !context.options.reductions.sweep_line => Some("it is switched off"),
+            _ if context.system.measures.is_empty() => Some("the model has no progress measure"),
+            Strategy::Progress | Strategy::Breadth => None,
+            _ => Some("it does not go with the order or the trace that was asked for"),
+        }
     }
 
     fn record_symmetry(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) {

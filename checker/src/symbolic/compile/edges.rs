@@ -8,11 +8,11 @@ use super::code::Cell;
 use super::fold::fixed_address;
 use super::system::{EffectsId, LocationIndex, Part, VectorId, select_size, selection};
 use super::{
-    CompiledLocation, Compiler, Condition, EdgeInstance, Effects, InstanceId, Listener, Role,
+    CompiledLocation, Compiler, Condition, EdgeInstance, Effects, InstanceId, Listener, Operand, Role,
     System, Usage, Within, dead, progress,
 };
 use crate::limits::poll;
-use crate::network::{Edge, EdgeId, EventId, Expr, Process, ProcessId, Synchronisation, Urgency};
+use crate::network::{Edge, EdgeId, EventId, Expr, FunctionId, Network, Process, ProcessId, Site, Synchronisation, Urgency};
 use crate::support::index::{Id, Ids};
 use crate::zone::{ClockIndex, Constraint};
 
@@ -58,6 +58,7 @@ impl<'a> Compiler<'a> {
             self.process(ProcessId(index as u32), process, &mut tables);
             tables.first_location.push(tables.locations.len() as u32);
         }
+        let measures = self.measures();
         let differs = |a: &[i32]| a.iter().any(|&priority| priority != a[0]);
         let channels = network.channels.iter().map(|channel| channel.priority);
         let has_priorities = differs(
@@ -92,6 +93,7 @@ impl<'a> Compiler<'a> {
             weak_vectors: Vec::new(),
             watched: Vec::new(),
             urgent_senders: Vec::new(),
+            measures,
             has_priorities,
             unread: bitvec![0; network.variables.len()],
             privates: vec![Default::default(); network.processes.len()],
@@ -121,6 +123,25 @@ impl<'a> Compiler<'a> {
             system.usage = Some(tables.usage).filter(|it| it.edges.len() <= MOST_EDGES_WITH_USAGE);
         }
         system
+    }
+
+    /// Compiles the progress measures. What they read is not kept in a state for their sake.
+    fn measures(&mut self) -> Vec<Operand> {
+        let mut measures = Vec::new();
+        for (id, function) in (0..).map(FunctionId).zip(&self.network.functions) {
+            if function.name != Network::PROGRESS_MEASURE
+                || !function.parameters.is_empty()
+                || function.result.is_none()
+            {
+                continue;
+            }
+            let call = Expr::Call(id, Vec::new(), Site::default());
+            let access = self.accesses.of(&mut self.ranges, [&call]);
+            if self.accesses.is_exact() && access.writes.is_empty() && !self.accesses.sets_clocks(&call) {
+                measures.push(self.expression(&call));
+            }
+        }
+        measures
     }
 
     fn process(&mut self, index: ProcessId, process: &Process, tables: &mut Tables) {

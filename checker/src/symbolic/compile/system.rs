@@ -125,6 +125,8 @@ pub(crate) struct System<'a> {
     pub urgent_senders: Vec<ProcessId>,
     /// The processes with an urgent or a committed location.
     pub urgent_processes: Vec<ProcessId>,
+    /// The [progress measures](Network::PROGRESS_MEASURE).
+    pub measures: Vec<Operand>,
     pub has_stopwatches: bool,
     pub has_priorities: bool,
     /// Whether one choice of edges can split a zone into pieces.

@@ -6,6 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::antichain::ZoneId;
 use super::paths::Link;
+use super::sweep::Parked;
 
 /// The states in a full chunk of a queue.
 const CHUNK: usize = 128;
@@ -118,6 +119,7 @@ pub(super) struct Frontier {
     pub open: Queue,
     pub open_rank: u32,
     ranks: BTreeMap<u32, Queue>,
+    pub parked: Parked,
 }
 
 impl Frontier {
@@ -150,7 +152,8 @@ impl Frontier {
     pub fn rename(&mut self, rename: &mut dyn FnMut(ZoneId) -> ZoneId) {
         let stacked = self.stack.iter_mut().map(|it| &mut it.waiting);
         let queues = self.ranks.values_mut().chain([&mut self.open]);
-        for waiting in stacked.chain(queues.flat_map(Queue::iter_mut)) {
+        let others = stacked.chain(self.parked.iter_mut());
+        for waiting in others.chain(queues.flat_map(Queue::iter_mut)) {
             *waiting = Waiting::new(waiting.entry(), rename(waiting.zone()), waiting.link);
         }
     }

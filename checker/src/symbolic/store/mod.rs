@@ -18,6 +18,7 @@ mod set;
 mod shard;
 mod slots;
 mod statistics;
+mod sweep;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -34,6 +35,7 @@ pub(crate) use schedule::Strategy;
 pub(crate) use set::StateSet;
 pub(crate) use shard::{Shard, Source};
 pub(crate) use statistics::{CLASSES, Class, Sample, Statistics};
+pub(crate) use sweep::Layer;
 pub(crate) use tree::Cursor;
 
 use crate::limits::Limits;
@@ -97,7 +99,7 @@ pub(crate) struct Purpose {
     pub strategy: Strategy,
     /// Cycles will be sought among the states of [tracked](outbox::Envelope::is_tracked) messages.
     pub seeks_cycles: bool,
-    /// Compress every state, and collect in every round. For tests.
+    /// Compress every state, collect in every round, and forget after every layer. For tests.
     pub is_stressed: bool,
 }
 
@@ -110,6 +112,7 @@ pub(crate) struct Store<T: Lane> {
     words: usize,
     schedule: Schedule,
     statistics: Statistics,
+    most_stored: usize,
     samples: Samples,
     /// The shards that gave states to the current round, each with how many it was asked for.
     quotas: Vec<(usize, usize)>,
@@ -133,6 +136,7 @@ impl<T: Lane> Store<T> {
             words: purpose.words,
             schedule: Schedule::new(purpose.strategy),
             statistics: Statistics::default(),
+            most_stored: 0,
             samples: Samples::default(),
             quotas: Vec::new(),
             room: (Self::NODES_PER_SHARD, usize::MAX),
@@ -208,8 +212,38 @@ impl<T: Lane> Store<T> {
         self.room.1 = self.room.1.min(shard.states.room());
     }
 
+    /// The layer that is being explored.
+    pub fn layer(&self) -> Layer {
+        self.schedule.line.layer
+    }
+
+    /// Moves the [sweep line](sweep) to the next layer.
+    #[cold]
+    fn sweep(&mut self, team: Team<'_>) {
+        let bytes = |shards: &[Shard<T>]| shards.iter().map(|it| it.states.bytes()).sum();
+        let line = &mut self.schedule.line;
+        if line.is_crowded(bytes(&self.shards)) || self.is_stressed {
+            team.map(&mut self.shards, |_, shard| shard.forget());
+            line.kept_bytes = bytes(&self.shards);
+            self.most_stored = self.most_stored.max(self.statistics.stored());
+        }
+        line.advance(self.shards.iter().map(|it| &it.frontier.parked));
+        for number in 0..SHARDS {
+            self.shards[number].open_layer(self.schedule.line.layer);
+            self.review(number);
+        }
+    }
+
+    /// The states that it holds; or the most that it held before it forgot some.
+    pub fn most_stored(&self) -> usize {
+        self.most_stored.max(self.statistics.stored())
+    }
+
     /// Begins a round: the shards put about `size` waiting states into their batches.
     pub fn select(&mut self, size: usize, team: Team<'_>) {
+        if self.schedule.is_idle() {
+            self.sweep(team);
+        }
         let frontier = |shard: usize| &self.shards[shard].frontier;
         let selection = (self.schedule).plan(size, &self.statistics, frontier, &mut self.quotas);
         let quotas = std::mem::take(&mut self.quotas);

@@ -7,6 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use super::SHARDS;
 use super::paths::Way;
 use super::statistics::Class;
+use super::sweep::Layer;
 use crate::support::hash::hash_words;
 use crate::zone::{Block, Keys, Lane, prefetch};
 
@@ -58,6 +59,14 @@ impl<'a, T: Lane> Message<'a, T> {
         self.envelope.ways as usize + zone
     }
 
+    /// The layer of its states, unless that is the one being explored.
+    #[inline(always)]
+    pub fn crossing(&self) -> Option<Layer> {
+        let crossings = &self.outbox.crossings;
+        let found = crossings.binary_search_by_key(&self.envelope.ways, |it| it.0);
+        found.ok().map(|index| crossings[index].1)
+    }
+
     #[inline(always)]
     pub(super) fn attachment(&self, zone: usize) -> Option<&'a [Block<T>]> {
         let Attachments { blocks, places } = &self.outbox.attachments;
@@ -95,6 +104,9 @@ pub(crate) struct Outbox<T> {
     pub keys: Keys<T>,
     #[borsh(skip)]
     pub attachments: Attachments<T>,
+    /// The messages that leave the layer being explored: the first way of each, and its layer.
+    #[borsh(skip)]
+    crossings: Vec<(u32, Layer)>,
     /// The numbers of the envelopes, by shard, and where each shard's start.
     #[borsh(skip)]
     sorted: Vec<u32>,
@@ -123,6 +135,7 @@ impl<T: Lane> Outbox<T> {
             ways: Vec::new(),
             keys: Keys::default(),
             attachments: Attachments::default(),
+            crossings: Vec::new(),
             sorted: Vec::new(),
             starts: [0; SHARDS + 1],
         }
@@ -141,6 +154,7 @@ impl<T: Lane> Outbox<T> {
             self.sealed = (first.ways, first.keys);
             self.states.truncate(len * self.words);
             self.envelopes.truncate(len);
+            while self.crossings.pop_if(|it| it.0 >= self.sealed.0).is_some() {}
         }
         self.ways.truncate(self.sealed.0 as usize);
         self.attachments.places.truncate(self.ways.len());
@@ -192,6 +206,12 @@ impl<T: Lane> Outbox<T> {
             _ => self.states.extend_from_slice(state),
         }
         self.envelopes.push_mut(envelope)
+    }
+
+    /// Notes that the messages from this one on are in another layer.
+    pub fn cross(&mut self, first: usize, layer: Layer) {
+        let envelopes = self.envelopes[first..].iter();
+        self.crossings.extend(envelopes.map(|it| (it.ways, layer)));
     }
 
     /// Replaces the discrete state of a message, which stays with its shard.

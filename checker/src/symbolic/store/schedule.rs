@@ -6,6 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::frontier::Frontier;
 use super::statistics::Statistics;
+use super::sweep::{Layer, Line};
 use super::{Ones, SHARDS};
 use crate::support::hash::hash_words;
 
@@ -53,6 +54,7 @@ pub(super) struct Queueing {
     strategy: Strategy,
     is_wasteful: bool,
     round: u32,
+    pub layer: Layer,
 }
 
 impl Queueing {
@@ -86,6 +88,7 @@ pub(super) struct Schedule {
     stacked: Ones,
     open: Ones,
     ranked: Ones,
+    pub line: Line,
 }
 
 impl Schedule {
@@ -97,7 +100,14 @@ impl Schedule {
             stacked,
             open,
             ranked,
+            line: Line::START,
         }
+    }
+
+    /// Whether no state waits, unless it is parked.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.stacked.is_empty() && self.open.is_empty() && self.ranked.is_empty()
     }
 
     /// Takes note of a shard's frontier, which may have changed.
@@ -115,6 +125,7 @@ impl Schedule {
             strategy: self.strategy,
             is_wasteful: 2 * statistics.corrections > statistics.taken,
             round: self.round,
+            layer: self.line.layer,
         }
     }
 
@@ -158,7 +169,7 @@ impl Schedule {
         }
         Selection::Rank {
             opens,
-            sorts: statistics.stored() * 2 > statistics.discrete * 3,
+            sorts: statistics.stored() * 2 > statistics.discrete() * 3,
             is_strict: self.strategy == Strategy::Shortest,
         }
     }

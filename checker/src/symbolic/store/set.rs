@@ -191,6 +191,20 @@ impl<T: Lane> StateSet<T> {
         self.antichains.retired()
     }
 
+    /// About what the states take.
+    pub(super) fn bytes(&self) -> usize {
+        self.table.bytes() + self.pool.blocks() * size_of::<Block<T>>() + 16 * self.len
+    }
+
+    /// Keeps only some entries, numbered by their places in the list. Gives how many states are
+    /// gone. Their memory is free once the set is [collected](Self::collect).
+    pub(super) fn keep(&mut self, entries: &[usize]) -> usize {
+        self.table = self.table.only(entries);
+        let zones = (0..entries.len()).map(|entry| self.antichains.len(self.table.value(entry)));
+        let left = zones.sum();
+        std::mem::replace(&mut self.len, left) - left
+    }
+
     /// Whether to [collect](Self::collect): the pool is a large part of the set, has grown by a third,
     /// and may owe much of that to states that have been retired. Or else many lists are vacant.
     #[inline]

@@ -14,6 +14,7 @@ use super::paths::{Link, NodeId, Paths};
 use super::schedule::{Queueing, Selection};
 use super::set::StateSet;
 use super::statistics::{Sample, Samples, Statistics};
+use super::sweep::Layer;
 use crate::zone::{Block, Lane, prefetch};
 
 /// How many messages, or waiting states, ahead each level of the set is fetched.
@@ -90,14 +91,33 @@ impl<T: Lane> Shard<T> {
         }
     }
 
-    /// Replaces the batch by about so many waiting states, less those that have been subsumed.
-    pub(super) fn select(&mut self, selection: Selection, quota: usize) {
+    fn clear_batch(&mut self) {
         if !self.attached.is_empty() {
             for source in &self.batch {
                 self.attached.remove(&self.paths.get(source.node.index()));
             }
         }
         self.batch.clear();
+    }
+
+    /// Lets the states that are parked in a layer wait.
+    pub(super) fn open_layer(&mut self, layer: Layer) {
+        let states = self.frontier.parked.layers.remove(&layer);
+        (states.into_iter().flatten()).for_each(|(it, rank)| self.frontier.push(it, rank));
+    }
+
+    /// Between two layers, forgets the discrete states that are neither roots nor parked.
+    pub(super) fn forget(&mut self) {
+        self.clear_batch();
+        let kept = self.frontier.parked.renumber();
+        self.news.abandoned += self.states.entries() - kept.len();
+        self.news.forgotten += self.states.keep(&kept);
+        self.states.collect(|rename| self.frontier.rename(rename));
+    }
+
+    /// Replaces the batch by about so many waiting states, less those that have been subsumed.
+    pub(super) fn select(&mut self, selection: Selection, quota: usize) {
+        self.clear_batch();
         let Selection::Rank {
             opens,
             sorts,
@@ -224,8 +244,11 @@ impl<T: Lane> Shard<T> {
     pub(super) fn receive(&mut self, message: &Message<'_, T>, sender: usize, queueing: Queueing) {
         let (entries, is_tracked) = (self.states.entries(), message.envelope.is_tracked);
         let entry = self.states.entry(message);
-        self.news.discrete += usize::from(entry == entries);
-        let mut wasted = 0;
+        self.news.entered += usize::from(entry == entries);
+        let (mut wasted, crossing) = (0, message.crossing());
+        if crossing.is_some_and(|layer| layer < queueing.layer) {
+            self.frontier.parked.roots.insert(entry);
+        }
         for (index, way) in message.ways.iter().enumerate() {
             let mut link = Link(0);
             let inserted = self.states.insert(entry, message.key(index), || {
@@ -261,6 +284,11 @@ impl<T: Lane> Shard<T> {
                 self.attached.insert(link, blocks.into());
             }
             let (waiting, rank) = (Waiting::new(entry, zone, link), way.rank);
+            if let Some(layer) = crossing {
+                let parked = self.frontier.parked.layers.entry(layer).or_default();
+                parked.push((waiting, rank));
+                continue;
+            }
             match queueing.stamp(corrects, sender, message.place(index)) {
                 Some(stamp) => self.frontier.stack.push(Stacked {
                     waiting,

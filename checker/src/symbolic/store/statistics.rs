@@ -45,12 +45,16 @@ impl Samples {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Statistics {
-    pub discrete: usize,
+    /// The discrete states that were stored, and those among them that have been forgotten.
+    pub(super) entered: usize,
+    pub(super) abandoned: usize,
     /// The states that a stored one subsumed on their arrival.
     pub rejected: usize,
     /// The states that were stored, and those among them that another has since subsumed.
     pub(super) admitted: usize,
     pub(super) retired: usize,
+    /// The states that the [sweep line](super::sweep) has left behind.
+    pub forgotten: usize,
     /// The states that have stopped waiting, and those that came in to replace an explored one.
     pub(super) taken: usize,
     pub(super) corrections: usize,
@@ -58,7 +62,11 @@ pub(crate) struct Statistics {
 
 impl Statistics {
     pub fn stored(&self) -> usize {
-        self.admitted - self.retired
+        self.admitted - self.retired - self.forgotten
+    }
+
+    pub fn discrete(&self) -> usize {
+        self.entered - self.abandoned
     }
 
     /// It includes the states that have been subsumed since they began to wait.
@@ -73,7 +81,9 @@ impl Statistics {
 
     #[inline]
     pub(super) fn add(&mut self, news: Self) {
-        self.discrete += news.discrete;
+        self.entered += news.entered;
+        self.abandoned += news.abandoned;
+        self.forgotten += news.forgotten;
         self.rejected += news.rejected;
         self.admitted += news.admitted;
         self.retired += news.retired;

@@ -95,6 +95,20 @@ impl Table {
         })
     }
 
+    /// A table of only these entries, in this order.
+    pub fn only(&self, entries: &[usize]) -> Self {
+        let mut table = Self::new(self.key, self.stride - self.key);
+        for &entry in entries {
+            let new = table.entry(hash_words(self.key(entry)), self.key(entry));
+            table.value_mut(new).copy_from_slice(self.value(entry));
+        }
+        table
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.words[..])
+    }
+
     pub fn clear(&mut self) {
         self.words.clear();
         self.slots.clear();

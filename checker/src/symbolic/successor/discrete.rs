@@ -31,6 +31,8 @@ pub(crate) struct DiscreteStep {
     pub can_delay: bool,
     /// A process is in a committed location at the target.
     pub is_committed: bool,
+    /// The progress measure at the target, if there is one and it has a value.
+    pub progress: Option<i64>,
     /// The packed target, and the only words in which it may differ from the source.
     pub target: Vec<u64>,
     pub changed: Vec<usize>,
@@ -198,6 +200,10 @@ impl<'s> DiscreteState<'s> {
         self.step.is_committed = committed != 0;
         self.step.can_delay =
             urgent == 0 && (self.system.urgent_senders.is_empty() || self.may_wait()?);
+        if !self.system.measures.is_empty() {
+            let value = |&it: &Operand| self.machine.evaluate(it).ok().map(i64::from);
+            self.step.progress = self.system.measures.iter().map(value).sum();
+        }
         self.pack_target();
         self.has_arrived = true;
         Ok(true)

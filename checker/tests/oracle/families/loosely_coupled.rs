@@ -1,5 +1,5 @@
-//! Processes that keep to their own clocks, but for a few couplings: networks for local time and
-//! for stubborn sets.
+//! Processes that keep to their own clocks, but for a few couplings: networks for local time,
+//! stubborn sets and the sweep line.
 //!
 //! The processes run through short schedules, so that what they can reach together depends on the
 //! order in time of the few actions that are coupled.
@@ -38,6 +38,8 @@ enum Coupling {
     Division,
     /// Many locations stop time, at once or all at the same moment.
     Haste,
+    /// There is a progress measure, which may well decrease or be invalid.
+    Progress,
 }
 
 use Coupling::*;
@@ -226,7 +228,7 @@ impl Generator {
             event: EventId(0),
             weak: self.rng.bool(),
         });
-        Network {
+        let mut network = Network {
             vectors: vec![network::Vector {
                 members: members.collect(),
             }],
@@ -249,7 +251,19 @@ impl Generator {
             }],
             processes: (0..self.processes).map(|it| self.process(it)).collect(),
             default_priority: 0,
+        };
+        if self.couplings.contains(&Progress) {
+            let quotient = binary(int(1), BinaryOp::Divide, load(SHARED));
+            let number = binary(load(SHARED), BinaryOp::Subtract, load(SHARED + 1));
+            let measure = self.pick([number.clone(), number, load(SHARED), quotient]);
+            network.functions.push(Function {
+                name: Network::PROGRESS_MEASURE.into(),
+                parameters: Vec::new(),
+                result: Some((-1, 1)),
+                body: vec![Statement::Return(Some(measure), HERE)],
+            });
         }
+        network
     }
 
     /// Two processes are somewhere past their start.
@@ -376,8 +390,15 @@ fn stubborn_sets_keep_the_answers_of_processes_that_only_synchronise() {
 
 #[test]
 fn stubborn_sets_keep_the_answers_of_processes_that_share_variables_and_clocks() {
-    let others = [&SYNCHRONISING[..], &[Division; 2]].concat();
-    let tally = campaign(|seed| case(seed, &[Haste], &SHARING, &others), 400);
+    let case = |seed| case(seed, &[Haste], &SHARING, &[&SYNCHRONISING[..], &[Division; 2]].concat());
+    let tally = campaign(case, 400);
     assert!(tally.of("answers with partial-order") > 500);
     assert!(tally.of("errors") > 0);
+}
+
+#[test]
+fn the_sweep_line_keeps_the_answers_under_any_measure() {
+    let case = |seed| case(seed, &[Progress, Variable], &SHARING, &[&SYNCHRONISING[..], &[Haste]].concat());
+    let tally = campaign(case, 200);
+    assert!(tally.of("answers with sweep-line") > 50);
 }

@@ -27,14 +27,34 @@ impl Parser<'_> {
                 system
                     .queries
                     .extend(whole_query(&self.texts.sites, self.fragment, range));
-            } else if self.eat("progress") || self.eat("gantt") {
-                // One only saves memory, and the other only draws a simulation.
+            } else if self.eat("progress") {
+                // A measure only saves memory, so one that cannot be read costs no answer.
+                let start = self.mark();
+                system.progress.extend(self.measures().unwrap_or_default());
+                self.rewind(start)?;
+                self.braces()?;
+            } else if self.eat("gantt") {
+                // It only draws a simulation.
                 self.braces()?;
             } else if !self.eat(";") {
                 return Err(self.expected("`progress`, `gantt` or `query` after the `system` line"));
             }
         }
         Ok(())
+    }
+
+    /// `{ measure; condition : measure; }`, without the conditions.
+    fn measures(&mut self) -> Result<Vec<Expr>> {
+        let mut measures = Vec::new();
+        self.expect("{")?;
+        while !self.at("}") {
+            let measure = self.expression()?;
+            if !self.eat(":") {
+                self.expect(";")?;
+                measures.push(measure);
+            }
+        }
+        Ok(measures)
     }
 
     /// Declarations, up to the `system` line or the end of the text.
