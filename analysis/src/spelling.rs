@@ -159,7 +159,13 @@ mod tests {
 
     #[test]
     fn reductions_are_spelt_as_they_are_read() {
-        for text in ["auto", "none", "symmetry,walks", "local-time"] {
+        for text in [
+            "auto",
+            "none",
+            "symmetry,walks",
+            "local-time",
+            "partial-order,sweep-line",
+        ] {
             assert_eq!(spell_reductions(parse_reductions(text).unwrap()), text);
         }
     }

@@ -2,14 +2,29 @@
 
 use std::error::Error;
 use std::io::Read;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 
+use serde::de::DeserializeOwned;
 use wait4::Wait4;
 
 /// Whatever stops a benchmark is shown to the person who started it.
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Shows what stopped a benchmark, if anything did.
+pub fn exit_code(result: Result<()>) -> ExitCode {
+    let shown = result.inspect_err(|error| eprintln!("error: {error}"));
+    shown.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// The rows of a file of tab-separated values, with a header.
+pub fn table<Row: DeserializeOwned>(path: &Path) -> Result<Vec<Row>> {
+    let mut table = (csv::ReaderBuilder::new().delimiter(b'\t').quoting(false))
+        .from_path(path)
+        .map_err(|error| format!("{}: {error}", path.display()))?;
+    Ok(table.deserialize().collect::<csv::Result<_>>()?)
+}
 
 /// One run of a program.
 pub struct Measurement {

@@ -30,7 +30,8 @@ class SearchOptions(Limits, total=False):
     trace: Literal["some", "shortest", "fastest"] | None
     order: Literal["auto", "bfs", "dfs", "random"] | None
     reduce: str | Iterable[str] | None
-    """`"auto"`, `"none"`, or some of `"symmetry"`, `"local-time"` and `"walks"`."""
+    """`"auto"`, `"none"`, or some of `"symmetry"`, `"local-time"`, `"walks"`, `"partial-order"`
+    and `"sweep-line"`."""
     seed: int | None
 
 

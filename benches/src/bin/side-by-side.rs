@@ -6,7 +6,7 @@ use std::process::{Command, ExitCode};
 
 use clap::Parser;
 use serde::Deserialize;
-use tazo_benches::{Measurement, Result, run, tazo_binary};
+use tazo_benches::{Measurement, Result, run, table, tazo_binary};
 
 /// Compares whole-process wall time, peak resident memory and stored states. Each ratio is the
 /// baseline's figure over tazo's, so above 1 tazo is ahead.
@@ -102,10 +102,7 @@ fn print_line(name: &str, cells: [[String; 3]; 3]) {
 }
 
 fn compare(args: &Args) -> Result<()> {
-    let mut table = (csv::ReaderBuilder::new().delimiter(b'\t'))
-        .from_path(&args.table)
-        .map_err(|error| format!("{}: {error}", args.table.display()))?;
-    let mut rows = table.deserialize().collect::<csv::Result<Vec<Row>>>()?;
+    let mut rows = table::<Row>(&args.table)?;
     rows.retain(|row| row.suite == args.suite && row.model.contains(&args.only));
     if rows.is_empty() {
         return Err(format!("no such model in the suite {}", args.suite).into());
@@ -163,11 +160,5 @@ fn compare(args: &Args) -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    match compare(&Args::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    tazo_benches::exit_code(compare(&Args::parse()))
 }

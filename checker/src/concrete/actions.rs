@@ -109,12 +109,21 @@ impl<'a> Stay<'a> {
 
     /// The offers of all processes. An edge whose guard or channel is invalid makes none.
     pub(super) fn offers(&self) -> &[Offer] {
-        self.offers.get_or_init(|| {
-            (self.outgoing())
-                .flat_map(|(process, edge)| self.instances(process, edge))
-                .filter_map(|edge| self.offer(&edge).ok().flatten())
-                .collect()
-        })
+        self.offers.get_or_init(|| self.offers_among(|_| true))
+    }
+
+    /// Those of the offers that receive on a channel.
+    fn receptions(&self) -> &[Offer] {
+        let receives = |edge: &Edge| matches!(edge.synchronisation, Synchronisation::Receive(_));
+        self.receptions.get_or_init(|| self.offers_among(receives))
+    }
+
+    fn offers_among(&self, is_wanted: fn(&Edge) -> bool) -> Vec<Offer> {
+        (self.outgoing())
+            .filter(|&(process, edge)| is_wanted(self.edge(process, edge)))
+            .flat_map(|(process, edge)| self.instances(process, edge))
+            .filter_map(|edge| self.offer(&edge).ok().flatten())
+            .collect()
     }
 
     /// The edges out of the current locations.
@@ -275,7 +284,7 @@ impl<'a> Stay<'a> {
             Label::Internal => {}
             Label::Receive(_) | Label::Event(_) => return None,
             Label::Send(channel) => {
-                let receivers: Vec<&Offer> = (self.offers().iter())
+                let receivers: Vec<&Offer> = (self.receptions().iter())
                     .filter(|offer| offer.label == Label::Receive(channel))
                     .filter(|offer| offer.edge.process != leader.edge.process)
                     .collect();

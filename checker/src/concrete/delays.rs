@@ -1,6 +1,6 @@
 //! Sets of delays.
 
-use num_traits::Zero;
+use smallvec::{SmallVec, smallvec};
 
 use crate::network::Relation;
 use crate::trace::Time;
@@ -13,31 +13,41 @@ struct Cut {
     after: bool,
 }
 
+impl Cut {
+    const START: Self = Self {
+        at: Time::ZERO,
+        after: false,
+    };
+}
+
 /// A finite union of intervals of non-negative reals: the ascending cuts at which it begins, ends,
 /// begins again, and so on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Delays(Vec<Cut>);
+pub(crate) struct Delays(SmallVec<[Cut; 2]>);
 
 impl Delays {
-    pub const NONE: Self = Self(Vec::new());
+    pub const NONE: Self = Self(SmallVec::new_const());
 
     pub fn all() -> Self {
-        Self::related(Relation::GreaterEqual, Time::zero())
+        Self(smallvec![Cut::START])
     }
 
     /// The delays `d` with `d RELATION at`.
     pub fn related(relation: Relation, at: Time) -> Self {
-        let start = Cut {
-            at: Time::zero(),
-            after: false,
+        let start = Cut::START;
+        let cut = |after| {
+            if *at.numer() < 0 {
+                start
+            } else {
+                Cut { at, after }
+            }
         };
-        let cut = |after| Cut { at, after }.max(start);
-        let mut cuts = match relation {
-            Relation::Less => vec![start, cut(false)],
-            Relation::LessEqual => vec![start, cut(true)],
-            Relation::Equal => vec![cut(false), cut(true)],
-            Relation::GreaterEqual => vec![cut(false)],
-            Relation::Greater => vec![cut(true)],
+        let mut cuts: SmallVec<_> = match relation {
+            Relation::Less => smallvec![start, cut(false)],
+            Relation::LessEqual => smallvec![start, cut(true)],
+            Relation::Equal => smallvec![cut(false), cut(true)],
+            Relation::GreaterEqual => smallvec![cut(false)],
+            Relation::Greater => smallvec![cut(true)],
         };
         if cuts.first() == cuts.get(1) {
             cuts.clear();
@@ -55,7 +65,19 @@ impl Delays {
     }
 
     pub fn and(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a && b)
+        match (&self.0[..], &other.0[..]) {
+            (_, [from]) if *from == Cut::START => self.clone(),
+            ([from], _) if *from == Cut::START => other.clone(),
+            (&[start, end], &[other_start, other_end]) => {
+                let (start, end) = (start.max(other_start), end.min(other_end));
+                if start < end {
+                    Self(smallvec![start, end])
+                } else {
+                    Self::NONE
+                }
+            }
+            _ => self.combine(other, |a, b| a && b),
+        }
     }
 
     pub fn or(&self, other: &Self) -> Self {
@@ -70,7 +92,7 @@ impl Delays {
     pub fn later(&self) -> Self {
         match self.0.last() {
             None => Self::all(),
-            Some(&end) if self.is_bounded() => Self(vec![end]),
+            Some(&end) if self.is_bounded() => Self(smallvec![end]),
             Some(_) => Self::NONE,
         }
     }
@@ -124,6 +146,6 @@ impl Delays {
             let kept = keep(self.is_inside_past(cut), other.is_inside_past(cut));
             std::mem::replace(&mut inside, kept) != kept
         });
-        Self(cuts)
+        Self(cuts.into())
     }
 }

@@ -21,6 +21,7 @@ pub(crate) struct Stay<'a> {
     invariant: Condition,
     stopped: Vec<ClockId>,
     pub(super) offers: OnceCell<Vec<Offer>>,
+    pub(super) receptions: OnceCell<Vec<Offer>>,
     consulted: RefCell<Vec<Comparison>>,
 }
 
@@ -56,6 +57,7 @@ impl<'a> Stay<'a> {
             invariant,
             stopped,
             offers: OnceCell::new(),
+            receptions: OnceCell::new(),
             consulted: RefCell::default(),
         })
     }
@@ -89,12 +91,18 @@ impl<'a> Stay<'a> {
         let mut state = self.state.clone();
         if !delay.is_zero() {
             for (clock, value) in (0..).map(ClockId).zip(&mut state.clocks) {
-                if self.runs(clock) {
-                    *value += delay;
-                }
+                *value = self.value_after(clock, delay);
             }
         }
         state
+    }
+
+    pub fn value_after(&self, clock: ClockId, delay: Time) -> Time {
+        let value = self.state.clocks[clock.index()];
+        match !delay.is_zero() && self.runs(clock) {
+            true => sum(value, delay),
+            false => value,
+        }
     }
 
     /// The clocks that stand still.
@@ -150,7 +158,10 @@ impl<'a> Stay<'a> {
         let value =
             |clock: Option<ClockId>| clock.map_or(Time::zero(), |it| self.state.clocks[it.index()]);
         let runs = |clock: Option<ClockId>| clock.is_some_and(|clock| self.runs(clock));
-        let gap = value(right) - value(left) + i128::from(comparison.bound);
+        let gap = sum(
+            sum(value(right), -value(left)),
+            i128::from(comparison.bound).into(),
+        );
         match (runs(left), runs(right)) {
             (true, false) => Delays::related(comparison.relation, gap),
             (false, true) => Delays::related(mirrored(comparison.relation), -gap),
@@ -167,6 +178,14 @@ pub(super) fn locations<'a>(
 ) -> impl Iterator<Item = &'a Location> {
     (network.processes.iter().zip(&state.locations))
         .map(|(process, location)| &process.locations[location.index()])
+}
+
+/// Most times are whole, and need no common denominator.
+fn sum(a: Time, b: Time) -> Time {
+    match a.is_integer() && b.is_integer() {
+        true => (a.numer() + b.numer()).into(),
+        false => a + b,
+    }
 }
 
 fn mirrored(relation: Relation) -> Relation {

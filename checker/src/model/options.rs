@@ -43,6 +43,9 @@ pub struct Options {
     /// whenever the constants need it.
     #[doc(hidden)]
     pub least_width: u32,
+    /// Leaves clock constants as they are, whatever their common factor. For tests.
+    #[doc(hidden)]
+    pub keeps_unit: bool,
     /// Shares even the smallest round between the workers. For tests.
     #[doc(hidden)]
     pub always_share: bool,

@@ -11,7 +11,7 @@ mod run;
 mod timing;
 
 pub(crate) use finite::{confirm, round_delays};
-pub(crate) use run::{Replay, is_exactly_computable};
+pub(crate) use run::{Replay, Sighting, is_exactly_computable};
 
 use crate::Obstacle;
 use crate::trace::Trace;

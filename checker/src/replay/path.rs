@@ -1,8 +1,10 @@
 //! A symbolic run: what a search hands over to be given delays and replayed.
 
+use std::borrow::Cow;
+
 use crate::network::{ClockId, Formula, LocationId};
 use crate::trace::Move;
-use crate::zone::{ClockUpdate, Constraint};
+use crate::zone::{Bound, ClockUpdate, Constraint};
 
 /// A sequence of actions, with the constraints that their timing must meet.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +18,19 @@ pub(crate) struct Path {
 }
 
 impl Path {
+    /// The same path with every bound multiplied. Its updates may only reset and copy clocks.
+    pub fn stretched(&self, factor: i64) -> Cow<'_, Self> {
+        let mut path = Cow::Borrowed(self);
+        if factor != 1 {
+            for stage in &mut path.to_mut().stages {
+                for Constraint { bound, .. } in stage.invariant.iter_mut().chain(&mut stage.guard) {
+                    *bound = Bound::new(bound.value() * factor, bound.is_strict());
+                }
+            }
+        }
+        path
+    }
+
     /// The stay that the path ends with so far.
     pub fn last_stage(&mut self) -> &mut Stage {
         self.stages.last_mut().expect("a stay has begun")

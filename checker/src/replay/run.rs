@@ -1,11 +1,13 @@
 //! Checks, from its moves and delays alone, that a trace is a run.
 
+use std::cell::Cell;
+
 use num_traits::{Signed, Zero};
 
 use super::repetition::{Footprint, Relevance};
 use crate::concrete::{Delays, Stay};
 use crate::model::arithmetic::Arithmetic;
-use crate::network::{Formula, LocationId, Network};
+use crate::network::{ClockId, Formula, LocationId, Network};
 use crate::trace::{Ending, InvalidTrace, Move, State, Step, Time, Trace};
 use crate::{Fault, TraceKind};
 
@@ -29,6 +31,7 @@ impl Trace {
             network,
             arithmetic: &Arithmetic::new(self.overflow),
             trace: None,
+            sightings: &[],
         };
         let mut run = CheckedRun::start(replay, &self.initial.locations)?;
         if *run.state() != self.initial {
@@ -83,6 +86,28 @@ pub(crate) struct Replay<'a> {
     pub arithmetic: &'a Arithmetic,
     /// With `None` the run is checked, but its steps are not kept.
     pub trace: Option<TraceKind>,
+    pub sightings: &'a [Sighting<'a>],
+}
+
+/// A value of a clock, where a formula holds, that a replay looks out for on its way.
+pub(crate) struct Sighting<'a> {
+    pub clock: ClockId,
+    pub value: Time,
+    pub formula: &'a Formula,
+    pub is_seen: Cell<bool>,
+}
+
+impl Sighting<'_> {
+    /// Looks at both ends of a delay, which must be possible.
+    fn look(&self, stay: &Stay, delay: Time) {
+        let is_there = |delay| {
+            stay.value_after(self.clock, delay) == self.value
+                && stay
+                    .satisfying(self.formula)
+                    .is_ok_and(|it| it.contains(delay))
+        };
+        (self.is_seen).update(|is_seen| is_seen || is_there(delay) || is_there(Time::zero()));
+    }
 }
 
 /// A run, checked step by step as it grows.
@@ -164,6 +189,7 @@ impl<'a> CheckedRun<'a> {
         if !stay.delays().contains(delay) {
             return Err(at_step(&format!("a delay of {delay} is not possible")));
         }
+        (self.replay.sightings.iter()).for_each(|it| it.look(&stay, delay));
         if let Some((from, formula)) = always
             && !satisfying(&stay, formula)?.covers(&Delays::between(from, delay))
         {

@@ -5,7 +5,9 @@ use super::spacing::{Spacing, is_committed};
 use super::successors::{Findings, Rules, Sender, Successors};
 use crate::reductions::local_time::{LocalTime, Samples};
 use crate::symbolic::halt::Fallible;
-use crate::symbolic::store::{Choices, Cursor, Dictionary, Layer, Message, Outbox, Shard, Source, Store, Way};
+use crate::symbolic::store::{
+    Choices, Cursor, Dictionary, Layer, Message, Outbox, Shard, Source, Store, Way,
+};
 use crate::symbolic::successor::{Exits, SymbolicState};
 use crate::zone::{Block, Lane};
 
@@ -170,6 +172,7 @@ impl<'s, T: Lane> Expander<'s, T> {
             are_tracked: false,
             any_committed: false,
             are_partial: false,
+            are_exits: false,
         };
         let counts = (expansion.rules).expand(&mut self.symbolic, &mut successors)?;
         let (any_committed, end) = (successors.any_committed, expansion.outbox.len());
@@ -182,9 +185,8 @@ impl<'s, T: Lane> Expander<'s, T> {
             let is_in_transit = end - first == 1 || is_committed(envelope.class);
             envelope.is_sampled =
                 is_in_transit && expansion.spacing.is_landmark(envelope.class, envelope.hash);
-            let can_go_on = |it: Message<'_, T>| {
-                it.ways.iter().all(Way::can_go_on) && it.crossing().is_none()
-            };
+            let can_go_on =
+                |it: Message<'_, T>| it.ways.iter().all(Way::can_go_on) && it.crossing().is_none();
             if is_in_transit && !envelope.is_sampled && can_go_on(expansion.outbox.message(message))
             {
                 self.pass_through(message, expansion)?;

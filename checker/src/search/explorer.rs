@@ -34,6 +34,8 @@ const GROWTH_BETWEEN_TRIMS: usize = 12;
 #[derive(Clone, Copy)]
 pub(super) struct Opening {
     pub strategy: Strategy,
+    /// See [`Purpose::probe`].
+    pub probe: usize,
     pub seeks_cycles: bool,
     /// Whether time passes in the initial states before they are stored.
     pub delays: bool,
@@ -89,6 +91,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
         let mut store = Store::new(Purpose {
             words: graph.abstraction.packing.words(),
             strategy: opening.strategy,
+            probe: opening.probe,
             seeks_cycles: opening.seeks_cycles,
             is_stressed,
         });
@@ -188,18 +191,8 @@ impl<'s, T: Lane> Explorer<'s, T> {
     }
 
     fn select(&mut self) {
-        let Course {
-            explored,
-            pace,
-            pieces,
-            ..
-        } = &mut self.course;
-        let size = match self.store.strategy() {
-            // A long search gives up strict depth for work to share.
-            Strategy::Depth(_) => pace.batch.min(1 + *explored as usize / 1024),
-            _ => pace.batch,
-        };
-        self.store.select(size, self.context.team());
+        let Course { pace, pieces, .. } = &mut self.course;
+        self.store.select(pace.batch, self.context.team());
         let whole = |shard| Piece {
             shard,
             sources: 0..self.store.shard(shard).batch.len(),

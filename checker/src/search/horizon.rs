@@ -29,72 +29,110 @@ fn close_intervals(answer: &mut Answer, horizon: i64) {
     }
 }
 
-/// Takes the answer for a clock from a first search to a final one.
-pub(crate) fn widen_horizon(
+/// Takes the answers of a first search to final ones. The clocks that need another search share it.
+/// Gives the effort of all that.
+pub(crate) fn widen_horizons(
     context: &Context<'_>,
-    mut target: Target<'_>,
-    mut answer: Answer,
-) -> Answer {
-    let Objective::Clock(clock, sense, mut horizon) = target.objective else {
-        return answer;
+    targets: &[Target<'_>],
+    answers: &mut [Answer],
+) -> Effort {
+    let longest = |answers: &[Answer]| {
+        let efforts = answers.iter().map(|it| it.effort);
+        efforts.max_by_key(|it| it.explored).unwrap_or_default()
     };
-    let fail = |answer: Answer, why| Answer {
-        end: End::Failed(Verdict::Unknown(why)),
-        ..answer
-    };
-    let system = &context.system;
-    let (mut unbounded, mut budget, mut moves) =
-        ((sense == Sense::Least).then_some(false), FIRST_BUDGET, 0);
+    let (mut effort, mut inquiries) = (longest(answers), vec![Inquiry::default(); targets.len()]);
+    let mut open = Vec::from_iter(0..targets.len());
     loop {
+        let mut wider = Vec::new();
+        open.retain(|&index| {
+            let (inquiry, answer) = (&mut inquiries[index], &mut answers[index]);
+            let next = inquiry.review(context, targets[index], answer, &mut effort);
+            let next = next.unwrap_or_else(|why| {
+                answer.end = End::Failed(Verdict::Unknown(why));
+                None
+            });
+            wider.extend(next);
+            next.is_some()
+        });
+        // One value that is missing leaves the query without an answer.
+        if open.is_empty() || answers.iter().any(|it| matches!(it.end, End::Failed(_))) {
+            return effort;
+        }
+        let new = reach(context, &wider, context.strategy(false));
+        effort = longest(&new).after(effort);
+        (open.iter().zip(new)).for_each(|(&index, answer)| answers[index] = answer);
+    }
+}
+
+/// What has been tried for one clock.
+#[derive(Clone, Default)]
+struct Inquiry {
+    is_unbounded: Option<bool>,
+    budget: u64,
+    blind_moves: u32,
+}
+
+impl Inquiry {
+    /// Makes an answer final, or else gives the target of the next search.
+    fn review<'q>(
+        &mut self,
+        context: &Context<'_>,
+        target: Target<'q>,
+        answer: &mut Answer,
+        effort: &mut Effort,
+    ) -> Result<Option<Target<'q>>, Undecided> {
+        let Objective::Clock(clock, sense, _) = target.objective else {
+            return Ok(None);
+        };
+        let (horizon, has_stopwatches) = (answer.horizon, context.system.has_stopwatches);
         if sense == Sense::Every && matches!(answer.end, End::Complete) {
-            close_intervals(&mut answer, horizon);
+            close_intervals(answer, horizon);
         }
         if !matches!(answer.end, End::Horizon) {
-            return answer;
+            return Ok(None);
         }
-        let mut effort: Effort = answer.effort;
-        let largest = match context.largest_constant(target.goal) {
-            Ok(largest) => largest,
-            Err(why) => return fail(answer, why),
-        };
-        if unbounded.is_none() && !system.has_stopwatches {
-            budget = (4 * budget).max(2 * effort.explored);
-            match is_unbounded(context, target.goal, clock, largest, budget, &mut effort) {
-                Ok(found) => unbounded = found,
-                Err(why) => return fail(answer, why),
-            }
-            answer.effort = effort.timed();
-        }
-        if unbounded == Some(true) && sense == Sense::Greatest {
-            answer.seen.best = answer.seen.best.map(|(_, node)| (Bound::INFINITY.0, node));
-            return Answer {
-                end: End::Complete,
-                ..answer
-            };
-        }
-        if unbounded == Some(true) && context.is_continuous(target.goal, clock) {
-            answer.seen.intervals.add(0, i64::MAX);
-            return Answer {
-                end: End::Complete,
-                ..answer
-            };
-        }
-        moves += u32::from(system.has_stopwatches && sense != Sense::Least);
-        if moves > BLIND_MOVES {
-            return fail(
-                answer,
-                Undecided::OverApproximation(format!("any bound; they give none up to {horizon}")),
+        let largest = context.largest_constant(target.goal)?;
+        if self.is_unbounded.is_none() && sense != Sense::Least && !has_stopwatches {
+            self.budget = (4 * self.budget.max(FIRST_BUDGET)).max(2 * answer.effort.explored);
+            let mut spent = Effort::default();
+            let found = is_unbounded(
+                context,
+                target.goal,
+                clock,
+                largest,
+                self.budget,
+                &mut spent,
             );
+            *effort = effort.after(spent.timed());
+            self.is_unbounded = found?;
+        }
+        let is_unbounded = self.is_unbounded == Some(true);
+        if is_unbounded && sense == Sense::Greatest {
+            answer.seen.best = answer.seen.best.map(|(_, node)| (Bound::INFINITY.0, node));
+            answer.end = End::Complete;
+            return Ok(None);
+        }
+        if is_unbounded && context.is_continuous(target.goal, clock) {
+            answer.seen.intervals.add(0, i64::MAX);
+            answer.end = End::Complete;
+            return Ok(None);
+        }
+        let reached = horizon.saturating_mul(context.system.unit);
+        self.blind_moves += u32::from(has_stopwatches && sense != Sense::Least);
+        if self.blind_moves > BLIND_MOVES {
+            let what = format!("any bound; they give none up to {reached}");
+            return Err(Undecided::OverApproximation(what));
         }
         // No horizon is far enough for values that grow for ever but not in one endless delay.
-        let scattered = unbounded == Some(true) && answer.seen.endless.is_none();
-        if scattered || horizon >= LAST_HORIZON {
-            return fail(answer, Obstacle::UnlistableValues(horizon).into());
+        if is_unbounded && answer.seen.endless.is_none() || reached >= LAST_HORIZON {
+            return Err(Obstacle::UnlistableValues(reached).into());
         }
-        horizon = (horizon * HORIZON_GROWTH).max(largest).min(LAST_HORIZON);
-        target.objective = Objective::Clock(clock, sense, horizon);
-        answer = reach(context, &[target], context.strategy(false)).remove(0);
-        answer.effort = answer.effort.after(effort);
+        let horizon = (horizon * HORIZON_GROWTH).max(largest).min(LAST_HORIZON);
+        let objective = Objective::Clock(clock, sense, horizon);
+        Ok(Some(Target {
+            objective,
+            ..target
+        }))
     }
 }
 

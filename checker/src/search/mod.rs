@@ -24,7 +24,7 @@ use std::sync::{Arc, Mutex};
 use borsh::{BorshDeserialize, BorshSerialize};
 
 pub(crate) use effort::Effort;
-pub(crate) use horizon::widen_horizon;
+pub(crate) use horizon::widen_horizons;
 pub(crate) use liveness::{Found, liveness};
 pub(crate) use reach::{Answer, End, reach};
 pub(crate) use target::{Goal, Objective, Sense, Target};
@@ -65,6 +65,8 @@ trait Job {
     fn save(&mut self, writer: &mut Writer) -> io::Result<()>;
     fn load(&mut self, context: &Context<'_>, reader: &mut Reader) -> io::Result<()>;
 
+    /// Takes in what the next attempt assumes.
+    fn assume(&mut self, _: &Context<'_>, _: &Assumptions) {}
     /// Prepares for an attempt that is new, and not from a checkpoint.
     fn begin(&mut self) {}
     /// What the next attempt must be able to tell.
@@ -164,6 +166,7 @@ impl<'s> Context<'s> {
             return Ok(output);
         }
         let attempt = |assumptions: &[Assumptions]| {
+            job.assume(self, &assumptions[0]);
             if !saver.has_attempt() {
                 job.effort().begin_attempt();
                 job.begin();

@@ -5,7 +5,7 @@ use super::{Context, ZoneGraph};
 use crate::network::ProcessId;
 use crate::reductions::symmetry::PathLifter;
 use crate::replay::path::{Claim, Path};
-use crate::replay::{Realised, Replay, Unrealised, realise};
+use crate::replay::{Realised, Replay, Sighting, Unrealised, realise};
 use crate::symbolic::halt::{Fallible, Halt, enough, stopped_early};
 use crate::symbolic::store::{Choices, Way};
 use crate::symbolic::successor::{DiscreteState, SymbolicState, Zones};
@@ -67,7 +67,10 @@ impl<'s, T: Lane> Route<'s, T> {
                 let is_needless = |it: &mut PathLifter<'_, T>| {
                     it.canonicaliser.begin(discrete) != 0 && leader.is_none()
                 };
-                if discrete.step.fault.is_some() || lifter.as_mut().is_some_and(is_needless) {
+                if discrete.step.fault.is_some()
+                    || discrete.is_idle()
+                    || lifter.as_mut().is_some_and(is_needless)
+                {
                     return false;
                 }
                 keys.truncate(0);
@@ -189,6 +192,16 @@ impl<'s, T: Lane> Route<'s, T> {
 impl Context<'_> {
     /// Gives a path its delays, and replays it. Keeps the trace if it is wanted and fits in memory.
     pub(super) fn realise(&self, path: &Path, claim: Claim<'_>) -> Realised {
+        self.realise_with(path, claim, &[])
+    }
+
+    /// As [`Self::realise`], and looks out for some values on the way.
+    pub(super) fn realise_with(
+        &self,
+        path: &Path,
+        claim: Claim<'_>,
+        sightings: &[Sighting<'_>],
+    ) -> Realised {
         let network = self.system.network;
         let state = network.clocks.len() * size_of::<Time>()
             + (network.variables.len() + 3 * network.processes.len()) * size_of::<i32>();
@@ -199,8 +212,9 @@ impl Context<'_> {
             network,
             arithmetic: &self.system.program.arithmetic,
             trace: (self.options.trace.or(of_fault)).filter(|_| self.limits.afford(bytes).is_ok()),
+            sightings,
         };
-        realise(replay, path, claim)
+        realise(replay, &path.stretched(self.system.unit), claim)
     }
 
     /// Why there is no verdict, when the path to something could not be realised.

@@ -102,6 +102,8 @@ pub(super) struct Successors<'a, 's, T, N> {
     pub any_committed: bool,
     /// The steps that are sent are not all there are, so none can stand in for a renaming of itself.
     pub are_partial: bool,
+    /// The steps that are sent are noted as [exits](Sender::exits).
+    pub are_exits: bool,
 }
 
 impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
@@ -115,6 +117,13 @@ impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
     pub fn note(&mut self, zone: usize, note: N) {
         let way = self.sender.sources[self.source(zone)].0;
         self.findings.notes.push((way, note));
+    }
+
+    /// Takes the steps that are sent from now on as [exits](Sender::exits) of the source.
+    #[inline]
+    pub fn watch_exits(&mut self, discrete: &mut DiscreteState<'s>) -> Fallible {
+        self.are_exits = true;
+        self.sender.exits.enter(discrete)
     }
 
     /// Sends what every step makes of every zone.
@@ -148,9 +157,13 @@ impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
         let mut has_key = false;
         self.are_partial = true;
         for index in 0..stubborn.processes.len() {
-            self.send_led_by(stubborn.processes[index], symbolic, &mut |discrete, zones| {
-                has_key = has_key || stubborn.is_key(order, discrete, zones);
-            })?;
+            self.send_led_by(
+                stubborn.processes[index],
+                symbolic,
+                &mut |discrete, zones| {
+                    has_key = has_key || stubborn.is_key(order, discrete, zones);
+                },
+            )?;
         }
         if has_key {
             stubborn.credit(&mut self.findings.stubborn_sets);
@@ -188,6 +201,12 @@ impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
         let step = &discrete.step;
         if let Some(fault) = &step.fault {
             return self.fail(fault, discrete, zones, from);
+        }
+        if self.are_exits {
+            self.sender.exits.note(discrete);
+        }
+        if !self.are_tracked && !is_special && discrete.is_idle() {
+            return Ok(());
         }
         let last = self.source(usize::MAX);
         let (sender, outbox) = (&mut *self.sender, &mut *self.outbox);

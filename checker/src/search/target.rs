@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use borsh::{BorshDeserialize, BorshSerialize};
+use smallvec::SmallVec;
 
 use super::successors::{Rules, Successors};
 use crate::Fault;
@@ -139,7 +140,11 @@ impl<'q> Target<'q> {
 
     pub fn show_to(&self, system: &System<'_>, observed: &mut Observed) {
         let goal = self.goal;
-        observed.add_goal(system, (&goal.formula, &goal.condition, &goal.integers), &goal.reads);
+        observed.add_goal(
+            system,
+            (&goal.formula, &goal.condition, &goal.integers),
+            &goal.reads,
+        );
         if let Objective::Clock(clock, ..) = self.objective {
             observed.add_clock(clock);
         }
@@ -246,32 +251,54 @@ impl<T: Lane> Rules<T> for GoalCheck<'_, '_> {
         symbolic: &mut SymbolicState<'s, T>,
         successors: &mut Successors<'_, 's, T, Note>,
     ) -> Fallible<bool> {
+        // The steps mostly show at a glance that there is no deadlock, so those goals come after them.
+        let mut later = SmallVec::<[_; 2]>::new();
         for &target in self.open {
-            let mut note = |zone: usize, hit| successors.note(zone, Note { target, hit });
-            let looked = match symbolic
+            match symbolic
                 .discrete
                 .residual(&self.targets[target].goal.condition)
             {
-                Ok(Residual::Constant(false)) => continue,
-                Ok(residual) => self.look(target, residual, symbolic, &mut note),
-                Err(halt) => Err(halt),
-            };
-            match looked.map_err(|halt| *halt) {
-                Ok(()) => {}
-                Err(Halt::Fault(fault)) => note(0, Hit::Fault(fault)),
-                Err(halt) => return Err(Box::new(halt)),
+                Ok(Residual::Constant(false)) => {}
+                Ok(residual) if residual.needs_deadlock() => later.push((target, residual)),
+                residual => self.check(target, residual, symbolic, successors)?,
             }
+        }
+        if !later.is_empty() {
+            successors.watch_exits(&mut symbolic.discrete)?;
         }
         let explored = self.explored + successors.findings.explored;
         match self.partial_order.examines(self.stubborn_sets, explored) {
             true => successors.send_stubborn(self.partial_order, symbolic)?,
             false => successors.send_all(symbolic)?,
         }
+        if !later.is_empty() && !successors.sender.exits.rule_out_deadlock(&symbolic.zones) {
+            for (target, residual) in later {
+                self.check(target, Ok(residual), symbolic, successors)?;
+            }
+        }
         Ok(true)
     }
 }
 
 impl GoalCheck<'_, '_> {
+    /// Notes what the zones add to a target, given what is left of its goal in the discrete state.
+    fn check<'s, T: Lane>(
+        &self,
+        target: usize,
+        residual: Fallible<Residual>,
+        symbolic: &mut SymbolicState<'s, T>,
+        successors: &mut Successors<'_, 's, T, Note>,
+    ) -> Fallible {
+        let mut note = |zone: usize, hit| successors.note(zone, Note { target, hit });
+        let looked = residual.and_then(|it| self.look(target, it, symbolic, &mut note));
+        match looked.map_err(|halt| *halt) {
+            Ok(()) => {}
+            Err(Halt::Fault(fault)) => note(0, Hit::Fault(fault)),
+            Err(halt) => return Err(Box::new(halt)),
+        }
+        Ok(())
+    }
+
     fn look<T: Lane>(
         &self,
         target: usize,
@@ -281,8 +308,8 @@ impl GoalCheck<'_, '_> {
     ) -> Fallible {
         let (objective, seen) = (self.targets[target].objective, &self.best_values[target]);
         let improves = |score: i64| seen.best.is_none_or(|(best, _)| score > best);
-        let (clock, sense) = match objective {
-            Objective::Clock(clock, sense, _) => (clock, sense),
+        let (clock, sense, horizon) = match objective {
+            Objective::Clock(clock, sense, horizon) => (clock, sense, horizon),
             Objective::Witness | Objective::Integer(..) => {
                 let holding = if residual == Residual::TRUE {
                     Some(0)
@@ -329,6 +356,15 @@ impl GoalCheck<'_, '_> {
             };
             if known && (sense == Sense::Least || outer(clock, ClockIndex::ZERO) != Bound::INFINITY)
             {
+                continue;
+            }
+            // Up to the horizon, a key has the very bound of a zone that lies within the invariant.
+            let score = clock_score(clock, sense, outer);
+            if sense == Sense::Greatest
+                && residual == Residual::TRUE
+                && score <= Bound::new(horizon, false).0
+            {
+                note(zone, Hit::Score(score));
                 continue;
             }
             let probe = match &mut probe {

@@ -4,39 +4,40 @@ use super::target::{BestValue, Objective, Sense};
 use crate::zone::Bound;
 use crate::{Endpoint, Value};
 
-fn endpoint(bound: Bound) -> Endpoint {
+fn endpoint(bound: Bound, unit: i64) -> Endpoint {
     Endpoint {
-        value: bound.value().abs(),
+        value: bound.value().abs() * unit,
         strict: bound.is_strict(),
     }
 }
 
-fn extreme(objective: Objective, score: i64) -> Value {
+fn extreme(objective: Objective, score: i64, unit: i64) -> Value {
     match objective {
-        Objective::Clock(_, Sense::Least, _) => Value::AtLeast(endpoint(Bound(score))),
+        Objective::Clock(_, Sense::Least, _) => Value::AtLeast(endpoint(Bound(score), unit)),
         Objective::Clock(..) if score == Bound::INFINITY.0 => Value::Unbounded,
-        Objective::Clock(..) => Value::AtMost(endpoint(Bound(score))),
+        Objective::Clock(..) => Value::AtMost(endpoint(Bound(score), unit)),
         Objective::Integer(_, Sense::Least) => Value::Integer(-score as i32),
         _ => Value::Integer(score as i32),
     }
 }
 
-pub(super) fn describe(objective: Objective, score: i64) -> String {
+pub(super) fn describe(objective: Objective, score: i64, unit: i64) -> String {
     format!(
         "the value {}, which is a safe bound",
-        extreme(objective, score)
+        extreme(objective, score, unit)
     )
 }
 
-/// The value of a quantity after a complete search, unless its condition never held.
-pub(crate) fn value(objective: Objective, seen: &BestValue) -> Option<Value> {
+/// The value of a quantity after a complete search, unless its condition never held. Clocks were
+/// counted in this [unit](crate::symbolic::compile::System::unit).
+pub(crate) fn value(objective: Objective, seen: &BestValue, unit: i64) -> Option<Value> {
     if let Some((score, _)) = seen.best {
-        return Some(extreme(objective, score));
+        return Some(extreme(objective, score, unit));
     }
     let interval = |(&low, &high): (&i64, &i64)| match objective {
         Objective::Clock(..) => (
-            endpoint(Bound(1 - low)),
-            (high < i64::MAX).then(|| endpoint(Bound(high + 1))),
+            endpoint(Bound(1 - low), unit),
+            (high < i64::MAX).then(|| endpoint(Bound(high + 1), unit)),
         ),
         _ => (
             Endpoint {

@@ -58,7 +58,13 @@ impl Identity {
     fn new(network: &Network, queries: &[Query], options: &Options) -> Self {
         let it = options;
         let given = (it.order, it.reductions, it.overflow, it.trace, it.seed);
-        let hidden = (it.least_width, it.local_time_rounds, it.stresses_store, it.forces_stubborn_sets);
+        let hidden = (
+            it.least_width,
+            it.local_time_rounds,
+            it.stresses_store,
+            it.forces_stubborn_sets,
+            it.keeps_unit,
+        );
         Self([digest(network), digest(queries), digest((given, hidden))])
     }
 

@@ -1,6 +1,7 @@
 //! The ways in which an evaluation or a search ends early.
 
 use crate::network::VariableId;
+use crate::support::index::indices;
 use crate::zone::Constraint;
 use crate::{Fault, Obstacle, Undecided};
 
@@ -20,7 +21,7 @@ pub(crate) enum Halt {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Refinement {
     /// A clock is compared with, or set to, a value above the limit in this slot.
-    Limit { slot: u32, value: i64 },
+    Limit { slot: SlotId, value: i64 },
     /// A diagonal constraint that is not being tracked.
     Diagonal(Constraint),
     /// This meta variable carries a value from one transition to another.
@@ -76,4 +77,16 @@ impl From<Obstacle> for Box<Halt> {
     fn from(obstacle: Obstacle) -> Self {
         Undecided::from(obstacle).into()
     }
+}
+
+indices! {
+    /// An index into [`System::slots`](super::compile::System::slots).
+    pub(crate) SlotId,
+}
+
+impl SlotId {
+    /// The values that clocks are set to.
+    pub const ASSIGNED: Self = Self(0);
+    /// The bounds that are looked up in tables of constants.
+    pub const TABLED: Self = Self(1);
 }

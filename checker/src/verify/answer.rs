@@ -3,7 +3,7 @@
 use super::question::Question;
 use crate::search::{
     Answer, Context, Effort, End, Found, Goal, Objective, Sense, Target, liveness, reach, value,
-    widen_horizon,
+    widen_horizons,
 };
 use crate::symbolic::store::Strategy;
 use crate::trace::{Time, Trace};
@@ -107,7 +107,7 @@ fn fastest_witness(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer 
     let objective = Objective::Clock(
         context.system.observer(),
         Sense::Least,
-        duration.to_integer() as i64 + 1,
+        duration.to_integer() as i64 / context.system.unit + 1,
     );
     let fastest = reach(context, &[Target { goal, objective }], Strategy::Earliest).remove(0);
     let effort = fastest.effort.after(first.effort);
@@ -121,28 +121,25 @@ fn fastest_witness(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer 
 
 /// The trace is the one for the first quantity.
 fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome {
-    let (mut values, mut trace, mut effort) = (Vec::new(), None, Effort::default());
-    let (mut reductions, mut witnessed, options) = (Vec::new(), false, context.options);
-    for (index, (target, answer)) in answers.into_iter().enumerate() {
-        let answer = widen_horizon(context, target, answer);
-        reductions.extend(answer.reductions);
-        // Integers are all measured in one search, and each clock in its own.
-        let own = matches!(target.objective, Objective::Clock(..));
-        effort = if own {
-            answer.effort.after(effort)
-        } else if answer.effort.explored > effort.explored {
-            answer.effort
-        } else {
-            effort
-        };
-        if let End::Failed(verdict) = answer.end {
-            return Outcome::plain(options, verdict, effort, &reductions).traced(
-                options,
-                false,
-                answer.trace,
-            );
+    let (targets, mut answers): (Vec<_>, Vec<_>) = answers.into_iter().unzip();
+    let (effort, options) = (
+        widen_horizons(context, &targets, &mut answers),
+        context.options,
+    );
+    let reductions: Vec<_> = answers
+        .iter()
+        .flat_map(|it| &it.reductions)
+        .cloned()
+        .collect();
+    for answer in &mut answers {
+        if let End::Failed(verdict) = &answer.end {
+            let outcome = Outcome::plain(options, verdict.clone(), effort, &reductions);
+            return outcome.traced(options, false, answer.trace.take());
         }
-        let Some(value) = value(target.objective, &answer.seen) else {
+    }
+    let (mut values, mut trace, mut witnessed) = (Vec::new(), None, false);
+    for (index, (target, answer)) in targets.iter().zip(answers).enumerate() {
+        let Some(value) = value(target.objective, &answer.seen, context.system.unit) else {
             return Outcome::plain(options, Verdict::NotSatisfied, effort, &reductions);
         };
         values.push(value);

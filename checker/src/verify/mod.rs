@@ -175,11 +175,15 @@ impl<'a> Compiled<'a> {
         let formulas: Vec<_> = queries.iter().flat_map(Query::formulas).collect();
         let integers: Vec<_> = queries.iter().flat_map(Query::integers).collect();
         let mut compiler = Compiler::new(network, options.overflow, &formulas, &integers);
-        let questions: Vec<_> = (queries.iter())
+        let mut questions: Vec<_> = (queries.iter())
             .map(|query| compile(&mut compiler, query))
             .collect();
         let threads = (verifier.workers.as_ref()).map_or(1, ThreadPool::current_num_threads);
-        let mut context = Context::new(compiler.finish(), options, limits, threads);
+        let mut system = compiler.finish();
+        if !options.keeps_unit {
+            system.enlarge_unit(questions.iter_mut().flat_map(Question::conditions));
+        }
+        let mut context = Context::new(system, options, limits, threads);
         context.checkpoint = checkpoint;
         Ok(Self {
             targets: Targets::new(&context, &questions),

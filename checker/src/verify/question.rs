@@ -2,7 +2,7 @@
 
 use crate::network::Formula;
 use crate::search::{Goal, Sense};
-use crate::symbolic::compile::{Compiler, Operand};
+use crate::symbolic::compile::{Compiler, Condition, Operand};
 use crate::zone::ClockIndex;
 use crate::{Quantity, Query};
 
@@ -21,6 +21,14 @@ impl Question {
         match self {
             Self::State(goal, _) | Self::Run(_, goal, _) | Self::Values(goal, ..) => goal,
         }
+    }
+
+    pub fn conditions(&mut self) -> impl Iterator<Item = &mut Condition> {
+        let goals = match self {
+            Self::State(goal, _) | Self::Values(goal, ..) => [None, Some(goal)],
+            Self::Run(from, goal, _) => [from.as_mut(), Some(goal)],
+        };
+        goals.into_iter().flatten().map(|goal| &mut goal.condition)
     }
 }
 

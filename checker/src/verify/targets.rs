@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::question::{CompiledQuantity, Question};
-use crate::search::{Answer, Context, Objective, Sense, Target, reach};
+use crate::search::{Answer, Context, Goal, Objective, Sense, Target, reach};
 use crate::symbolic::store::Strategy;
 use crate::zone::ClockIndex;
 
@@ -18,20 +18,21 @@ struct Footprint {
     sense: Option<Sense>,
 }
 
-fn footprint(context: &Context<'_>, target: &Target<'_>) -> Footprint {
-    let (condition, count) = (&target.goal.condition, context.system.network.clocks.len());
+/// All the objectives of a question have one footprint.
+fn footprint(context: &Context<'_>, goal: &Goal, objectives: &[Objective]) -> Footprint {
+    let (condition, count) = (&goal.condition, context.system.network.clocks.len());
     let mut clocks: BTreeSet<_> = condition
         .atoms()
         .flat_map(|it| it.compared(count))
         .collect();
-    let sense = match target.objective {
-        Objective::Clock(clock, sense, _) => {
+    let mut sense = None;
+    for objective in objectives {
+        if let Objective::Clock(clock, wanted, _) = *objective {
             clocks.insert(clock);
-            Some(sense)
+            sense = Some(wanted);
         }
-        _ => None,
-    };
-    let strategy = context.strategy(target.objective == Objective::Witness);
+    }
+    let strategy = context.strategy(objectives == [Objective::Witness]);
     Footprint {
         clocks,
         deadlock: condition.mentions_deadlock(),
@@ -42,40 +43,38 @@ fn footprint(context: &Context<'_>, target: &Target<'_>) -> Footprint {
 
 /// The reachability targets of all the questions, each answered when it is first needed.
 pub(super) struct Targets {
-    /// Each target: the index of its question, its objective, and what it adds to the abstraction.
-    targets: Vec<(usize, Objective, Footprint)>,
+    /// Each target, as the index of its question and its objective.
+    targets: Vec<(usize, Objective)>,
+    /// What each question adds to the abstraction.
+    footprints: Vec<Footprint>,
     answers: Vec<Option<Answer>>,
     next: usize,
 }
 
 impl Targets {
     pub fn new(context: &Context<'_>, questions: &[Question]) -> Self {
-        let mut targets = Vec::new();
+        let (mut targets, mut footprints) = (Vec::new(), Vec::new());
         for (index, question) in questions.iter().enumerate() {
-            let mut add = |objective| {
-                let goal = question.goal();
-                targets.push((
-                    index,
-                    objective,
-                    footprint(context, &Target { goal, objective }),
-                ));
-            };
-            match question {
-                Question::State(..) => add(Objective::Witness),
-                Question::Run(..) => {}
-                Question::Values(_, sense, quantities) => quantities.iter().for_each(|quantity| {
-                    add(match *quantity {
+            let objectives = match question {
+                Question::State(..) => vec![Objective::Witness],
+                Question::Run(..) => Vec::new(),
+                Question::Values(_, sense, quantities) => {
+                    let objective = |quantity: &CompiledQuantity| match *quantity {
                         CompiledQuantity::Integer(operand) => Objective::Integer(operand, *sense),
                         CompiledQuantity::Clock(clock) => {
                             Objective::Clock(clock, *sense, context.horizon)
                         }
-                    })
-                }),
-            }
+                    };
+                    quantities.iter().map(objective).collect()
+                }
+            };
+            footprints.push(footprint(context, question.goal(), &objectives));
+            targets.extend(objectives.into_iter().map(|it| (index, it)));
         }
         Self {
             answers: vec![None; targets.len()],
             targets,
+            footprints,
             next: 0,
         }
     }
@@ -86,13 +85,14 @@ impl Targets {
         questions: &'q [Question],
     ) -> (Target<'q>, Answer) {
         let target = |index: usize| {
-            let (question, objective, _) = self.targets[index];
+            let (question, objective) = self.targets[index];
             let goal = questions[question].goal();
             Target { goal, objective }
         };
-        let (index, footprint) = (self.next, &self.targets[self.next].2);
+        let footprint_of = |index: usize| &self.footprints[self.targets[index].0];
+        let (index, footprint) = (self.next, footprint_of(self.next));
         if self.answers[index].is_none() {
-            let group = (index..self.targets.len()).filter(|&it| self.targets[it].2 == *footprint);
+            let group = (index..self.targets.len()).filter(|&it| footprint_of(it) == footprint);
             let targets: Vec<_> = group.clone().map(target).collect();
             for (other, answer) in group.zip(reach(context, &targets, footprint.strategy)) {
                 self.answers[other] = Some(answer);

@@ -69,6 +69,12 @@ pub(crate) fn on_narrowest_lanes<W: OnLanes>(
     }
 }
 
+/// The largest constant that needs no wider bounds than this one does.
+pub(crate) fn largest_in_lane_of(constant: i64) -> i64 {
+    let mut largest = [i16::MAX_CONSTANT, i32::MAX_CONSTANT].into_iter();
+    (largest.find(|&it| it >= constant)).unwrap_or(i64::MAX_CONSTANT)
+}
+
 impl<T: Lane> Kernels<T> {
     /// Every set that this processor can run, the fastest first.
     pub fn available() -> Vec<Self> {

@@ -21,7 +21,9 @@ mod x86;
 pub(crate) use bound::{Bound, ClockIndex, ClockUpdate, Constraint};
 pub(crate) use dbm::Dbm;
 pub use dispatch::vector_kernel;
-pub(crate) use dispatch::{Kernels, Lane, OnLanes, on_narrowest_lanes, prefetch};
+pub(crate) use dispatch::{
+    Kernels, Lane, OnLanes, largest_in_lane_of, on_narrowest_lanes, prefetch,
+};
 pub(crate) use frame::{Cut, Delay, Frame, Plan, Subsumption};
 pub(crate) use key::{Order, Signature, sift};
 pub(crate) use keys::{Keys, grow, trimmed};

@@ -25,6 +25,8 @@ pub struct Setting {
     pub together: bool,
     /// The constants are multiplied until the largest is about this; 0 leaves them alone.
     pub magnitude: i32,
+    /// The checker may not divide them again.
+    pub keeps_unit: bool,
     /// A search that never ends must fail the test, not hang it.
     pub patience: Duration,
 }
@@ -42,6 +44,7 @@ impl Setting {
         trace: None,
         together: false,
         magnitude: 0,
+        keeps_unit: true,
         patience: Duration::from_secs(20),
     };
 
@@ -85,6 +88,7 @@ impl Setting {
             trace: traces[i],
             together: together[i],
             magnitude: magnitudes[i],
+            keeps_unit: rng.u8(0..3) != 0,
             ..Self::PLAIN
         })
     }
@@ -99,6 +103,7 @@ impl Setting {
         options.threads = self.threads;
         options.always_share = true;
         options.least_width = self.width;
+        options.keeps_unit = self.keeps_unit;
         options.stresses_store = self.stressed;
         options.trace = self.trace;
         options.time_limit = Some(self.patience);
@@ -113,7 +118,7 @@ impl Setting {
 
     /// This setting with one option made plain, for each that is not.
     pub fn plainer(self) -> impl Iterator<Item = Self> {
-        let edits: [fn(&mut Self); 10] = [
+        let edits: [fn(&mut Self); 11] = [
             |it| it.order = Self::PLAIN.order,
             |it| it.threads = Self::PLAIN.threads,
             |it| it.width = Self::PLAIN.width,
@@ -124,6 +129,7 @@ impl Setting {
             |it| it.trace = Self::PLAIN.trace,
             |it| it.together = Self::PLAIN.together,
             |it| it.magnitude = Self::PLAIN.magnitude,
+            |it| it.keeps_unit = Self::PLAIN.keeps_unit,
         ];
         edits.into_iter().filter_map(move |edit| {
             let mut plainer = self;

@@ -21,7 +21,7 @@ pub struct SearchArgs {
     /// Which waiting state is explored next
     #[arg(long, default_value = "auto", value_parser = keyword::<Order>())]
     pub order: Order,
-    /// auto, none, or a list of symmetry, local-time and walks
+    /// auto, none, or a list of symmetry, local-time, walks, partial-order and sweep-line
     #[arg(long, value_name = "LIST", default_value = "auto", value_parser = parse_reductions)]
     pub reduce: Reductions,
     /// Give a witness or counter-example where the verdict has one

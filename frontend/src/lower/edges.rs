@@ -69,7 +69,7 @@ impl Lowerer {
         }
         match all.finish() {
             always if always.known() == Some(true) => Ok(Formula::default()),
-            value => self.formula(value, first.site),
+            value => self.formula(value, first.site).map(without_repetitions),
         }
     }
 
@@ -157,4 +157,21 @@ impl Lowerer {
         self.procedure("(update)", &update.value, update.site)
             .map(Vec::from_iter)
     }
+}
+
+/// `forall (i : T) a && forall (j : T) b` unrolls to all of `b` for each `i`. Once is enough.
+fn without_repetitions(formula: Formula) -> Formula {
+    let Formula::And(parts) = formula else {
+        return formula;
+    };
+    let mut seen = hashbrown::HashSet::new();
+    let is_new: Vec<_> = parts.iter().map(|part| seen.insert(part)).collect();
+    drop(seen);
+    Formula::And(
+        parts
+            .into_iter()
+            .zip(is_new)
+            .filter_map(|(part, is_new)| is_new.then_some(part))
+            .collect(),
+    )
 }

@@ -85,7 +85,9 @@ impl Lowerer {
     /// Adds a progress measure to the network, unless it is no plain integer.
     pub(super) fn progress_measure(&mut self, expr: &tree::Expr) {
         let savepoint = self.savepoint();
-        let value = self.deeper(2, expr.site, |this| this.pure("a measure", |it| it.value(expr)));
+        let value = self.deeper(2, expr.site, |this| {
+            this.pure("a measure", |it| it.value(expr))
+        });
         let Ok(measure) = value.and_then(|value| self.number(value, expr.site)) else {
             return self.roll_back(savepoint);
         };

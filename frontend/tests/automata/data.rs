@@ -143,3 +143,34 @@ fn elements_chosen_by_a_process_id_are_private() {
         system P;";
     assert_eq!(outcome(model, "E<> false").explored, 1 + 3 * 9);
 }
+
+#[test]
+fn an_array_is_dead_before_a_loop_only_if_that_fills_all_of_it() {
+    let search = |fill: &str, formula: &str| {
+        let model = format!(
+            "process P() {{
+                 int[0,9] a[3]; void fill() {{ int i; {fill} a[i] = 0; }}
+                 state s, t, u, v; init s;
+                 trans s -> t {{ select k : int[0,9]; assign a[2] = k; }},
+                       t -> u {{ assign fill(); }}, u -> v {{ guard a[2] == 5; }};
+             }}
+             system P;"
+        );
+        let outcome = outcome(&model, formula);
+        (outcome.verdict == Verdict::Satisfied, outcome.stored)
+    };
+    for whole in [
+        "for (i = 0; i < 3; i++)",
+        "for (i = 0; i <= 2; ++i)",
+        "for (i : int[0,2])",
+    ] {
+        assert_eq!(search(whole, "E<> P.v"), (false, 3), "{whole}");
+    }
+    for part in [
+        "for (i = 0; i < 2; i++)",
+        "for (i = 1; i < 3; i += 2)",
+        "for (i = 0; i < 3; i++) if (i < 2)",
+    ] {
+        assert!(search(part, "E<> P.v").0, "{part}");
+    }
+}

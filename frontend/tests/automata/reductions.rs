@@ -1,4 +1,4 @@
-//! Symmetry and local time on models as people write them: where each is used, and where not.
+//! The reductions on models as people write them: where each is used, and where not.
 
 use tazo_checker::{
     Options, Outcome, Reduction, ReductionUse, Reductions, TraceKind, Verdict, verify,
@@ -254,4 +254,113 @@ fn the_reason_for_no_local_time_names_the_obstacle() {
         let record = record(&outcome, Reduction::LocalTime);
         assert!(!record.used && record.detail.contains(reason), "{record:?}");
     }
+}
+
+/// Sensors that all start their next cycle at the same moment. Each has its own slot in it.
+fn sensors(restart: &str) -> String {
+    format!(
+        "int[0,7] last; broadcast chan ping;
+         process S(const int[0,7] i) {{
+             clock x; state wait {{ x <= i + 1 }}, done {{ x <= 10 }}; init wait;
+             trans wait -> done {{ guard x >= i + 1; sync ping!; }},
+                   done -> wait {{ guard x >= 10; assign x = 0{restart}; }};
+         }}
+         system S;"
+    )
+}
+
+#[test]
+fn simultaneous_steps_take_one_order_unless_they_conflict() {
+    let mut only = Reductions::NONE;
+    only.partial_order = true;
+    for formula in [
+        "A[] not deadlock",
+        "E<> S(0).done && S(7).wait && S(3).x > 5",
+    ] {
+        let (outcome, plain) = compared(&sensors(""), formula, only);
+        assert!(record(&outcome, Reduction::PartialOrder).used || outcome.trace.is_some());
+        assert!(outcome.stored <= 32, "{} of {plain}", outcome.stored);
+    }
+    let (conflicting, plain) = compared(&sensors(", last = i"), "bounds: last", only);
+    assert!(!record(&conflicting, Reduction::PartialOrder).used);
+    assert!(conflicting.stored == plain && plain > 256);
+}
+
+#[test]
+fn a_cycle_of_urgent_steps_does_not_put_the_others_off_for_ever() {
+    let text = "process Spin() { state a, b; urgent a, b; init a; trans a -> b {}, b -> a {}; }
+                process Go() { state a, b; urgent a; init a; trans a -> b {}; }
+                process Slow() { state a, b; init a; trans a -> b {}; }
+                system Spin, Go, Slow;";
+    let (outcome, _) = compared(text, "E<> Slow.b", Reductions::default());
+    assert!(record(&outcome, Reduction::PartialOrder).used);
+    assert_eq!(outcome.verdict, Verdict::Satisfied);
+}
+
+#[test]
+fn the_sweep_line_forgets_past_rounds_and_still_has_the_trace() {
+    let run = |measure: &str, formula: &str| {
+        let mut model = xta(&format!(
+            "int[0,49] round; int[0,20] n;
+             process P() {{
+                 state s; init s;
+                 trans s -> s {{ select k : int[1,2]; guard n + k <= 20; assign n += k; }},
+                       s -> s {{ guard n == 20; assign n = 0, round = (round + 1) % 50; }};
+             }}
+             system P; progress {{ {measure} }}"
+        ));
+        let query = compiled(&mut model, formula).unwrap();
+        let mut options = Options::default();
+        (options.stresses_store, options.trace) = (true, Some(TraceKind::Some));
+        let outcome = verify(model.network(), &[query], &options)
+            .unwrap()
+            .remove(0);
+        (outcome.trace.iter()).for_each(|trace| trace.replay(model.network()).unwrap());
+        outcome
+    };
+    for measure in ["round;", "n > 0 : round; 0;"] {
+        let all = run(measure, "A[] n <= 20");
+        assert!(record(&all, Reduction::SweepLine).used);
+        assert!(
+            all.verdict == Verdict::Satisfied && all.stored < 50,
+            "{all:?}"
+        );
+    }
+    assert!(run("round;", "E<> round == 49 && n == 7").trace.is_some());
+    for useless in ["round++;", "nothing;", "round +"] {
+        let all = run(useless, "A[] n <= 20");
+        assert!(!record(&all, Reduction::SweepLine).used && all.stored > 500);
+    }
+}
+
+#[test]
+fn a_bound_counts_at_its_current_value_if_no_other_process_writes_it() {
+    let stored = |other: &str| {
+        let text = format!(
+            "int[0,200] d = 1;
+             process P() {{
+                 clock x; state a, b, c; init a;
+                 trans a -> b {{ guard x == d; }}, b -> c {{ assign x = 0, d = 200; }},
+                       c -> c {{ guard x == d; }};
+             }}
+             process Tick() {{
+                 clock y; state s {{ y <= 1 }}, never; init s;
+                 trans s -> s {{ guard y == 1; assign y = 0; }}, never -> never {{ {other} }};
+             }}
+             system P, Tick;"
+        );
+        outcome(&text, "E<> false", Reductions::NONE).explored
+    };
+    let (current, largest) = (stored(""), stored("assign d = 1;"));
+    assert!(current + 150 < largest, "{current} and {largest}");
+}
+
+#[test]
+fn all_the_values_of_a_query_come_from_one_search() {
+    let text = sensors("");
+    let one = outcome(&text, "sup: S(0).x", Reductions::NONE);
+    let all = outcome(&text, "sup: S(0).x, last, S(1).x, S(7).x", Reductions::NONE);
+    let values: Vec<_> = all.values.iter().map(ToString::to_string).collect();
+    assert_eq!(values, ["<=10", "0", "<=10", "<=10"]);
+    assert_eq!(all.explored, one.explored);
 }

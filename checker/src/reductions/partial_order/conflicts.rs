@@ -37,7 +37,7 @@ impl Resource {
 }
 
 /// An edge; or without one, the invariant of the location.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Use {
     pub process: ProcessId,
     pub location: LocationIndex,
@@ -122,7 +122,30 @@ impl Conflicts {
             }
             (listed <= BUDGET).then_some(())?;
         }
+        conflicts.tidy(system);
         Some(conflicts)
+    }
+
+    /// Drops repetitions, and the lists in which a process has no rival but itself.
+    fn tidy(&mut self, system: &System<'_>) {
+        self.lists.iter_mut().for_each(Vec::dedup);
+        let owners = self.lists.iter().map(|list| {
+            let first = list.first().map(|it| it.process);
+            (first, list.iter().all(|it| Some(it.process) == first))
+        });
+        let owners: Vec<_> = owners.collect();
+        let tidy = |lists: &mut Vec<ListId>, process: ProcessId| {
+            lists.retain(|&it| !owners[it].1 || owners[it].0.is_some_and(|it| it != process));
+            lists.sort_unstable();
+            lists.dedup();
+        };
+        for (rivals, edge) in self.edges.iter_mut().zip(&system.edges) {
+            tidy(&mut rivals.of_guard, edge.process);
+            tidy(&mut rivals.of_update, edge.process);
+        }
+        for (location, lists) in self.invariants.iter_mut().enumerate() {
+            tidy(lists, system.owner(LocationIndex::at(location)));
+        }
     }
 
     /// The cells of some spans, and the clocks of some conditions and constraints.

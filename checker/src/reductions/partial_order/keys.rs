@@ -113,7 +113,8 @@ impl Keys {
             is_seen.set(resource, true);
         }
         let effect = |(edge, writes): (&EdgeInstance, &Vec<Resource>)| {
-            let is_named = |it| (observed.locations).contains(&(edge.process, LocationId(it as u32)));
+            let is_named =
+                |it| (observed.locations).contains(&(edge.process, LocationId(it as u32)));
             let ([source, target], ranks) = (ends(edge), &ranks[&kind(edge.process)]);
             if writes.iter().any(|it| is_seen[it.0])
                 || source != target && (is_named(source) || is_named(target))

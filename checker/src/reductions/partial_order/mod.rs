@@ -112,9 +112,7 @@ impl<'s> PartialOrder<'s> {
     pub fn examines(&self, account: Account, explored: u64) -> bool {
         self.obstacle.is_none()
             && !self.observed.needs_every_order
-            && (account.credit > -MOST_DEBT
-                || explored.is_multiple_of(SAMPLING)
-                || self.is_forced)
+            && (account.credit > -MOST_DEBT || explored.is_multiple_of(SAMPLING) || self.is_forced)
     }
 
     fn analysis(&self) -> Option<(&Conflicts, &Keys)> {

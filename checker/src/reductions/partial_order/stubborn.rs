@@ -94,7 +94,8 @@ impl Stubborn {
         zones: &Zones<'_, T>,
     ) -> bool {
         self.constraints.clear();
-        let is_implied = |&it| (0..zones.len()).all(|zone| zones.implies(zone, &self.invariant, it));
+        let is_implied =
+            |&it| (0..zones.len()).all(|zone| zones.implies(zone, &self.invariant, it));
         discrete.step.fault.is_none()
             && (order.analysis()).is_some_and(|(_, keys)| keys.admits(&discrete.step.edges))
             && discrete.enabling(&mut self.constraints)
@@ -334,5 +335,9 @@ impl<T: Lane> Closure<'_, '_, T> {
 
 /// Whether trying an edge runs any code, be it its own or a partner's.
 fn may_fault(edge: &EdgeInstance) -> bool {
-    !edge.tests.is_empty() || !matches!(edge.role, Role::Internal | Role::Receive(Operand::Constant(_), _))
+    !edge.tests.is_empty()
+        || !matches!(
+            edge.role,
+            Role::Internal | Role::Receive(Operand::Constant(_), _)
+        )
 }

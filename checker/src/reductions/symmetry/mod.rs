@@ -33,6 +33,7 @@ use crate::symbolic::compile::System;
 use crate::zone::ClockIndex;
 use describe::{Description, Indescribable};
 use group::Group;
+use terms::Atom;
 
 /// What a query looks at, and a renaming must leave as it is.
 pub(crate) struct Subject<'q> {
@@ -65,7 +66,30 @@ impl Symmetry {
                 &colours,
             ));
         }
-        Ok(Self { description, group })
+        let symmetry = Self { description, group };
+        match symmetry.changes_states(system) {
+            true => Ok(symmetry),
+            false => Err("only values that no variable ever has are interchangeable".into()),
+        }
+    }
+
+    /// Whether any renaming moves a part of a state, or a value that a variable may have.
+    fn changes_states(&self, system: &System<'_>) -> bool {
+        let Self { description, group } = self;
+        let is_moved = |atom: Atom| !group.memberships(atom).is_empty();
+        let changes = |&cell: &Atom| {
+            let limits = &system.program.limits[cell as usize];
+            let values = limits.min..=limits.max;
+            let is_possible = |&it: &Atom| values.contains(&description.numerals[it as usize]);
+            is_moved(cell)
+                || description.sorts[cell as usize]
+                    .clone()
+                    .filter(is_possible)
+                    .any(is_moved)
+        };
+        let clocks = (1..).map_while(|it| description.layout.clock_atom(ClockIndex(it)));
+        description.layout.processes().chain(clocks).any(is_moved)
+            || description.varying.iter().any(changes)
     }
 
     /// The binary logarithm of the number of renamings.

@@ -178,11 +178,14 @@ impl Course {
         self.work += prospect.work;
         for (index, (condition, formula)) in goals.iter().enumerate() {
             if let Some(delay) = walk.meets(condition, discrete, prospect)? {
-                let run = walk.steps(system, delay);
+                let mut run = walk.steps(system, delay);
+                run.iter_mut()
+                    .for_each(|step| step.0 *= i128::from(system.unit));
                 let replay = Replay {
                     network: system.network,
                     arithmetic: &system.program.arithmetic,
                     trace: Some(TraceKind::Some),
+                    sightings: &[],
                 };
                 return match confirm(replay, walk.initial(), run, formula) {
                     Err(Unrealised::Rejected(why)) => Err(Undecided::Replay(why).into()),

@@ -10,6 +10,7 @@ use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, One, Signed, Zero};
 
 use super::{NEAR, Preference, dimension};
 use crate::limits::poll;
+use crate::network::ClockId;
 use crate::replay::Unrealised;
 use crate::replay::path::Stage;
 use crate::trace::Time;
@@ -34,6 +35,16 @@ fn exact(result: Option<Time>) -> Solved<Time> {
     result.ok_or_else(Unrealised::too_large)
 }
 
+/// `a * b + c`. Most are small whole numbers, which need no common denominator.
+#[inline]
+fn multiply_add(a: Time, b: Time, c: Time) -> Solved<Time> {
+    let small = |it: Time| i32::try_from(*it.numer()).ok().filter(|_| it.is_integer());
+    match [a, b, c].map(small) {
+        [Some(a), Some(b), Some(c)] => Ok((i128::from(a) * i128::from(b) + i128::from(c)).into()),
+        _ => exact(a.checked_mul(&b).and_then(|it| c.checked_add(&it))),
+    }
+}
+
 impl Form {
     fn variable(variable: usize) -> Self {
         Self {
@@ -44,7 +55,7 @@ impl Form {
 
     fn add(&mut self, factor: Time, other: &Self) -> Solved {
         poll();
-        let sum = |a: Time, b: &Time| exact(factor.checked_mul(b).and_then(|b| a.checked_add(&b)));
+        let sum = |a: Time, b: &Time| multiply_add(factor, *b, a);
         self.constant = sum(self.constant, &other.constant)?;
         self.margins = sum(self.margins, &other.margins)?;
         for (&variable, coefficient) in &other.terms {
@@ -58,7 +69,7 @@ impl Form {
     }
 
     fn shift(&mut self, by: i64) -> Solved {
-        self.constant = exact(self.constant.checked_add(&i128::from(by).into()))?;
+        self.constant = multiply_add(Time::one(), i128::from(by).into(), self.constant)?;
         Ok(())
     }
 
@@ -86,7 +97,9 @@ struct Tableau {
     settled: Vec<(usize, Form)>,
     /// The rows that are negative.
     violated: BTreeSet<usize>,
+    /// The value of each clock; but for one that runs, less the total of the delays.
     clocks: Vec<Form>,
+    runs: Vec<bool>,
     total: Form,
     /// The least whole number whose reciprocal can serve as the margin.
     grain: i128,
@@ -98,6 +111,7 @@ pub(super) fn delays(stages: &[&Stage], preference: Preference) -> Solved<Vec<Ti
         stages: stages.len(),
         variables: stages.len(),
         clocks: vec![Form::default(); dimension(stages)],
+        runs: vec![false; dimension(stages)],
         grain: 1,
         ..Tableau::default()
     };
@@ -127,32 +141,57 @@ impl Tableau {
     fn stage(&mut self, delay: usize, stage: &Stage) -> Solved {
         stage.invariant.iter().try_for_each(|it| self.require(it))?;
         if stage.can_delay {
-            let delay = Form::variable(delay);
-            self.total.add(Time::one(), &delay)?;
-            for (clock, clock_index) in self.clocks.iter_mut().zip((0..).map(ClockIndex)) {
-                if clock_index
-                    .clock()
-                    .is_some_and(|it| !stage.stopped.contains(&it))
-                {
-                    clock.add(Time::one(), &delay)?;
-                }
-            }
+            self.run_all_but(&stage.stopped)?;
+            self.total.add(Time::one(), &Form::variable(delay))?;
         }
         // Lower bounds come first, so that an upper bound that meets one finds the delay forced.
-        (stage.guard.iter().chain(&stage.invariant)).try_for_each(|it| self.require(it))?;
+        let again = stage.invariant.iter().filter(|_| stage.can_delay);
+        (stage.guard.iter().chain(again)).try_for_each(|it| self.require(it))?;
         let sources: Vec<_> = (stage.updates.iter())
-            .map(|update| self.clocks[update.from.index()].clone())
+            .map(|update| {
+                (
+                    self.clocks[update.from.index()].clone(),
+                    self.runs[update.from.index()],
+                )
+            })
             .collect();
-        for (update, mut source) in stage.updates.iter().zip(sources) {
+        for (update, (mut source, runs)) in stage.updates.iter().zip(sources) {
             source.shift(update.offset)?;
-            self.clocks[update.clock.index()] = source;
+            (
+                self.clocks[update.clock.index()],
+                self.runs[update.clock.index()],
+            ) = (source, runs);
         }
+        Ok(())
+    }
+
+    fn run_all_but(&mut self, stopped: &[ClockId]) -> Solved {
+        let mut runs = vec![true; self.runs.len()];
+        for clock in stopped
+            .iter()
+            .map(|&it| ClockIndex::from(it))
+            .chain([ClockIndex::ZERO])
+        {
+            if let Some(runs) = runs.get_mut(clock.index()) {
+                *runs = false;
+            }
+        }
+        for (clock, (&old, &new)) in self.clocks.iter_mut().zip(self.runs.iter().zip(&runs)) {
+            if old != new {
+                clock.add((i128::from(old) - i128::from(new)).into(), &self.total)?;
+            }
+        }
+        self.runs = runs;
         Ok(())
     }
 
     fn require(&mut self, constraint: &Constraint) -> Solved {
         let mut slack = self.clocks[constraint.right.index()].clone();
         slack.add(-Time::one(), &self.clocks[constraint.left.index()])?;
+        let [left, right] = [constraint.left, constraint.right].map(|it| self.runs[it.index()]);
+        if left != right {
+            slack.add((i128::from(right) - i128::from(left)).into(), &self.total)?;
+        }
         slack.shift(constraint.bound.value())?;
         if constraint.bound.is_strict() {
             slack.margins = exact(slack.margins.checked_add(&-Time::one()))?;

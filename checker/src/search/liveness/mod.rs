@@ -190,6 +190,7 @@ impl Job for Liveness<'_> {
         );
         let opening = Opening {
             strategy: context.strategy(false),
+            probe: 0,
             seeks_cycles: true,
             sweeps: false,
             delays: self.rules.from.is_some() || !self.rules.timed,

@@ -124,11 +124,8 @@ impl RunRules<'_> {
             if let Residual::Constant(false) = symbolic.discrete.residual(&self.always.condition)? {
                 return Ok(false);
             }
-            successors.sender.exits.enter(&mut symbolic.discrete)?;
-            symbolic.expand(|discrete, zones| {
-                successors.sender.exits.note(discrete);
-                successors.send(discrete, zones, 0..zones.len(), false)
-            })?;
+            successors.watch_exits(&mut symbolic.discrete)?;
+            successors.send_all(symbolic)?;
             // With debug assertions, the quick proof is held against the full test.
             if successors.sender.exits.is_proved(&symbolic.zones) && !cfg!(debug_assertions) {
                 return Ok(true);

@@ -1,4 +1,4 @@
-//! One exploration for the open targets: its rounds, and the confirmation of what they find.
+//! One exploration for the open targets: its rounds, and what they find.
 
 use std::io;
 
@@ -6,16 +6,11 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::{End, Reach};
 use crate::reductions::partial_order::{Account, Observed, PartialOrder};
-use crate::replay::path::Claim;
-use crate::replay::{Realised, Unrealised};
 use crate::search::explorer::Explorer;
-use crate::search::route::{Route, lost};
+use crate::search::route::Route;
 use crate::search::saving::Stepwise;
 use crate::search::successors::Findings;
-use crate::search::target::{
-    BestValue, GoalCheck, Hit, Note, Objective, Probe, Sense, Target, attaining, clock_score,
-};
-use crate::search::value::describe;
+use crate::search::target::{BestValue, GoalCheck, Hit, Note, Objective, Sense};
 use crate::search::{Context, Job, ZoneGraph};
 use crate::support::checkpoint::{Reader, Writer};
 use crate::symbolic::halt::{Fallible, restart};
@@ -30,9 +25,9 @@ const EAGER_ATTEMPTS: u64 = 64;
 /// What one attempt has seen of each target.
 #[derive(BorshSerialize, BorshDeserialize)]
 pub(super) struct Seen {
-    best_values: Vec<BestValue>,
+    pub best_values: Vec<BestValue>,
     /// How many candidates were not confirmed, and why the last was not.
-    doubts: Vec<(u64, Option<Undecided>)>,
+    pub doubts: Vec<(u64, Option<Undecided>)>,
     stubborn_sets: Account,
 }
 
@@ -48,11 +43,11 @@ impl Seen {
 
 /// One attempt, on one zone graph.
 pub(super) struct Attempt<'r, 'a, 'q, T: Lane> {
-    reach: &'r mut Reach<'a, 'q>,
-    context: &'r Context<'r>,
+    pub(super) reach: &'r mut Reach<'a, 'q>,
+    pub(super) context: &'r Context<'r>,
     graph: &'r ZoneGraph<'r>,
-    explorer: Explorer<'r, T>,
-    seen: Seen,
+    pub(super) explorer: Explorer<'r, T>,
+    pub(super) seen: Seen,
     /// The targets that have no answer yet.
     open: Vec<usize>,
     partial_order: PartialOrder<'r>,
@@ -65,7 +60,7 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
     fn step(&mut self) -> Fallible<Option<()>> {
         if !self.open.is_empty() && !self.explorer.is_under_way() {
             if self.explorer.is_done() || self.is_overtaken() {
-                (self.reach.open().into_iter()).try_for_each(|target| self.conclude(target))?;
+                self.conclude(&self.reach.open())?;
                 self.open.clear();
             } else {
                 self.steer()?;
@@ -78,7 +73,7 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
         (self.context.limits).report(effort.explored, explorer.stored(), explorer.waiting())?;
         let had_forgotten = explorer.store.statistics().forgotten > 0;
         let findings = explorer.expand(&GoalCheck {
-            targets: self.reach.targets,
+            targets: &self.reach.targets,
             best_values: &self.seen.best_values,
             open: &self.open,
             partial_order: &self.partial_order,
@@ -86,7 +81,8 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
             explored: explorer.explored(),
         })?;
         if !had_forgotten && explorer.store.statistics().forgotten > 0 {
-            let record = Reduction::SweepLine.used("states behind the progress measure were forgotten");
+            let record =
+                Reduction::SweepLine.used("states behind the progress measure were forgotten");
             self.reach.reductions.push(record);
         }
         let stubborn_sets = findings.stubborn_sets;
@@ -213,11 +209,11 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
         Ok(())
     }
 
-    fn route(&self, way: Way) -> Fallible<Route<'r, T>> {
+    pub(super) fn route(&self, way: Way) -> Fallible<Route<'r, T>> {
         Route::to(self.graph, &self.explorer, &way)
     }
 
-    fn settle(&mut self, target: usize, end: End, trace: Option<Trace>) {
+    pub(super) fn settle(&mut self, target: usize, end: End, trace: Option<Trace>) {
         self.reach.settle(
             target,
             end,
@@ -269,7 +265,7 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
                 seen.endless = Some(seen.endless.map_or(low, |known| known.min(low)));
                 if matches!(objective, Objective::Clock(_, Sense::Greatest, _)) {
                     seen.best = Some((Bound::INFINITY.0, way));
-                    self.conclude(target)?;
+                    self.conclude(&[target])?;
                 }
             }
         }
@@ -290,7 +286,7 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
         {
             return Ok(());
         }
-        match self.confirm(target, way, None)? {
+        match self.confirm(target, way, None, &[])? {
             Ok(trace) => {
                 self.seen.best_values[target].best = Some((0, way));
                 self.settle(target, End::Complete, trace);
@@ -308,93 +304,6 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
                 }
             }
         }
-        Ok(())
-    }
-
-    /// Looks for a concrete run along a way that ends where the goal holds, with a clock's score.
-    fn confirm(&self, target: usize, way: Way, score: Option<i64>) -> Fallible<Realised> {
-        let Target { goal, objective } = self.reach.targets[target];
-        let Route {
-            mut path,
-            mut symbolic,
-        } = self.route(way)?;
-        let residual = symbolic.discrete.residual(&goal.condition)?;
-        let measured = match (objective, score) {
-            (Objective::Clock(clock, sense, _), Some(score)) if score != Bound::INFINITY.0 => {
-                Some((clock, sense, score))
-            }
-            _ => None,
-        };
-        let mut goals = vec![Vec::new()];
-        if measured.is_some() || residual != crate::symbolic::successor::Residual::TRUE {
-            let observer = self.context.system.observer();
-            goals.clear();
-            let (space, pieces) = Probe::new(&mut symbolic, residual)?
-                .pieces(&symbolic, 0)
-                .ok_or_else(lost)?;
-            for piece in pieces {
-                let mut constraints = space.constraints(&piece);
-                if let Some((clock, sense, score)) = measured {
-                    if clock_score(clock, sense, |left, right| {
-                        piece.bound(space.index(left), space.index(right))
-                    }) < score
-                    {
-                        continue;
-                    }
-                    constraints.push(attaining(clock, sense, score));
-                }
-                constraints.retain(|constraint| {
-                    constraint.left != observer && constraint.right != observer
-                });
-                goals.push(constraints);
-            }
-        }
-        let mut result = Err(Unrealised::Infeasible);
-        for guard in goals {
-            path.last_stage().guard = guard;
-            result = self.context.realise(&path, Claim::Reaches(&goal.formula));
-            if result.is_ok() {
-                break;
-            }
-        }
-        Ok(result)
-    }
-
-    /// Settles a target whose best value cannot change any more.
-    fn conclude(&mut self, target: usize) -> Fallible {
-        let (context, objective, seen) = (
-            self.context,
-            self.reach.targets[target].objective,
-            &self.seen.best_values[target],
-        );
-        let stopwatches = context.system.has_stopwatches;
-        let unknown = |why| End::Failed(Verdict::Unknown(why));
-        let (end, trace) = match (objective, seen.best) {
-            (Objective::Clock(_, Sense::Least, horizon), Some((score, _)))
-                if score < Bound::new(-horizon, false).0 =>
-            {
-                (End::Horizon, None)
-            }
-            (_, Some((score, way))) => match self.confirm(target, way, Some(score))? {
-                Ok(trace) => (End::Complete, trace),
-                Err(why) => (
-                    unknown(context.why_undecided(why, &describe(objective, score))),
-                    None,
-                ),
-            },
-            (_, None) if stopwatches && !seen.intervals.0.is_empty() => (
-                unknown(Undecided::OverApproximation("each of the values".into())),
-                None,
-            ),
-            _ => (
-                self.seen.doubts[target]
-                    .1
-                    .take()
-                    .map_or(End::Complete, unknown),
-                None,
-            ),
-        };
-        self.settle(target, end, trace);
         Ok(())
     }
 }

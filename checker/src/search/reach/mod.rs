@@ -1,6 +1,7 @@
 //! One exploration that serves several targets.
 
 mod attempt;
+mod confirmation;
 
 use std::fmt::Debug;
 use std::io;
@@ -11,19 +12,22 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use super::explorer::{Explorer, Opening};
 use super::route::Route;
 use super::saving::Saver;
-use super::target::{BestValue, Objective, Target};
+use super::target::{BestValue, Objective, Sense, Target};
 use super::walker::{Walker, Witness};
 use super::{Context, Effort, Job, ZoneGraph};
 use crate::reductions::local_time::LocalTimePolicy;
 use crate::reductions::symmetry::{Symmetry, SymmetryTrigger};
 use crate::support::checkpoint::{Reader, Writer};
-use crate::symbolic::abstraction::Requirements;
+use crate::symbolic::abstraction::{Assumptions, Requirements};
 use crate::symbolic::halt::Fallible;
 use crate::symbolic::store::{Strategy, Way};
 use crate::trace::Trace;
 use crate::zone::{Lane, Subsumption};
 use crate::{Fault, Reduction, ReductionUse, Undecided, Verdict};
 use attempt::{Attempt, Seen};
+
+/// A probe at the start of an attempt explores one state for so many that earlier attempts did.
+const PART_PROBED: usize = 4;
 
 /// How the search for a target ended.
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
@@ -41,6 +45,8 @@ pub(crate) enum End {
 pub(crate) struct Answer {
     pub end: End,
     pub seen: BestValue,
+    /// How far the values of a clock are exact.
+    pub horizon: i64,
     pub trace: Option<Trace>,
     pub effort: Effort,
     pub reductions: Vec<ReductionUse>,
@@ -48,7 +54,7 @@ pub(crate) struct Answer {
 
 /// The search for some targets, across all its attempts.
 struct Reach<'a, 'q> {
-    targets: &'a [Target<'q>],
+    targets: Vec<Target<'q>>,
     strategy: Strategy,
     answers: Vec<Option<Answer>>,
     /// The targets that were open when the attempt began.
@@ -80,7 +86,7 @@ pub(crate) fn reach(
     let optimistic =
         !system.has_priorities && !system.has_stopwatches && strategy != Strategy::Earliest;
     let mut reach = Reach {
-        targets,
+        targets: targets.to_vec(),
         strategy,
         answers: vec![None; targets.len()],
         served: Vec::new(),
@@ -139,6 +145,17 @@ impl Job for Reach<'_, '_> {
         Ok(())
     }
 
+    /// A clock seldom passes the cap of another, so that is worth a first try as its horizon.
+    fn assume(&mut self, context: &Context<'_>, assumptions: &Assumptions) {
+        for target in &mut self.targets {
+            if let Objective::Clock(_, Sense::Greatest | Sense::Every, horizon) =
+                &mut target.objective
+            {
+                *horizon = assumptions.highest_cap(&context.system).max(*horizon);
+            }
+        }
+    }
+
     fn begin(&mut self) {
         self.served = self.open();
     }
@@ -146,6 +163,8 @@ impl Job for Reach<'_, '_> {
     fn requirements(&self) -> Requirements<'_> {
         let mut requirements = Requirements {
             maximal: self.maximal,
+            // Which bounds can do that is worked out by rules that need not be symmetric.
+            follows_values: self.symmetry().is_none(),
             ..Requirements::default()
         };
         for target in self.served.iter().map(|&index| &self.targets[index]) {
@@ -180,8 +199,16 @@ impl Job for Reach<'_, '_> {
         let why = self.why_no_sweep(context);
         let why = why.unwrap_or("the search could keep all its states");
         self.reductions.push(Reduction::SweepLine.unused(why));
+        // Where a limit was too low, others may be. Depth first finds that out at little cost.
+        let probes =
+            self.strategy == Strategy::Progress && graph.abstraction.assumptions.is_refined();
         let opening = Opening {
             strategy: self.strategy,
+            probe: if probes {
+                self.effort.explored as usize / PART_PROBED
+            } else {
+                0
+            },
             seeks_cycles: false,
             delays: true,
             sweeps: self.why_no_sweep(context).is_none(),
@@ -233,6 +260,10 @@ impl Reach<'_, '_> {
         self.answers[target] = Some(Answer {
             end,
             seen,
+            horizon: match self.targets[target].objective {
+                Objective::Clock(.., horizon) => horizon,
+                _ => 0,
+            },
             trace,
             effort: self.effort.timed(),
             reductions: [

@@ -11,10 +11,10 @@ use std::io::{self, Read, Write};
 use bitvec::prelude::BitVec;
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use crate::network::Storage;
-use crate::symbolic::compile::System;
+use crate::network::{MAX_CLOCK_CONSTANT, Storage};
+use crate::symbolic::compile::{SlotKind, System};
 use crate::symbolic::halt::Refinement;
-use crate::zone::{Bound, ClockIndex, Constraint};
+use crate::zone::{Bound, ClockIndex, Constraint, largest_in_lane_of};
 use crate::{Obstacle, Undecided};
 
 /// Bounds up to this are not worth a restart.
@@ -22,6 +22,8 @@ const FIRST_LIMIT: i64 = 8;
 /// After this many restarts, or once they are costly, a limit at least doubles.
 const EXACT_RESTARTS: u32 = 6;
 const COSTLY_RESTART: u64 = 20_000;
+/// A limit that costs no states is raised to this many times the value that passed it.
+const HEADROOM: i64 = 16;
 /// Clock copies with offsets can breed diagonal constraints without end.
 const MAX_THRESHOLDS: usize = 2048;
 
@@ -87,14 +89,30 @@ pub(crate) fn restarting<T>(
 impl Assumptions {
     pub fn new(system: &System<'_>) -> Self {
         let variables = system.network.variables.iter();
+        let first_limit = |kind: &SlotKind| match kind {
+            SlotKind::Known => MAX_CLOCK_CONSTANT.into(),
+            SlotKind::Open | SlotKind::Capped => FIRST_LIMIT,
+        };
         Self {
-            limits: vec![FIRST_LIMIT; system.slots],
+            limits: system.slots.iter().map(first_limit).collect(),
             diagonals: BTreeMap::new(),
             dropped: variables
                 .map(|cell| cell.storage == Storage::Meta)
                 .collect(),
             restarts: 0,
         }
+    }
+
+    /// Whether any search has had to give one up.
+    pub fn is_refined(&self) -> bool {
+        self.restarts > 0
+    }
+
+    /// The most that a [capped](SlotKind::Capped) clock is assumed to reach.
+    pub fn highest_cap(&self, system: &System<'_>) -> i64 {
+        let slots = self.limits.iter().zip(&system.slots);
+        let caps = slots.filter(|it| *it.1 == SlotKind::Capped);
+        caps.fold(0, |highest, (&limit, _)| highest.max(limit))
     }
 
     /// Gives up what a search disproved after exploring this many states.
@@ -106,8 +124,11 @@ impl Assumptions {
     ) -> Result<(), Undecided> {
         self.restarts += 1;
         match refinement {
+            Refinement::Limit { slot, value } if system.slots[slot] == SlotKind::Capped => {
+                self.limits[slot] = (HEADROOM * value).min(largest_in_lane_of(value));
+            }
             Refinement::Limit { slot, value } => {
-                let limit = &mut self.limits[slot as usize];
+                let limit = &mut self.limits[slot];
                 let cheap = self.restarts <= EXACT_RESTARTS && explored < COSTLY_RESTART;
                 *limit = value.max(if cheap { *limit } else { 2 * *limit });
             }

@@ -4,43 +4,12 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::uses::{Predecessors, UNUSED, Use};
+use super::current::CurrentBound;
+use super::uses::{LuBounds, Predecessors, UNUSED, Use};
 use crate::limits::poll;
 use crate::network::ProcessId;
 use crate::symbolic::compile::{InstanceId, LocationIndex, System};
-use crate::zone::{Bound, ClockIndex};
-
-/// The LU bounds of one clock, in one location or in a whole discrete state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct LuBounds {
-    pub clock: ClockIndex,
-    /// The largest lower and upper bound that the clock may still meet, or [`UNUSED`].
-    pub lower: i64,
-    pub upper: i64,
-    /// The invariant's known upper bound.
-    pub ceiling: Bound,
-}
-
-impl LuBounds {
-    fn nothing(clock: ClockIndex) -> Self {
-        Self {
-            clock,
-            lower: UNUSED,
-            upper: UNUSED,
-            ceiling: Bound::INFINITY,
-        }
-    }
-
-    #[inline(always)]
-    pub fn join(self, other: Self) -> Self {
-        Self {
-            clock: self.clock,
-            lower: self.lower.max(other.lower),
-            upper: self.upper.max(other.upper),
-            ceiling: self.ceiling.min(other.ceiling),
-        }
-    }
-}
+use crate::zone::ClockIndex;
 
 /// The LU bounds of every clock, in every location.
 #[derive(Debug)]
@@ -49,10 +18,12 @@ pub(crate) struct Bounds {
     pub base: Vec<LuBounds>,
     /// The LU bounds of each location, in the order of the clocks, joined with `base`.
     pub locations: Vec<Vec<LuBounds>>,
+    /// What each location adds to those by the values of variables; or nothing, if none does.
+    pub current: Vec<Vec<CurrentBound>>,
     /// The processes that give each clock a bound somewhere.
     pub users: Vec<Vec<ProcessId>>,
-    /// For each edge, its part of `changed`: the bounds at its target that differ from those at its
-    /// source.
+    /// For each edge, its part of `changed`: the bounds at its target that may differ from those at
+    /// its source.
     changes: Vec<Range<u32>>,
     changed: Vec<LuBounds>,
     /// The largest constant of all.
@@ -63,6 +34,7 @@ impl Bounds {
     pub(super) fn new(
         system: &System<'_>,
         mut uses: Vec<Use>,
+        current: Vec<Vec<CurrentBound>>,
         predecessors: &mut Predecessors<'_>,
     ) -> Self {
         add_copies(system, &mut uses);
@@ -78,7 +50,14 @@ impl Bounds {
             largest: uses
                 .iter()
                 .map(|used| used.lower.max(used.upper))
+                .chain(
+                    current
+                        .iter()
+                        .flatten()
+                        .map(|it| it.most.lower.max(it.most.upper)),
+                )
                 .fold(0, i64::max),
+            current,
         };
         for uses in uses.chunk_by(|a, b| a.clock == b.clock) {
             bounds.spread(uses, predecessors);
@@ -154,8 +133,13 @@ impl Bounds {
         clocks.dedup();
         for clock in clocks {
             let after = self.at(target, clock);
-            self.changed
-                .extend((after != self.at(source, clock)).then_some(after));
+            let mut current = [source, target]
+                .into_iter()
+                .filter_map(|it| self.current.get(it.0 as usize))
+                .flatten();
+            let may_differ =
+                after != self.at(source, clock) || current.any(|it| it.most.clock == clock);
+            self.changed.extend(may_differ.then_some(after));
         }
         start..self.changed.len() as u32
     }

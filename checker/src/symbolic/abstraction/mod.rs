@@ -2,20 +2,24 @@
 
 mod assumptions;
 mod bounds;
+mod current;
 mod diagonals;
 mod packing;
 mod uses;
+mod watchers;
 
 pub(crate) use assumptions::{Assumptions, Restart, oriented, restarting};
-pub(crate) use bounds::{Bounds, LuBounds};
+pub(crate) use bounds::Bounds;
 pub(crate) use diagonals::Diagonal;
-pub(crate) use uses::UNUSED;
+pub(crate) use uses::{LuBounds, UNUSED};
+pub(crate) use watchers::Watchers;
 
 use crate::Undecided;
 use crate::network::Storage;
 use crate::support::index::Id;
 use crate::symbolic::compile::{Cell, Condition, System, UNWRITTEN};
 use crate::zone::{ClockIndex, Subsumption};
+use current::Currents;
 use packing::Packing;
 use uses::{Predecessors, Uses};
 
@@ -29,6 +33,8 @@ pub(crate) struct Requirements<'s> {
     /// is bisimulation, which preserves deadlocks.
     pub maximal: bool,
     pub subsumption: Subsumption,
+    /// LU bounds may follow the [current](current) values of variables.
+    pub follows_values: bool,
     /// A step may be taken again from valuations outside the zone that it was found for, as in a
     /// loop. Its guard then cannot leave out what that zone implies.
     pub repeats: bool,
@@ -55,6 +61,7 @@ pub(crate) struct Abstraction<'s> {
     /// A cell that starts as 0, and that no step reads or writes.
     pub phase: Option<Cell>,
     pub packing: Packing,
+    pub watchers: Watchers,
     /// The memory at the start, with each process in its first initial location.
     pub memory: Vec<i32>,
     pub subsumption: Subsumption,
@@ -78,7 +85,16 @@ impl<'s> Abstraction<'s> {
             &mut predecessors,
             Cell::at(memory.len()),
         )?;
-        let bounds = Bounds::new(system, uses.clocks, &mut predecessors);
+        let follows_values = requirements.follows_values && !uses.varying.is_empty();
+        let mut currents = follows_values.then(|| Currents::new(system)).flatten();
+        for (used, varying) in uses.varying {
+            match &mut currents {
+                Some(currents) => currents.add(used, varying, &mut uses.clocks),
+                None => uses.clocks.push(used),
+            }
+        }
+        let current = currents.map_or(Vec::new(), |it| it.found);
+        let bounds = Bounds::new(system, uses.clocks, current, &mut predecessors);
         memory.extend(diagonals.iter().map(|diagonal| diagonal.class_of(0)));
 
         let mut stored = Vec::new();
@@ -112,6 +128,7 @@ impl<'s> Abstraction<'s> {
         stored.extend(phase.map(|cell| (cell, 0, 1)));
         let packing = Packing::new(memory.len(), stored.into_iter());
         Ok(Self {
+            watchers: Watchers::new(system, &diagonals, &packing, memory.len()),
             system,
             assumptions,
             bounds,

@@ -7,7 +7,7 @@ use crate::limits::poll;
 use crate::network::ProcessId;
 use crate::support::index::Id;
 use crate::symbolic::compile::{Condition, EffectsId, LocationIndex, System, Varying};
-use crate::zone::{ClockIndex, Constraint};
+use crate::zone::{Bound, ClockIndex, Constraint};
 
 /// No comparison at all.
 pub(crate) const UNUSED: i64 = -1;
@@ -22,10 +22,44 @@ pub(super) struct Use {
     pub upper: i64,
 }
 
+/// The LU bounds of one clock, in one location or in a whole discrete state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LuBounds {
+    pub clock: ClockIndex,
+    /// The largest lower and upper bound that the clock may still meet, or [`UNUSED`].
+    pub lower: i64,
+    pub upper: i64,
+    /// The invariant's known upper bound.
+    pub ceiling: Bound,
+}
+
+impl LuBounds {
+    pub(super) fn nothing(clock: ClockIndex) -> Self {
+        Self {
+            clock,
+            lower: UNUSED,
+            upper: UNUSED,
+            ceiling: Bound::INFINITY,
+        }
+    }
+
+    #[inline(always)]
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            clock: self.clock,
+            lower: self.lower.max(other.lower),
+            upper: self.upper.max(other.upper),
+            ceiling: self.ceiling.min(other.ceiling),
+        }
+    }
+}
+
 /// All the comparisons of a network and of a search's [`Requirements`].
 #[derive(Default)]
 pub(super) struct Uses<'s> {
     pub clocks: Vec<Use>,
+    /// The uses of bounds that vary, which are not among those.
+    pub varying: Vec<(Use, &'s Varying)>,
     pub diagonals: Vec<(Option<LocationIndex>, &'s Varying)>,
 }
 
@@ -143,10 +177,7 @@ impl<'s> Uses<'s> {
                 self.diagonals.push((location, varying))
             }
             Condition::Varying(varying) => {
-                let value = varying
-                    .values
-                    .high
-                    .min(assumptions.limits[varying.slot as usize]);
+                let value = varying.values.high.min(assumptions.limits[varying.slot]);
                 for clock in varying.clock.span.clocks(system.network.clocks.len()) {
                     self.add(
                         location,
@@ -155,6 +186,8 @@ impl<'s> Uses<'s> {
                         both || !varying.from_above,
                         both || varying.from_above,
                     );
+                    self.varying
+                        .extend(self.clocks.pop().map(|used| (used, &**varying)));
                 }
             }
             Condition::All(parts) | Condition::Any(parts) => {

@@ -5,6 +5,7 @@
 use hashbrown::HashSet;
 
 use super::code::Cell;
+use super::filling::filled;
 use super::fold::fixed_address;
 use super::ranges::{Ranges, Span};
 use crate::limits::poll;
@@ -220,7 +221,7 @@ impl Walk<'_, '_> {
     }
 
     fn statements(&mut self, statements: &[Statement]) {
-        for statement in statements {
+        for (index, statement) in statements.iter().enumerate() {
             match statement {
                 Statement::Evaluate(expr) | Statement::Assert(expr, _) => self.expr(expr),
                 Statement::If(condition, then, otherwise) => {
@@ -248,6 +249,8 @@ impl Walk<'_, '_> {
                 }
                 Statement::Break | Statement::Continue => {}
             }
+            let cells = filled(self.network, statements[..index].last(), statement);
+            (cells.into_iter().flatten()).for_each(|cell| self.kill_variable(cell));
         }
     }
 

@@ -1,13 +1,14 @@
 //! Guards, invariants and state formulas, compiled to negation normal form.
 
-use super::Compiler;
 use super::code::{Cell, Operand};
 use super::fold::{fixed_address, junction, negate};
 use super::ranges::Span;
+use super::{CellSpan, Compiler};
 use crate::network::{
     BinaryOp, ClockConstraint, Expr, Formula, Interval, MAX_CLOCK_CONSTANT, Place, Relation, Site,
     UnaryOp, leaves,
 };
+use crate::symbolic::halt::SlotId;
 use crate::zone::{Bound, ClockIndex, Constraint};
 
 /// A compiled [`Formula`], with its negations pushed inwards.
@@ -65,9 +66,12 @@ pub(crate) struct Varying {
     pub from_above: bool,
     pub strict: bool,
     pub bound: Operand,
+    /// The bound as an expression, the cells that it may read, and the values that it may have.
+    pub folded: Expr,
+    pub reads: Vec<CellSpan>,
     pub values: Interval,
-    /// Which assumed limit covers the bound. The instances of a template share one.
-    pub slot: u32,
+    /// Which assumed limit covers the bound.
+    pub slot: SlotId,
     pub site: Site,
 }
 
@@ -300,10 +304,13 @@ impl Compiler<'_> {
     }
 
     fn clock_constraint(&mut self, constraint: &ClockConstraint, negated: bool) -> Condition {
+        let first_read = self.reads.len();
         let bound = self.fold(&constraint.bound);
-        let slots = self.slots.len() as u32 + 1;
+        let clock = self.clock_place(&constraint.clock);
+        let reads = self.reads[first_read..].to_vec();
+        let operands = (clock.span, reads.clone());
         let template = Varying {
-            clock: self.clock_place(&constraint.clock),
+            clock,
             minus: constraint
                 .minus
                 .as_ref()
@@ -312,8 +319,10 @@ impl Compiler<'_> {
             strict: false,
             bound: self.emitter.operand(&bound),
             values: self.ranges.value(&bound),
-            slot: *self.slots.entry(constraint.site).or_insert(slots),
+            slot: self.slot(constraint.site, &bound, operands),
             site: constraint.site,
+            folded: bound,
+            reads,
         };
         let sides: &[(bool, bool)] = match constraint.relation {
             Relation::Less => &[(true, true)],

@@ -8,11 +8,14 @@ use super::code::Cell;
 use super::fold::fixed_address;
 use super::system::{EffectsId, LocationIndex, Part, VectorId, select_size, selection};
 use super::{
-    CompiledLocation, Compiler, Condition, EdgeInstance, Effects, InstanceId, Listener, Operand, Role,
-    System, Usage, Within, dead, progress,
+    CompiledLocation, Compiler, Condition, EdgeInstance, Effects, InstanceId, Listener, Operand,
+    Role, System, Usage, Within, dead, progress,
 };
 use crate::limits::poll;
-use crate::network::{Edge, EdgeId, EventId, Expr, FunctionId, Network, Process, ProcessId, Site, Synchronisation, Urgency};
+use crate::network::{
+    Edge, EdgeId, EventId, Expr, FunctionId, Network, Process, ProcessId, Site, Synchronisation,
+    Urgency,
+};
 use crate::support::index::{Id, Ids};
 use crate::zone::{ClockIndex, Constraint};
 
@@ -56,6 +59,7 @@ impl<'a> Compiler<'a> {
         tables.usage.queries = std::mem::take(&mut self.reads);
         for (index, process) in network.processes.iter().enumerate() {
             self.process(ProcessId(index as u32), process, &mut tables);
+            (self.slots).find_caps(&tables.locations[tables.first_location[index] as usize..]);
             tables.first_location.push(tables.locations.len() as u32);
         }
         let measures = self.measures();
@@ -94,11 +98,12 @@ impl<'a> Compiler<'a> {
             watched: Vec::new(),
             urgent_senders: Vec::new(),
             measures,
+            unit: 1,
             has_priorities,
             unread: bitvec![0; network.variables.len()],
             privates: vec![Default::default(); network.processes.len()],
             usage: None,
-            slots: self.slots.len() + 1,
+            slots: self.slots.kinds,
         };
         let having = |wanted: fn(&CompiledLocation) -> bool| -> Vec<_> {
             let has = |&process: &ProcessId| {
@@ -137,7 +142,10 @@ impl<'a> Compiler<'a> {
             }
             let call = Expr::Call(id, Vec::new(), Site::default());
             let access = self.accesses.of(&mut self.ranges, [&call]);
-            if self.accesses.is_exact() && access.writes.is_empty() && !self.accesses.sets_clocks(&call) {
+            if self.accesses.is_exact()
+                && access.writes.is_empty()
+                && !self.accesses.sets_clocks(&call)
+            {
                 measures.push(self.expression(&call));
             }
         }

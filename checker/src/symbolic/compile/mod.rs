@@ -7,14 +7,15 @@ mod costly;
 mod dead;
 mod edges;
 mod emit;
+mod filling;
 mod fold;
 mod machine;
 mod private;
 mod progress;
 mod ranges;
+mod slots;
 mod system;
-
-use hashbrown::HashMap;
+mod unit;
 
 pub(crate) use access::{Accesses, CellSpan, Effects, Usage};
 pub(crate) use condition::{ClockPlace, Condition, Varying, Within, decided};
@@ -24,12 +25,12 @@ pub(crate) use machine::{Costly, Machine, UNWRITTEN};
 pub(crate) use ranges::{Ranges, Span};
 pub(crate) use system::{
     CompiledLocation, EdgeInstance, EffectsId, InstanceId, Listener, LocationIndex, Part, Role,
-    System, VectorId,
+    SlotKind, System, VectorId,
 };
 
 use crate::Overflow;
 use crate::model::arithmetic::Arithmetic;
-use crate::network::{Expr, Formula, FunctionId, Network, Place, Site, Storage};
+use crate::network::{Expr, Formula, FunctionId, Network, Place, Storage};
 use emit::Emitter;
 use fold::{Folder, FunctionCopy};
 use machine::{Program, WriteCheck};
@@ -40,8 +41,7 @@ pub(crate) struct Compiler<'a> {
     ranges: Ranges<'a>,
     folder: Folder<'a>,
     emitter: Emitter<'a>,
-    /// The slot of each clock bound, from 1. Slot 0 is for the values that clocks are set to.
-    slots: HashMap<Site, u32>,
+    slots: slots::Slots,
     accesses: Accesses<'a>,
     /// The cells read by the code that has been [folded](Self::fold) since this was last taken.
     reads: Vec<CellSpan>,
@@ -93,7 +93,7 @@ impl<'a> Compiler<'a> {
             ),
             ranges,
             emitter: Emitter::new(program),
-            slots: HashMap::new(),
+            slots: slots::Slots::default(),
             accesses: Accesses::new(network),
             reads: Vec::new(),
             costly: costly::Known::default(),

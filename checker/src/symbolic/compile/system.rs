@@ -104,6 +104,18 @@ pub(crate) struct Part {
     pub edges: Vec<Ids<InstanceId>>,
 }
 
+/// What it would cost to assume a high limit for a [slot](super::slots).
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SlotKind {
+    /// Perhaps many states.
+    Open,
+    /// No state, as the bound is a ceiling in every location of a process: its clock never gets
+    /// beyond it.
+    Capped,
+    /// Nothing, as the range of each bound is known well enough.
+    Known,
+}
+
 /// A network as the tables and code that successors are computed from.
 pub(crate) struct System<'a> {
     pub network: &'a Network,
@@ -127,6 +139,8 @@ pub(crate) struct System<'a> {
     pub urgent_processes: Vec<ProcessId>,
     /// The [progress measures](Network::PROGRESS_MEASURE).
     pub measures: Vec<Operand>,
+    /// How many of the network's units of time make one of the compiled constraints'.
+    pub unit: i64,
     pub has_stopwatches: bool,
     pub has_priorities: bool,
     /// Whether one choice of edges can split a zone into pieces.
@@ -137,8 +151,8 @@ pub(crate) struct System<'a> {
     pub privates: Vec<super::private::Private>,
     /// Unless the network is too large for that to be worked out, or to be worth its memory.
     pub usage: Option<Usage>,
-    /// The number of limits that bounds which vary are assumed to keep to.
-    pub slots: usize,
+    /// The groups of clock bounds that vary.
+    pub slots: Vec<SlotKind>,
 }
 
 impl System<'_> {

@@ -1,12 +1,11 @@
 //! The waiting states of one shard, in the order in which they are explored.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::antichain::ZoneId;
 use super::paths::Link;
-use super::sweep::Parked;
 
 /// The states in a full chunk of a queue.
 const CHUNK: usize = 128;
@@ -109,6 +108,38 @@ impl Queue {
 
     fn iter_mut(&mut self) -> impl Iterator<Item = &mut Waiting> {
         (self.full.iter_mut().flatten().chain(&mut self.last)).skip(self.taken)
+    }
+}
+
+/// A value of the progress measure.
+pub(crate) type Layer = i64;
+
+/// What one shard holds for the other layers of a [sweep](super::sweep).
+#[derive(Default, BorshSerialize, BorshDeserialize)]
+pub(super) struct Parked {
+    /// The states that wait, each with its rank.
+    pub layers: BTreeMap<Layer, Vec<(Waiting, u32)>>,
+    /// The entries that are roots.
+    pub roots: BTreeSet<usize>,
+}
+
+impl Parked {
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Waiting> {
+        self.layers.values_mut().flatten().map(|it| &mut it.0)
+    }
+
+    /// Gives the entries that must be kept, in order, and from now on names each by its place
+    /// among them.
+    pub fn renumber(&mut self) -> Vec<usize> {
+        let mut kept = self.roots.clone();
+        kept.extend(self.iter_mut().map(|it| it.entry()));
+        let kept = Vec::from_iter(kept);
+        let place = |entry: usize| kept.partition_point(|&it| it < entry);
+        self.roots = self.roots.iter().copied().map(place).collect();
+        for waiting in self.iter_mut() {
+            *waiting = Waiting::new(place(waiting.entry()), waiting.zone(), waiting.link);
+        }
+        kept
     }
 }
 

@@ -29,13 +29,13 @@ use borsh::{BorshDeserialize, BorshSerialize};
 pub(crate) use arena::trim_heap;
 pub(crate) use cycles::Residue;
 pub(crate) use dictionary::Dictionary;
+pub(crate) use frontier::Layer;
 pub(crate) use outbox::{Attachments, Message, Outbox};
 pub(crate) use paths::{Choices, NodeId, Way};
 pub(crate) use schedule::Strategy;
 pub(crate) use set::StateSet;
 pub(crate) use shard::{Shard, Source};
 pub(crate) use statistics::{CLASSES, Class, Sample, Statistics};
-pub(crate) use sweep::Layer;
 pub(crate) use tree::Cursor;
 
 use crate::limits::Limits;
@@ -97,6 +97,8 @@ pub(crate) struct Purpose {
     /// The words of a packed state.
     pub words: usize,
     pub strategy: Strategy,
+    /// How many states are explored depth first at the start, whatever the ranks.
+    pub probe: usize,
     /// Cycles will be sought among the states of [tracked](outbox::Envelope::is_tracked) messages.
     pub seeks_cycles: bool,
     /// Compress every state, collect in every round, and forget after every layer. For tests.
@@ -134,7 +136,7 @@ impl<T: Lane> Store<T> {
             shards: (0..SHARDS).map(shard).collect(),
             dictionary: Dictionary::new(is_wide),
             words: purpose.words,
-            schedule: Schedule::new(purpose.strategy),
+            schedule: Schedule::new(purpose.strategy, purpose.probe),
             statistics: Statistics::default(),
             most_stored: 0,
             samples: Samples::default(),

@@ -5,9 +5,9 @@ use std::ops::Range;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::SHARDS;
+use super::frontier::Layer;
 use super::paths::Way;
 use super::statistics::Class;
-use super::sweep::Layer;
 use crate::support::hash::hash_words;
 use crate::zone::{Block, Keys, Lane, prefetch};
 

@@ -4,9 +4,9 @@ use std::collections::BinaryHeap;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::frontier::Frontier;
+use super::frontier::{Frontier, Layer};
 use super::statistics::Statistics;
-use super::sweep::{Layer, Line};
+use super::sweep::Line;
 use super::{Ones, SHARDS};
 use crate::support::hash::hash_words;
 
@@ -20,7 +20,7 @@ const SENDER_BITS: u32 = 10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub(crate) enum Strategy {
     /// By the [weight](crate::symbolic::compile::EdgeInstance::weight) of their paths. While most
-    /// of the work turns out to be wasted, a state that replaces an explored one goes first, to
+    /// explored states turn out to be subsumed, a state that replaces an explored one goes first, to
     /// overtake that one's descendants (Herbreteau and Tran, 2015). Otherwise that costs more than
     /// it saves.
     Progress,
@@ -53,6 +53,7 @@ pub(super) enum Selection {
 pub(super) struct Queueing {
     strategy: Strategy,
     is_wasteful: bool,
+    is_probe: bool,
     round: u32,
     pub layer: Layer,
 }
@@ -65,7 +66,7 @@ impl Queueing {
         let within_round = match self.strategy {
             Strategy::Depth(Some(seed)) => hash_words(&[seed, self.round.into(), sent]) >> 32,
             Strategy::Depth(None) => sent,
-            Strategy::Progress if corrects && self.is_wasteful => sent,
+            Strategy::Progress if self.is_probe || corrects && self.is_wasteful => sent,
             _ => return None,
         };
         Some(u64::from(self.round) << (SENDER_BITS + PLACE_BITS) | within_round)
@@ -89,10 +90,13 @@ pub(super) struct Schedule {
     open: Ones,
     ranked: Ones,
     pub line: Line,
+    /// The search goes depth first until it has explored this many states.
+    probe: usize,
 }
 
 impl Schedule {
-    pub fn new(strategy: Strategy) -> Self {
+    /// The search begins with a probe of so many states.
+    pub fn new(strategy: Strategy, probe: usize) -> Self {
         let [stacked, open, ranked] = [Ones::default(); 3];
         Self {
             strategy,
@@ -101,6 +105,7 @@ impl Schedule {
             open,
             ranked,
             line: Line::START,
+            probe,
         }
     }
 
@@ -123,7 +128,8 @@ impl Schedule {
         self.round = self.round.wrapping_add(1);
         Queueing {
             strategy: self.strategy,
-            is_wasteful: 2 * statistics.corrections > statistics.taken,
+            is_wasteful: 2 * statistics.wasted > statistics.selected,
+            is_probe: statistics.selected < self.probe,
             round: self.round,
             layer: self.line.layer,
         }
@@ -140,12 +146,16 @@ impl Schedule {
     /// quota of each shard that has a part in it.
     pub fn plan<'f>(
         &self,
-        size: usize,
+        mut size: usize,
         statistics: &Statistics,
         frontier: impl Fn(usize) -> &'f Frontier,
         quotas: &mut Vec<(usize, usize)>,
     ) -> Selection {
         quotas.clear();
+        if statistics.selected < self.probe || matches!(self.strategy, Strategy::Depth(_)) {
+            // A long search gives up strict depth for work to share.
+            size = size.min(1 + statistics.selected / 1024);
+        }
         if !self.stacked.is_empty() {
             self.plan_from_stacks(size, frontier, quotas);
             return Selection::Stack;

@@ -8,13 +8,12 @@ use std::collections::HashMap;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::antichain::ZoneId;
-use super::frontier::{Frontier, Queue, Stacked, Waiting};
+use super::frontier::{Frontier, Layer, Queue, Stacked, Waiting};
 use super::outbox::{Message, Outbox};
 use super::paths::{Link, NodeId, Paths};
 use super::schedule::{Queueing, Selection};
 use super::set::StateSet;
 use super::statistics::{Sample, Samples, Statistics};
-use super::sweep::Layer;
 use crate::zone::{Block, Lane, prefetch};
 
 /// How many messages, or waiting states, ahead each level of the set is fetched.
@@ -190,6 +189,7 @@ impl<T: Lane> Shard<T> {
                     false => self.paths.push(waiting.link),
                 };
                 let zone = zone.0;
+                self.news.selected += 1;
                 self.batch.push(Source {
                     entry,
                     zone,
@@ -272,6 +272,7 @@ impl<T: Lane> Shard<T> {
             let (retired, mut corrects) = (self.states.retired(), false);
             for old in retired {
                 corrects |= old.is_explored;
+                self.news.wasted += usize::from(old.is_explored);
                 if is_tracked && !old.is_explored {
                     (self.paths).cover(NodeId::new(self.paths.shard, old.label), link.0);
                 }
@@ -279,7 +280,6 @@ impl<T: Lane> Shard<T> {
             wasted += usize::from(!retired.is_empty());
             self.news.admitted += 1;
             self.news.retired += retired.len();
-            self.news.corrections += usize::from(corrects);
             if let Some(blocks) = message.attachment(index) {
                 self.attached.insert(link, blocks.into());
             }

@@ -55,9 +55,12 @@ pub(crate) struct Statistics {
     pub(super) retired: usize,
     /// The states that the [sweep line](super::sweep) has left behind.
     pub forgotten: usize,
-    /// The states that have stopped waiting, and those that came in to replace an explored one.
+    /// The states that have stopped waiting.
     pub(super) taken: usize,
-    pub(super) corrections: usize,
+    /// The states that were given out to be explored, and those among them that another has since
+    /// subsumed.
+    pub(super) selected: usize,
+    pub(super) wasted: usize,
 }
 
 impl Statistics {
@@ -88,6 +91,7 @@ impl Statistics {
         self.admitted += news.admitted;
         self.retired += news.retired;
         self.taken += news.taken;
-        self.corrections += news.corrections;
+        self.selected += news.selected;
+        self.wasted += news.wasted;
     }
 }

@@ -6,14 +6,9 @@
 //! targets of those steps are *roots*: they are never forgotten, and the next sweep starts from them.
 //! So the search ends, and misses nothing, whatever the measure. Paths are all kept, for traces.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::frontier::Waiting;
-
-/// A value of the progress measure.
-pub(crate) type Layer = i64;
+use super::frontier::{Layer, Parked};
 
 /// States are forgotten only once they take this much, as they may have to be explored again.
 const WORTH_FORGETTING: usize = 128 << 20;
@@ -46,34 +41,5 @@ impl Line {
     /// Whether to forget some of the states, which take this much.
     pub fn is_crowded(&self, bytes: usize) -> bool {
         bytes > WORTH_FORGETTING.max(2 * self.kept_bytes)
-    }
-}
-
-/// What one shard holds for other layers.
-#[derive(Default, BorshSerialize, BorshDeserialize)]
-pub(super) struct Parked {
-    /// The states that wait, each with its rank.
-    pub layers: BTreeMap<Layer, Vec<(Waiting, u32)>>,
-    /// The entries that are roots.
-    pub roots: BTreeSet<usize>,
-}
-
-impl Parked {
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Waiting> {
-        self.layers.values_mut().flatten().map(|it| &mut it.0)
-    }
-
-    /// Gives the entries that must be kept, in order, and from now on names each by its place
-    /// among them.
-    pub fn renumber(&mut self) -> Vec<usize> {
-        let mut kept = self.roots.clone();
-        kept.extend(self.iter_mut().map(|it| it.entry()));
-        let kept = Vec::from_iter(kept);
-        let place = |entry: usize| kept.partition_point(|&it| it < entry);
-        self.roots = self.roots.iter().copied().map(place).collect();
-        for waiting in self.iter_mut() {
-            *waiting = Waiting::new(place(waiting.entry()), waiting.zone(), waiting.link);
-        }
-        kept
     }
 }

@@ -25,6 +25,7 @@ fn on_threads(work: impl FnOnce(Team<'_>) + Send) {
 
 fn store(words: usize, strategy: Strategy, is_stressed: bool) -> Store<i16> {
     Store::new(Purpose {
+        probe: 0,
         words,
         strategy,
         seeks_cycles: true,

@@ -62,6 +62,10 @@ pub(crate) struct DiscreteState<'s> {
     has_arrived: bool,
     drops_variables: bool,
     memo: Memo,
+    /// What the invariant of each [watched](System::watched) process asked when it was last evaluated,
+    /// and the [watchers](crate::symbolic::abstraction::Watchers) for which the source may differ.
+    pub(super) invariants: Vec<(Vec<Constraint>, Vec<ClockIndex>)>,
+    pub(super) stale: u64,
 }
 
 impl<'s> DiscreteState<'s> {
@@ -85,6 +89,8 @@ impl<'s> DiscreteState<'s> {
             has_arrived: false,
             drops_variables: abstraction.assumptions.dropped.any(),
             memo: Memo::default(),
+            invariants: vec![Default::default(); system.watched.len()],
+            stale: u64::MAX,
         }
     }
 
@@ -102,6 +108,7 @@ impl<'s> DiscreteState<'s> {
             let value = state[word];
             let changed = std::mem::replace(&mut self.source[word], value) ^ value;
             if let Some(changed) = NonZeroU64::new(changed) {
+                self.stale |= self.abstraction.watchers.of_word[word];
                 was_target &= std::mem::replace(&mut target[word], value) == value;
                 (self.abstraction.packing).unpack(word, value, changed, &mut self.machine.memory);
             }
@@ -136,12 +143,24 @@ impl<'s> DiscreteState<'s> {
     /// step. The caller must have left that step's invariant and urgency alone.
     #[inline]
     pub(super) fn stay_as_arrived(&mut self) -> Fallible {
-        let is_source = |&word: &usize| self.step.target[word] == self.source[word];
-        // An invariant may have read a meta variable that the step wrote, and the state lacks.
-        if !self.has_arrived || self.drops_variables || !self.step.changed.iter().all(is_source) {
+        if !self.has_arrived || !self.is_back() {
             self.stay()?;
         }
         Ok(())
+    }
+
+    /// Whether the step's target is sure to be the source, with the same invariant. That may have read
+    /// a meta variable which the step wrote, and the state lacks.
+    #[inline(always)]
+    fn is_back(&self) -> bool {
+        let is_source = |&word: &usize| self.step.target[word] == self.source[word];
+        self.step.changed.iter().all(is_source) && !self.drops_variables
+    }
+
+    /// Whether the step changes nothing, so that it reaches nothing new.
+    #[inline(always)]
+    pub fn is_idle(&self) -> bool {
+        self.machine.updates.is_empty() && self.is_back()
     }
 
     /// As [`Self::stay`], but the step sets the [phase](Abstraction::phase), if there is one.
@@ -160,10 +179,7 @@ impl<'s> DiscreteState<'s> {
     }
 
     #[inline(always)]
-    pub fn location(
-        &self,
-        process: ProcessId,
-    ) -> &'s crate::symbolic::compile::CompiledLocation {
+    pub fn location(&self, process: ProcessId) -> &'s crate::symbolic::compile::CompiledLocation {
         &self.system.locations[self.system.location_of(process, &self.machine.memory)]
     }
 
@@ -234,19 +250,6 @@ impl<'s> DiscreteState<'s> {
         debug_assert_eq!(*target, packing.pack(memory));
     }
 
-    fn evaluate_invariants(&mut self) -> Fallible<bool> {
-        let mut invariant = std::mem::take(&mut self.step.invariant);
-        let mut holds = Ok(true);
-        for &process in &self.system.watched {
-            holds = self.all_hold(&self.location(process).invariant, &mut invariant);
-            if !matches!(holds, Ok(true)) {
-                break;
-            }
-        }
-        self.step.invariant = invariant;
-        holds
-    }
-
     /// Whether no urgent synchronisation is enabled. An invalid evaluation stops time too, and is
     /// reported when the state is explored.
     fn may_wait(&mut self) -> Fallible<bool> {
@@ -297,11 +300,7 @@ impl<'s> DiscreteState<'s> {
     }
 
     #[inline]
-    pub fn channel(
-        &mut self,
-        address: Operand,
-        site: Site,
-    ) -> Fallible<(usize, &'s Channel)> {
+    pub fn channel(&mut self, address: Operand, site: Site) -> Fallible<(usize, &'s Channel)> {
         let index = self.machine.evaluate(address)? as usize;
         match self.system.network.channels.get(index) {
             Some(channel) => Ok((index, channel)),
@@ -326,7 +325,8 @@ impl<'s> DiscreteState<'s> {
         if edge.process == sender || !self.enables(edge, guard)? {
             return Ok(false);
         }
-        let receives = self.channel(address, site)?.0 == channel;
+        let receives = address == Operand::Constant(channel as i32)
+            || self.channel(address, site)?.0 == channel;
         if !receives {
             guard.truncate(mark);
         }
@@ -336,11 +336,7 @@ impl<'s> DiscreteState<'s> {
     /// Evaluates the guard of an edge. Gives whether its integer tests hold, and if so appends its
     /// clock constraints.
     #[inline(always)]
-    pub fn enables(
-        &mut self,
-        edge: &EdgeInstance,
-        guard: &mut Vec<Constraint>,
-    ) -> Fallible<bool> {
+    pub fn enables(&mut self, edge: &EdgeInstance, guard: &mut Vec<Constraint>) -> Fallible<bool> {
         if !edge.first_test.holds(&self.machine.memory)
             || (!edge.tests.is_empty() && !self.all_hold(&edge.tests, guard)?)
         {
@@ -451,6 +447,7 @@ impl<'s> DiscreteState<'s> {
         self.machine.clock(address, place.site)
     }
 
+    #[inline(always)]
     pub(super) fn resolve(&mut self, varying: &Varying) -> Fallible<Resolved> {
         let clock = self.clock(&varying.clock)?;
         let minus = varying
@@ -469,7 +466,7 @@ impl<'s> DiscreteState<'s> {
             Ok(Resolved::Decided(
                 self.diagonal(constraint, &self.machine.memory)?,
             ))
-        } else if value > self.abstraction.assumptions.limits[slot as usize] {
+        } else if value > self.abstraction.assumptions.limits[slot] {
             Err(Refinement::Limit { slot, value }.into())
         } else {
             Ok(Resolved::Open(constraint))

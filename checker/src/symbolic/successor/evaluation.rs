@@ -26,6 +26,15 @@ impl Residual {
         self.atoms().any(|atom| matches!(atom, Self::Deadlock(_)))
     }
 
+    /// Whether the formula is known to hold only in deadlocks.
+    pub fn needs_deadlock(&self) -> bool {
+        match self {
+            Self::All(parts) => parts.iter().any(Self::needs_deadlock),
+            Self::Any(parts) => parts.iter().all(Self::needs_deadlock),
+            other => *other == Self::Deadlock(true),
+        }
+    }
+
     /// The parts of the formula that are neither conjunctions nor disjunctions.
     pub fn atoms(&self) -> impl Iterator<Item = &Self> {
         leaves(self, |formula| match formula {

@@ -1,4 +1,5 @@
-//! A quick proof, from the steps out of a discrete state, that no maximal run ends in it.
+//! A quick proof, from the steps out of a discrete state, that it has no deadlock, or that no maximal
+//! run ends in it.
 //!
 //! Time cannot pass for ever if the invariant has a ceiling. Then every delay can go on until it
 //! meets one. So no valuation is a deadlock if some step asks nothing of the clocks beyond the
@@ -12,7 +13,7 @@ use crate::zone::{Bound, ClockIndex, Constraint, Lane};
 
 #[derive(Default)]
 pub(crate) struct Exits {
-    /// The source's invariant; nothing if the source is urgent.
+    /// The source's invariant; perhaps nothing if the source is urgent.
     invariant: Vec<Constraint>,
     /// The ceilings at which no step is known to be enabled, if a delay must end at one.
     ceilings: Vec<Constraint>,
@@ -29,7 +30,7 @@ impl Exits {
         self.invariant.clear();
         self.ceilings.clear();
         (self.may_wait, self.is_proved) = (false, false);
-        if discrete.is_urgent() {
+        if discrete.is_urgent() && discrete.system.watched.is_empty() {
             return Ok(());
         }
         discrete.stay_as_arrived()?;
@@ -39,8 +40,8 @@ impl Exits {
                 .invariant
                 .iter()
                 .filter(|it| it.right == ClockIndex::ZERO);
-            self.ceilings.extend(ceilings);
-            self.may_wait = self.ceilings.is_empty() || !discrete.step.stopped.is_empty();
+            (self.ceilings).extend(ceilings.filter(|_| discrete.step.stopped.is_empty()));
+            self.may_wait = self.ceilings.is_empty();
         }
         Ok(())
     }
@@ -49,7 +50,7 @@ impl Exits {
     #[inline]
     pub fn note(&mut self, discrete: &DiscreteState<'_>) {
         self.enabling.clear();
-        if self.may_wait || self.is_proved || !discrete.enabling(&mut self.enabling) {
+        if self.is_proved || !discrete.enabling(&mut self.enabling) {
             return;
         }
         let is_implied = |asked: &Constraint| {
@@ -77,15 +78,18 @@ impl Exits {
     /// by an action.
     #[inline]
     pub fn is_proved<T: Lane>(&self, zones: &Zones<'_, T>) -> bool {
+        !self.may_wait && self.rule_out_deadlock(zones)
+    }
+
+    /// Whether the steps show that some zones, which are closed under delays, have no deadlock.
+    #[inline]
+    pub fn rule_out_deadlock<T: Lane>(&self, zones: &Zones<'_, T>) -> bool {
         let is_out_of_reach = |ceiling: &Constraint| {
             let reached = Bound::new(-ceiling.bound.value(), false);
             let reached = Constraint::new(ClockIndex::ZERO, ceiling.left, reached);
             !ceiling.bound.is_strict()
                 && !(0..zones.len()).any(|zone| zones.may_meet(zone, reached))
         };
-        self.is_proved
-            || !self.may_wait
-                && !self.ceilings.is_empty()
-                && self.ceilings.iter().all(is_out_of_reach)
+        self.is_proved || !self.ceilings.is_empty() && self.ceilings.iter().all(is_out_of_reach)
     }
 }

@@ -6,6 +6,7 @@
 mod discrete;
 mod evaluation;
 mod exits;
+mod invariants;
 mod memo;
 mod steps;
 mod zones;

@@ -6,7 +6,7 @@ use super::discrete::DiscreteState;
 use crate::limits::poll;
 use crate::network::{ProcessId, Urgency};
 use crate::symbolic::compile::{InstanceId, Role, VectorId, decided};
-use crate::symbolic::halt::{Fallible, Halt, Refinement};
+use crate::symbolic::halt::{Fallible, Halt, Refinement, SlotId};
 use crate::zone::{ClockIndex, Constraint};
 
 /// Receives the steps.
@@ -177,22 +177,22 @@ impl Steps {
         discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Fallible {
-            let location = discrete.location(process);
-            let may_lead = discrete.committed == 0 || location.urgency == Urgency::Committed;
-            for id in location.leading.clone() {
-                let edge = discrete.edge(id);
-                if edge.first_test.holds(&discrete.machine.memory)
-                    && (may_lead || !matches!(edge.role, Role::Internal))
-                {
-                    discrete.step.edges.push(id);
-                    let led = self.lead(id, may_lead, discrete, visitor);
-                    self.conclude(led, discrete, visitor)?;
-                }
-            }
-            for &vector in &location.vectors {
-                let led = self.vector(vector, discrete, visitor);
+        let location = discrete.location(process);
+        let may_lead = discrete.committed == 0 || location.urgency == Urgency::Committed;
+        for id in location.leading.clone() {
+            let edge = discrete.edge(id);
+            if edge.first_test.holds(&discrete.machine.memory)
+                && (may_lead || !matches!(edge.role, Role::Internal))
+            {
+                discrete.step.edges.push(id);
+                let led = self.lead(id, may_lead, discrete, visitor);
                 self.conclude(led, discrete, visitor)?;
             }
+        }
+        for &vector in &location.vectors {
+            let led = self.vector(vector, discrete, visitor);
+            self.conclude(led, discrete, visitor)?;
+        }
         Ok(())
     }
 
@@ -507,9 +507,9 @@ impl Steps {
                 class += usize::from(!discrete.diagonal(threshold, memory)?);
             }
             class..=class
-        } else if x.0 != y.0 && x.1.max(y.1) > abstraction.assumptions.limits[0] {
+        } else if x.0 != y.0 && x.1.max(y.1) > abstraction.assumptions.limits[SlotId::ASSIGNED] {
             return Err(Refinement::Limit {
-                slot: 0,
+                slot: SlotId::ASSIGNED,
                 value: x.1.max(y.1),
             }
             .into());

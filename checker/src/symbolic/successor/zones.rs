@@ -19,6 +19,8 @@ struct Slot<T> {
     ceiling: T,
     row: u16,
     column: u16,
+    /// Its own row and column in those, whatever a step sets it to.
+    home: (u16, u16),
 }
 
 /// The clocks that have a row and those that have a column, 64 to an element.
@@ -35,6 +37,9 @@ pub(crate) struct Zones<'s, T> {
     /// The active clocks of the target, while a plan is made.
     target: Active,
     saved: Vec<(ClockIndex, Slot<T>)>,
+    /// Whether the plan has the layout of the source, but for the entries of some clocks.
+    is_kept: bool,
+    patched: Vec<ClockIndex>,
     frame: Frame<T>,
     /// The decoded zones, one after another.
     matrices: Vec<Block<T>>,
@@ -100,6 +105,7 @@ impl<'s, T: Lane> Zones<'s, T> {
             ceiling: zero,
             row: ABSENT,
             column: ABSENT,
+            home: (ABSENT, ABSENT),
         };
         let (mut slots, mut base) = (vec![empty; dimension], vec![(0, 0); dimension.div_ceil(64)]);
         for (slot, &lu) in slots.iter_mut().zip(&abstraction.bounds.base) {
@@ -120,6 +126,8 @@ impl<'s, T: Lane> Zones<'s, T> {
             target: base.clone(),
             base,
             saved: Vec::new(),
+            is_kept: false,
+            patched: Vec::new(),
             frame: Frame::with_capacity(dimension),
             matrices: Vec::new(),
             count: 0,
@@ -133,7 +141,7 @@ impl<'s, T: Lane> Zones<'s, T> {
     fn joint(&self, lu: LuBounds, discrete: &DiscreteState<'_>) -> LuBounds {
         let bounds = &self.abstraction.bounds;
         let users = &bounds.users[lu.clock.index()];
-        if users.len() == 1 {
+        if users.len() == 1 && bounds.current.is_empty() {
             return lu;
         }
         let locations = users.iter().map(|&process| {
@@ -141,7 +149,21 @@ impl<'s, T: Lane> Zones<'s, T> {
                 .system
                 .location_of(process, &discrete.machine.memory)
         });
-        locations.fold(lu, |lu, location| lu.join(bounds.at(location, lu.clock)))
+        locations.fold(lu, |lu, location| {
+            let fixed = if users.len() == 1 {
+                lu
+            } else {
+                lu.join(bounds.at(location, lu.clock))
+            };
+            let current = bounds
+                .current
+                .get(location.0 as usize)
+                .into_iter()
+                .flatten();
+            (current.filter(|it| it.most.clock == lu.clock)).fold(fixed, |lu, it| {
+                lu.join(it.in_memory(&discrete.machine.memory))
+            })
+        })
     }
 
     /// Starts on the current discrete state, with no zones.
@@ -150,7 +172,8 @@ impl<'s, T: Lane> Zones<'s, T> {
         for word in 0..self.active.len() {
             let (rows, columns) = self.active[word];
             for clock in members(word, rows | columns) {
-                (self.slots[clock].row, self.slots[clock].column) = (ABSENT, ABSENT);
+                let slot = &mut self.slots[clock];
+                (slot.row, slot.column, slot.home) = (ABSENT, ABSENT, (ABSENT, ABSENT));
             }
             for clock in
                 members(word, self.base[word].0 | self.base[word].1).filter(|&clock| clock != 0)
@@ -179,9 +202,11 @@ impl<'s, T: Lane> Zones<'s, T> {
         for (word, &(has_row, has_column)) in self.active.iter().enumerate() {
             for clock in members(word, has_row) {
                 (self.slots[clock].row, lower[rows]) = (rows as u16, self.slots[clock].lower);
+                self.slots[clock].home.0 = rows as u16;
                 rows += 1;
             }
             for clock in members(word, has_column) {
+                self.slots[clock].home.1 = columns as u16;
                 (self.slots[clock].column, frame.upper[columns]) =
                     (columns as u16, self.slots[clock].upper);
                 columns += 1;
@@ -192,7 +217,7 @@ impl<'s, T: Lane> Zones<'s, T> {
                     .push((self.slots[clock].row, self.slots[clock].column));
             }
         }
-        (frame.rows, frame.columns, self.count) = (rows, columns, 0);
+        (frame.rows, frame.columns, self.count, self.is_kept) = (rows, columns, 0, false);
         (self.plan.source_height, self.plan.source_size) = (frame.height(), frame.size());
     }
 
@@ -369,7 +394,7 @@ impl<'s, T: Lane> Zones<'s, T> {
                 slot.take(lu, &mut self.target);
             }
         }
-        self.lay_out_target();
+        self.update_layout();
         while let Some((clock, slot)) = self.saved.pop() {
             self.slots[clock.index()] = slot;
         }
@@ -397,6 +422,31 @@ impl<'s, T: Lane> Zones<'s, T> {
         if self.scratch.len() < self.plan.scratch_size() {
             grow(&mut self.scratch, self.plan.scratch_size());
         }
+    }
+
+    /// Most steps keep the source's active clocks. The last plan then needs only a few new entries.
+    #[inline(always)]
+    fn update_layout(&mut self) {
+        let is_alike = self.target.iter().zip(&self.active).all(|(a, b)| a == b);
+        let kept = self.patched.len();
+        self.patched.extend(self.saved.iter().map(|it| it.0));
+        if !(std::mem::replace(&mut self.is_kept, is_alike) && is_alike) {
+            self.lay_out_target();
+        } else {
+            let plan = &mut self.plan;
+            for slot in self.patched.iter().map(|it| &self.slots[it.index()]) {
+                let (row, column) = (usize::from(slot.home.0), usize::from(slot.home.1));
+                if row < plan.target.rows {
+                    plan.target.lower.as_flattened_mut()[row] = slot.lower;
+                    plan.row_sources.as_flattened_mut()[row] = slot.row;
+                }
+                if column < plan.target.columns {
+                    (plan.target.upper[column], plan.ceilings[column]) = (slot.upper, slot.ceiling);
+                    plan.column_sources[column] = slot.column;
+                }
+            }
+        }
+        self.patched.drain(..kept);
     }
 
     #[inline(always)]
@@ -454,6 +504,7 @@ impl<'s, T: Lane> Zones<'s, T> {
             let (Some(column), Some(row)) = (column(constraint.left), row(constraint.right)) else {
                 unreachable!("the clocks of an invariant are in its frame");
             };
+            self.patched.push(constraint.left);
             let bound = T::from_bound(constraint.bound);
             match constraint.right {
                 ClockIndex::ZERO => {

@@ -38,6 +38,8 @@ enum Coupling {
     Division,
     /// Many locations stop time, at once or all at the same moment.
     Haste,
+    /// The first process compares its clock with a variable, which only it writes.
+    OwnBound,
     /// There is a progress measure, which may well decrease or be invalid.
     Progress,
 }
@@ -89,9 +91,18 @@ impl Generator {
         compare(clock, minus, relation, self.constant())
     }
 
+    /// One of `0..=largest`, by a variable.
+    fn own_bound(&mut self) -> Expr {
+        let (own, factor) = (load(SHARED + 1), self.rng.i32(1..=self.largest));
+        let own = self.pick([binary(int(1), BinaryOp::Subtract, own.clone()), own]);
+        binary(own, BinaryOp::Multiply, int(factor))
+    }
+
     fn location(&mut self, process: u32, index: u32) -> Location {
         let mut parts = Vec::new();
-        if self.uses(Haste, 30) {
+        if process == 0 && self.uses(OwnBound, 30) {
+            parts.push(compare(fixed(process), None, LessEqual, self.own_bound()));
+        } else if self.uses(Haste, 30) {
             parts.push(compare(fixed(process), None, LessEqual, int(1)));
         } else if self.chance(35) {
             let (relation, bound) = (self.pick([Less, LessEqual]), self.rng.i32(1..=self.largest));
@@ -153,6 +164,13 @@ impl Generator {
             };
             guard.push(self.constraint(clock, None));
         }
+        if process == 0 && timed && self.uses(OwnBound, 50) {
+            let relation = self.pick([Less, LessEqual, Equal, GreaterEqual, Greater]);
+            guard = vec![compare(fixed(process), None, relation, self.own_bound())];
+        }
+        if process == 0 && self.uses(OwnBound, 40) {
+            updates.push(assign(fixed(SHARED + 1), int(self.rng.i32(0..=1))));
+        }
         if self.uses(Difference, 30) && timed {
             let other = fixed((process + 1) % self.processes);
             guard.push(self.constraint(fixed(process), Some(other)));
@@ -161,7 +179,11 @@ impl Generator {
             guard.push(self.test());
         }
         if self.uses(Division, 20) {
-            guard.push(Formula::Test(binary(load(SHARED), BinaryOp::Divide, binary(int(1), BinaryOp::Subtract, load(SHARED + 1)))));
+            guard.push(Formula::Test(binary(
+                load(SHARED),
+                BinaryOp::Divide,
+                binary(int(1), BinaryOp::Subtract, load(SHARED + 1)),
+            )));
         }
         if self.chance(45) {
             let clock = if self.uses(Clock, 30) {
@@ -283,7 +305,9 @@ impl Generator {
         let mut queries = vec![
             Query::Possibly(Formula::Deadlock),
             Query::Possibly(Formula::And(self.meeting())),
-            Query::Possibly(Formula::And([self.meeting(), vec![Formula::Deadlock]].concat())),
+            Query::Possibly(Formula::And(
+                [self.meeting(), vec![Formula::Deadlock]].concat(),
+            )),
             Query::Bounds(Formula::And(here.clone()), vec![Quantity::Integer(number)]),
             Query::Supremum(Formula::And(here.clone()), vec![clock]),
             Query::Invariantly(Formula::Or(vec![at(process, 0), Formula::Deadlock])),
@@ -390,7 +414,14 @@ fn stubborn_sets_keep_the_answers_of_processes_that_only_synchronise() {
 
 #[test]
 fn stubborn_sets_keep_the_answers_of_processes_that_share_variables_and_clocks() {
-    let case = |seed| case(seed, &[Haste], &SHARING, &[&SYNCHRONISING[..], &[Division; 2]].concat());
+    let case = |seed| {
+        case(
+            seed,
+            &[Haste],
+            &SHARING,
+            &[&SYNCHRONISING[..], &[Division; 2]].concat(),
+        )
+    };
     let tally = campaign(case, 400);
     assert!(tally.of("answers with partial-order") > 500);
     assert!(tally.of("errors") > 0);
@@ -398,7 +429,30 @@ fn stubborn_sets_keep_the_answers_of_processes_that_share_variables_and_clocks()
 
 #[test]
 fn the_sweep_line_keeps_the_answers_under_any_measure() {
-    let case = |seed| case(seed, &[Progress, Variable], &SHARING, &[&SYNCHRONISING[..], &[Haste]].concat());
+    let case = |seed| {
+        case(
+            seed,
+            &[Progress, Variable],
+            &SHARING,
+            &[&SYNCHRONISING[..], &[Haste]].concat(),
+        )
+    };
     let tally = campaign(case, 200);
     assert!(tally.of("answers with sweep-line") > 50);
+}
+
+#[test]
+fn bounds_from_current_values_keep_the_answers() {
+    let tally = campaign(
+        |seed| {
+            case(
+                seed,
+                &[OwnBound],
+                &[Handshake, Broadcast, Clock, WatchedClock],
+                &[Variable],
+            )
+        },
+        100,
+    );
+    assert!(tally.of("values") > 200);
 }
