@@ -30,6 +30,9 @@ use crate::zone::Lane;
 const FIRST_TRIM: usize = 1 << 18;
 const GROWTH_BETWEEN_TRIMS: usize = 12;
 
+/// The states in a round that tries out local time.
+const TRIAL_BATCH: usize = 64;
+
 /// How an exploration begins.
 #[derive(Clone, Copy)]
 pub(super) struct Opening {
@@ -192,7 +195,12 @@ impl<'s, T: Lane> Explorer<'s, T> {
 
     fn select(&mut self) {
         let Course { pace, pieces, .. } = &mut self.course;
-        self.store.select(pace.batch, self.context.team());
+        let most = if self.local.is_on_trial {
+            TRIAL_BATCH
+        } else {
+            usize::MAX
+        };
+        self.store.select(pace.batch.min(most), self.context.team());
         let whole = |shard| Piece {
             shard,
             sources: 0..self.store.shard(shard).batch.len(),

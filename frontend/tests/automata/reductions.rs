@@ -279,7 +279,7 @@ fn simultaneous_steps_take_one_order_unless_they_conflict() {
     ] {
         let (outcome, plain) = compared(&sensors(""), formula, only);
         assert!(record(&outcome, Reduction::PartialOrder).used || outcome.trace.is_some());
-        assert!(outcome.stored <= 32, "{} of {plain}", outcome.stored);
+        assert!(5 * outcome.stored < plain, "{} of {plain}", outcome.stored);
     }
     let (conflicting, plain) = compared(&sensors(", last = i"), "bounds: last", only);
     assert!(!record(&conflicting, Reduction::PartialOrder).used);

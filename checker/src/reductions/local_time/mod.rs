@@ -44,6 +44,8 @@ pub(crate) struct LocalTime {
     timelines: Option<Arc<Timelines>>,
     /// Whether this round is in local time.
     pub active: bool,
+    /// The round is only to take samples, and so should be small.
+    pub is_on_trial: bool,
     pub samples: Samples,
 }
 

@@ -29,19 +29,19 @@ const PATIENCE: u64 = 16;
 /// A search that has explored more states than this does not start again.
 const YOUNG: u64 = 1 << 15;
 
-/// Of at least `samples` successors, one in `one_in` must be larger.
+/// Of at least `samples` successors, this part must be larger.
 struct Standard {
     samples: u32,
-    one_in: u32,
+    percent: u32,
 }
 
 const TO_PASS: Standard = Standard {
     samples: 64,
-    one_in: 4,
+    percent: 40,
 };
 const TO_GO_ON: Standard = Standard {
     samples: 1024,
-    one_in: 12,
+    percent: 8,
 };
 
 /// Local successors that were compared with the ordinary ones.
@@ -164,6 +164,7 @@ impl LocalTimePolicy {
         if !is_off && local.timelines.is_none() {
             self.analyse(local, abstraction, quotient, explored)?;
         }
+        local.is_on_trial = self.phase == Phase::Trial;
         local.active = match self.phase {
             Phase::Off(_) => false,
             Phase::Trial | Phase::On => true,
@@ -211,7 +212,7 @@ impl LocalTimePolicy {
             return;
         }
         let Samples { taken, larger } = std::mem::take(&mut local.samples);
-        if larger * standard.one_in >= taken {
+        if larger * 100 >= taken * standard.percent {
             (self.phase, self.has_paid) = (Phase::On, true);
             self.record = used(local.timelines.as_ref().expect("samples were taken"));
             return;

@@ -15,10 +15,11 @@ use crate::zone::{Bound, ClockIndex, Constraint, Lane};
 
 /// A set is sought from at most this many of the processes that stop time.
 const MOST_SEEDS: usize = 8;
-/// The credit for each process that stops time and is left out.
-const GAIN: i64 = 64;
+/// The credit for a reduced state is this, times the square of the number of processes that stop time
+/// and are left out.
+const GAIN: i64 = 16;
 /// So many looks at an edge cost one unit of credit.
-const LOOKS_PER_UNIT: usize = 16;
+const LOOKS_PER_UNIT: usize = 8;
 
 /// A set of numbers that is emptied at no cost.
 #[derive(Default)]
@@ -104,7 +105,7 @@ impl Stubborn {
 
     /// Takes note that only the stubborn steps were taken.
     pub fn credit(&self, account: &mut Account) {
-        account.credit += GAIN * self.left_out as i64;
+        account.credit += GAIN * self.left_out.pow(2) as i64;
         account.has_reduced = true;
     }
 

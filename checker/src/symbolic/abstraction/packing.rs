@@ -75,10 +75,16 @@ impl Packing {
 
     #[inline(always)]
     pub fn write(&self, state: &mut [u64], cell: Cell, value: i32) {
+        let word = &mut state[self.word_of(cell)];
+        *word = self.written(*word, cell, value);
+    }
+
+    /// The word that holds a cell, with a new value for it.
+    #[inline(always)]
+    pub fn written(&self, word: u64, cell: Cell, value: i32) -> u64 {
         let field = &self.by_cell[cell];
-        let word = &mut state[field.word as usize];
         let bits = u64::from(value.wrapping_sub(field.min) as u32) << field.shift;
-        *word = *word & !field.mask | bits & field.mask;
+        word & !field.mask | bits & field.mask
     }
 
     /// The words that hold some cells, each with the bits that do.

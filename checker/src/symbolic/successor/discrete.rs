@@ -9,7 +9,7 @@ use crate::network::{Channel, LocationId, MAX_CLOCK_CONSTANT, ProcessId, Site, U
 use crate::replay::path::Stage;
 use crate::symbolic::abstraction::{Abstraction, oriented};
 use crate::symbolic::compile::{
-    ClockPlace, Condition, EdgeInstance, InstanceId, Machine, Operand, Role, System, Varying,
+    Cell, ClockPlace, Condition, EdgeInstance, InstanceId, Machine, Operand, Role, System, Varying,
     VectorId, decided,
 };
 use crate::symbolic::halt::{Fallible, Halt, Refinement};
@@ -234,16 +234,19 @@ impl<'s> DiscreteState<'s> {
         } = &mut self.step;
         let (log, memory) = (&self.machine.log, &self.machine.memory);
         if let [source] = *source {
-            target[0] = source;
-            (log.iter()).for_each(|&(cell, _)| packing.write(target, cell, memory[cell]));
+            let write = |word, &(cell, _): &(Cell, _)| packing.written(word, cell, memory[cell]);
+            target[0] = log.iter().fold(source, write);
             return;
         }
         (changed.drain(..)).for_each(|word| target[word] = source[word]);
         for &(cell, _) in log {
             let word = packing.word_of(cell);
-            let was_unchanged = target[word] == source[word];
-            packing.write(target, cell, memory[cell]);
-            if was_unchanged && target[word] != source[word] {
+            let (old, new) = (
+                target[word],
+                packing.written(target[word], cell, memory[cell]),
+            );
+            target[word] = new;
+            if old == source[word] && new != old {
                 changed.push(word);
             }
         }

@@ -10,18 +10,27 @@ use crate::zone::{
 /// The row or column of a clock that has none.
 const ABSENT: u16 = u16::MAX;
 
-/// What the current state asks of one clock, and where the source's matrices have it.
-#[derive(Clone, Copy)]
+/// What the current state asks of one clock. The bounds are doubled, as in a [`Frame`].
+#[derive(Clone, Copy, Default)]
+#[repr(align(8))]
 struct Slot<T> {
-    /// Doubled, as in a [`Frame`].
     lower: T,
     upper: T,
     ceiling: T,
+}
+
+/// Where the source's matrices have a clock.
+#[derive(Clone, Copy)]
+#[repr(align(4))]
+struct Place {
     row: u16,
     column: u16,
-    /// Its own row and column in those, whatever a step sets it to.
-    home: (u16, u16),
 }
+
+const NOWHERE: Place = Place {
+    row: ABSENT,
+    column: ABSENT,
+};
 
 /// The clocks that have a row and those that have a column, 64 to an element.
 type Active = Vec<(u64, u64)>;
@@ -31,15 +40,14 @@ pub(crate) struct Zones<'s, T> {
     abstraction: &'s Abstraction<'s>,
     pub kernels: Kernels<T>,
     slots: Vec<Slot<T>>,
+    places: Vec<Place>,
     /// The clocks that are active in every location.
     base: Active,
     active: Active,
     /// The active clocks of the target, while a plan is made.
     target: Active,
     saved: Vec<(ClockIndex, Slot<T>)>,
-    /// Whether the plan has the layout of the source, but for the entries of some clocks.
-    is_kept: bool,
-    patched: Vec<ClockIndex>,
+    moved: Vec<(ClockIndex, Place)>,
     frame: Frame<T>,
     /// The decoded zones, one after another.
     matrices: Vec<Block<T>>,
@@ -98,16 +106,10 @@ fn rank(active: &Active, clock: ClockIndex, side: impl Fn(&(u64, u64)) -> u64) -
 impl<'s, T: Lane> Zones<'s, T> {
     pub fn new(abstraction: &'s Abstraction<'s>) -> Self {
         let dimension = abstraction.system.dimension();
-        let zero = T::default();
-        let empty = Slot {
-            lower: zero,
-            upper: zero,
-            ceiling: zero,
-            row: ABSENT,
-            column: ABSENT,
-            home: (ABSENT, ABSENT),
-        };
-        let (mut slots, mut base) = (vec![empty; dimension], vec![(0, 0); dimension.div_ceil(64)]);
+        let (mut slots, mut base) = (
+            vec![Slot::default(); dimension],
+            vec![(0, 0); dimension.div_ceil(64)],
+        );
         for (slot, &lu) in slots.iter_mut().zip(&abstraction.bounds.base) {
             slot.take(lu, &mut base);
         }
@@ -126,8 +128,8 @@ impl<'s, T: Lane> Zones<'s, T> {
             target: base.clone(),
             base,
             saved: Vec::new(),
-            is_kept: false,
-            patched: Vec::new(),
+            moved: Vec::new(),
+            places: vec![NOWHERE; dimension],
             frame: Frame::with_capacity(dimension),
             matrices: Vec::new(),
             count: 0,
@@ -172,8 +174,7 @@ impl<'s, T: Lane> Zones<'s, T> {
         for word in 0..self.active.len() {
             let (rows, columns) = self.active[word];
             for clock in members(word, rows | columns) {
-                let slot = &mut self.slots[clock];
-                (slot.row, slot.column, slot.home) = (ABSENT, ABSENT, (ABSENT, ABSENT));
+                self.places[clock] = NOWHERE;
             }
             for clock in
                 members(word, self.base[word].0 | self.base[word].1).filter(|&clock| clock != 0)
@@ -201,23 +202,21 @@ impl<'s, T: Lane> Zones<'s, T> {
         frame.pivots.clear();
         for (word, &(has_row, has_column)) in self.active.iter().enumerate() {
             for clock in members(word, has_row) {
-                (self.slots[clock].row, lower[rows]) = (rows as u16, self.slots[clock].lower);
-                self.slots[clock].home.0 = rows as u16;
+                (self.places[clock].row, lower[rows]) = (rows as u16, self.slots[clock].lower);
                 rows += 1;
             }
             for clock in members(word, has_column) {
-                self.slots[clock].home.1 = columns as u16;
-                (self.slots[clock].column, frame.upper[columns]) =
+                (self.places[clock].column, frame.upper[columns]) =
                     (columns as u16, self.slots[clock].upper);
                 columns += 1;
             }
             for clock in members(word, has_row & has_column) {
                 frame
                     .pivots
-                    .push((self.slots[clock].row, self.slots[clock].column));
+                    .push((self.places[clock].row, self.places[clock].column));
             }
         }
-        (frame.rows, frame.columns, self.count, self.is_kept) = (rows, columns, 0, false);
+        (frame.rows, frame.columns, self.count) = (rows, columns, 0);
         (self.plan.source_height, self.plan.source_size) = (frame.height(), frame.size());
     }
 
@@ -280,8 +279,8 @@ impl<'s, T: Lane> Zones<'s, T> {
     #[inline]
     pub fn bound(&self, zone: usize, left: ClockIndex, right: ClockIndex) -> Option<Bound> {
         let (row, column) = (
-            self.slots[left.index()].row,
-            self.slots[right.index()].column,
+            self.places[left.index()].row,
+            self.places[right.index()].column,
         );
         let entry = || {
             self.frame
@@ -310,10 +309,10 @@ impl<'s, T: Lane> Zones<'s, T> {
     }
 
     #[inline(always)]
-    fn cut(slots: &[Slot<T>], constraint: Constraint) -> Cut<T> {
+    fn cut(places: &[Place], constraint: Constraint) -> Cut<T> {
         let (column, row) = (
-            slots[constraint.left.index()].column,
-            slots[constraint.right.index()].row,
+            places[constraint.left.index()].column,
+            places[constraint.right.index()].row,
         );
         debug_assert!(
             column != ABSENT && row != ABSENT,
@@ -346,7 +345,7 @@ impl<'s, T: Lane> Zones<'s, T> {
         let height = self.plan.source_height;
         guard
             .iter()
-            .all(|&part| (self.kernels.constrain)(matrix, height, Self::cut(&self.slots, part)))
+            .all(|&part| (self.kernels.constrain)(matrix, height, Self::cut(&self.places, part)))
     }
 
     /// Whether some zone may meet a guard. Where steps split zones the answer is exact, or the
@@ -365,26 +364,23 @@ impl<'s, T: Lane> Zones<'s, T> {
         let step = &discrete.step;
         self.plan.guard.clear();
         for &constraint in &step.guard {
-            self.plan.guard.push(Self::cut(&self.slots, constraint));
+            self.plan.guard.push(Self::cut(&self.places, constraint));
         }
         match (&self.active[..], &mut self.target[..]) {
             ([source], [target]) => *target = *source,
             _ => self.target.copy_from_slice(&self.active),
         }
-        // The slots describe the target until `saved` is put back. Sources are read first, as
-        // updates are simultaneous.
+        // The slots and places describe the target until the old ones are put back. Sources are read
+        // first, as updates are simultaneous.
         for update in &discrete.machine.updates {
-            self.saved
-                .push((update.clock, self.slots[update.clock.index()]));
+            (self.moved).push((update.clock, self.places[update.clock.index()]));
         }
         for update in &discrete.machine.updates {
-            let saved = || self.saved.iter().find(|saved| saved.0 == update.from);
-            let from = match update.from {
-                ClockIndex::ZERO => self.slots[0],
-                from => saved().map_or(self.slots[from.index()], |saved| saved.1),
+            let moved = || self.moved.iter().find(|moved| moved.0 == update.from);
+            self.places[update.clock.index()] = match update.from {
+                ClockIndex::ZERO => self.places[0],
+                from => moved().map_or(self.places[from.index()], |moved| moved.1),
             };
-            let slot = &mut self.slots[update.clock.index()];
-            (slot.row, slot.column) = (from.row, from.column);
         }
         for &edge in &step.edges {
             for &lu in self.abstraction.bounds.changed_by(edge) {
@@ -394,7 +390,10 @@ impl<'s, T: Lane> Zones<'s, T> {
                 slot.take(lu, &mut self.target);
             }
         }
-        self.update_layout();
+        self.lay_out_target();
+        while let Some((clock, place)) = self.moved.pop() {
+            self.places[clock.index()] = place;
+        }
         while let Some((clock, slot)) = self.saved.pop() {
             self.slots[clock.index()] = slot;
         }
@@ -424,31 +423,6 @@ impl<'s, T: Lane> Zones<'s, T> {
         }
     }
 
-    /// Most steps keep the source's active clocks. The last plan then needs only a few new entries.
-    #[inline(always)]
-    fn update_layout(&mut self) {
-        let is_alike = self.target.iter().zip(&self.active).all(|(a, b)| a == b);
-        let kept = self.patched.len();
-        self.patched.extend(self.saved.iter().map(|it| it.0));
-        if !(std::mem::replace(&mut self.is_kept, is_alike) && is_alike) {
-            self.lay_out_target();
-        } else {
-            let plan = &mut self.plan;
-            for slot in self.patched.iter().map(|it| &self.slots[it.index()]) {
-                let (row, column) = (usize::from(slot.home.0), usize::from(slot.home.1));
-                if row < plan.target.rows {
-                    plan.target.lower.as_flattened_mut()[row] = slot.lower;
-                    plan.row_sources.as_flattened_mut()[row] = slot.row;
-                }
-                if column < plan.target.columns {
-                    (plan.target.upper[column], plan.ceilings[column]) = (slot.upper, slot.ceiling);
-                    plan.column_sources[column] = slot.column;
-                }
-            }
-        }
-        self.patched.drain(..kept);
-    }
-
     #[inline(always)]
     fn lay_out_target(&mut self) {
         let Plan {
@@ -465,18 +439,18 @@ impl<'s, T: Lane> Zones<'s, T> {
         let (mut rows, mut columns) = (0, 0);
         for (word, &(has_row, has_column)) in self.target.iter().enumerate() {
             for clock in members(word, has_row) {
-                let slot = &self.slots[clock];
+                let (slot, place) = (&self.slots[clock], self.places[clock]);
                 debug_assert!(
-                    slot.row != ABSENT,
+                    place.row != ABSENT,
                     "a clock that was forgotten is needed again"
                 );
-                (lower[rows], row_sources[rows]) = (slot.lower, slot.row);
+                (lower[rows], row_sources[rows]) = (slot.lower, place.row);
                 rows += 1;
             }
             for clock in members(word, has_column) {
-                let slot = &self.slots[clock];
+                let (slot, place) = (&self.slots[clock], self.places[clock]);
                 (frame.upper[columns], ceilings[columns]) = (slot.upper, slot.ceiling);
-                column_sources[columns] = slot.column;
+                column_sources[columns] = place.column;
                 columns += 1;
             }
         }
@@ -504,7 +478,6 @@ impl<'s, T: Lane> Zones<'s, T> {
             let (Some(column), Some(row)) = (column(constraint.left), row(constraint.right)) else {
                 unreachable!("the clocks of an invariant are in its frame");
             };
-            self.patched.push(constraint.left);
             let bound = T::from_bound(constraint.bound);
             match constraint.right {
                 ClockIndex::ZERO => {
@@ -586,7 +559,7 @@ impl<'s, T: Lane> Zones<'s, T> {
     /// A constraint in the source's frame.
     #[inline(always)]
     pub fn locate(&self, constraint: Constraint) -> Cut<T> {
-        Self::cut(&self.slots, constraint)
+        Self::cut(&self.places, constraint)
     }
 
     /// The least value of the last clock with a column, in a key that the plan just gave, as an
