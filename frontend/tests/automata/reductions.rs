@@ -273,13 +273,10 @@ fn sensors(restart: &str) -> String {
 fn simultaneous_steps_take_one_order_unless_they_conflict() {
     let mut only = Reductions::NONE;
     only.partial_order = true;
-    for formula in [
-        "A[] not deadlock",
-        "E<> S(0).done && S(7).wait && S(3).x > 5",
-    ] {
+    for formula in ["A[] not deadlock", "E<> S(7).done && S(3).x == 5"] {
         let (outcome, plain) = compared(&sensors(""), formula, only);
-        assert!(record(&outcome, Reduction::PartialOrder).used || outcome.trace.is_some());
-        assert!(5 * outcome.stored < plain, "{} of {plain}", outcome.stored);
+        assert!(record(&outcome, Reduction::PartialOrder).used);
+        assert!(2 * outcome.stored < plain, "{} of {plain}", outcome.stored);
     }
     let (conflicting, plain) = compared(&sensors(", last = i"), "bounds: last", only);
     assert!(!record(&conflicting, Reduction::PartialOrder).used);

@@ -29,6 +29,8 @@ pub(super) struct Seen {
     /// How many candidates were not confirmed, and why the last was not.
     pub doubts: Vec<(u64, Option<Undecided>)>,
     stubborn_sets: Account,
+    /// Whether the use of the sweep line has been recorded.
+    has_swept: bool,
 }
 
 impl Seen {
@@ -37,6 +39,7 @@ impl Seen {
             best_values: vec![BestValue::default(); targets],
             doubts: vec![(0, None); targets],
             stubborn_sets: Account::default(),
+            has_swept: false,
         }
     }
 }
@@ -71,7 +74,6 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
         }
         let (explorer, effort) = (&mut self.explorer, &mut self.reach.effort);
         (self.context.limits).report(effort.explored, explorer.stored(), explorer.waiting())?;
-        let had_forgotten = explorer.store.statistics().forgotten > 0;
         let findings = explorer.expand(&GoalCheck {
             targets: &self.reach.targets,
             best_values: &self.seen.best_values,
@@ -80,7 +82,8 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
             stubborn_sets: self.seen.stubborn_sets,
             explored: explorer.explored(),
         })?;
-        if !had_forgotten && explorer.store.statistics().forgotten > 0 {
+        let has_forgotten = explorer.store.statistics().forgotten > 0;
+        if has_forgotten && !std::mem::replace(&mut self.seen.has_swept, true) {
             let record =
                 Reduction::SweepLine.used("states behind the progress measure were forgotten");
             self.reach.reductions.push(record);

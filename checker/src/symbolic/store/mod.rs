@@ -243,7 +243,7 @@ impl<T: Lane> Store<T> {
 
     /// Begins a round: the shards put about `size` waiting states into their batches.
     pub fn select(&mut self, size: usize, team: Team<'_>) {
-        if self.schedule.is_idle() {
+        if self.schedule.is_idle() && self.statistics.waiting() > 0 {
             self.sweep(team);
         }
         let frontier = |shard: usize| &self.shards[shard].frontier;
