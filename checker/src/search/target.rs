@@ -144,10 +144,8 @@ impl<'q> Target<'q> {
             system,
             (&goal.formula, &goal.condition, &goal.integers),
             &goal.reads,
+            self.subject().clock,
         );
-        if let Objective::Clock(clock, ..) = self.objective {
-            observed.add_clock(clock);
-        }
     }
 
     pub fn add_to(&self, requirements: &mut Requirements<'q>) {

@@ -26,14 +26,21 @@ pub(crate) struct Observed {
 }
 
 impl Observed {
-    /// Adds a goal: as it was given, as it was compiled, and the integers that are measured in it.
+    /// Adds a goal: as it was given, as it was compiled, and what is measured in it.
     pub fn add_goal(
         &mut self,
         system: &System<'_>,
         (formula, condition, integers): (&Formula, &Condition, &[Expr]),
         reads: &[CellSpan],
+        clock: Option<ClockIndex>,
     ) {
+        // No key stays enabled on the way to a deadlock, so every deadlock is reached in any case.
+        if matches!(condition, Condition::Deadlock(true)) {
+            self.deadlocks = true;
+            return;
+        }
         self.cells.extend(reads);
+        self.clocks.extend(clock);
         for atom in condition.atoms() {
             (self.clocks).extend(atom.compared(system.network.clocks.len()));
             self.deadlocks |= matches!(atom, Condition::Deadlock(_));
@@ -49,10 +56,6 @@ impl Observed {
             }
             rest.extend(expr.children());
         }
-    }
-
-    pub fn add_clock(&mut self, clock: ClockIndex) {
-        self.clocks.push(clock);
     }
 }
 

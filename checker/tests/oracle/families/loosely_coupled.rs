@@ -1,5 +1,5 @@
 //! Processes that keep to their own clocks, but for a few couplings: networks for local time,
-//! stubborn sets and the sweep line.
+//! the sweep line, and bounds from the current values of variables.
 //!
 //! The processes run through short schedules, so that what they can reach together depends on the
 //! order in time of the few actions that are coupled.
@@ -34,10 +34,6 @@ enum Coupling {
     /// Invariants bound the clocks of other processes.
     WatchedClock,
     Difference,
-    /// Guards divide by a shared variable.
-    Division,
-    /// Many locations stop time, at once or all at the same moment.
-    Haste,
     /// The first process compares its clock with a variable, which only it writes.
     OwnBound,
     /// There is a progress measure, which may well decrease or be invalid.
@@ -102,8 +98,6 @@ impl Generator {
         let mut parts = Vec::new();
         if process == 0 && self.uses(OwnBound, 30) {
             parts.push(compare(fixed(process), None, LessEqual, self.own_bound()));
-        } else if self.uses(Haste, 30) {
-            parts.push(compare(fixed(process), None, LessEqual, int(1)));
         } else if self.chance(35) {
             let (relation, bound) = (self.pick([Less, LessEqual]), self.rng.i32(1..=self.largest));
             parts.push(compare(fixed(process), None, relation, int(bound)));
@@ -121,8 +115,6 @@ impl Generator {
             name: format!("l{index}"),
             urgency: if self.uses(Urgency, 30) {
                 self.pick([network::Urgency::Urgent, network::Urgency::Committed])
-            } else if self.uses(Haste, 50) {
-                network::Urgency::Urgent
             } else {
                 network::Urgency::Normal
             },
@@ -154,9 +146,7 @@ impl Generator {
     fn edge(&mut self, process: u32, source: u32, target: u32) -> Edge {
         let (synchronisation, timed) = self.synchronisation();
         let (mut guard, mut updates) = (Vec::new(), Vec::new());
-        if timed && self.uses(Haste, 20) {
-            guard.push(compare(fixed(process), None, GreaterEqual, int(1)));
-        } else if timed && !self.uses(Haste, 70) && self.chance(70) {
+        if timed && self.chance(70) {
             let clock = if self.uses(Clock, 30) {
                 self.any_clock()
             } else {
@@ -164,12 +154,17 @@ impl Generator {
             };
             guard.push(self.constraint(clock, None));
         }
-        if process == 0 && timed && self.uses(OwnBound, 50) {
+        if process == 0 && timed && self.uses(OwnBound, 60) {
             let relation = self.pick([Less, LessEqual, Equal, GreaterEqual, Greater]);
             guard = vec![compare(fixed(process), None, relation, self.own_bound())];
         }
-        if process == 0 && self.uses(OwnBound, 40) {
-            updates.push(assign(fixed(SHARED + 1), int(self.rng.i32(0..=1))));
+        if process == 0 && self.uses(OwnBound, 50) {
+            updates.push(update(
+                fixed(SHARED + 1),
+                Some(BinaryOp::BitXor),
+                int(1),
+                false,
+            ));
         }
         if self.uses(Difference, 30) && timed {
             let other = fixed((process + 1) % self.processes);
@@ -178,14 +173,7 @@ impl Generator {
         if self.uses(Variable, 30) {
             guard.push(self.test());
         }
-        if self.uses(Division, 20) {
-            guard.push(Formula::Test(binary(
-                load(SHARED),
-                BinaryOp::Divide,
-                binary(int(1), BinaryOp::Subtract, load(SHARED + 1)),
-            )));
-        }
-        if self.chance(45) {
+        if self.chance(45) && !self.uses(OwnBound, 50) {
             let clock = if self.uses(Clock, 30) {
                 self.any_clock()
             } else {
@@ -295,33 +283,7 @@ impl Generator {
         pair.map(|process| at(process, self.rng.u32(1..=2))).into()
     }
 
-    /// Queries that look at little, and so leave most steps unobserved.
-    fn glances(&mut self) -> Vec<Query> {
-        let process = self.rng.u32(0..self.processes);
-        let mut here = vec![at(process, self.rng.u32(0..=2))];
-        let number = binary(load(SHARED), BinaryOp::Multiply, int(2));
-        let number = binary(number, BinaryOp::Add, load(SHARED + 1));
-        let clock = Quantity::Clock(ClockId(self.rng.u32(0..self.processes)));
-        let mut queries = vec![
-            Query::Possibly(Formula::Deadlock),
-            Query::Possibly(Formula::And(self.meeting())),
-            Query::Possibly(Formula::And(
-                [self.meeting(), vec![Formula::Deadlock]].concat(),
-            )),
-            Query::Bounds(Formula::And(here.clone()), vec![Quantity::Integer(number)]),
-            Query::Supremum(Formula::And(here.clone()), vec![clock]),
-            Query::Invariantly(Formula::Or(vec![at(process, 0), Formula::Deadlock])),
-        ];
-        let clock = self.any_clock();
-        here.push(self.constraint(clock, None));
-        queries.push(Query::Possibly(Formula::And(here)));
-        queries
-    }
-
     fn queries(&mut self, network: &Network) -> Vec<Query> {
-        if self.couplings.contains(&Haste) {
-            return self.glances();
-        }
         let mut timed = self.meeting();
         for _ in 0..2 {
             let clock = self.any_clock();
@@ -343,7 +305,7 @@ impl Generator {
 }
 
 /// Differs for any two discrete states, so that its `bounds` say which are reachable.
-fn state_number(network: &Network) -> Expr {
+pub fn state_number(network: &Network) -> Expr {
     let mut number = binary(load(SHARED), BinaryOp::Multiply, int(2));
     number = binary(number, BinaryOp::Add, load(SHARED + 1));
     for (index, process) in (0..).zip(&network.processes) {
@@ -407,37 +369,11 @@ fn local_time_keeps_the_answers_of_processes_that_share_variables_and_clocks() {
 }
 
 #[test]
-fn stubborn_sets_keep_the_answers_of_processes_that_only_synchronise() {
-    let tally = campaign(|seed| case(seed, &[Haste], &SYNCHRONISING, &[]), 200);
-    assert!(tally.of("answers with partial-order") > 500);
-}
-
-#[test]
-fn stubborn_sets_keep_the_answers_of_processes_that_share_variables_and_clocks() {
-    let case = |seed| {
-        case(
-            seed,
-            &[Haste],
-            &SHARING,
-            &[&SYNCHRONISING[..], &[Division; 2]].concat(),
-        )
-    };
-    let tally = campaign(case, 400);
-    assert!(tally.of("answers with partial-order") > 500);
-    assert!(tally.of("errors") > 0);
-}
-
-#[test]
 fn the_sweep_line_keeps_the_answers_under_any_measure() {
-    let case = |seed| {
-        case(
-            seed,
-            &[Progress, Variable],
-            &SHARING,
-            &[&SYNCHRONISING[..], &[Haste]].concat(),
-        )
-    };
-    let tally = campaign(case, 200);
+    let tally = campaign(
+        |seed| case(seed, &[Progress, Variable], &SHARING, &SYNCHRONISING),
+        200,
+    );
     assert!(tally.of("answers with sweep-line") > 50);
 }
 

@@ -2,4 +2,5 @@
 
 mod general;
 mod loosely_coupled;
+mod simultaneous;
 mod symmetric;
