@@ -15,9 +15,8 @@ use crate::zone::{Bound, ClockIndex, Constraint, Lane};
 
 /// A set is sought from at most this many of the processes that stop time.
 const MOST_SEEDS: usize = 8;
-/// The credit for a reduced state is this, times the square of the number of processes that stop time
-/// and are left out.
-const GAIN: i64 = 16;
+/// The credit for a state that need not be explored.
+const GAIN: i64 = 8;
 /// So many looks at an edge cost one unit of credit.
 const LOOKS_PER_UNIT: usize = 8;
 
@@ -103,9 +102,10 @@ impl Stubborn {
             && self.constraints.iter().all(is_implied)
     }
 
-    /// Takes note that only the stubborn steps were taken.
+    /// Takes note that only the stubborn steps were taken. Any of the other stoppers might have gone
+    /// first, in any company.
     pub fn credit(&self, account: &mut Account) {
-        account.credit += GAIN * self.left_out.pow(2) as i64;
+        account.credit += GAIN * ((1 << self.left_out.min(20)) - 1);
         account.has_reduced = true;
     }
 
