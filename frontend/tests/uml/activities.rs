@@ -25,6 +25,13 @@ const FLOWS: &[(&str, &str)] = &[
     ("split / :a; / kill / split again / end split / stop", "start > Decision2, Decision2 > a, a > FlowFinal3, Decision2 > Merge6, Merge6 > stop"),
     ("start / goto z / :a; / label z / stop", "start > Merge5, a > Merge5, Merge5 > stop"),
     (":a; / (A) / detach / (A) / stop", "start > a, a > Merge5, Merge5 > stop"),
+    (":a; / (A) / note right: on / detach / (A) / stop", "start > a, a > Merge6, Merge6 > stop"),
+    ("while (q) / :a; / endwhile / note left: ever / -[hidden]-> / note left: so / detach", "start > q, q > a, a > q"),
+    ("if (p) then / stop / #red:else if (q) then (y) / stop / #red:(n) elseif (r) / stop / else / stop / endif", "start > p, p > stop, p else > q, q [y] > stop, q [n] else > r, r > stop, r else > stop"),
+    ("if (q) then when y / stop / else when n / stop / endif", "start > q, q [y] > stop, q [n] else > stop"),
+    ("repeat / :a; / (in) backward :b; (-> out) / repeat while (q) / stop", "start > Merge2, Merge2 > a, a > q, q [in] > b, b 'out' > Merge2, q else > stop"),
+    ("repeat / :a; / repeat while (q) is (y) not (n) -> x = 0; / stop", "start > Merge2, Merge2 > a, a > q, q [y] 'x = 0' > Merge2, q [n] else > stop"),
+    (":a[i] / * b {c} / d; / :e; [[http://example.org]] / stop", "start > a[i] * b {c} d, a[i] * b {c} d > e, e > stop"),
     ("start / -[#red,dashed]-> x = 0 / y = 0; / -> x after 2; / stop", "start 'x = 0\ny = 0' > Merge5, Merge5 'x after 2' > stop"),
     ("start / -> [x < 2]; / stop", "start [x < 2] > stop"),
     ("START / ' :no; / /' :no; / :no; '/ :a; /' no '/ / legend / :no; / end legend / Stop", "start > a, a > stop"),
@@ -126,6 +133,12 @@ fn lanes_come_from_swimlanes_or_else_partitions() {
             "|#red|u| User\n:a;\n|System|\npartition P {\n:b;\n}\n|u|\n:c;"
         )),
         ["User", "System", "User"]
+    );
+    assert_eq!(
+        lanes(&activity(
+            "swimlane #red u as User\n:a;\nswimlane System\n:b;"
+        )),
+        ["User", "System"]
     );
     assert_eq!(
         lanes(&activity("partition \"The user\" #red {\n:a;\n}\n:b;")),

@@ -115,6 +115,11 @@ fn what_is_skipped_is_reported() {
             "`VERB` is not expanded",
         ),
         (lines(":read book / :update book;"), 3, "no closing `;`"),
+        (
+            lines("start / if (a) then / else / :b;"),
+            3,
+            "has no `endif`",
+        ),
         (lines("stop / -> x = 0;"), 3, "flow has ended"),
         (lines("start / (A) / detach"), 3, "connector (A)"),
         (lines("fork / end fork {or}"), 3, "join specification"),

@@ -36,6 +36,18 @@ fn attributes(class: &Class) -> Vec<String> {
 }
 
 #[test]
+fn a_frame_around_states_is_no_state() {
+    let machine = read(&diagram("frame F {\nstate a\n}\n[*] --> a"))
+        .state_machines
+        .remove(0);
+    let states = machine
+        .states
+        .iter()
+        .map(|it| (it.name.as_str(), it.parent));
+    assert_eq!(Vec::from_iter(states), [("a", None), ("", None)]);
+}
+
+#[test]
 fn a_state_machine_is_the_same_in_both_notations() {
     let plantuml = diagram(
         "title Book

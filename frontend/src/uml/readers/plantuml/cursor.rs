@@ -76,6 +76,22 @@ impl<'a> Cursor<'a> {
         self.peek().is_some_and(|line| is_any(&line.text, phrases)) && self.raw().is_some()
     }
 
+    /// Takes the notes that come next, so that a statement is next.
+    pub fn notes(&mut self) -> Result<Vec<Note>> {
+        let mut notes = Vec::new();
+        loop {
+            let ahead = self.lines;
+            match self.next()? {
+                Some(Item::Note(_, note)) => notes.push(note),
+                Some(Item::Line(_)) => {
+                    self.lines = &ahead[ahead.len() - self.lines.len() - 1..];
+                    return Ok(notes);
+                }
+                None => return Ok(notes),
+            }
+        }
+    }
+
     /// The next note, or line that is not about the picture alone.
     pub fn next(&mut self) -> Result<Option<Item<'a>>> {
         while let Some(line) = self.raw() {

@@ -51,6 +51,10 @@ impl<'a> Reader<'a> {
                 self.outer.push((line, self.region));
                 self.region = (Some(state), 0);
             }
+        } else if after_words(text, "frame").is_some() && text.ends_with('{') {
+            // A frame only groups states in the picture.
+            cursor.check_depth(line, self.outer.len())?;
+            self.outer.push((line, self.region));
         } else if text == "}" || is_words(text, "end state") {
             let outer = self.outer.pop();
             self.region = outer

@@ -10,6 +10,8 @@ use crate::uml::readers::plantuml::lanes::Lanes;
 use crate::uml::readers::plantuml::lines::Line;
 use crate::uml::{Activity, Node, NodeId, NodeKind, Origin};
 
+const DETACH: [&str; 2] = ["detach", "kill"];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Structure {
     If,
@@ -29,8 +31,8 @@ struct Block<'a> {
     /// The ends of the finished branches, or a loop's `break`s.
     ends: Vec<Loose>,
     has_else: bool,
-    /// The actions on a loop's way back.
-    backward: Vec<NodeId>,
+    /// The actions on a loop's way back, each with the texts of the arrows before and after it.
+    backward: Vec<(NodeId, [String; 2], &'a Line)>,
 }
 
 #[derive(Default)]
@@ -78,14 +80,7 @@ impl<'a> Builder<'a> {
             Statement::Stop | Statement::End => _ = self.graph.enter(node(NodeKind::Final)),
             Statement::Detach => self.graph.cut(),
             Statement::Box(written) => self.pass_box(&written, origin),
-            Statement::Arrow(text) => {
-                if !text.trim().is_empty() && !self.graph.label(&text, origin) {
-                    cursor.warn(
-                        line,
-                        "the flow has ended before this arrow, so its text is skipped",
-                    );
-                }
-            }
+            Statement::Arrow(text) => self.label(&text, line, cursor),
             Statement::Lane { key, title } => {
                 self.graph.lane = Some(self.lanes.swimlane(&key, title, origin))
             }
@@ -104,7 +99,7 @@ impl<'a> Builder<'a> {
                     .label(name, self.graph.pass_point(origin), line, cursor)?
             }
             Statement::Goto(name) => self.jumps.goto(name, self.graph.take(origin), line),
-            Statement::Connector(name) if cursor.skip_if(&["detach", "kill"]) => {
+            Statement::Connector(name) if self.skip_if(&DETACH, cursor)? => {
                 self.jumps.exit(name, self.graph.take(origin), line);
             }
             Statement::Connector(name) => self.jumps.entry(name, self.graph.pass_point(origin)),
@@ -139,22 +134,24 @@ impl<'a> Builder<'a> {
             Statement::While(test) => {
                 self.open(While, line, cursor, |graph| ask(graph, &test, origin))?
             }
-            Statement::EndWhile(exit) => self.close_loop(None, &exit, line, cursor)?,
+            Statement::EndWhile(exit) => self.close_loop(None, ["", &exit], line, cursor)?,
             Statement::Repeat(first) => {
                 self.open(Repeat, line, cursor, |graph| graph.pass_point(origin))?;
                 first.inspect(|written| self.pass_box(written, origin));
             }
-            Statement::RepeatWhile { test, exit } => {
-                self.close_loop(Some(&test), &exit, line, cursor)?
+            Statement::RepeatWhile { test, back, exit } => {
+                self.close_loop(Some(&test), [&back, &exit], line, cursor)?
             }
-            Statement::Backward(written) => {
+            Statement::Backward { written, arrows } => {
                 let action = self.graph.place(box_node(
                     &written.text,
                     written.shape,
                     false,
                     origin.clone(),
                 ));
-                self.innermost_loop(line, cursor)?.backward.push(action);
+                self.innermost_loop(line, cursor)?
+                    .backward
+                    .push((action, arrows, line));
             }
             Statement::Break => {
                 let loose = self.graph.loose.take();
@@ -165,13 +162,44 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(mut self, cursor: &mut Cursor) -> Result<Activity> {
-        if let Some(block) = self.open.last() {
-            return Err(cursor.unclosed(block.line, block.structure.keywords().1));
+        while let Some(&Block {
+            structure,
+            line,
+            has_else,
+            ..
+        }) = self.open.last()
+        {
+            // Without an `else`, a forgotten `endif` is likelier than one last branch.
+            if !has_else {
+                return Err(cursor.unclosed(line, structure.keywords().1));
+            }
+            cursor.warn(
+                line,
+                "this has no `endif`, so it goes on to the end of the diagram",
+            );
+            self.close_choice(structure, line, cursor)?;
         }
         self.graph.cut();
         self.jumps.resolve(&mut self.graph, cursor)?;
         self.graph.activity.lanes = self.lanes.list;
         Ok(self.graph.finish())
+    }
+
+    /// Skips the next statement if it is one of these, whatever notes come before it.
+    fn skip_if(&mut self, phrases: &[&str], cursor: &mut Cursor) -> Result<bool> {
+        cursor
+            .notes()?
+            .into_iter()
+            .for_each(|it| self.graph.note(it));
+        Ok(cursor.skip_if(phrases))
+    }
+
+    /// Puts a text, unless it is empty, on the edge to the next statement.
+    fn label(&mut self, text: &str, line: &Line, cursor: &mut Cursor) {
+        if !text.trim().is_empty() && !self.graph.label(text, &cursor.origin(line)) {
+            let message = "the flow has ended before this arrow, so its text is skipped";
+            cursor.warn(line, message);
+        }
     }
 
     fn pass_box(&mut self, written: &Written, origin: &Origin) {
@@ -309,11 +337,12 @@ impl<'a> Builder<'a> {
         innermost.ok_or_else(|| cursor.error(line, "this belongs in a `repeat` or `while` loop"))
     }
 
-    /// Closes a `repeat`, whose test comes last, or a `while`.
+    /// Closes a `repeat`, whose test comes last, or a `while`. `back` and `exit` are the texts on
+    /// its two arrows.
     fn close_loop(
         &mut self,
         test: Option<&Test>,
-        exit: &str,
+        [back, exit]: [&str; 2],
         line: &Line,
         cursor: &mut Cursor,
     ) -> Result<()> {
@@ -321,15 +350,19 @@ impl<'a> Builder<'a> {
         let structure = test.map_or(Structure::While, |_| Structure::Repeat);
         let block = self.close(structure, line, cursor)?;
         let decision = test.map_or(block.head, |test| ask(&mut self.graph, test, origin));
-        let mut back = self.graph.loose.take();
-        for action in block.backward {
-            self.graph.connect(back, action);
-            back = Some(self.graph.leave(action, origin));
+        self.label(back, line, cursor);
+        for (action, [before, after], line) in block.backward {
+            self.label(&before, line, cursor);
+            let into = self.graph.loose.take();
+            self.graph.connect(into, action);
+            self.graph.loose = Some(self.graph.leave(action, origin));
+            self.label(&after, line, cursor);
         }
+        let back = self.graph.loose.take();
         self.graph.connect(back, block.head);
         self.graph.subject = Some(decision);
         // An endless loop is drawn by hiding its way out.
-        if !(cursor.skip_if(&["-[hidden]->"]) && cursor.skip_if(&["detach", "kill"])) {
+        if !(self.skip_if(&["-[hidden]->"], cursor)? && self.skip_if(&DETACH, cursor)?) {
             self.graph.branch(decision, exit, true, origin);
             // The text of an arrow here belongs to the way out, not to the `break`s.
             if let Some((arrow, text)) = statement::arrow_ahead(cursor)? {

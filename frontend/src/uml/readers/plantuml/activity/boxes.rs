@@ -44,6 +44,7 @@ pub(super) fn continuation<'a>(start: &Line, cursor: &mut Cursor<'a>) -> Result<
 
 /// Splits a line that ends a box into its text, its shape and the stereotypes after that.
 fn ending(line: &str) -> Option<(&str, char, &str)> {
+    let line = without_link(line);
     let mut head = line;
     while let Some((before, _)) = head
         .strip_suffix(">>")
@@ -57,6 +58,7 @@ fn ending(line: &str) -> Option<(&str, char, &str)> {
     let body = &head[..head.len() - shape.len_utf8()];
     let ends = match shape {
         ';' => true,
+        ']' | '}' if closes_bracket(body, shape) => false,
         '<' | '/' | '}' => {
             !body.ends_with(['/', '|', '<', '}', ']'])
                 && (!body.ends_with('>') || body.ends_with(">>"))
@@ -71,6 +73,19 @@ fn ending(line: &str) -> Option<(&str, char, &str)> {
         _ => false,
     };
     ends.then_some((body, shape, &line[head.len()..]))
+}
+
+/// A line without the `[[link]]` that may follow the end of a box.
+fn without_link(line: &str) -> &str {
+    let before = line.strip_suffix("]]").and_then(|it| it.rsplit_once("[["));
+    let before = before.map(|(before, _)| before.trim_end());
+    (before.filter(|it| it.ends_with(';') || it.ends_with(">>"))).unwrap_or(line)
+}
+
+/// Whether a bracket after a text closes one in it, as in `list[i]`, and so is no shape.
+fn closes_bracket(text: &str, closing: char) -> bool {
+    let opening = if closing == ']' { '[' } else { '{' };
+    text.matches(opening).count() > text.matches(closing).count()
 }
 
 /// The node for a box. `after_action` tells whether a plain action comes just before it.

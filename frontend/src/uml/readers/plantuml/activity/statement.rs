@@ -47,9 +47,15 @@ pub(super) enum Statement {
     Repeat(Option<Written>),
     RepeatWhile {
         test: Test,
+        /// The text on the arrow back to `repeat`.
+        back: String,
         exit: String,
     },
-    Backward(Written),
+    Backward {
+        written: Written,
+        /// The texts on the arrows before and after it.
+        arrows: [String; 2],
+    },
     Fork,
     ForkAgain,
     EndFork {
@@ -93,7 +99,7 @@ pub(super) fn parse(line: &Line, cursor: &mut Cursor) -> Result<Statement> {
     if line.text.starts_with('#')
         && let Some(rest) = text.strip_prefix(':')
         && !rest.ends_with(';')
-        && (rest.starts_with('(') && rest.ends_with(')') || is_telling(rest))
+        && (rest.starts_with('(') && rest.ends_with(')') || is_telling(rest) || is_bracketed(rest))
     {
         text = rest;
     }
@@ -110,10 +116,9 @@ pub(super) fn parse(line: &Line, cursor: &mut Cursor) -> Result<Statement> {
     {
         return Ok(Statement::Repeat(Some(boxes::read(first, line, cursor)?)));
     }
-    if let Some((_, first)) =
-        after_words(text, "backward").and_then(|rest| box_start(after_colour(rest)))
-    {
-        return Ok(Statement::Backward(boxes::read(first, line, cursor)?));
+    if let Some((first, arrows)) = backward_start(text) {
+        let written = boxes::read(first, line, cursor)?;
+        return Ok(Statement::Backward { written, arrows });
     }
     if let Some(first) = arrow_start(text) {
         return arrow_text(first, line, cursor).map(Statement::Arrow);
@@ -125,6 +130,27 @@ pub(super) fn parse(line: &Line, cursor: &mut Cursor) -> Result<Statement> {
         }));
     }
     bracketed(text, line, cursor)
+}
+
+/// Splits `(before) backward :text; (after)` into what follows the colon and the arrows' texts.
+fn backward_start(text: &str) -> Option<(&str, [String; 2])> {
+    let label = |text: &str| plain(arrow_start(text).unwrap_or(text));
+    let labelled = text.strip_prefix('(').and_then(|rest| {
+        let mut splits = rest
+            .match_indices(')')
+            .map(|(at, _)| (&rest[..at], rest[at + 1..].trim_start()));
+        splits.find(|(_, rest)| after_words(rest, "backward").is_some())
+    });
+    let (before, text) = labelled.unwrap_or(("", text));
+    let (_, first) = box_start(after_colour(after_words(text, "backward")?))?;
+    let labelled = first.strip_suffix(')').and_then(|rest| {
+        let at = rest.rfind(';')?;
+        Some(rest.split_at(at + rest[at..].find('(')?))
+    });
+    let (first, after) = labelled.map_or((first, ""), |(first, after)| {
+        (first.trim_end(), &after[1..])
+    });
+    Some((first, [label(before), label(after)]))
 }
 
 fn arrow_start(text: &str) -> Option<&str> {
@@ -202,6 +228,10 @@ fn named(text: &str) -> Option<Statement> {
         let (key, title) = lane.split_once('|')?;
         let [key, title] = [key, title].map(|text| one_line(&plain(text)));
         Some(Statement::Lane { key, title })
+    } else if let Some(lane) = after("swimlane").map(after_colour) {
+        let (key, title) = lane.split_once(" as ").unwrap_or((lane, ""));
+        let [key, title] = [key, title].map(|text| one_line(&plain(text)));
+        Some(Statement::Lane { key, title })
     } else if let Some(rest) = after("partition") {
         Some(Statement::Group {
             partition: Some(syntax::group_name(rest)),
@@ -240,15 +270,27 @@ fn bracketed(text: &str, line: &Line, cursor: &mut Cursor) -> Result<Statement> 
     Err(cursor.unclosed(line, ")"))
 }
 
-/// The keywords without spaces and with `()` for each text, and those texts. `None` if a bracket
-/// is still open.
+/// Whether a line is a whole statement of keywords and texts in brackets.
+fn is_bracketed(text: &str) -> bool {
+    text.contains('(')
+        && pattern(text).is_some_and(|(pattern, texts)| from_pattern(&pattern, texts).is_some())
+}
+
+/// The keywords without spaces and with `()` for each text, and those texts. `when` or an arrow
+/// makes a text of the rest of the line. `None` if a bracket is still open.
 fn pattern(text: &str) -> Option<(String, Vec<String>)> {
     let (mut pattern, mut texts) = (String::new(), Vec::new());
     let mut rest = text.trim_end_matches(';');
     // No statement has more texts, so whatever follows them fails to match.
-    while texts.len() < 3
-        && let Some((words, inside)) = rest.split_once('(')
-    {
+    while texts.len() <= 3 {
+        if let Some((words, text)) = last_text(rest) {
+            pattern.push_str(words);
+            texts.push(plain(text));
+            return Some((pattern.to_lowercase(), texts));
+        }
+        let Some((words, inside)) = rest.split_once('(') else {
+            break;
+        };
         let end = closing_bracket(inside)?;
         pattern.extend(words.split_whitespace().chain(["()"]));
         texts.push(plain(&inside[..end]));
@@ -256,6 +298,15 @@ fn pattern(text: &str) -> Option<(String, Vec<String>)> {
     }
     pattern.extend(rest.split("<<").next().unwrap_or(rest).split_whitespace());
     Some((pattern.to_lowercase(), texts))
+}
+
+/// Splits `then when yes`, `else when no` or `-> again` into its part of a pattern, and its text.
+fn last_text(rest: &str) -> Option<(&'static str, &str)> {
+    let rest = rest.trim_start();
+    let when = |word| after_words(after_words(rest, word)?, "when");
+    (when("then").map(|text| ("then()", text)))
+        .or_else(|| Some(("else()", when("else")?)))
+        .or_else(|| Some(("->", arrow_start(rest)?)))
 }
 
 /// Brackets within a text need not pair up: `if (a) or (b) then` asks `a) or (b`.
@@ -280,7 +331,11 @@ fn closing_bracket(text: &str) -> Option<usize> {
     first
 }
 
-fn from_pattern(pattern: &str, texts: Vec<String>) -> Option<Statement> {
+fn from_pattern(pattern: &str, mut texts: Vec<String>) -> Option<Statement> {
+    let (pattern, back) = match pattern.strip_suffix("->") {
+        Some(pattern) if pattern.starts_with("repeatwhile") => (pattern, texts.pop()?),
+        _ => (pattern, String::new()),
+    };
     let mut texts = texts.into_iter();
     let mut next = || texts.next().unwrap_or_default();
     let is_test = |rest: &str| {
@@ -318,12 +373,13 @@ fn from_pattern(pattern: &str, texts: Vec<String>) -> Option<Statement> {
         | "repeatwhile()equals()"
         | "repeatwhile()is()not()" => Statement::RepeatWhile {
             test: test(&first),
+            back,
             exit: next(),
         },
         "repeatwhile()not()" => {
             let mut test = test(&first);
             let exit = std::mem::take(&mut test.answer);
-            Statement::RepeatWhile { test, exit }
+            Statement::RepeatWhile { test, back, exit }
         }
         _ => return None,
     })
