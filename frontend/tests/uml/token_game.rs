@@ -6,13 +6,14 @@ use tazo_frontend::uml::timed::Translation;
 use tazo_frontend::uml::{Diagrams, Finding};
 
 /// An activity in XMI. A node is `id:Type`, named by its id with spaces for underscores. An edge is
-/// `a>b` for a control flow or `a=b` for an object flow, and may end in `?guard`.
+/// `a>b` for a control flow or `a=b` for an object flow, and may end in `?guard` or `#name`.
 fn activity(items: &str) -> Diagrams {
     let item = |item: &str| {
         if let Some((id, kind)) = item.split_once(':') {
             let name = id.replace('_', " ");
             return format!(r#"<node xmi:type="uml:{kind}" xmi:id="{id}" name="{name}"/>"#);
         }
+        let (item, name) = item.split_once('#').unwrap_or((item, ""));
         let (ends, guard) = item.split_once('?').unwrap_or((item, ""));
         let (source, target) = ends.split_once(['>', '=']).unwrap();
         let kind = if ends.contains('=') {
@@ -25,7 +26,7 @@ fn activity(items: &str) -> Diagrams {
             text => format!(r#"<guard xmi:type="uml:OpaqueExpression" body="{text}"/>"#),
         };
         format!(
-            r#"<edge xmi:type="uml:{kind}Flow" source="{source}" target="{target}">{guard}</edge>"#
+            r#"<edge xmi:type="uml:{kind}Flow" name="{name}" source="{source}" target="{target}">{guard}</edge>"#
         )
     };
     let items = String::from_iter(items.split_whitespace().map(item));
@@ -70,6 +71,28 @@ fn a_parameter_starts_the_action_that_only_it_leads_to() {
 }
 
 #[test]
+fn an_action_that_nothing_leads_to_starts_unless_it_leads_nowhere() {
+    let items = format!("i:InitialNode {JOINED} i>a");
+    assert_eq!(findings(&items), ["", ""]);
+    let warnings = activity(&items).warnings;
+    assert!(warnings[0].message.starts_with("no edge leads to `b`"));
+    let expected = ["unreachable b", "unreachable b"];
+    assert_eq!(
+        findings("i:InitialNode a:OpaqueAction b:OpaqueAction i>a"),
+        expected
+    );
+}
+
+#[test]
+fn named_edges_out_of_an_action_are_a_fork_if_a_join_needs_them() {
+    let start = "i:InitialNode s:OpaqueAction i>s s>a#left s>b#right";
+    assert_eq!(findings(&format!("{start} {JOINED}")), ["", ""]);
+    let merged = activity(&format!("{start} {}", JOINED.replace("Join", "Merge")));
+    let guards = merged.activities[0].edges.iter().flat_map(|it| &it.guard);
+    assert_eq!(Vec::from_iter(guards), ["left", "right"]);
+}
+
+#[test]
 fn a_stray_final_node_gets_no_token() {
     let expected = ["unreachable z", "unreachable z"];
     assert_eq!(findings("a:OpaqueAction z:ActivityFinalNode"), expected);
@@ -99,7 +122,7 @@ fn an_input_of_a_decision_is_no_second_token() {
 
 #[test]
 fn a_join_waits_for_an_object_flow() {
-    let items = "i:InitialNode a:OpaqueAction dead:OpaqueAction c:OpaqueAction j:JoinNode \
+    let items = "i:InitialNode a:OpaqueAction dead:MergeNode c:OpaqueAction j:JoinNode \
                  z:ActivityFinalNode i>a a>j dead>c dead=j j>z";
     let [crud, timed] = findings(items);
     assert!(
@@ -110,7 +133,7 @@ fn a_join_waits_for_an_object_flow() {
 
 #[test]
 fn an_object_node_can_be_the_first_that_no_run_enters() {
-    let items = "i:InitialNode dead:OpaqueAction o:CentralBufferNode f:ForkNode j:JoinNode \
+    let items = "i:InitialNode dead:MergeNode o:CentralBufferNode f:ForkNode j:JoinNode \
                  a:OpaqueAction i>f f>j dead>j j>o o>a";
     for found in findings(items) {
         assert!(found.contains("unreachable o"), "{found}");

@@ -185,6 +185,10 @@ fn what_the_model_cannot_express_is_marked_and_reported() {
         (r#"<node xmi:type="uml:LoopNode" xmi:id="n"/>"#.to_owned(), "LoopNode"),
         (r#"<node xmi:type="uml:Novelty" xmi:id="n"/>"#.to_owned(), "Novelty"),
         (r#"<node xmi:type="uml:JoinNode" xmi:id="n"><joinSpec value="a or b"/></node>"#.to_owned(), "join specification"),
+        (r#"<node xmi:type="uml:JoinNode" xmi:id="n"><joinSpec symbol="or"/></node>"#.to_owned(), "join specification"),
+        (r#"<node xmi:type="uml:JoinNode" xmi:id="n"><joinSpec symbol="and"><operand symbol="or"/></joinSpec></node>"#.to_owned(), "join specification"),
+        (action("", r#"<edge source="n" target="n"><weight><body>2</body></weight></edge>"#), "edge with a weight"),
+        (action("", r#"<edge source="n" target="n" weight="*"/>"#), "edge with a weight"),
         (r#"<node xmi:type="uml:CallBehaviorAction" xmi:id="n" behavior="act" isSynchronous="false"/>"#.to_owned(), "asynchronous call"),
         (action("<handler/>", ""), "exception handler"),
         (action("", r#"<edge source="n" target="n"><weight value="2"/></edge>"#), "edge with a weight"),
@@ -193,5 +197,27 @@ fn what_the_model_cannot_express_is_marked_and_reported() {
         let diagrams = Diagrams::parse("test", model(&content, "")).unwrap();
         assert_eq!(diagrams.activities[0].nodes[0].kind, NodeKind::Unsupported { what: what.into() });
         assert!(diagrams.warnings[0].to_string().starts_with(&format!("test:2:1: warning: not supported: {what}")));
+    }
+}
+
+#[test]
+fn a_namespace_prefix_is_arbitrary() {
+    let usual = r#"<xmi:XMI xmlns:xmi="http://www.omg.org/spec/XMI/20131001" xmlns:uml="u">
+        <uml:Activity xmi:id="act" name="Main" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">
+        <node xmi:type="uml:InitialNode" xmi:id="i"/><node xsi:type="uml:OpaqueAction" xmi:id="a" name="pay"/>
+        <edge xmi:type="uml:ControlFlow" xmi:id="e"><source xmi:idref="i"/><target xmi:idref="a"/></edge>
+        <xmi:Extension><node xmi:type="uml:ForkNode"/></xmi:Extension>
+        </uml:Activity><audited xmlns="profile" base_Action="a"/></xmi:XMI>"#;
+    let renamed = |text: &str, (old, new): (&str, &str)| {
+        let text = text.replace(&format!("{old}:"), &format!("{new}:"));
+        text.replace(&format!("xmlns:{old}"), &format!("xmlns:{new}"))
+    };
+    let prefixes = [("xmi", "ns.1"), ("uml", "m.2"), ("xsi", "xmi")];
+    let other = (prefixes.into_iter()).fold(usual.to_owned(), |text, pair| renamed(&text, pair));
+    for text in [usual, &other] {
+        let activity = &read(text).activities[0];
+        assert_eq!(edges(activity), ["start > pay"], "{text}");
+        assert_eq!(activity.nodes.len(), 2);
+        assert!(activity.nodes[1].stereotypes.has("audited"));
     }
 }

@@ -71,6 +71,11 @@ pub struct Node {
     pub pins: Vec<Pin>,
     /// The attribute or variable that the node sets, in XMI. The value is not read.
     pub writes: Option<String>,
+    /// What the node does to an object, if its metaclass says so.
+    pub(crate) object_action: Option<ObjectAction>,
+    /// Whether the node starts with its activity if no edge leads to it, as an action of UML 2
+    /// does.
+    pub(crate) needs_no_token: bool,
     /// The notes attached to it.
     pub notes: Vec<Note>,
     /// The node's stereotypes, such as `ObservableIO`.
@@ -138,6 +143,24 @@ pub enum NodeKind {
     },
 }
 
+/// One of UML's typed actions on an object, such as a `CreateObjectAction`.
+#[derive(Clone, Debug)]
+pub(crate) struct ObjectAction {
+    pub kind: ObjectActionKind,
+    /// The name of the object's class, if the file gives it.
+    pub class: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ObjectActionKind {
+    Create,
+    /// Finds all the objects of a class.
+    ReadExtent,
+    ReadFeature,
+    WriteFeature,
+    Destroy,
+}
+
 /// An input or output of an action.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -199,6 +222,8 @@ impl Node {
             outgoing: Vec::new(),
             pins: Vec::new(),
             writes: None,
+            object_action: None,
+            needs_no_token: false,
             notes: Vec::new(),
             stereotypes: Stereotypes::default(),
             implicit: false,

@@ -10,6 +10,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use activity::{Activity, Edge, EdgeId, Lane, LaneId, Node, NodeId, NodeKind, Pin};
+pub(crate) use activity::{ObjectAction, ObjectActionKind};
 pub use state::{State, StateId, StateKind, StateMachine, Transition};
 
 use crate::{Diagnostic, DiagnosticKind};
@@ -86,6 +87,8 @@ pub struct Class {
     pub literals: Vec<String>,
     /// The names of the classes that it specialises.
     pub parents: Vec<Arc<str>>,
+    /// The names of the classes that a composition makes its parts.
+    pub(crate) parts: Vec<String>,
     /// The class's stereotypes.
     pub stereotypes: Stereotypes,
     /// Where the class is declared.

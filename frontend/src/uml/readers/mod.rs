@@ -88,7 +88,7 @@ impl Diagrams {
 
 fn is_uml(bytes: &[u8]) -> bool {
     let is_uml_text = |text: &str| match is_xml(text) {
-        true => text.contains("xmlns:xmi") || text.contains("xmi.version"),
+        true => xmi::is_in(text),
         false => plantuml::is_in(text),
     };
     archive::is_zip(bytes)
@@ -99,5 +99,5 @@ fn is_uml(bytes: &[u8]) -> bool {
 fn is_xml(text: &str) -> bool {
     let text = text.trim_start();
     text.starts_with("<?xml")
-        || text.starts_with('<') && (text.contains("xmlns:xmi") || !plantuml::is_in(text))
+        || text.starts_with('<') && (xmi::is_in(text) || !plantuml::is_in(text))
 }

@@ -129,8 +129,8 @@ impl<'d> TokenGame<'d> {
     }
 }
 
-/// The initial nodes, or without one the nodes that nothing leads to. In XMI, an event or a source
-/// of data that nothing leads to starts as well.
+/// The initial nodes, or without one the nodes that nothing leads to. In XMI, an event, a source
+/// of data, or an action with an edge out that nothing leads to starts as well.
 fn starts(activity: &Activity, outgoing: &[Vec<EdgeId>]) -> Vec<NodeId> {
     let is_initial = |&id: &NodeId| activity[id].kind == NodeKind::Initial;
     let (mut starts, others): (Vec<_>, Vec<_>) = activity.node_ids().partition(is_initial);
@@ -139,9 +139,10 @@ fn starts(activity: &Activity, outgoing: &[Vec<EdgeId>]) -> Vec<NodeId> {
         let (node, leads_on) = (&activity[id], !outgoing[id.index()].is_empty());
         let is_event = matches!(node.kind, NodeKind::Accept { .. } | NodeKind::Time { .. });
         let is_awaited = is_event && node.origin.id.is_some();
+        let is_enabled = node.needs_no_token && leads_on;
         node.incoming.is_empty()
             && (leads_on || node.kind.is_action())
-            && (!has_initial || is_awaited || is_data_source(activity, node))
+            && (!has_initial || is_awaited || is_enabled || is_data_source(activity, node))
     }));
     starts
 }

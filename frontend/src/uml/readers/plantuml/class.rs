@@ -1,4 +1,4 @@
-//! Class diagrams: classes, their attributes and their parents.
+//! Class diagrams: classes, their attributes, parents and parts.
 
 use std::sync::Arc;
 
@@ -39,6 +39,8 @@ struct Reader<'a> {
     notes: HashSet<&'a str>,
     /// Each child and its parent. An alias may be declared after its use.
     parents: Vec<(usize, usize)>,
+    /// Each whole and its part.
+    parts: Vec<(usize, usize)>,
 }
 
 /// Whether only a class diagram has this line.
@@ -117,6 +119,9 @@ pub(super) fn read<'a>(cursor: &mut Cursor<'a>) -> Result<Vec<Class>> {
         .collect();
     for (child, parent) in reader.parents {
         reader.classes[child].parents.push(names[parent].clone());
+    }
+    for (whole, part) in reader.parts {
+        reader.classes[whole].parts.push(names[part].to_string());
     }
     Ok(reader.classes)
 }
@@ -210,6 +215,9 @@ impl<'a> Reader<'a> {
         match link.arrow.heads {
             ("<|" | "^", _) => self.parents.push((right, left)),
             (_, "|>" | "^") => self.parents.push((left, right)),
+            ("*", _) | (_, "*") if link.arrow.hidden => {}
+            ("*", _) => self.parts.push((left, right)),
+            (_, "*") => self.parts.push((right, left)),
             _ => {}
         }
     }

@@ -297,6 +297,18 @@ impl<'d> Graph<'d> {
         }
     }
 
+    /// Whether a node is a plain action that passes control on without getting it. An arrow may be
+    /// missing.
+    fn starts_unled(&self, node: &Node) -> bool {
+        matches!(node.kind, NodeKind::Action | NodeKind::Call { .. })
+            && node.needs_no_token
+            && node.incoming.is_empty()
+            && node
+                .outgoing
+                .iter()
+                .any(|&it| !self.activity[it].object_flow)
+    }
+
     /// Warns of what the model cannot express, once for each sort.
     fn report(&self, warnings: &mut Vec<Diagnostic>) {
         let mut seen = HashSet::new();
@@ -305,6 +317,11 @@ impl<'d> Graph<'d> {
                 warnings.push(origin.diagnostic(DiagnosticKind::Warning, message));
             }
         };
+        let has_initial = self
+            .activity
+            .nodes
+            .iter()
+            .any(|it| it.kind == NodeKind::Initial);
         for (index, node) in self.activity.nodes.iter().enumerate() {
             if let NodeKind::Unsupported { what } = &node.kind {
                 warn(
@@ -313,6 +330,12 @@ impl<'d> Graph<'d> {
                 );
             } else if let Some(message) = self.nodes.get(index).copied().and_then(node::lost_effect)
             {
+                warn(&node.origin, message);
+            } else if has_initial && self.starts_unled(node) {
+                let message = format!(
+                    "no edge leads to `{}`, so it starts with its activity",
+                    node.name
+                );
                 warn(&node.origin, message);
             }
         }

@@ -30,7 +30,7 @@ impl<'d> Annotations<'d> {
                 }
                 "Stereotype" => all.apply(element.all("extendedElement"), || element.name()),
                 // An application is an element of its own: `<Profile:clock base_Property="id"/>`.
-                _ if element.tag().contains(':') => {
+                _ if element.tag().contains(':') || element.parent() == Some(document.root()) => {
                     let features = element
                         .attributes()
                         .map(|(key, _)| key)

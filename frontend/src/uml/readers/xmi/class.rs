@@ -3,7 +3,7 @@
 use super::annotations::Annotations;
 use super::document::Document;
 use super::element::Element;
-use super::{tools, value};
+use super::{objects, tools, value};
 use crate::uml::words::{one_line, take_stereotypes};
 use crate::uml::{Attribute, Class};
 
@@ -12,6 +12,7 @@ pub(super) fn read<'d>(
     annotations: &Annotations<'d>,
     into: &mut Vec<Class>,
 ) {
+    let mut parts = objects::parts(document);
     for element in document.elements().filter(|element| is_class(*element)) {
         let Some(name) = element.name() else { continue };
         if element.owners().any(tools::is_library) {
@@ -29,6 +30,7 @@ pub(super) fn read<'d>(
                 .filter_map(parent)
                 .map(Into::into)
                 .collect(),
+            parts: parts.remove(&element.index()).unwrap_or_default(),
             stereotypes: annotations.stereotypes(element),
             origin: element.origin(),
         });

@@ -1,5 +1,6 @@
 //! An XMI file as a flat list of XML elements, each before its descendants.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use hashbrown::HashMap;
 use tazo_checker::limits::poll;
 
 use super::exporter::Tool;
+use super::namespaces::Namespaces;
 use crate::Diagnostic;
 use crate::input::source::Source;
 use crate::input::xml::{self, Content};
@@ -57,13 +59,18 @@ impl<'a> Document<'a> {
             ids: HashMap::new(),
             allowance: Cell::new(text.len().max(1 << 20) * XMI_REREADS.max),
         };
-        let mut open = None;
+        let (mut open, mut namespaces) = (None, Namespaces::default());
         let visit = |step: Content, range: Range<usize>| match step {
             Content::Open(tag, attributes) => {
+                namespaces.open(attributes);
+                let attributes = attributes
+                    .iter()
+                    .map(|(key, value)| (namespaces.usual(key), value.as_ref()));
                 open = Some(document.open(tag, attributes, open, range.start))
             }
             Content::Text(text) | Content::Escaped(text) => document.append(open, text),
             Content::Close => {
+                namespaces.close();
                 if let Some(index) = open {
                     document.entries[index as usize].end = document.entries.len() as u32;
                     open = document.entries[index as usize].parent;
@@ -76,19 +83,19 @@ impl<'a> Document<'a> {
         Ok(document)
     }
 
-    fn open(
+    fn open<'t>(
         &mut self,
         tag: &str,
-        attributes: &[(&str, impl AsRef<str>)],
+        attributes: impl Iterator<Item = (Cow<'t, str>, &'t str)>,
         parent: Option<u32>,
         offset: usize,
     ) -> u32 {
         let first = self.attributes.len() as u32;
         for (key, value) in attributes {
-            let pair = (self.store(key), self.store(value.as_ref()));
+            let pair = (self.store(&key), self.store(value));
             self.attributes.push(pair);
         }
-        let is_extension = tag.ends_with(":Extension")
+        let is_extension = tag.rsplit(':').next() == Some("Extension")
             || tag.starts_with("XMI.extension")
             || tag == "eAnnotations";
         let entry = Entry {

@@ -1,11 +1,13 @@
 //! The texts on an activity's edges.
 
+use hashbrown::HashMap;
+
 use super::annotations::Annotations;
 use super::element::Element;
 use super::exporter::Tool;
 use super::tools;
 use super::value;
-use crate::uml::{Activity, Edge, NodeId, NodeKind};
+use crate::uml::{Activity, Edge, EdgeId, NodeId, NodeKind};
 
 pub(super) fn is_edge(element: Element) -> bool {
     match element.kind() {
@@ -19,13 +21,9 @@ pub(super) fn is_edge(element: Element) -> bool {
 
 /// What makes an edge do more than pass a token on.
 pub(super) fn unsupported_part(element: Element) -> Option<&'static str> {
-    // Tools write a weight of 1, or leave its value out.
-    let weight = element
-        .get("weight")
-        .and_then(|weight| weight.text("value"));
     if element.get("interrupts").is_some() {
         Some("interrupting edge")
-    } else if weight.is_some_and(|weight| !matches!(weight.trim(), "0" | "1")) {
+    } else if value::is_unusual(element, "weight", &["0", "1"]) {
         Some("edge with a weight")
     } else {
         None
@@ -45,8 +43,10 @@ pub(super) fn label<'d>(
         .outgoing
         .iter()
         .filter(|edge| elements[edge.index()].kind() != "ObjectFlow");
-    let is_branch =
-        node.kind == NodeKind::Decision || node.kind.is_action() && control_flows.count() > 1;
+    let has_name = |edge: &EdgeId| tools::given_name(elements[edge.index()]).is_some();
+    let is_fork = || node.outgoing.iter().any(has_name) && are_joined(activity, source, elements);
+    let is_branch = node.kind == NodeKind::Decision
+        || node.kind.is_action() && control_flows.count() > 1 && !is_fork();
     let guards: Vec<_> = node
         .outgoing
         .iter()
@@ -69,6 +69,35 @@ pub(super) fn label<'d>(
         let text = text(element, edge, is_branch);
         edge.set_text(&text, is_branch && !edge.otherwise);
     }
+}
+
+/// Whether two edges out of a node lead, each on its own, to one join. Then they are parallel, and
+/// their names are no guards.
+fn are_joined(activity: &Activity, source: NodeId, elements: &[Element]) -> bool {
+    // The branch that leads to each edge, or `None` if several do.
+    let mut branches = HashMap::new();
+    let mut stack = Vec::from_iter(
+        activity[source]
+            .outgoing
+            .iter()
+            .map(|&edge| (edge, Some(edge))),
+    );
+    while let Some((edge, branch)) = stack.pop() {
+        let known = branches.get(&edge).copied();
+        let branch = branch.filter(|_| known.is_none_or(|known| known == branch));
+        let target = activity[edge].target;
+        let is_news = branches.insert(edge, branch) != Some(branch);
+        let onward = &activity[target].outgoing;
+        if is_news && target != source && elements[edge.index()].document().spend(onward.len()) {
+            stack.extend(onward.iter().map(|&next| (next, branch)));
+        }
+    }
+    let mut arrivals = HashMap::new();
+    branches.into_iter().any(|(edge, branch)| {
+        let join = activity[edge].target;
+        activity[join].kind == NodeKind::Join
+            && branch.is_some_and(|branch| *arrivals.entry(join).or_insert(branch) != branch)
+    })
 }
 
 /// The name, and in UML 1 the trigger and effect, which users fill in for want of a label.

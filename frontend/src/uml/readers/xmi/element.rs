@@ -131,7 +131,8 @@ impl<'d> Element<'d> {
 
     /// Whether the element only names a feature, in XMI 1.
     fn is_wrapper(self) -> bool {
-        self.tag().contains('.') && self.word().starts_with(char::is_lowercase)
+        let local = self.tag().rsplit(':').next().unwrap_or_default();
+        local.contains('.') && self.word().starts_with(char::is_lowercase)
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {

@@ -12,13 +12,16 @@ mod document;
 mod edge;
 mod element;
 mod exporter;
+mod namespaces;
 mod node;
+mod objects;
 mod state;
 mod tools;
 mod value;
 
 use self::annotations::Annotations;
 use self::document::Document;
+pub(super) use self::namespaces::is_in;
 use crate::input::source::Source;
 use crate::uml::Diagrams;
 use crate::uml::limits::XMI_REREADS;

@@ -2,7 +2,7 @@
 
 use super::annotations::Annotations;
 use super::element::Element;
-use super::{tools, value};
+use super::{objects, tools, value};
 use crate::uml::words::{after_words, object, one_line, take_stereotypes, time_event};
 use crate::uml::{Node, NodeKind, Pin};
 
@@ -119,6 +119,8 @@ pub(super) fn read<'d>(
     Node {
         pins: pins(element),
         writes: written(element),
+        object_action: objects::action(element),
+        needs_no_token: needs_no_token(element),
         notes: annotations.notes(element),
         stereotypes,
         ..Node::new(kind, name, element.origin())
@@ -237,16 +239,7 @@ fn accept(element: Element, name: &str) -> NodeKind {
 
 /// A feature that changes how tokens pass the node.
 fn unsupported_part(element: Element) -> Option<&'static str> {
-    let is_plain = |specification: &String| {
-        matches!(specification.trim().to_lowercase().as_str(), "and" | "true")
-    };
-    // A specification without a text is a tool's filler.
-    let join = element.get("joinSpec").and_then(|specification| {
-        specification
-            .text("value")
-            .or_else(|| specification.text("body"))
-    });
-    if join.is_some_and(|specification| !is_plain(&specification)) {
+    if value::is_unusual(element, "joinSpec", &["and", "true"]) {
         Some("join specification")
     } else if element.get("handler").is_some() {
         Some("exception handler")
@@ -255,6 +248,16 @@ fn unsupported_part(element: Element) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// Whether an action runs as soon as its activity does, if no edge leads to it. In UML 1 it is a
+/// state, and does not. Nor does one that needs an input, or that lies in a structured node.
+fn needs_no_token(element: Element) -> bool {
+    let is_structured =
+        |owner: Element| owner.kind().ends_with("Node") || owner.kind() == "ExpansionRegion";
+    element.kind().ends_with("Action")
+        && !element.children().any(|pin| pin.kind() == "InputPin")
+        && !element.parent().is_some_and(is_structured)
 }
 
 fn is_write(kind: &str) -> bool {

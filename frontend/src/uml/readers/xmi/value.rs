@@ -24,17 +24,31 @@ fn of_feature<'d>(owner: Element<'d>, feature: &'d str, depth: usize) -> Option<
     }
 }
 
-fn of_element(element: Element, depth: usize) -> Option<String> {
+/// Whether a feature holds a value that is none of the usual ones. A specification without a text
+/// is a tool's filler.
+pub(super) fn is_unusual<'d>(owner: Element<'d>, feature: &'d str, usual: &[&str]) -> bool {
+    let text = match owner.get(feature) {
+        Some(held) if held.get("operand").is_some() => return true,
+        Some(held) => written(held, DEPTH),
+        None => owner.text(feature),
+    };
+    text.is_some_and(|text| !usual.contains(&text.trim().to_lowercase().as_str()))
+}
+
+fn written(element: Element, depth: usize) -> Option<String> {
     let inner = ["specification", "expression", "expr", "script"];
     let is_set = |feature: &&'static str| {
         element.get(feature).is_some() || element.attribute(feature).is_some()
     };
-    let written = (["body", "value", "symbol"].iter())
+    (["body", "value", "symbol"].iter())
         .find_map(|feature| element.text(feature))
         .or_else(|| of_feature(element, inner.into_iter().find(is_set)?, depth))
-        .or_else(|| element.get("instance")?.name());
+        .or_else(|| element.get("instance")?.name())
+}
+
+fn of_element(element: Element, depth: usize) -> Option<String> {
     // A literal leaves out its default value.
-    written
+    written(element, depth)
         .or_else(|| tools::given_name(element))
         .or_else(|| match element.kind() {
             "LiteralBoolean" => Some("false".to_owned()),
