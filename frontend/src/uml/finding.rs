@@ -41,6 +41,8 @@ pub enum FindingKind {
     Timelock,
     /// No run enters the node.
     Unreachable,
+    /// An action may meet no object, but its words may mean no one stored object either.
+    Suspect,
 }
 
 /// One step of a run: a token enters a node, or something happens to it there.
@@ -71,12 +73,13 @@ impl FindingKind {
             Self::Deadlock => "deadlock",
             Self::Timelock => "timelock",
             Self::Unreachable => "unreachable",
+            Self::Suspect => "suspect",
         }
     }
 
     /// Whether a check passes in spite of it.
     pub fn is_warning(self) -> bool {
-        self == Self::Unreachable
+        matches!(self, Self::Unreachable | Self::Suspect)
     }
 }
 

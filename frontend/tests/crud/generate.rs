@@ -1,8 +1,12 @@
 //! Random use cases, each as PlantUML and as a graph that owes nothing to tazo's readers.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
 pub const OBJECTS: [&str; 3] = ["book", "loan", "order"];
+/// The label `book is bound`.
+pub const BOOK_LABEL: usize = 2;
 const VERBS: [&str; 4] = ["create", "read", "update", "delete"];
 /// The first two objects have the default lifecycle.
 const STATES: [&[&str]; 3] = [
@@ -54,6 +58,10 @@ pub struct Node {
     /// Whether users see it in a trace.
     pub is_drawn: bool,
     pub edges: Vec<Edge>,
+    /// Whether `book is bound` is lost if a use case ends here without the book.
+    pub may_lose_book: bool,
+    /// Whether that is a defect, as this use case and another both need the label.
+    pub must_keep_book: bool,
 }
 
 #[derive(Default)]
@@ -115,7 +123,36 @@ pub fn system(seed: u64) -> System {
     let is_called = |&start: &usize| system.nodes.iter().any(|it| it.kind == Kind::Call(start));
     let alone = callee.filter(|start| !is_called(start));
     system.use_cases.extend(alone.map(|it| (it, Vec::new())));
+    mark_losses(&mut system);
     system
+}
+
+/// Marks the final nodes that say nothing of [`BOOK_LABEL`], in the use cases that act on the book.
+fn mark_losses(system: &mut System) {
+    let needs_book = |pre: &[Literal]| pre.iter().any(|it| it.label == BOOK_LABEL && it.held);
+    let needers = system
+        .use_cases
+        .iter()
+        .filter(|it| needs_book(&it.1))
+        .count();
+    for (start, pre) in &system.use_cases {
+        let (mut seen, mut stack, mut acts) = (BTreeSet::new(), vec![(*start, true)], false);
+        while let Some((index, is_own)) = stack.pop() {
+            let node = &system.nodes[index];
+            if seen.insert((index, is_own)) {
+                stack.extend(node.edges.iter().map(|it| (it.target, is_own)));
+                acts |= matches!(node.kind, Kind::Access(0, _));
+                if let Kind::Call(callee) = node.kind {
+                    stack.push((callee, false));
+                }
+            }
+        }
+        for (index, _) in seen.into_iter().filter(|it| it.1 && acts) {
+            let node = &mut system.nodes[index];
+            node.may_lose_book = matches!(&node.kind, Kind::Final(post) if post.iter().all(|it| it.label != BOOK_LABEL));
+            node.must_keep_book = node.may_lose_book && needs_book(pre) && needers > 1;
+        }
+    }
 }
 
 impl Generator {
@@ -140,6 +177,8 @@ impl Generator {
             line: self.system.lines.len() as u32,
             is_drawn: true,
             edges: Vec::new(),
+            may_lose_book: false,
+            must_keep_book: false,
         });
         let node = self.system.nodes.len() - 1;
         self.connect(loose, node, 0);
@@ -179,7 +218,7 @@ impl Generator {
         for (label, text) in ["Ready", "Paid", "book is bound"].into_iter().enumerate() {
             if self.rng.f32() < chance {
                 let held = self.rng.u8(..4) > 0;
-                let state = (label == 2 && held).then_some((0, 1));
+                let state = (label == BOOK_LABEL && held).then_some((0, 1));
                 literals.push(Literal { label, held, state });
                 texts.push(format!("{}{text}", if held { "" } else { "not " }));
             }

@@ -1,10 +1,13 @@
 //! The data-lifecycle check, through the public API.
 
 mod generate;
+mod lifecycles;
+mod navigation;
 mod plain;
 mod random;
 mod rules;
 mod storyboard;
+mod wording;
 
 use tazo_checker::Options;
 use tazo_frontend::uml::Diagrams;
@@ -24,4 +27,24 @@ fn options() -> Options {
 
 fn check(diagrams: &Diagrams, settings: &Settings) -> Outcome {
     UseCases::new(diagrams, settings).unwrap().check(&options())
+}
+
+/// Such as `violation@4 stuck@6`. Nothing may be in doubt.
+#[track_caller]
+fn findings_with(settings: &Settings, bodies: &[&str]) -> String {
+    let diagrams = diagrams(bodies);
+    let outcome = check(&diagrams, settings);
+    assert_eq!(outcome.doubts, []);
+    let each = outcome.findings.iter().map(|it| {
+        format!(
+            "{}@{}",
+            it.kind, diagrams.activities[it.activity][it.node].origin.line
+        )
+    });
+    Vec::from_iter(each).join(" ")
+}
+
+#[track_caller]
+fn findings(bodies: &[&str]) -> String {
+    findings_with(&Settings::default(), bodies)
 }

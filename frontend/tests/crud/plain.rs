@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use tazo_frontend::uml::FindingKind;
 
-use crate::generate::{Edge, Kind, Node, System};
+use crate::generate::{BOOK_LABEL, Edge, Kind, Node, System};
 
 /// By kind and line, with the length of the shortest run to a violation or a broken claim.
 pub type Findings = BTreeMap<(FindingKind, u32), Option<usize>>;
@@ -131,6 +131,9 @@ impl Moves<'_> {
                 rest.tokens
                     .retain(|it| token.caller.is_some() && it.caller != token.caller);
                 post.iter().for_each(|it| rest.labels[it.label] = it.held);
+                if node.may_lose_book && token.caller.is_none() && rest.objects[0] == 0 {
+                    rest.labels[BOOK_LABEL] = false;
+                }
                 let back = token.caller.map(|it| Token {
                     is_done: true,
                     ..Token::at(None, it)
@@ -216,6 +219,9 @@ pub fn play(system: &System) -> Played {
                         .flat_map(|it| it.state)
                         .any(|(it, claim)| state.objects[it] != claim) =>
                 {
+                    note(FindingKind::Postcondition, node, Some(*distance));
+                }
+                Kind::Final(_) if node.must_keep_book && state.objects[0] == 0 => {
                     note(FindingKind::Postcondition, node, Some(*distance));
                 }
                 Kind::Join(_)

@@ -4,29 +4,9 @@ use tazo_frontend::DiagnosticKind;
 use tazo_frontend::uml::Diagrams;
 use tazo_frontend::uml::crud::{Reading, Settings, UseCases};
 
-use crate::{check, diagrams};
+use crate::{check, diagrams, findings, findings_with};
 
 const WORDS: &str = include_str!("../../../models/library/words.toml");
-
-/// Such as `violation@4 stuck@6`. Nothing may be in doubt.
-#[track_caller]
-fn findings_with(settings: &Settings, bodies: &[&str]) -> String {
-    let diagrams = diagrams(bodies);
-    let outcome = check(&diagrams, settings);
-    assert_eq!(outcome.doubts, []);
-    let each = outcome.findings.iter().map(|it| {
-        format!(
-            "{}@{}",
-            it.kind, diagrams.activities[it.activity][it.node].origin.line
-        )
-    });
-    Vec::from_iter(each).join(" ")
-}
-
-#[track_caller]
-fn findings(bodies: &[&str]) -> String {
-    findings_with(&Settings::default(), bodies)
-}
 
 fn readings(settings: &Settings, body: &str) -> Vec<String> {
     let diagrams = diagrams(&[body]);
@@ -44,7 +24,7 @@ fn verbs_are_known_in_any_case_and_inflection() {
         ("Generates an invoice", "C invoice"),
         ("GETTING the order line", "R order line"),
         ("searched for book by title", "R book"),
-        ("3. The system inserts a row", "U row"),
+        ("3. The system inserts a row", "C row"),
         ("deleteAccount", "D Account"),
         ("changing user's", "U user"),
         ("address the envelope", "Unrecognised"),
@@ -59,10 +39,10 @@ fn verbs_are_known_in_any_case_and_inflection() {
 }
 
 #[test]
-fn the_object_is_the_next_node_or_the_first_that_is_named() {
+fn the_object_is_the_next_node_or_one_that_is_named() {
     let body = "|Actor| / :search book; / |Database| / :search the shelves; / :hit : Book] / \
                 :create list; / :add the hit to the list; / :delete Book;";
-    let expected = ["Dialogue", "R hit", "C list", "U hit", "D hit"];
+    let expected = ["Dialogue", "R hit", "C list", "U list", "D hit"];
     assert_eq!(readings(&Settings::default(), body), expected);
 }
 
@@ -106,7 +86,7 @@ fn settings_add_verbs_guards_and_lanes() {
 #[test]
 fn faulty_settings_name_the_place_and_the_cause() {
     for (text, line, cause) in [
-        ("[verbs]\nsave = [\"keep\"]", 2, "unknown field `save`"),
+        ("[verbs]\nkeep = [\"keep\"]", 2, "unknown variant `keep`"),
         (
             "[verbs]\nread = [\"load\"]\nupdate = [\"Load\"]",
             3,
@@ -145,8 +125,8 @@ fn a_lifecycle_needs_an_initial_state() {
 fn what_cannot_be_followed_is_a_doubt() {
     let again = "title Again / :create a; / :delete a; / :Again; <<procedure>>";
     let breeds = "while (more?) / fork / :think; / fork again / :get a; / end merge / endwhile / :get b; / \
-                  if (b found) then / :update b; / endif / detach";
-    let circles = ":create a; / :get b; / fork / while (a is bound) / :update a; / endwhile / fork again / \
+                  if (b found) then / if (b is unbound) then / :update b; / endif / endif / detach";
+    let circles = ":create a; / :get b; / fork / while (a is bound) / :delete a; / :create a; / endwhile / fork again / \
                    if () then (a is unbound) / else (b is bound) / endif / end fork";
     for (body, cause) in [
         (again, "recursive call"),
@@ -173,6 +153,19 @@ fn a_hundred_objects_and_forty_branches_are_not_multiplied() {
         .replacen("end /", ":wait; /", 39);
     let body = format!(":create a; / fork / {branches} / end fork / :update a;");
     assert_eq!(findings(&[&body]), "stuck@203");
+}
+
+#[test]
+fn parallel_steps_that_change_no_state_are_not_multiplied() {
+    let branches = vec![":update book;"; 24].join(" / fork again / ");
+    let body = |first| format!("{first} / fork / {branches} / end fork");
+    assert_eq!(findings(&[&body(":create book;")]), "");
+    assert_eq!(
+        findings(&[&body(":get book;")])
+            .matches("violation")
+            .count(),
+        24
+    );
 }
 
 #[test]

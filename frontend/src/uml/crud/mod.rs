@@ -21,7 +21,7 @@ mod reading;
 mod storyboard;
 
 pub use check::Outcome;
-pub use coverage::{Action, Reading, Usage};
+pub use coverage::{Action, Guard, Reading, Usage};
 pub use model::lifecycle::Event;
-pub use reading::{Settings, UseCases};
+pub use reading::{Account, Effect, Settings, UseCases};
 pub use storyboard::{Choice, Destination, Entry, Form, Label, Screen, Storyboard};

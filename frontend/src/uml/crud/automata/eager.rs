@@ -28,7 +28,10 @@ pub(super) fn places(slice: &Slice, goals: &[Goal]) -> IdSet<PlaceId> {
     };
     let mut eager = IdSet::from_fn(count, is_eager);
     for goal in goals {
-        if matches!(goal, Goal::Claim(..) | Goal::Blocked(_) | Goal::Open(_)) {
+        if matches!(
+            goal,
+            Goal::Claim(..) | Goal::Ending(..) | Goal::Blocked(_) | Goal::Open(_)
+        ) {
             eager.remove(goal.place(slice.use_case));
         }
     }

@@ -9,7 +9,7 @@ use super::threads::{PORT_CAPACITY, Thread, ThreadStart, Threads};
 use super::{Builder, EdgeMeaning, LENGTH_CLOCK};
 use crate::ids::IdSet;
 use crate::uml::crud::model::object::ObjectId;
-use crate::uml::crud::model::use_case::{PlaceId, ROOT, Role, ScopeId};
+use crate::uml::crud::model::use_case::{Place, PlaceId, ROOT, Role, ScopeId};
 use crate::uml::generated::document::{Edge, Location, Template};
 
 const IDLE: LocationId = LocationId(0);
@@ -51,7 +51,7 @@ struct Writer<'w> {
 }
 
 /// The labels of an edge, in parts.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Labels {
     guard: Vec<String>,
     synchronisation: String,
@@ -194,7 +194,7 @@ impl Writer<'_> {
         let (threads, slice) = (self.threads, self.threads.slice);
         let mut from = LocationId(self.locations[&place]);
         if let Role::Access(object, event) = slice.roles[place] {
-            let [call, back] = &threads.instance(object).channels[event as usize];
+            let [call, back] = &threads.instance(object).channels[&event];
             let (calling, done) = (LocationId(from.0 + 1), LocationId(from.0 + 2));
             self.edge(
                 from,
@@ -232,15 +232,31 @@ impl Writer<'_> {
                     labels = Labels::on(stop, '!');
                     labels.update.extend(counters.map(|it| format!("{it} = 0")));
                 }
-                for (controls, post) in self.mode.controls().iter().zip([&finish.post]) {
-                    let names = controls.labels;
-                    let set = post.iter().map(|it| (&names[it.label], it.held));
-                    (labels.update).extend(set.map(|(name, held)| format!("{name} = {held}")));
+                if let Some(controls) = self.mode.controls() {
+                    return self.finish(from, finish, labels, controls);
                 }
             }
             Role::End => {}
         }
         self.edge(from, IDLE, labels, EdgeMeaning::None);
+    }
+
+    /// Leaves a final node, by an edge for each case of what becomes of the navigation's labels.
+    fn finish(&mut self, from: LocationId, place: &Place, labels: Labels, controls: &Controls) {
+        let endings = place
+            .endings
+            .iter()
+            .map(|it| (Some(&it.condition), &it.post));
+        let plain = place.endings.is_empty().then_some((None, &place.post));
+        for (condition, post) in endings.chain(plain) {
+            let mut labels = labels.clone();
+            (labels.guard).extend(condition.map(|it| self.threads.condition(it)));
+            let set = post
+                .iter()
+                .map(|it| format!("{} = {}", controls.labels[it.label], it.held));
+            labels.update.extend(set);
+            self.edge(from, IDLE, labels, EdgeMeaning::None);
+        }
     }
 
     /// The first labels of a step that nothing need wait for.

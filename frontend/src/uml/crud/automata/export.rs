@@ -7,7 +7,6 @@ use tazo_checker::network::{LocationId, Urgency};
 use super::edges::{Controls, Mode};
 use super::threads::Threads;
 use super::{Builder, Goal, Liveness, Slice};
-use crate::uml::crud::model::lifecycle::Event;
 use crate::uml::crud::model::use_case::{OUTERMOST, UseCase};
 use crate::uml::crud::reading::UseCases;
 use crate::uml::generated::any_of;
@@ -135,7 +134,7 @@ fn navigate(navigation: &mut Template, threads: &Threads, controls: &Controls) {
 fn ask_of_objects(builder: &mut Builder, threads: &Threads) {
     let use_case = threads.slice.use_case;
     for (object, instance) in use_case.objects.iter().zip(&threads.instances) {
-        for event in Event::ALL {
+        for &event in &object.events {
             for error in instance.errors(event) {
                 let (object, name) = (&object.name, &use_case.name);
                 let comment = format!("{name} keeps to the lifecycle of {object}.");
@@ -155,7 +154,7 @@ fn ask_of_nodes(questions: &mut Questions, threads: &Threads) {
     for goal in Goal::defects(use_case) {
         let node_ref = use_case.places[goal.place(use_case)].node_ref;
         let states = goal
-            .kind()
+            .kind(use_case)
             .map(|it| questions.entry((it, node_ref)).or_default());
         states
             .into_iter()

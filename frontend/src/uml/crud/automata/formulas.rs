@@ -22,8 +22,12 @@ impl Threads<'_> {
                 format!("{} && {}", self.calling(place), any_of(errors))
             }
             Goal::Claim(_, claim) => {
-                let claim = self.condition(&use_case.places[place].claims[claim].1);
+                let claim = self.condition(&use_case.places[place].claims[claim].condition);
                 format!("{} && !({claim})", self.leaving(place))
+            }
+            Goal::Ending(_, ending) => {
+                let ending = self.condition(&use_case.places[place].endings[ending].condition);
+                format!("{} && {ending}", self.leaving(place))
             }
             Goal::Blocked(_) => {
                 let stopped = format!("{} && !({})", self.leaving(place), self.way_out(place));

@@ -5,7 +5,7 @@ use crate::uml::FindingKind;
 use crate::uml::crud::model::condition::Condition;
 use crate::uml::crud::model::object::ObjectId;
 use crate::uml::crud::model::states::States;
-use crate::uml::crud::model::use_case::{ArrowId, PlaceId, ROOT, Role, UseCase};
+use crate::uml::crud::model::use_case::{ArrowId, Literal, PlaceId, ROOT, Role, UseCase};
 
 /// Guards over more joint states than this are not proved to cover them all.
 const MOST_JOINT_STATES: usize = 1 << 12;
@@ -25,6 +25,8 @@ pub(crate) enum Goal {
     Open(ArrowId),
     /// A token is at the place. A join has all of its tokens.
     Reached(PlaceId),
+    /// A run ends at the place in one of its endings, by its number.
+    Ending(PlaceId, usize),
     /// There are more tokens in one place than the network can follow.
     Crowded,
 }
@@ -52,12 +54,25 @@ impl Goal {
     }
 
     /// The kind of defect that the goal shows.
-    pub fn kind(self) -> Option<FindingKind> {
+    pub fn kind(self, use_case: &UseCase) -> Option<FindingKind> {
         match self {
+            Self::Violation(place) if use_case.places[place].is_suspect => {
+                Some(FindingKind::Suspect)
+            }
             Self::Violation(_) => Some(FindingKind::Violation),
             Self::Claim(..) => Some(FindingKind::Postcondition),
             Self::Blocked(_) | Self::Waiting(_) => Some(FindingKind::Stuck),
-            Self::Open(_) | Self::Reached(_) | Self::Crowded => None,
+            Self::Open(_) | Self::Reached(_) | Self::Ending(..) | Self::Crowded => None,
+        }
+    }
+
+    /// What becomes of the labels, if the goal is an end of the use case that changes them.
+    pub fn post(self, use_case: &UseCase) -> Option<&[Literal]> {
+        let place = &use_case.places[self.place(use_case)];
+        match self {
+            Self::Ending(_, ending) => Some(&place.endings[ending].post),
+            Self::Reached(_) if !place.post.is_empty() => Some(&place.post),
+            _ => None,
         }
     }
 
@@ -65,6 +80,7 @@ impl Goal {
         match self {
             Self::Violation(place)
             | Self::Claim(place, _)
+            | Self::Ending(place, _)
             | Self::Blocked(place)
             | Self::Waiting(place)
             | Self::Reached(place) => place,
@@ -78,7 +94,8 @@ impl Goal {
         let place = &use_case.places[self.place(use_case)];
         let condition = match (self, place.role) {
             (Self::Violation(_), Role::Access(object, _)) => return vec![object],
-            (Self::Claim(_, claim), _) => Some(place.claims[claim].1.clone()),
+            (Self::Claim(_, claim), _) => Some(place.claims[claim].condition.clone()),
+            (Self::Ending(_, ending), _) => Some(place.endings[ending].condition.clone()),
             (Self::Blocked(place), _) => use_case.way_out(place),
             (Self::Open(arrow), _) => use_case.arrows[arrow].guard.clone(),
             _ => None,

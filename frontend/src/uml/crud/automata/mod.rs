@@ -8,6 +8,7 @@ mod edges;
 mod export;
 mod formulas;
 mod goal;
+mod inert;
 mod liveness;
 mod objects;
 mod slice;
@@ -18,6 +19,7 @@ use std::fmt::{self, Write};
 use hashbrown::HashMap;
 
 pub(super) use goal::Goal;
+pub(super) use inert::Inert;
 pub(super) use liveness::Liveness;
 pub(super) use slice::{Link, Slice};
 

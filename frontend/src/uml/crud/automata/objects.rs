@@ -1,12 +1,13 @@
 //! A template for each lifecycle, and a process for each object.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use hashbrown::HashMap;
 use tazo_checker::network::{LocationId, Urgency};
 
 use super::{Builder, EdgeMeaning};
-use crate::uml::crud::model::lifecycle::{Event, Lifecycle};
+use crate::uml::crud::model::lifecycle::{EventId, Lifecycle};
 use crate::uml::crud::model::object::Object;
 use crate::uml::crud::model::states::States;
 use crate::uml::generated::document::{Edge, Location, Template};
@@ -19,12 +20,13 @@ pub(crate) struct LifecycleTemplate {
     /// The constant for each state.
     pub constants: Vec<String>,
     /// The template's error locations.
-    errors: Vec<(Event, String)>,
+    errors: Vec<(EventId, String)>,
     meanings: Vec<EdgeMeaning>,
 }
 
-/// The templates so far, by the address of their lifecycle and their first state.
-pub(super) type LifecycleTemplates = HashMap<(*const Lifecycle, usize), LifecycleTemplate>;
+/// The templates so far, by the address of their lifecycle, their first state and their events.
+pub(super) type LifecycleTemplates =
+    HashMap<(*const Lifecycle, usize, BTreeSet<EventId>), LifecycleTemplate>;
 
 /// The names of one object.
 #[derive(Clone, Debug)]
@@ -33,13 +35,13 @@ pub(crate) struct Instance {
     /// Mirrors the process's location, for guards to read.
     pub variable: String,
     /// The call and the return channel of each event.
-    pub channels: [[String; 2]; 4],
+    pub channels: BTreeMap<EventId, [String; 2]>,
     pub template: LifecycleTemplate,
 }
 
 impl Instance {
     /// The locations in which it refuses an event.
-    pub fn errors(&self, event: Event) -> Vec<String> {
+    pub fn errors(&self, event: EventId) -> Vec<String> {
         let errors = self.template.errors.iter().filter(|it| it.0 == event);
         (errors.map(|(_, name)| format!("{}.{name}", self.process))).collect()
     }
@@ -48,21 +50,24 @@ impl Instance {
 impl Builder {
     /// `forget` is the channel on which it goes back to its first state, once its variable has.
     pub(super) fn add_object(&mut self, object: &Object, forget: &str) -> Instance {
-        let key = (std::sync::Arc::as_ptr(&object.lifecycle), object.first);
+        let (lifecycle, events) = (&object.lifecycle, &object.events);
+        let key = (
+            std::sync::Arc::as_ptr(lifecycle),
+            object.first,
+            events.clone(),
+        );
         if !self.lifecycles.contains_key(&key) {
-            let template = self.add_lifecycle(&object.lifecycle, object.first);
-            self.lifecycles.insert(key, template);
+            let template = self.add_lifecycle(object);
+            self.lifecycles.insert(key.clone(), template);
         }
         let template = self.lifecycles[&key].clone();
         let process = self.names.fresh(&object.name);
         let variable = self.names.fresh(&format!("state_{process}"));
-        let channels = Event::ALL.map(|event| {
-            ['c', 'r'].map(|way| (self.names).fresh(&format!("{way}_{}_{process}", event.letter())))
+        let channels = channels(object, |name| {
+            self.names.fresh(&format!("{name}_{process}"))
         });
-        let (list, first) = (
-            channels.as_flattened().join(", "),
-            &template.constants[object.first],
-        );
+        let list = Vec::from_iter(channels.values().flatten().map(String::as_str)).join(", ");
+        let first = &template.constants[object.first];
         self.declare(format_args!("int {variable} = {first};\nchan {list};"));
         let (system, name) = (&mut self.document.system, &template.name);
         _ = writeln!(system, "{process} = {name}({variable}, {forget}, {list});");
@@ -76,7 +81,8 @@ impl Builder {
         }
     }
 
-    fn add_lifecycle(&mut self, lifecycle: &Lifecycle, first: usize) -> LifecycleTemplate {
+    fn add_lifecycle(&mut self, object: &Object) -> LifecycleTemplate {
+        let (lifecycle, first) = (&object.lifecycle, object.first);
         let mut name = format!("{}_lifecycle", lifecycle.name);
         if first != lifecycle.initial {
             name = format!("{name}_from_{}", lifecycle.states[first]);
@@ -84,8 +90,8 @@ impl Builder {
         let (mut names, mut constants) = (Identifiers::default(), Vec::new());
         let mut parameters = format!("int &{}, ", names.fresh("now"));
         _ = write!(parameters, "broadcast chan &{}", names.fresh("forget"));
-        for letter in Event::ALL.map(Event::letter) {
-            let [call, back] = ['c', 'r'].map(|way| names.fresh(&format!("{way}_{letter}")));
+        let channels = channels(object, |name| names.fresh(name));
+        for [call, back] in channels.values() {
             _ = write!(parameters, ", chan &{call}, chan &{back}");
         }
         for (index, state) in lifecycle.states.iter().enumerate() {
@@ -124,8 +130,8 @@ impl Builder {
                 1 => &states[state][..1],
                 _ => &states[state],
             };
-            for (event, &targets) in Event::ALL.into_iter().zip(targets) {
-                let letter = event.letter();
+            for (&event, [call, back]) in &channels {
+                let (letter, targets) = (lifecycle.short_name(event), targets[event]);
                 for target in lifecycle.members(lifecycle.after(States::only(state), event)) {
                     let name = match targets.is_empty() {
                         true => format!("Error_{letter}_{short}"),
@@ -135,11 +141,11 @@ impl Builder {
                     if targets.is_empty() {
                         errors.push((event, template.locations[middle].name.clone()));
                     }
-                    let mut call = edge(state, middle, format!("c_{letter}?"));
+                    let mut call = edge(state, middle, format!("{call}?"));
                     if target != state {
                         call.update = format!("now = {}", constants[target]);
                     }
-                    (template.edges).extend([call, edge(middle, target, format!("r_{letter}!"))]);
+                    (template.edges).extend([call, edge(middle, target, format!("{back}!"))]);
                     meanings.extend([EdgeMeaning::Change(target), EdgeMeaning::None]);
                 }
             }
@@ -160,6 +166,18 @@ impl Builder {
         self.document.templates.push(template);
         names
     }
+}
+
+/// The call and the return channel of each event of an object, under the names that `fresh` gives.
+fn channels(
+    object: &Object,
+    mut fresh: impl FnMut(&str) -> String,
+) -> BTreeMap<EventId, [String; 2]> {
+    let pair = |&event: &EventId| {
+        let name = object.lifecycle.short_name(event);
+        (event, ['c', 'r'].map(|way| fresh(&format!("{way}_{name}"))))
+    };
+    object.events.iter().map(pair).collect()
 }
 
 fn edge(source: usize, target: usize, synchronisation: String) -> Edge {

@@ -9,6 +9,7 @@ use std::mem::take;
 use hashbrown::HashMap;
 
 use super::goal::Goal;
+use super::inert::Inert;
 use crate::graph::reachable;
 use crate::ids::{IdSet, ids, with_ids};
 use crate::uml::crud::model::condition::Condition;
@@ -44,26 +45,32 @@ impl<'u> Slice<'u> {
     /// The whole use case.
     pub fn whole(use_case: &'u UseCase) -> Self {
         let tracked = ids(&use_case.objects).collect();
-        Self::of_places(
-            use_case,
-            tracked,
-            &IdSet::from_fn(use_case.places.len(), |_| true),
-            false,
-        )
+        let roles = use_case.places.iter().map(|it| it.role).collect();
+        let all = IdSet::from_fn(use_case.places.len(), |_| true);
+        Self::of_places(use_case, tracked, roles, &all, false)
     }
 
     /// `tracked` is in ascending order.
-    pub fn new(use_case: &'u UseCase, tracked: Vec<ObjectId>, goals: &[Goal]) -> Self {
+    pub fn new(
+        use_case: &'u UseCase,
+        tracked: Vec<ObjectId>,
+        goals: &[Goal],
+        inert: &Inert,
+    ) -> Self {
         let (places, arrows) = (&use_case.places, &use_case.arrows);
         let is_concurrent = use_case.is_concurrent();
         let is_tracked = |object: ObjectId| tracked.binary_search(&object).is_ok();
+        let is_needed = |id| !inert.places[id] || goals.contains(&Goal::Violation(id));
+        let roles = with_ids(places).map(|(id, place)| match place.role {
+            Role::Access(object, _) if !is_tracked(object) || !is_needed(id) => Role::Pass,
+            role => role,
+        });
+        let roles = Vec::from_iter(roles);
         let has_waits = goals.iter().any(|goal| matches!(goal, Goal::Waiting(_)));
         let has_blocks = goals.iter().any(|goal| matches!(goal, Goal::Blocked(_)));
         // Another token may change an object without ever coming near a goal.
-        let interferes = |&place: &PlaceId| match places[place].role {
-            _ if has_waits => true,
-            Role::Access(object, _) => is_concurrent && is_tracked(object),
-            _ => false,
+        let interferes = |&place: &PlaceId| {
+            has_waits || is_concurrent && matches!(roles[place], Role::Access(..))
         };
         let goal_places = goals.iter().map(|goal| goal.place(use_case));
         let members = is_concurrent.then(|| use_case.members());
@@ -82,7 +89,13 @@ impl<'u> Slice<'u> {
         });
         let useful = IdSet::from_fn(places.len(), |it| useful[it] && reached[it]);
         // Whether a token is stuck depends on the others being able to go elsewhere.
-        let mut slice = Self::of_places(use_case, tracked, &useful, is_concurrent && has_blocks);
+        let mut slice = Self::of_places(
+            use_case,
+            tracked,
+            roles,
+            &useful,
+            is_concurrent && has_blocks,
+        );
         let has_guard = |links: &Vec<Link>| links.iter().any(|link| link.guard.is_some());
         let mut kept = IdSet::from_fn(places.len(), |it: PlaceId| has_guard(&slice.links[it]));
         kept.extend(goal_places.chain([ROOT]));
@@ -93,16 +106,13 @@ impl<'u> Slice<'u> {
     fn of_places(
         use_case: &'u UseCase,
         tracked: Vec<ObjectId>,
+        roles: Vec<Role>,
         useful: &IdSet<PlaceId>,
         keeps_exits: bool,
     ) -> Self {
         let is_tracked = |object: ObjectId| tracked.binary_search(&object).is_ok();
-        let (mut roles, mut links, mut ports) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut links, mut ports) = (Vec::new(), Vec::new());
         for (id, place) in with_ids(&use_case.places) {
-            roles.push(match place.role {
-                Role::Access(object, _) if !is_tracked(object) => Role::Pass,
-                role => role,
-            });
             ports.push(match place.role {
                 Role::Join { ports, .. } => (0..ports).collect(),
                 _ => Vec::new(),

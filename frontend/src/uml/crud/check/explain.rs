@@ -1,12 +1,14 @@
 //! Runs and defects in the diagram's own words, with the likely cure.
 
+use hashbrown::HashSet;
+
 use super::replay::{TraceEntry, UseCaseTrace};
 use crate::graph::reachable;
 use crate::ids::with_ids;
 use crate::uml::crud::automata::{Goal, Liveness};
-use crate::uml::crud::model::lifecycle::Event;
+use crate::uml::crud::model::lifecycle::{CASCADE, CREATE, DELETE, EventId, READ};
 use crate::uml::crud::model::object::{Object, ObjectId};
-use crate::uml::crud::model::use_case::{PlaceId, Role, UseCase};
+use crate::uml::crud::model::use_case::{Claim, PlaceId, Role, UseCase};
 use crate::uml::{Diagrams, Node, Visit};
 
 pub(super) struct Explainer<'e> {
@@ -19,7 +21,25 @@ pub(super) struct Explainer<'e> {
 #[derive(Clone, Copy)]
 struct Change {
     place: PlaceId,
-    event: Event,
+    event: EventId,
+}
+
+/// A message names at most this many guesses, the latest ones.
+const MOST_GUESSES: usize = 3;
+
+/// Adds to a finding's message the guesses that it rests on, if any.
+pub(super) fn with_guesses<'g>(
+    message: String,
+    guesses: impl DoubleEndedIterator<Item = &'g str>,
+) -> String {
+    let mut seen = HashSet::new();
+    let latest = guesses.rev().filter(|&it| seen.insert(it));
+    let mut latest = Vec::from_iter(latest.take(MOST_GUESSES));
+    latest.reverse();
+    match latest.is_empty() {
+        true => message,
+        false => format!("{message} (a guess: {})", latest.join("; ")),
+    }
 }
 
 impl Explainer<'_> {
@@ -36,7 +56,17 @@ impl Explainer<'_> {
         }
     }
 
-    fn access(&self, place: PlaceId) -> (&Object, ObjectId, Event) {
+    /// `the read on line 7`.
+    fn cause(&self, place: PlaceId, from: PlaceId) -> String {
+        let ((object, _, event), line) = (self.access(place), self.line(place, from));
+        match event {
+            CASCADE => format!("the delete of its whole on {line}"),
+            _ if event > CASCADE => format!("`{}` on {line}", object.lifecycle.events[event]),
+            _ => format!("the {} on {line}", object.lifecycle.events[event]),
+        }
+    }
+
+    fn access(&self, place: PlaceId) -> (&Object, ObjectId, EventId) {
         match self.use_case.places[place].role {
             Role::Access(object, event) => (&self.use_case.objects[object], object, event),
             _ => unreachable!("only an action has an event"),
@@ -67,6 +97,11 @@ impl Explainer<'_> {
                     before,
                     after,
                 } => {
+                    let (object, _, event) = self.access(place);
+                    let lifecycle = &object.lifecycle;
+                    if event == CASCADE && before == after {
+                        continue;
+                    }
                     // Other tokens may have moved since this one entered the action.
                     let mut own = visit(place, None);
                     let is_entry = |it: &Visit| {
@@ -75,11 +110,9 @@ impl Explainer<'_> {
                     if let Some(entry) = visits.iter().rposition(is_entry) {
                         own = visits.remove(entry);
                     }
-                    let (object, _, event) = self.access(place);
-                    let lifecycle = &object.lifecycle;
                     if !lifecycle.allows(before, event) {
                         own.event = "not allowed".to_owned();
-                    } else if event == Event::Read && lifecycle.absent.contains(after) {
+                    } else if event == READ && lifecycle.absent.contains(after) {
                         own.event = "finds nothing".to_owned();
                     }
                     own.values = vec![(object.name.clone(), lifecycle.states[after].clone())];
@@ -90,7 +123,19 @@ impl Explainer<'_> {
         visits
     }
 
+    /// The defect, its likely cure, and the guesses that it rests on.
     pub fn message(&self, goal: Goal, run: &UseCaseTrace) -> String {
+        let (places, objects) = (&self.use_case.places, goal.objects(self.use_case));
+        let passed = run.steps.iter().filter_map(|step| match *step {
+            TraceEntry::Arrow(arrow) => Some(self.use_case.arrows[arrow].target),
+            TraceEntry::Access { .. } => None,
+        });
+        let guesses = passed.flat_map(|place| &places[place].guesses);
+        let guesses = guesses.filter(|it| objects.contains(&it.0));
+        with_guesses(self.defect(goal, run), guesses.map(|it| it.1.as_str()))
+    }
+
+    fn defect(&self, goal: Goal, run: &UseCaseTrace) -> String {
         let place = goal.place(self.use_case);
         let mut objects = goal.objects(self.use_case);
         objects.sort_unstable();
@@ -105,6 +150,19 @@ impl Explainer<'_> {
             self.node(place).title(),
         );
         match goal {
+            Goal::Violation(_) if self.use_case.places[place].is_suspect => {
+                let name = &self.access(place).0.name;
+                match self.binder(place) {
+                    Some(_) => format!(
+                        "`{title}` can run while {states}: that is harmless if it acts on all \
+                         that were found"
+                    ),
+                    None => format!(
+                        "`{title}` changes {name}, which this use case never creates or reads; \
+                         if that is a stored object, read it first"
+                    ),
+                }
+            }
             Goal::Violation(_) => {
                 format!(
                     "`{title}` can run while {states}: {}",
@@ -112,22 +170,24 @@ impl Explainer<'_> {
                 )
             }
             Goal::Claim(_, claim) => {
-                let (claim, name) = (
-                    &self.use_case.places[place].claims[claim].0,
-                    &self.use_case.name,
-                );
+                let Claim {
+                    text, needed_by, ..
+                } = &self.use_case.places[place].claims[claim];
+                let name = &self.use_case.name;
                 let cause = match self.last_change(objects[0], run) {
-                    Some(it) => format!(
-                        "the {} on {} leaves it so",
-                        it.event,
-                        self.line(it.place, place)
-                    ),
+                    Some(change) => format!("{} leaves it so", self.cause(change.place, place)),
                     None => "nothing on this path changes it".to_owned(),
                 };
-                format!(
-                    "{name} claims `{claim}`, but can end here while {states}: {cause}; \
-                     end that case at a final node without the claim"
-                )
+                match needed_by {
+                    Some(other) => format!(
+                        "{other} relies on `{text}`, but {name} can end here while {states}: \
+                         {cause}; if that is meant, add `not {text}` to a `post:` note here"
+                    ),
+                    None => format!(
+                        "{name} claims `{text}`, but can end here while {states}: {cause}; \
+                         end that case at a final node without the claim"
+                    ),
+                }
             }
             Goal::Blocked(_) if objects.is_empty() => {
                 "no branch leaves this decision: draw at least one".to_owned()
@@ -153,7 +213,7 @@ impl Explainer<'_> {
             };
             let (object, own, event) = self.access(place);
             let is_allowed = object.lifecycle.allows(before, event);
-            let finds_nothing = event == Event::Read && object.lifecycle.absent.contains(after);
+            let finds_nothing = event == READ && object.lifecycle.absent.contains(after);
             (own == id && is_allowed && (before != after || finds_nothing))
                 .then_some(Change { place, event })
         })
@@ -165,7 +225,7 @@ impl Explainer<'_> {
         let allowed = lifecycle.describe(lifecycle.allowing(event));
         let guard = format!("guard it with `{name} is {allowed}`");
         if let Some(origin) = lifecycle.origin.as_ref().filter(|_| allowed.is_empty()) {
-            let class = &object.class;
+            let (class, event) = (&object.class, &lifecycle.events[event]);
             return format!(
                 "the lifecycle of {class} at {origin} has no {event}; \
                  remove the action, or add the transition"
@@ -178,35 +238,41 @@ impl Explainer<'_> {
                 false => format!("it is so from the start; {guard}"),
             };
         };
-        let cause = format!("the {} on {}", last.event, self.line(last.place, place));
+        let cause = self.cause(last.place, place);
         let both = [place, last.place];
         match last.event {
             _ if last.place == place => {
                 format!("a loop comes back to it; move it out of the loop, or {guard}")
             }
-            Event::Read if is_absent => format!("{cause} may find nothing; {guard}"),
+            READ if is_absent => format!("{cause} may find nothing; {guard}"),
             _ if self.are_parallel(both) => {
                 format!("{cause}, in a parallel branch, may come first; put them in sequence")
             }
-            Event::Delete => format!("{cause} has removed it; change their order, or {guard}"),
-            _ if event == Event::Create => {
+            DELETE | CASCADE => format!("{cause} has removed it; change their order, or {guard}"),
+            _ if event == CREATE => {
                 format!("{cause} leaves it so; {guard}, or name the new object in a node after it")
             }
             _ => format!("{cause} leaves it so; {guard}"),
         }
     }
 
+    /// Another place that can make or find the object of a place.
+    fn binder(&self, place: PlaceId) -> Option<PlaceId> {
+        let (object, id, _) = self.access(place);
+        let binds = |role| match role {
+            Role::Access(own, event) => own == id && object.lifecycle.binds(event),
+            _ => false,
+        };
+        let mut places = with_ids(&self.use_case.places);
+        places
+            .find(|&(index, it)| index != place && binds(it.role))
+            .map(|(index, _)| index)
+    }
+
     /// The advice for an object that nothing has made or found.
     fn advice_for_untouched(&self, place: PlaceId, guard: &str) -> String {
-        let (object, id, _) = self.access(place);
-        let mut places = with_ids(&self.use_case.places);
-        let binder = places.find_map(|(index, it)| match it.role {
-            Role::Access(own, event) if own == id && event <= Event::Read && index != place => {
-                Some(format!("the {event} on {}", self.line(index, place)))
-            }
-            _ => None,
-        });
-        match binder {
+        let (object, ..) = self.access(place);
+        match self.binder(place).map(|binder| self.cause(binder, place)) {
             Some(binder) => {
                 format!(
                     "this path misses {binder}; move that to where every path passes, or {guard}"

@@ -5,20 +5,20 @@ mod navigation;
 mod refinement;
 mod replay;
 mod searches;
+mod tour;
 mod unreachable;
 
 use std::collections::BTreeMap;
 
 use tazo_checker::Options;
 
-use super::automata::Goal;
-use super::model::use_case::{PlaceId, ROOT, UseCase};
+use super::model::use_case::{Literal, ROOT, UseCase};
 use super::reading::UseCases;
 use crate::Diagnostic;
 use crate::ids::IdSet;
 use crate::uml::model::NodeRef;
 use crate::uml::{Finding, FindingKind, NodeKind, Visit};
-use explain::Explainer;
+use explain::{Explainer, with_guesses};
 use navigation::{Completion, Navigation};
 use refinement::Refinement;
 use replay::{TraceEntry, UseCaseTrace};
@@ -32,17 +32,19 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// What could not be understood or decided. With any, there may be more findings.
     pub doubts: Vec<Diagnostic>,
+    /// How many use cases never start, and so are not checked.
+    pub never_started: usize,
 }
 
 /// The shortest finding of each kind at each node, with its length.
 type Findings = BTreeMap<(NodeRef, FindingKind), (u32, Finding)>;
 
 /// What a use case does once it has started.
-struct Checked {
+struct Checked<'u> {
     entered: Vec<NodeRef>,
-    /// The final nodes with labels that it reaches: each with the length of a run, and the run.
-    ends: Vec<(PlaceId, u32, Vec<Visit>)>,
-    /// Whether the use case surely reaches no other final node with labels.
+    /// The ends that it reaches and that change labels: each with the length of a run, and the run.
+    ends: Vec<(&'u [Literal], u32, Vec<Visit>)>,
+    /// Whether the use case surely reaches no other such end.
     has_all_ends: bool,
     /// Why some of this is not known.
     doubt: Option<String>,
@@ -59,25 +61,28 @@ fn check(all: &UseCases, options: &Options) -> Outcome {
     let (diagrams, searches) = (all.diagrams, Searches::new(options));
     let each = all.list.iter().map(|it| check_one(all, it, &searches));
     let (checked, found): (Vec<_>, Vec<_>) = each.unzip();
-    let ends = (all.list.iter().zip(&checked))
+    let ends = (checked.iter().enumerate())
         .flat_map(|(use_case, checked)| checked.ends.iter().map(move |end| (use_case, end)));
     let ends: Vec<_> = ends.collect();
     let completions = ends
         .iter()
-        .map(|(use_case, (place, length, _))| Completion {
-            pre: &use_case.pre,
-            post: &use_case.places[*place].post,
-            length: *length,
+        .map(|&(use_case, &(post, length, _))| Completion {
+            use_case,
+            post,
+            length,
         });
-    let navigation = Navigation::new(completions.collect());
+    let pre = all.list.iter().map(|it| &it.pre[..]);
+    let navigation = Navigation::new(pre.collect(), completions.collect(), all.labels.len());
     let is_sure = checked.iter().all(|it| it.has_all_ends);
     let (mut remarks, mut findings) = (all.remarks.clone(), Findings::new());
-    let (mut ways, mut entered) = (BTreeMap::new(), Vec::new());
-    for ((use_case, checked), found) in all.list.iter().zip(&checked).zip(found) {
-        let pre = &use_case.pre;
-        let way = ways
-            .entry(pre)
-            .or_insert_with(|| navigation.way_to(pre, &searches));
+    let (mut ways, mut entered, mut never_started) = (BTreeMap::new(), Vec::new(), 0);
+    for (index, (checked, found)) in checked.iter().zip(found).enumerate() {
+        let (use_case, pre) = (&all.list[index], &all.list[index].pre);
+        // Only a finding's trace shows the way.
+        let way = match found.is_empty() && navigation.surely_starts(index) {
+            true => &Ok(Some(Vec::new())),
+            false => &*(ways.entry(pre)).or_insert_with(|| navigation.way_to(index, &searches)),
+        };
         if let Some(why) = checked.doubt.as_ref().or(way.as_ref().err()) {
             let message = format!("{} is not checked in full: {why}", use_case.name);
             remarks.doubt(&diagrams.activities[use_case.activity].origin, message);
@@ -95,6 +100,7 @@ fn check(all: &UseCases, options: &Options) -> Outcome {
             Ok(None) if is_sure => {
                 let finding = never_starts(all, use_case, navigation.missing(pre));
                 keep_shorter(&mut findings, 0, finding);
+                never_started += 1;
             }
             _ => entered.extend(&checked.entered),
         }
@@ -110,10 +116,15 @@ fn check(all: &UseCases, options: &Options) -> Outcome {
     Outcome {
         findings,
         doubts: remarks.doubts,
+        never_started,
     }
 }
 
-fn check_one(all: &UseCases, use_case: &UseCase, searches: &Searches) -> (Checked, Findings) {
+fn check_one<'u>(
+    all: &UseCases,
+    use_case: &'u UseCase,
+    searches: &Searches,
+) -> (Checked<'u>, Findings) {
     let refinement = Refinement::run(use_case, all.diagrams, searches);
     let explainer = Explainer {
         diagrams: all.diagrams,
@@ -125,7 +136,7 @@ fn check_one(all: &UseCases, use_case: &UseCase, searches: &Searches) -> (Checke
         entered: unreachable::entered(use_case, &refinement.answers),
         ends: Vec::new(),
         has_all_ends: (refinement.answers.iter())
-            .all(|(goal, answer)| answer.is_ok() || !matches!(goal, Goal::Reached(_))),
+            .all(|(goal, answer)| answer.is_ok() || goal.post(use_case).is_none()),
         doubt: (refinement.answers.values()).find_map(|answer| answer.as_ref().err().cloned()),
     };
     for (&goal, answer) in &refinement.answers {
@@ -133,13 +144,13 @@ fn check_one(all: &UseCases, use_case: &UseCase, searches: &Searches) -> (Checke
             continue;
         };
         let length = length(use_case, run);
-        if let Some(kind) = goal.kind() {
+        if let Some(kind) = goal.kind(use_case) {
             let node_ref = use_case.places[place].node_ref;
             let mut finding = finding(kind, node_ref, explainer.message(goal, run));
             finding.trace = explainer.visits(run);
             keep_shorter(&mut findings, length, finding);
-        } else if goal == Goal::Reached(place) && !use_case.places[place].post.is_empty() {
-            checked.ends.push((place, length, explainer.visits(run)));
+        } else if let Some(post) = goal.post(use_case) {
+            checked.ends.push((post, length, explainer.visits(run)));
         }
     }
     (checked, findings)
@@ -213,7 +224,18 @@ fn add_unreachable(all: &UseCases, entered: Vec<NodeRef>, findings: &mut Finding
                 activity: index,
                 node,
             };
-            let message = unreachable::message(activity, node, edge);
+            let guesses = edge.into_iter().flat_map(|edge| {
+                let source = NodeRef::new(index, activity[edge].source);
+                all.guards
+                    .range((source, None)..)
+                    .take_while(move |it| it.0.0 == source)
+            });
+            let guesses = guesses.map(|it| &it.1.account).filter(|it| it.is_guess);
+            let guesses = Vec::from_iter(guesses.map(|it| it.rule.as_str()));
+            let message = with_guesses(
+                unreachable::message(activity, node, edge),
+                guesses.into_iter(),
+            );
             keep_shorter(
                 findings,
                 0,

@@ -13,7 +13,7 @@ use super::replay::{UseCaseTrace, replay};
 use super::searches::{Reply, Searches};
 use crate::ids::with_ids;
 use crate::uml::Diagrams;
-use crate::uml::crud::automata::{EdgeMeaning, Goal, Liveness, Objective, Slice, translate};
+use crate::uml::crud::automata::{EdgeMeaning, Goal, Inert, Liveness, Objective, Slice, translate};
 use crate::uml::crud::model::object::ObjectId;
 use crate::uml::crud::model::use_case::{Role, UseCase};
 
@@ -34,6 +34,7 @@ pub(super) struct Refinement<'s> {
     use_case: &'s UseCase,
     diagrams: &'s Diagrams,
     pub liveness: Liveness,
+    inert: Inert,
     /// The open goals, by the objects to track for them.
     open: BTreeMap<Vec<ObjectId>, Vec<Goal>>,
     pub answers: BTreeMap<Goal, Answer>,
@@ -49,14 +50,18 @@ enum Conclusion {
 impl<'s> Refinement<'s> {
     /// Answers for the defects, and for all that tells which nodes are reached.
     pub fn run(use_case: &'s UseCase, diagrams: &'s Diagrams, searches: &Searches) -> Self {
+        let liveness = Liveness::new(use_case);
         let mut refinement = Self {
             use_case,
             diagrams,
-            liveness: Liveness::new(use_case),
+            inert: Inert::new(use_case, &liveness),
+            liveness,
             open: BTreeMap::new(),
             answers: BTreeMap::new(),
         };
         let mut goals = Goal::defects(use_case);
+        goals
+            .retain(|it| !matches!(*it, Goal::Violation(place) if refinement.inert.allowed[place]));
         let is_block = |goal: &&Goal| matches!(goal, Goal::Blocked(_));
         // Whether one token is freed may depend on whether another is blocked.
         let blocks = (goals.iter().filter(is_block)).filter(|_| use_case.is_concurrent());
@@ -64,7 +69,10 @@ impl<'s> Refinement<'s> {
         let arrows = with_ids(&use_case.arrows);
         goals.extend(arrows.filter_map(|(id, it)| it.guard.as_ref().and(Some(Goal::Open(id)))));
         for (index, place) in with_ids(&use_case.places) {
-            if matches!(place.role, Role::Join { .. }) || !place.post.is_empty() {
+            goals.extend((0..place.endings.len()).map(|ending| Goal::Ending(index, ending)));
+            if matches!(place.role, Role::Join { .. })
+                || !place.post.is_empty() && place.endings.is_empty()
+            {
                 goals.push(Goal::Reached(index));
             }
         }
@@ -76,7 +84,9 @@ impl<'s> Refinement<'s> {
         while !refinement.open.is_empty() {
             let mut refined = Vec::new();
             for (tracked, goals) in std::mem::take(&mut refinement.open) {
-                refinement.explore(tracked, goals, searches, &mut refined);
+                for goals in refinement.batches(goals) {
+                    refinement.explore(tracked.clone(), goals, searches, &mut refined);
+                }
             }
             refinement.reopen(refined);
         }
@@ -93,6 +103,18 @@ impl<'s> Refinement<'s> {
         refinement
     }
 
+    /// The goals to ask for together. An inert action is asked about alone, or else the search
+    /// would try every order of them.
+    fn batches(&self, goals: Vec<Goal>) -> Vec<Vec<Goal>> {
+        let is_inert =
+            |it: &Goal| matches!(*it, Goal::Violation(place) if self.inert.places[place]);
+        let (inert, others): (Vec<_>, Vec<_>) = goals.into_iter().partition(is_inert);
+        let alone = inert.into_iter().map(|goal| vec![goal]);
+        alone
+            .chain((!others.is_empty()).then_some(others))
+            .collect()
+    }
+
     fn explore(
         &mut self,
         tracked: Vec<ObjectId>,
@@ -100,7 +122,7 @@ impl<'s> Refinement<'s> {
         searches: &Searches,
         refined: &mut Vec<(Vec<ObjectId>, Goal)>,
     ) {
-        let slice = Slice::new(self.use_case, tracked, &goals);
+        let slice = Slice::new(self.use_case, tracked, &goals, &self.inert);
         let mut asked = goals.clone();
         asked.extend(self.use_case.is_concurrent().then_some(Goal::Crowded));
         let (mut replies, meanings) = self.ask(&slice, &asked, searches);
@@ -145,10 +167,8 @@ impl<'s> Refinement<'s> {
             return ask(goals, Objective::Length, TraceKind::Fastest);
         }
         let (mut replies, meanings) = ask(goals, Objective::Size, TraceKind::Shortest);
-        let is_shown = |goal: Goal| {
-            let post = &self.use_case.places[goal.place(self.use_case)].post;
-            goal.kind().is_some() || !post.is_empty()
-        };
+        let is_shown =
+            |it: Goal| it.kind(self.use_case).is_some() || it.post(self.use_case).is_some();
         let found = (goals.iter().copied().zip(&mut replies))
             .filter(|(goal, reply)| is_shown(*goal) && matches!(reply, Ok(Some(_))));
         let (goals, found): (Vec<_>, Vec<_>) = found.unzip();

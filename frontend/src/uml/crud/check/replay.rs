@@ -186,7 +186,7 @@ impl Replay<'_> {
                 unreachable!("only an action is noted as one");
             };
             let (lifecycle, after) = (&use_case.objects[object].lifecycle, current[object]);
-            let leads = |&it: &usize| lifecycle.targets[it][event as usize].contains(after);
+            let leads = |&it: &usize| lifecycle.targets[it][event].contains(after);
             let before = lifecycle.members(possible).find(leads).unwrap_or(after);
             current[object] = before;
             TraceEntry::Access {

@@ -40,6 +40,18 @@ impl Condition {
         }
     }
 
+    /// The states of one object in which the condition may hold.
+    pub fn admitted(&self, object: ObjectId) -> States {
+        let each =
+            |parts: &[Self]| Vec::from_iter(parts.iter().map(|it| it.admitted(object))).into_iter();
+        match self {
+            Self::Is(own, states) if *own == object => *states,
+            Self::All(parts) => each(parts).fold(!States::NONE, |all, it| all & it),
+            Self::Any(parts) => each(parts).fold(States::NONE, |any, it| any | it),
+            Self::Is(..) | Self::Open => !States::NONE,
+        }
+    }
+
     /// The objects that the condition names, perhaps repeatedly.
     pub fn objects(&self) -> Vec<ObjectId> {
         match self {

@@ -1,8 +1,9 @@
 //! The objects that a use case acts on.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::lifecycle::Lifecycle;
+use super::lifecycle::{EventId, Lifecycle};
 use crate::ids::list_id;
 
 list_id! {
@@ -18,4 +19,8 @@ pub(crate) struct Object {
     pub lifecycle: Arc<Lifecycle>,
     /// The object's state at the start.
     pub first: usize,
+    /// The four events of CRUD, and any other that the use case has for it.
+    pub events: BTreeSet<EventId>,
+    /// Whether a diagram declares its class, or draws it as an object node.
+    pub is_declared: bool,
 }

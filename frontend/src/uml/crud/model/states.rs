@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 use bitvec::array::BitArray;
 
 /// A set of states, by their numbers. A complement also holds numbers that are no state's.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct States(BitArray<[u64; 2]>);
 
 impl States {

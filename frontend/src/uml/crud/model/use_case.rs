@@ -1,7 +1,7 @@
 //! A use case as the translator sees it: objects, and a graph with every call expanded.
 
 use super::condition::Condition;
-use super::lifecycle::Event;
+use super::lifecycle::EventId;
 use super::object::{Object, ObjectId};
 use crate::ids::{ids, list_id, with_ids};
 use crate::uml::EdgeId;
@@ -56,9 +56,32 @@ pub(crate) struct Place {
     pub scope: ScopeId,
     pub incoming: Vec<ArrowId>,
     pub outgoing: Vec<ArrowId>,
-    /// What a `post:` note claims, with its words.
-    pub claims: Vec<(String, Condition)>,
+    pub claims: Vec<Claim>,
     /// The labels that a `post:` note grants and takes away.
+    pub post: Vec<Literal>,
+    /// The cases in which a run can end here, if labels depend on the states of its objects.
+    pub endings: Vec<Ending>,
+    /// What was guessed about objects in reading the node.
+    pub guesses: Vec<(ObjectId, String)>,
+    /// Whether a violation here is only a warning, as the words may mean no one stored object.
+    pub is_suspect: bool,
+}
+
+/// What a final node demands of the objects.
+#[derive(Clone, Debug)]
+pub(crate) struct Claim {
+    /// The label, as a note has it.
+    pub text: String,
+    pub condition: Condition,
+    /// For a label that no note here speaks of, another use case that needs it.
+    pub needed_by: Option<String>,
+}
+
+/// Some states of the objects at a final node, and what becomes of the labels in them.
+#[derive(Clone, Debug)]
+pub(crate) struct Ending {
+    pub condition: Condition,
+    /// The `post:` note, and the labels that are lost.
     pub post: Vec<Literal>,
 }
 
@@ -67,7 +90,7 @@ pub(crate) enum Role {
     /// The token takes one arrow whose guard holds.
     Pass,
     /// As `Pass`, after an event.
-    Access(ObjectId, Event),
+    Access(ObjectId, EventId),
     /// A token takes each arrow. None has a guard.
     Fork,
     /// Waits for a token at each port, and for a scope to empty. It has one arrow, with no guard.
@@ -127,7 +150,8 @@ impl UseCase {
     pub fn used_at(&self, place: PlaceId) -> Vec<ObjectId> {
         let place = &self.places[place];
         let guards = (place.outgoing.iter()).flat_map(|&arrow| &self.arrows[arrow].guard);
-        let conditions = guards.chain(place.claims.iter().map(|(_, claim)| claim));
+        let conditions = (guards.chain(place.claims.iter().map(|it| &it.condition)))
+            .chain(place.endings.iter().map(|it| &it.condition));
         let mut objects: Vec<_> = conditions.flat_map(Condition::objects).collect();
         if let Role::Access(object, _) = place.role {
             objects.push(object);

@@ -2,13 +2,15 @@
 
 use tazo_checker::limits::poll;
 
-use super::objects::Objects;
+use super::actions::{Access, Actions};
+use super::guards::Branches;
+use super::notes;
 use super::reader::Reader;
 use super::remarks::Remarks;
-use super::{guards, notes};
 use crate::uml::crud::model::condition::Condition;
+use crate::uml::crud::model::lifecycle::{CASCADE, READ};
 use crate::uml::crud::model::use_case::{
-    Arrow, ArrowId, OUTERMOST, Place, PlaceId, ROOT, Role, ScopeId, UseCase,
+    Arrow, ArrowId, Claim, OUTERMOST, Place, PlaceId, ROOT, Role, ScopeId, UseCase,
 };
 use crate::uml::limits::USE_CASE_NODES;
 use crate::uml::model::NodeRef;
@@ -39,7 +41,7 @@ struct Chain {
 
 struct Expander<'e, 'a> {
     reader: &'e mut Reader<'a>,
-    objects: &'e Objects<'a>,
+    actions: &'e Actions<'a>,
     remarks: &'e mut Remarks,
     calls: Vec<Call>,
     use_case: UseCase,
@@ -49,16 +51,15 @@ struct Expander<'e, 'a> {
 pub(super) fn expand<'a>(
     reader: &mut Reader<'a>,
     activity: usize,
-    objects: Objects<'a>,
+    actions: &Actions<'a>,
     remarks: &mut Remarks,
 ) -> Result<UseCase, Diagnostic> {
     let drawn = &reader.diagrams.activities[activity];
-    let pre = notes::pre(drawn, reader.settings);
     let use_case = UseCase {
         activity,
         name: drawn.name.clone(),
-        objects: Vec::new(),
-        pre: pre.iter().map(|item| reader.literal(item)).collect(),
+        objects: actions.objects.list.clone(),
+        pre: Vec::new(),
         places: Vec::new(),
         arrows: Vec::new(),
         scopes: vec![None],
@@ -67,7 +68,7 @@ pub(super) fn expand<'a>(
     let node = start.copied().unwrap_or(NodeId::new(0));
     let mut expander = Expander {
         reader,
-        objects: &objects,
+        actions,
         remarks,
         calls: vec![Call {
             activity,
@@ -91,11 +92,7 @@ pub(super) fn expand<'a>(
         expander.add_call(next);
         next += 1;
     }
-    let use_case = expander.use_case;
-    Ok(UseCase {
-        objects: objects.list,
-        ..use_case
-    })
+    Ok(expander.use_case)
 }
 
 impl Expander<'_, '_> {
@@ -108,6 +105,9 @@ impl Expander<'_, '_> {
             outgoing: Vec::new(),
             claims: Vec::new(),
             post: Vec::new(),
+            endings: Vec::new(),
+            guesses: Vec::new(),
+            is_suspect: false,
         });
         PlaceId::new(self.use_case.places.len() - 1)
     }
@@ -140,6 +140,9 @@ impl Expander<'_, '_> {
 
     /// Gives a place a role, or if it has one, a place after it.
     fn then(&mut self, place: PlaceId, role: Role) -> PlaceId {
+        if let Role::Access(object, event) = role {
+            self.use_case.objects[object].events.insert(event);
+        }
         let last = &mut self.use_case.places[place];
         if last.role == Role::Pass {
             last.role = role;
@@ -180,7 +183,16 @@ impl Expander<'_, '_> {
         let game = self.reader.games[call.activity].clone();
         let (activity, edges) = (game.activity, game.outgoing(node));
         let mut last = chains[node.index()].last;
-        let guards = guards::read(activity, node, edges, self.objects, self.remarks);
+        let at = NodeRef::new(call.activity, node);
+        let Branches {
+            guards,
+            looked_up,
+            guesses,
+        } = Branches::read(self.reader, at, edges, self.actions, self.remarks);
+        for object in looked_up {
+            last = self.then(last, Role::Access(object, READ));
+        }
+        self.use_case.places[last].guesses.extend(guesses);
         let is_join = matches!(self.use_case.places[last].role, Role::Join { .. });
         if game.is_fork(node) {
             last = self.then(last, Role::Fork);
@@ -223,8 +235,6 @@ impl Expander<'_, '_> {
             node,
         };
         let drawn = node_ref.of(self.reader.diagrams);
-        let access = self.objects.accesses.get(&node_ref);
-        let role = access.map_or(Role::Pass, |&(object, event)| Role::Access(object, event));
         let game = &self.reader.games[call.activity];
         let (ports, awaits) = (game.ports(node), None);
         let join = game
@@ -232,17 +242,29 @@ impl Expander<'_, '_> {
             .then(|| self.place(node_ref, Role::Join { ports, awaits }, call.scope));
         let first = match join {
             Some(join) if drawn.kind == NodeKind::Join => join,
-            Some(join) => self.then(join, role),
-            None => self.place(node_ref, role, call.scope),
+            Some(join) => self.then(join, Role::Pass),
+            None => self.place(node_ref, Role::Pass, call.scope),
         };
         let mut last = first;
+        for access in self.actions.at(node_ref) {
+            last = self.add_access(last, access);
+        }
+        if let Some(&object) = self.actions.mentions.get(&node_ref) {
+            let guess = format!("`{}` is taken to leave it as it is", drawn.name);
+            self.use_case.places[first].guesses.push((object, guess));
+        }
         match drawn.kind {
             NodeKind::Final => {
                 for item in notes::post(drawn, self.reader.settings) {
                     let place = &mut self.use_case.places[first];
                     let not = if item.held { "" } else { "not " };
-                    let claim = self.objects.claim(&item);
-                    (place.claims).extend(claim.map(|it| (format!("{not}{}", item.text), it)));
+                    place
+                        .claims
+                        .extend(self.actions.objects.claim(&item).map(|condition| Claim {
+                            text: format!("{not}{}", item.text),
+                            condition,
+                            needed_by: None,
+                        }));
                     (place.post).extend((index == 0).then(|| self.reader.literal(&item)));
                 }
             }
@@ -253,6 +275,50 @@ impl Expander<'_, '_> {
             }
         }
         Chain { join, first, last }
+    }
+
+    /// Adds an event at a place or after it, and gives the place of the event.
+    fn add_access(&mut self, mut place: PlaceId, access: &Access) -> PlaceId {
+        let (objects, &Access { object, event, .. }) = (&self.actions.objects, access);
+        let (whole, role) = (&objects.list[object], Role::Access(object, event));
+        let removing = whole.lifecycle.removing(event);
+        let parts = if removing.is_empty() {
+            Vec::new()
+        } else {
+            objects.parts(object)
+        };
+        if parts.is_empty() {
+            place = self.then(place, role);
+        } else {
+            // The parts go first, and only if the whole will.
+            let choice = self.then(place, Role::Pass);
+            let Place {
+                node_ref, scope, ..
+            } = self.use_case.places[choice];
+            let mut last = self.place(node_ref, Role::Pass, scope);
+            self.link(choice, last).guard = Some(Condition::Is(object, removing));
+            self.reader.expanded += parts.len();
+            for part in parts {
+                last = self.then(last, Role::Access(part, CASCADE));
+            }
+            place = self.then(last, role);
+            self.link(choice, place).guard = Some(Condition::Is(object, !removing));
+        }
+        let own = &mut self.use_case.places[place];
+        let may_be_no_object =
+            !access.is_plain && !whole.is_declared && !self.actions.sought.contains(&object);
+        own.is_suspect = may_be_no_object || access.is_for_all;
+        if access.is_guess {
+            let (text, event) = (
+                own.node_ref.of(self.reader.diagrams).title(),
+                &whole.lifecycle.events[event],
+            );
+            own.guesses.push((
+                object,
+                format!("`{text}` is taken to {event} {}", whole.name),
+            ));
+        }
+        place
     }
 
     /// Lets a place call an activity, and gives the place that the token comes back to.

@@ -1,200 +1,269 @@
-//! From the words on a branch to a condition.
+//! From a decision's question and the labels of its branches to a condition for each branch.
 
-use super::objects::Objects;
-use super::phrase::{Word, key, key_of, spelling, words};
+use super::account::{Account, GuardReading};
+use super::actions::Actions;
+use super::flow;
+use super::objects::{Objects, Thing};
+use super::phrase::{key_of, spelling, words};
+use super::questions::{self, LastRead};
+use super::reader::Reader;
 use super::remarks::Remarks;
+use super::settings::list_line;
 use crate::uml::crud::model::condition::Condition;
+use crate::uml::crud::model::lifecycle::READ;
 use crate::uml::crud::model::object::ObjectId;
-use crate::uml::crud::model::states::States;
-use crate::uml::{Activity, EdgeId, NodeId, NodeKind, Origin};
+use crate::uml::model::NodeRef;
+use crate::uml::{Activity, EdgeId, NodeKind};
 
-/// A longer text is prose.
-const LONGEST: usize = 400;
-
-const NEGATIONS: &[&str] = &["not", "no", "!"];
-const AUXILIARIES: &[&str] = &[
-    "is", "are", "was", "were", "does", "do", "has", "been", "in", "state",
-];
-
-struct Parser<'a, 'o> {
-    objects: &'a Objects<'o>,
-    /// The object that a bare state is said of.
-    subject: Option<ObjectId>,
-    origin: &'a Origin,
-    remarks: &'a mut Remarks,
+/// What some edges out of a node demand of the objects.
+#[derive(Default)]
+pub(super) struct Branches {
+    /// A guard for each edge, unless it can always be taken.
+    pub guards: Vec<Option<Condition>>,
+    /// The objects that the node itself must look for, as no action does.
+    pub looked_up: Vec<ObjectId>,
+    pub guesses: Vec<(ObjectId, String)>,
 }
 
-/// For each of some edges out of a node, what it demands of the objects.
-pub(super) fn read(
-    activity: &Activity,
-    node: NodeId,
-    edges: &[EdgeId],
-    objects: &Objects,
-    remarks: &mut Remarks,
-) -> Vec<Option<Condition>> {
-    let settings = objects.settings;
-    let node = &activity[node];
-    let question = match node.kind {
-        NodeKind::Decision => node.name.as_str(),
-        _ => "",
-    };
-    let mut parse = |text: &str, origin, subject| {
-        let mut parser = Parser {
-            objects,
-            subject,
-            origin,
+struct Decision<'d, 'a> {
+    reader: &'d mut Reader<'a>,
+    remarks: &'d mut Remarks,
+    activity: &'a Activity,
+    at: NodeRef,
+    actions: &'d Actions<'a>,
+    branches: Branches,
+}
+
+impl Branches {
+    pub fn read<'a>(
+        reader: &mut Reader<'a>,
+        at: NodeRef,
+        edges: &[EdgeId],
+        actions: &Actions<'a>,
+        remarks: &mut Remarks,
+    ) -> Self {
+        let mut decision = Decision {
+            activity: &reader.diagrams.activities[at.activity],
+            reader,
             remarks,
+            at,
+            actions,
+            branches: Self::default(),
         };
-        match &settings.without_articles(&words(text))[..] {
-            words if words.len() > LONGEST => Condition::Open,
-            words => parser.condition(words),
+        let guards = decision.guards(edges);
+        Self {
+            guards,
+            ..decision.branches
         }
-    };
-    let asked = parse(question, &node.origin, None);
-    let subject = match asked.objects()[..] {
-        [object] => Some(object),
-        _ => objects.called(&settings.without_articles(&words(question))),
-    };
-    let label = |&edge: &EdgeId| activity[edge].guard.as_deref();
-    let answer = |edge: &EdgeId| settings.answer(label(edge)?);
-    let is_else = |edge: &EdgeId| match label(edge) {
-        None => activity[*edge].otherwise,
-        Some(_) if answer(edge) == Some(false) => question.is_empty(),
-        Some(label) => key_of(label) == "otherwise",
-    };
-    let (mut own, mut is_answered) = (Vec::new(), false);
-    for edge in edges {
-        // Of two branches, one without a label gives the answer that the other leaves.
-        let left = || match edges {
-            [a, b] if label(edge).is_none() => {
-                let other = if a == edge { b } else { a };
-                let is_last = activity[*other].otherwise.then_some(true);
-                answer(other).map(|yes| !yes).or(is_last)
-            }
-            _ => None,
-        };
-        own.push(match (answer(edge).or_else(left), label(edge)) {
-            _ if is_else(edge) => None,
-            (Some(yes), _) => {
-                is_answered = true;
-                Some(if yes { asked.clone() } else { asked.negated() })
-            }
-            (None, Some(label)) => Some(parse(label, &activity[*edge].origin, subject)),
-            (None, None) => Some(Condition::Open),
-        });
     }
-    let others = Condition::Any(own.iter().flatten().cloned().collect());
-    if !is_answered && others.objects().is_empty() && !asked.objects().is_empty() {
-        let message = format!("no branch says yes or no, so `{question}` can go either way");
-        remarks.warn(&node.origin, message);
-    }
-    let own = own
-        .into_iter()
-        .map(|it| it.unwrap_or_else(|| others.negated()));
-    own.map(|guard| guard.about(&|_| true)).collect()
 }
 
-/// Splits words at those of the given ones that no bracket encloses.
-fn split<'w>(words: &'w [Word], separators: &[&str]) -> Vec<&'w [Word]> {
-    let mut depth = 0;
-    let parts = words.split(|word| {
-        depth += i32::from(word.key == "(") - i32::from(word.key == ")");
-        depth == 0 && word.is_any(separators)
-    });
-    parts.filter(|part| !part.is_empty()).collect()
-}
-
-impl Parser<'_, '_> {
-    fn condition(&mut self, words: &[Word]) -> Condition {
-        if let Some(condition) = self.phrase(words) {
-            return condition;
-        }
-        let (any, all) = (split(words, &["or", "|"]), split(words, &["and", "&"]));
-        if any.len() > 1 {
-            return Condition::Any(any.iter().map(|part| self.condition(part)).collect());
-        }
-        if all.len() > 1 {
-            return Condition::All(all.iter().map(|part| self.condition(part)).collect());
-        }
-        match words {
-            [open, inner @ .., close] if open.key == "(" && close.key == ")" => {
-                self.condition(inner)
+impl Decision<'_, '_> {
+    fn guards(&mut self, edges: &[EdgeId]) -> Vec<Option<Condition>> {
+        let (activity, objects) = (self.activity, &self.actions.objects);
+        let (settings, node) = (objects.settings, &activity[self.at.node]);
+        let question = match node.kind {
+            NodeKind::Decision => node.name.as_str(),
+            _ => "",
+        };
+        let asked = self.parse(question, None, None);
+        let subject = match asked.objects()[..] {
+            [object] => Some(object),
+            _ => {
+                let words = settings.without_articles(&words(question));
+                // `Order?`, and `Order status?`.
+                let name = words
+                    .split_last()
+                    .filter(|it| it.0.is_any(&["state", "status"]));
+                objects.called(&words).or_else(|| objects.called(name?.1))
             }
-            [not, rest @ ..] if not.is_any(NEGATIONS) => self.condition(rest).negated(),
-            _ => self.sentence(words),
-        }
-    }
-
-    /// The condition that the words stand for, if they are one of the user's own phrases.
-    fn phrase(&self, words: &[Word]) -> Option<Condition> {
-        self.objects
-            .settings
-            .phrases
-            .iter()
-            .find_map(|(it, state)| {
-                let object = self.objects.called(it.gap(words)?)?;
-                let states = self.objects.lifecycle(object).with_key(state)?;
-                Some(Condition::Is(object, states))
-            })
-    }
-
-    /// `OBJECT is STATE` and its kin.
-    fn sentence(&mut self, words: &[Word]) -> Condition {
-        let asks = words.first().is_some_and(|word| word.is_any(AUXILIARIES));
-        for start in 0..=usize::from(asks) {
-            for end in (start + 1..words.len()).rev() {
-                if let Some(object) = self.objects.called(&words[start..end])
-                    && let Some(states) = self.predicate(object, &words[end..])
-                {
-                    // In `order is not paid or shipped`, the reach of `not` is unclear.
-                    let is_negated = words[end..].iter().any(|word| word.is_any(NEGATIONS));
-                    self.subject = (!is_negated).then_some(object);
-                    return Condition::Is(object, states);
+        };
+        let label = |&edge: &EdgeId| activity[edge].guard.as_deref();
+        let answer = |edge: &EdgeId| settings.answer(label(edge)?);
+        let is_else = |edge: &EdgeId| match label(edge) {
+            None => activity[*edge].otherwise,
+            Some(_) if answer(edge) == Some(false) => question.is_empty(),
+            Some(label) => key_of(label) == "otherwise",
+        };
+        let (mut own, mut is_answered) = (Vec::new(), false);
+        for edge in edges {
+            // Of two branches, one without a label gives the answer that the other leaves.
+            let left = || match edges {
+                [a, b] if label(edge).is_none() => {
+                    let other = if a == edge { b } else { a };
+                    let is_last = activity[*other].otherwise.then_some(true);
+                    answer(other).map(|yes| !yes).or(is_last)
                 }
-            }
+                _ => None,
+            };
+            own.push(match (answer(edge).or_else(left), label(edge)) {
+                _ if is_else(edge) => None,
+                (Some(yes), _) => {
+                    is_answered = true;
+                    Some(if yes { asked.clone() } else { asked.negated() })
+                }
+                (None, Some(label)) => Some(self.parse(label, Some(*edge), subject)),
+                (None, None) => Some(Condition::Open),
+            });
         }
-        if let Some(object) = self.subject
-            && let Some(states) = self.predicate(object, words)
-        {
-            return Condition::Is(object, states);
+        let others = Condition::Any(own.iter().flatten().cloned().collect());
+        if !is_answered && others.objects().is_empty() && !asked.objects().is_empty() {
+            let message = format!("no branch says yes or no, so `{question}` can go either way");
+            self.remarks.warn(&node.origin, message);
         }
-        self.warn_of_slip(words);
-        Condition::Open
+        if !is_answered {
+            self.reader.guards.remove(&(self.at, None));
+        }
+        if others.objects().is_empty() {
+            self.note_open_question(question, edges);
+        }
+        let own = own
+            .into_iter()
+            .map(|it| it.unwrap_or_else(|| others.negated()));
+        own.map(|guard| guard.about(&|_| true)).collect()
     }
 
-    fn predicate(&self, object: ObjectId, mut words: &[Word]) -> Option<States> {
-        let mut is_negated = false;
-        loop {
-            if let Some(states) = self.objects.lifecycle(object).named(words) {
-                return Some(if is_negated { !states } else { states });
-            }
-            let (first, rest) = words.split_first()?;
-            if first.is_any(NEGATIONS) {
-                is_negated = !is_negated;
-            } else if !first.is_any(AUXILIARIES) {
-                return None;
-            }
-            words = rest;
-        }
+    fn last_read(&self) -> Option<LastRead> {
+        let read = |node| {
+            let mut accesses = self.actions.at(NodeRef { node, ..self.at });
+            Some(accesses.rfind(|it| it.event == READ)?.object)
+        };
+        // An action may have guards on its own edges.
+        let own = read(self.at.node).map(|object| (object, false));
+        let (object, is_tested) = own.or_else(|| {
+            flow::before(self.activity, self.at.node, read)
+                .map(|it| (it.value, it.is_past_decision))
+        })?;
+        let previous = flow::before(self.activity, self.at.node, |it| {
+            read(it).filter(|&it| it != object)
+        });
+        Some(LastRead {
+            object,
+            is_untested: !is_tested,
+            previous: previous
+                .filter(|it| !it.is_past_decision)
+                .map(|it| it.value),
+        })
     }
 
-    /// Tells of words that were likely meant to test an object.
-    fn warn_of_slip(&mut self, words: &[Word]) {
-        let Some(is) = words.iter().position(|word| word.key == "is") else {
-            return;
-        };
-        let (subject, state) = (&words[..is], &words[is + 1..]);
-        let cause = match self.objects.called(subject) {
-            Some(object) if self.objects.lifecycle(object).origin.is_some() => {
-                let states = self.objects.lifecycle(object).describe(!States::NONE);
-                format!("{} can only be {states}", spelling(subject))
+    /// Reads the question, or an edge's label.
+    fn parse(&mut self, text: &str, edge: Option<EdgeId>, subject: Option<ObjectId>) -> Condition {
+        if text.is_empty() {
+            return Condition::Open;
+        }
+        let (objects, last_read) = (&self.actions.objects, self.last_read());
+        let (condition, mut findings) = questions::parse(text, objects, subject, &|| last_read);
+        let origin = edge.map_or(&self.activity[self.at.node].origin, |it| {
+            &self.activity[it].origin
+        });
+        for slip in findings.slips {
+            self.remarks.warn(origin, slip);
+        }
+        for object in findings.sought {
+            if self.needs_look_up(object) {
+                self.branches.looked_up.push(object);
+                findings.rules.push(format!(
+                    "no action reads {}, so the question does",
+                    objects.list[object].name
+                ));
             }
-            None if key(state).ends_with("bound") && !subject.is_empty() => {
-                format!("no object is called `{}`", spelling(subject))
-            }
-            _ => return,
+        }
+        for &object in &findings.guessed {
+            let guess = format!(
+                "`{text}` is taken to ask whether {} exists",
+                objects.list[object].name
+            );
+            self.branches.guesses.push((object, guess));
+        }
+        let is_open = condition.objects().is_empty();
+        if findings.rules.is_empty() {
+            findings
+                .rules
+                .push("it names no state, and is no phrase for existence".to_owned());
+        }
+        let list = if is_open {
+            "guards.bound"
+        } else {
+            "guards.none"
         };
-        let message = format!("`{}` can go either way: {cause}", spelling(words));
-        self.remarks.warn(self.origin, message);
+        let reading = GuardReading {
+            text: text.to_owned(),
+            condition: (!is_open).then(|| describe(&condition, objects)),
+            account: Account {
+                rule: findings.rules.join("; "),
+                setting: Some(list_line(list, &phrase_for(text, objects))),
+                is_guess: !findings.guessed.is_empty(),
+            },
+        };
+        self.reader.guards.entry((self.at, edge)).or_insert(reading);
+        condition
+    }
+
+    /// Whether only the question can find an object, as nothing acts on it before. An object node
+    /// is a variable that only actions bind.
+    fn needs_look_up(&self, object: ObjectId) -> bool {
+        let actions = self.actions;
+        let acts = |node| {
+            actions
+                .at(NodeRef { node, ..self.at })
+                .any(|it| it.object == object)
+        };
+        let may_be_known = match self.at.activity == actions.activity {
+            true => flow::follows(self.activity, self.at.node, acts),
+            false => actions.sought.contains(&object),
+        };
+        let lifecycle = actions.objects.lifecycle(object);
+        !may_be_known
+            && !actions.given.contains(&object)
+            && !actions.drawn.contains(&object)
+            && !self.branches.looked_up.contains(&object)
+            && lifecycle
+                .members(!lifecycle.allowing(READ))
+                .next()
+                .is_none()
+    }
+
+    /// A question that is not understood may yet be meant to test the object that it names.
+    fn note_open_question(&mut self, question: &str, edges: &[EdgeId]) {
+        let labels = edges
+            .iter()
+            .filter_map(|&it| self.activity[it].guard.as_deref());
+        for text in [question].into_iter().chain(labels) {
+            if let Some((_, Thing::Object(object))) = self.actions.objects.find(&words(text)) {
+                let guess = format!("`{text}` is taken to go either way");
+                return self.branches.guesses.push((object, guess));
+            }
+        }
+    }
+}
+
+/// A guard as a phrase of the settings, with `{}` for the object that it names.
+fn phrase_for(text: &str, objects: &Objects) -> String {
+    let words = objects.settings.without_articles(&words(text));
+    let span = objects.find(&words).map_or(0..0, |(span, _)| span);
+    let phrase = format!(
+        "{} {{}} {}",
+        spelling(&words[..span.start]),
+        spelling(&words[span.end..])
+    );
+    phrase.trim().to_owned()
+}
+
+fn describe(condition: &Condition, objects: &Objects) -> String {
+    let each = |parts: &[Condition], word| {
+        let part = |it: &Condition| match it {
+            Condition::All(_) | Condition::Any(_) => format!("({})", describe(it, objects)),
+            _ => describe(it, objects),
+        };
+        Vec::from_iter(parts.iter().map(part)).join(word)
+    };
+    match condition {
+        Condition::Is(object, states) => {
+            let object = &objects.list[*object];
+            format!("{} is {}", object.name, object.lifecycle.describe(*states))
+        }
+        Condition::All(parts) => each(parts, " and "),
+        Condition::Any(parts) => each(parts, " or "),
+        Condition::Open => "something else".to_owned(),
     }
 }

@@ -1,8 +1,8 @@
 //! The `pre:` and `post:` notes that make the navigation model.
 
-use super::phrase::{Word, key, spelling, words};
+use super::phrase::{Joint, Word, key, spelling, words};
 use super::remarks::Remarks;
-use super::settings::Settings;
+use super::settings::{List, Settings};
 use crate::uml::words::{after_words, one_line};
 use crate::uml::{Activity, Node, NodeKind, Note};
 
@@ -15,6 +15,10 @@ pub(super) struct Item {
     pub held: bool,
     /// The two sides of `OBJECT is STATE` or `OBJECT is not STATE`.
     pub sentence: Option<(Vec<Word>, Vec<Word>)>,
+    /// False for `not LABEL`, which speaks only of the label.
+    pub is_claim: bool,
+    /// Whether it is `OBJECT exists`, which needs no use case to grant it.
+    pub is_everyday: bool,
 }
 
 const PRE: [&str; 3] = ["pre", "precondition", "pre-condition"];
@@ -84,6 +88,16 @@ fn items(note: &Note, headings: [&str; 3], settings: &Settings) -> Vec<Item> {
     entries.filter_map(|entry| item(entry, settings)).collect()
 }
 
+/// The subject of `OBJECT exists` or `OBJECT must already exist`.
+fn said_to_exist<'w>(words: &'w [Word], settings: &Settings) -> Option<&'w [Word]> {
+    let (last, before) = words.split_last()?;
+    let is_named =
+        |it: &Word| !settings.is(List::Auxiliaries, it) && !settings.is(List::Fillers, it);
+    let subject = &before[..=before.iter().rposition(is_named)?];
+    let is_denied = subject.iter().any(|it| settings.is(List::Negations, it));
+    (last.is_any(&["exists", "exist"]) && !is_denied).then_some(subject)
+}
+
 fn item(entry: &str, settings: &Settings) -> Option<Item> {
     let negated = after_words(entry, "not");
     let entry = negated.unwrap_or(entry);
@@ -93,15 +107,22 @@ fn item(entry: &str, settings: &Settings) -> Option<Item> {
         key: String::new(),
         held: negated.is_none(),
         sentence: None,
+        is_claim: negated.is_none(),
+        is_everyday: false,
     };
-    let is = words.iter().position(|word| word.key == "is");
+    if let Some(subject) = said_to_exist(&words, settings) {
+        words = [subject, &self::words("is bound")].concat();
+        item.is_everyday = true;
+    }
+    let is = words
+        .iter()
+        .position(|word| word.key == "is" && word.joint == Joint::Space);
     if let Some(is) = is.filter(|&is| is > 0) {
         if words.get(is + 1).is_some_and(|word| word.key == "not") {
             words.remove(is + 1);
             (item.text, item.held) = (spelling(&words), !item.held);
         }
-        let sentence = || (words[..is].to_vec(), words[is + 1..].to_vec());
-        item.sentence = negated.is_none().then(sentence);
+        item.sentence = Some((words[..is].to_vec(), words[is + 1..].to_vec()));
     }
     item.key = key(&words);
     (!item.key.is_empty()).then_some(item)

@@ -1,121 +1,56 @@
-//! The objects of a use case, and what each action does to which.
+//! The objects of one use case, and the names that they go by.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::notes::{self, Item};
-use super::phrase::{Word, key, key_of, spelling, words};
-use super::reader::Reader;
-use super::remarks::Remarks;
-use super::settings::{Settings, Side};
-use crate::Diagnostic;
+use super::domain::Domain;
+use super::notes::Item;
+use super::phrase::{Word, key, key_of, noun, noun_of, spelling, spelling_in_singular, words};
+use super::settings::Settings;
+use crate::ids::with_ids;
 use crate::uml::crud::model::condition::Condition;
-use crate::uml::crud::model::lifecycle::{Event, Lifecycle};
+use crate::uml::crud::model::lifecycle::{CREATE, DELETE, Lifecycle, READ, UPDATE};
 use crate::uml::crud::model::object::{Object, ObjectId};
-use crate::uml::model::NodeRef;
-use crate::uml::{Activity, Node, NodeKind};
 
 /// No name is looked for in more words than this.
-const LONGEST_NAME: usize = 24;
+const LONGEST_NAME: usize = 12;
 
 pub(super) struct Objects<'a> {
     pub settings: &'a Settings,
+    pub domain: Arc<Domain<'a>>,
     pub list: Vec<Object>,
-    /// What each CRUD action does.
-    pub accesses: HashMap<NodeRef, (ObjectId, Event)>,
-    by_name: HashMap<String, ObjectId>,
+    by_key: HashMap<String, ObjectId>,
+    by_noun: HashMap<String, ObjectId>,
     /// `None` for a class with several objects.
     by_class: HashMap<String, Option<ObjectId>>,
+    /// By the last words of a longer name. `None` if they end several.
+    by_ending: HashMap<String, Option<ObjectId>>,
+}
+
+/// Something that an action can act on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Thing {
+    Object(ObjectId),
+    /// An object that the use case does not have yet.
+    New {
+        name: String,
+        class: String,
+    },
 }
 
 impl<'a> Objects<'a> {
-    /// Reads the activities of one use case, its own first.
-    pub fn read(
-        reader: &mut Reader<'a>,
-        activities: &[usize],
-        remarks: &mut Remarks,
-    ) -> Result<Self, Diagnostic> {
-        let (diagrams, settings) = (reader.diagrams, reader.settings);
-        let mut objects = Self {
+    pub fn new(settings: &'a Settings, domain: Arc<Domain<'a>>) -> Self {
+        Self {
             settings,
+            domain,
             list: Vec::new(),
-            accesses: HashMap::new(),
-            by_name: HashMap::new(),
+            by_key: HashMap::new(),
+            by_noun: HashMap::new(),
             by_class: HashMap::new(),
-        };
-        let node_refs = activities.iter().flat_map(|&activity| {
-            let nodes = diagrams.activities[activity].node_ids();
-            nodes.map(move |node| NodeRef { activity, node })
-        });
-        let node_refs: Vec<_> = node_refs.collect();
-        let mut actions = Vec::new();
-        let mut drawn = Vec::new();
-        for &node_ref in &node_refs {
-            let (activity, node) = (
-                &diagrams.activities[node_ref.activity],
-                node_ref.of(diagrams),
-            );
-            if let NodeKind::Object { class, .. } = &node.kind {
-                drawn.push((node.name.as_str(), class.as_deref()));
-            }
-            let lane = node.lane.map_or("", |lane| &activity[lane].name);
-            if reader.is_plain_action(node)
-                && settings.side(lane) == Side::System
-                && let Some((event, rest)) = settings.verb(&node.name, lane)
-            {
-                let yielded = (event <= Event::Read).then(|| result(activity, node, &rest));
-                drawn.extend(yielded.flatten());
-                actions.push((node_ref, event, rest, yielded.flatten()));
-            }
+            by_ending: HashMap::new(),
         }
-        // One mention with a class types all the others.
-        drawn.sort_by_key(|(_, class)| class.is_none());
-        for (name, class) in drawn {
-            objects.add(
-                name,
-                reader.lifecycle(class.unwrap_or(name), remarks)?,
-                class,
-            );
-        }
-        let pre = notes::pre(&diagrams.activities[activities[0]], settings);
-        let post =
-            (node_refs.iter()).flat_map(|node_ref| notes::post(node_ref.of(diagrams), settings));
-        for item in pre.iter().cloned().chain(post) {
-            let Some((subject, state)) = &item.sentence else {
-                continue;
-            };
-            let name = spelling(subject);
-            if objects.called(subject).is_none() {
-                let lifecycle = reader.lifecycle(&name, remarks)?;
-                if lifecycle.named(state).is_some() {
-                    objects.add(&name, lifecycle, None);
-                }
-            }
-        }
-        // What is created or read has a name by the time that it is updated.
-        actions.sort_by_key(|&(_, event, ..)| event > Event::Read);
-        for (node_ref, event, rest, yielded) in actions {
-            let known = match yielded {
-                Some((name, _)) => objects.by_name.get(&key_of(name)).copied(),
-                None => objects.first_named(&rest, event > Event::Read),
-            };
-            let name = spelling(own_name(&rest, event));
-            let object = match known {
-                None if name.is_empty() => None,
-                None => objects.add(&name, reader.lifecycle(&name, remarks)?, None),
-                known => known,
-            };
-            (objects.accesses).extend(object.map(|object| (node_ref, (object, event))));
-        }
-        for item in pre.iter().filter(|item| item.held) {
-            if let Some(Condition::Is(object, states)) = objects.claim(item) {
-                let object = &mut objects.list[object];
-                let first = object.lifecycle.members(states).next();
-                object.first = first.unwrap_or(object.first);
-            }
-        }
-        Ok(objects)
     }
 
     pub fn lifecycle(&self, object: ObjectId) -> &Lifecycle {
@@ -124,94 +59,126 @@ impl<'a> Objects<'a> {
 
     /// What an entry of a note says of an object.
     pub fn claim(&self, item: &Item) -> Option<Condition> {
-        let (subject, state) = item.sentence.as_ref()?;
+        let (subject, state) = item.sentence.as_ref().filter(|_| item.is_claim)?;
         let object = self.called(subject)?;
         let states = self.lifecycle(object).named(state)?;
         let states = if item.held { states } else { !states };
         Some(Condition::Is(object, states))
     }
 
-    /// The object that the words stand for: by its name, in either number, or by its class.
-    pub fn called(&self, words: &[Word]) -> Option<ObjectId> {
-        let key = (words.len() <= LONGEST_NAME).then(|| key(words))?;
-        let other = |from: &str, to: &str| {
-            let name = format!("{}{to}", key.strip_suffix(from)?);
-            self.by_name.get(&name).copied()
-        };
-        let endings = [("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("", "s")];
-        let mut endings = endings.iter().filter(|_| !key.is_empty());
-        (endings.find_map(|(from, to)| other(from, to))).or_else(|| *self.by_class.get(&key)?)
+    /// The object that has just this name.
+    pub fn named(&self, name: &str) -> Option<ObjectId> {
+        self.by_key.get(&key_of(name)).copied()
     }
 
-    fn first_named(&self, words: &[Word], is_lenient: bool) -> Option<ObjectId> {
-        // Of two names that start together, the longer is meant.
-        let stretches = (0..words.len()).flat_map(|start| {
-            let ends = start + 1..=words.len().min(start + LONGEST_NAME);
-            ends.rev().map(move |end| &words[start..end])
+    /// The object that the words stand for: by its name, in either number, or by its class.
+    pub fn called(&self, words: &[Word]) -> Option<ObjectId> {
+        if words.len() > LONGEST_NAME {
+            return None;
+        }
+        self.by_key.get(&key(words)).copied().or_else(|| {
+            let noun = noun(words);
+            (self.by_noun.get(&noun).copied()).or_else(|| *self.by_class.get(&noun)?)
+        })
+    }
+
+    /// The one object whose longer name ends in the words: a `rental agreement` is an `agreement`.
+    pub fn ending_in(&self, words: &[Word]) -> Option<ObjectId> {
+        *self.by_ending.get(&noun(words))?
+    }
+
+    /// The use case's one object of a declared class, which may be new.
+    pub fn of_class(&self, class: &str) -> Option<Thing> {
+        match self.by_class.get(class) {
+            Some(Some(object)) => Some(Thing::Object(*object)),
+            _ => self.domain.name(class).map(Thing::called),
+        }
+    }
+
+    /// The longest name of an object or a class in a phrase. Of two that are as long, the later is
+    /// nearer to the phrase's head.
+    pub fn find(&self, phrase: &[Word]) -> Option<(Range<usize>, Thing)> {
+        let lengths = (1..=phrase.len().min(LONGEST_NAME)).rev();
+        let mut spans = lengths.flat_map(|length| {
+            let starts = (0..=phrase.len() - length).rev();
+            starts.map(move |start| start..start + length)
         });
-        let exact = |words| self.by_name.get(&key(words)).copied();
-        (stretches.clone().find_map(exact))
-            .or_else(|| (stretches.filter(|_| is_lenient)).find_map(|words| self.called(words)))
+        spans.find_map(|span| {
+            let words = &phrase[span.clone()];
+            let thing = match self.called(words) {
+                Some(object) => Thing::Object(object),
+                None => {
+                    let class = self.domain.name(&noun(words))?.to_owned();
+                    let name = match key(words) == key_of(&class) {
+                        true => spelling(words),
+                        false => spelling_in_singular(words),
+                    };
+                    Thing::New { name, class }
+                }
+            };
+            Some((span, thing))
+        })
+    }
+
+    /// The name of a thing's class.
+    pub fn class<'t>(&'t self, thing: &'t Thing) -> &'t str {
+        match thing {
+            Thing::Object(object) => &self.list[*object].class,
+            Thing::New { class, .. } => class,
+        }
+    }
+
+    /// The objects that a composition makes parts of an object.
+    pub fn parts(&self, whole: ObjectId) -> Vec<ObjectId> {
+        let class = noun_of(&self.list[whole].class);
+        let parts = self.domain.parts(&class);
+        // Where a class holds its own kind, nothing tells the whole from the part.
+        let is_part = |object: &Object| {
+            let own = noun_of(&object.class);
+            own != class
+                && self
+                    .domain
+                    .lineage(&own)
+                    .iter()
+                    .any(|it| parts.contains(it))
+        };
+        let objects = with_ids(&self.list).filter(|(_, it)| !parts.is_empty() && is_part(it));
+        objects.map(|(id, _)| id).collect()
     }
 
     /// The object of that name, which is new unless there is one.
-    fn add(
-        &mut self,
-        name: &str,
-        lifecycle: Arc<Lifecycle>,
-        class: Option<&str>,
-    ) -> Option<ObjectId> {
-        let key = key_of(name);
-        if key.is_empty() || self.by_name.contains_key(&key) {
-            return self.by_name.get(&key).copied();
+    pub fn add(&mut self, name: &str, class: &str, lifecycle: Arc<Lifecycle>) -> ObjectId {
+        let object = ObjectId::new(self.list.len());
+        if let Err(known) = self.by_key.try_insert(key_of(name), object) {
+            return *known.entry.get();
         }
-        let (object, class) = (ObjectId::new(self.list.len()), class.unwrap_or(name));
         let bare = self.settings.without_articles(&words(name));
-        self.by_name.insert(key, object);
-        self.by_name.entry(self::key(&bare)).or_insert(object);
-        (self.by_class.entry(key_of(class)))
-            .and_modify(|only| *only = None)
-            .or_insert(Some(object));
+        self.by_noun.entry(noun(&bare)).or_insert(object);
+        let note = |table: &mut HashMap<_, Option<_>>, key| {
+            (table.entry(key).and_modify(|only| *only = None)).or_insert(Some(object));
+        };
+        note(&mut self.by_class, noun_of(class));
+        for start in (1..bare.len()).rev().take(LONGEST_NAME) {
+            note(&mut self.by_ending, noun(&bare[start..]));
+        }
         self.list.push(Object {
             name: name.to_owned(),
             class: class.to_owned(),
             first: lifecycle.initial,
+            events: [CREATE, READ, UPDATE, DELETE].into(),
+            is_declared: self.domain.name(&noun_of(class)).is_some(),
             lifecycle,
         });
-        Some(object)
+        object
     }
 }
 
-/// The name and class of the object node after an action, or else of its typed output pin.
-fn result<'a>(
-    activity: &'a Activity,
-    action: &'a Node,
-    text: &[Word],
-) -> Option<(&'a str, Option<&'a str>)> {
-    let next = (action.outgoing.iter()).map(|&edge| &activity[activity[edge].target]);
-    let nodes = next.filter_map(|node| match &node.kind {
-        NodeKind::Object { class, .. } => Some((node.name.as_str(), class.as_deref())),
-        _ => None,
-    });
-    let pins = action.pins.iter().filter(|pin| pin.output);
-    let pins = pins.filter_map(|pin| {
-        let class = pin.class.as_deref()?;
-        let is_filler = ["", "result", "output", "out"].contains(&key_of(&pin.name).as_str());
-        Some((if is_filler { class } else { &pin.name }, Some(class)))
-    });
-    let text = key(text);
-    let named = nodes
-        .chain(pins)
-        .filter(|(name, _)| !key_of(name).is_empty());
-    named.min_by_key(|(name, _)| !text.contains(&key_of(name)))
-}
-
-/// The words that name a new object: `book` in `search for book by title`.
-fn own_name(words: &[Word], event: Event) -> &[Word] {
-    let leads_in = |word: &&Word| word.is_symbol() || word.is_any(&["for", "new"]);
-    let words = &words[words.iter().take_while(leads_in).count()..];
-    let says_how = |word: &Word| word.is_any(&["by", "from", "with", "using", "via"]);
-    let ends =
-        |word: &Word| word.is_any(&["(", ",", ";"]) || event == Event::Read && says_how(word);
-    &words[..words.iter().position(ends).unwrap_or(words.len())]
+impl Thing {
+    /// An object whose class is its name.
+    pub fn called(name: &str) -> Self {
+        Self::New {
+            name: name.to_owned(),
+            class: name.to_owned(),
+        }
+    }
 }

@@ -1,17 +1,22 @@
 //! What the use cases of one reading share: token games, calls, labels and lifecycles.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::phrase::key_of;
+use super::account::{ActionReading, GuardReading};
+use super::domain::Domain;
+use super::phrase::noun_of;
 use super::remarks::Remarks;
 use super::settings::Settings;
+use super::steps::Steps;
 use super::{machines, notes};
 use crate::uml::crud::model::lifecycle::Lifecycle;
 use crate::uml::crud::model::use_case::Literal;
+use crate::uml::model::NodeRef;
 use crate::uml::semantics::{CallGraph, ImplicitJoin, Rules, TokenGame};
-use crate::uml::{Diagrams, Node, NodeKind, StateMachine};
+use crate::uml::{Diagrams, EdgeId, Node, StateMachine};
 use crate::{Diagnostic, DiagnosticKind};
 
 /// Every guard of a use case is a condition, if only one that can go either way.
@@ -23,6 +28,12 @@ const RULES: Rules = Rules {
 pub(super) struct Reader<'a> {
     pub diagrams: &'a Diagrams,
     pub settings: &'a Settings,
+    pub domain: Arc<Domain<'a>>,
+    /// The actions of each activity.
+    pub steps: Arc<[Steps<'a>]>,
+    /// How each action and each guard is read in the first use case that has it.
+    pub actions: HashMap<NodeRef, ActionReading>,
+    pub guards: BTreeMap<(NodeRef, Option<EdgeId>), GuardReading>,
     /// The token game of each activity.
     pub games: Vec<Arc<TokenGame<'a>>>,
     /// The labels of the navigation model, as first written.
@@ -44,11 +55,20 @@ impl<'a> Reader<'a> {
             (activities.map(|it| TokenGame::new(it, RULES)).map(Arc::new)).collect();
         let mut machines = HashMap::<_, Vec<_>>::new();
         for machine in &diagrams.state_machines {
-            for class in machines::subjects(machine) {
+            for (class, _) in machines::subjects(machine) {
                 machines.entry(class).or_default().push(machine);
             }
         }
+        let domain = Domain::new(diagrams, settings);
+        let steps = diagrams
+            .activities
+            .iter()
+            .map(|it| Steps::new(it, settings, &domain));
         Self {
+            steps: steps.collect(),
+            domain: Arc::new(domain),
+            actions: HashMap::new(),
+            guards: BTreeMap::new(),
             machines,
             diagrams,
             settings,
@@ -67,11 +87,6 @@ impl<'a> Reader<'a> {
         (self.calls.callee(node)).filter(|&callee| !self.games[callee].starts.is_empty())
     }
 
-    /// Whether only its name says what a node does.
-    pub fn is_plain_action(&self, node: &Node) -> bool {
-        matches!(node.kind, NodeKind::Action | NodeKind::Call { .. }) && self.callee(node).is_none()
-    }
-
     pub fn literal(&mut self, item: &notes::Item) -> Literal {
         let label = *self.label_keys.entry_ref(&item.key).or_insert_with(|| {
             self.labels.push(item.text.clone());
@@ -86,7 +101,7 @@ impl<'a> Reader<'a> {
         class: &str,
         remarks: &mut Remarks,
     ) -> Result<Arc<Lifecycle>, Diagnostic> {
-        let key = key_of(class);
+        let key = noun_of(class);
         if let Some(known) = self.lifecycles.get(&key) {
             return Ok(known.clone());
         }

@@ -1,10 +1,13 @@
 //! Chooses the activities that are use cases, and reads each.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::objects::Objects;
+use super::account::{ActionReading, GuardReading};
+use super::actions::Actions;
+use super::labels::Labels;
 use super::reader::Reader;
 use super::remarks::Remarks;
 use super::settings::{Settings, Side};
@@ -15,13 +18,16 @@ use crate::ids::IdSet;
 use crate::uml::crud::model::use_case::UseCase;
 use crate::uml::model::NodeRef;
 use crate::uml::semantics::TokenGame;
-use crate::uml::{Diagrams, NodeKind};
+use crate::uml::{Diagrams, EdgeId, NodeKind};
 
 /// The activities of some diagrams, read as use cases.
 #[derive(Clone, Debug)]
 pub struct UseCases<'d> {
     pub(crate) diagrams: &'d Diagrams,
-    pub(crate) settings: &'d Settings,
+    /// For each activity, whose each lane is.
+    sides: Vec<Vec<Side>>,
+    pub(crate) actions: HashMap<NodeRef, ActionReading>,
+    pub(crate) guards: BTreeMap<(NodeRef, Option<EdgeId>), GuardReading>,
     pub(crate) list: Vec<UseCase>,
     /// The token game of each activity.
     pub(crate) games: Vec<Arc<TokenGame<'d>>>,
@@ -50,7 +56,9 @@ impl<'d> UseCases<'d> {
         }
         Ok(Self {
             diagrams,
-            settings,
+            sides: reader.steps.iter().map(|it| it.sides.clone()).collect(),
+            actions: reader.actions,
+            guards: reader.guards,
             list,
             games: reader.games,
             calls,
@@ -75,9 +83,8 @@ impl<'d> UseCases<'d> {
     }
 
     pub(crate) fn side(&self, node_ref: NodeRef) -> Side {
-        let activity = &self.diagrams.activities[node_ref.activity];
-        let lane = activity[node_ref.node].lane;
-        lane.map_or(Side::System, |it| self.settings.side(&activity[it].name))
+        let lane = node_ref.of(self.diagrams).lane;
+        lane.map_or(Side::System, |it| self.sides[node_ref.activity][it.index()])
     }
 }
 
@@ -101,15 +108,14 @@ impl Reader<'_> {
             let callees = activity.nodes.iter().filter_map(|node| self.callee(node));
             calls.push(callees.collect::<Vec<_>>());
         }
-        let pre = Vec::from_iter(activities.iter().map(|it| notes::pre(it, settings)));
-        let needed: HashSet<_> = pre.iter().flatten().map(|item| &item.key).collect();
+        let labels = Labels::new(activities, settings);
         let called: HashSet<_> = calls.iter().flatten().collect();
         let stands_alone = |index: &usize| {
             let nodes = activities[*index].nodes.iter();
             let mut post = nodes.flat_map(|node| notes::post(node, settings));
             !called.contains(index)
-                || !pre[*index].is_empty()
-                || post.any(|item| needed.contains(&item.key))
+                || !labels.pre[*index].is_empty()
+                || post.any(|item| labels.is_needed(&item))
         };
         let drawn = (0..activities.len()).filter(|&index| !activities[index].nodes.is_empty());
         let (alone, others): (Vec<_>, Vec<_>) = drawn.partition(stands_alone);
@@ -130,13 +136,15 @@ impl Reader<'_> {
                 let message = format!("`{}` has no initial node", activity.name);
                 remarks.doubt(&activity.origin, message);
             }
-            let objects = Objects::read(self, &involved, remarks)?;
-            use_cases.push(expand::expand(self, activity, objects, remarks)?);
+            let actions = Actions::read(self, &involved, remarks)?;
+            let mut use_case = expand::expand(self, activity, &actions, remarks)?;
+            labels.add_to(&mut use_case, &actions.objects, self, remarks);
+            use_cases.push(use_case);
         }
         use_cases.sort_by_key(|use_case| use_case.activity);
         let classes = &self.lifecycles;
         for machine in &self.diagrams.state_machines {
-            if !machines::subjects(machine).any(|class| classes.contains_key(&class)) {
+            if !machines::subjects(machine).any(|(class, _)| classes.contains_key(&class)) {
                 let message = format!("no object is of the class `{}`", machine.name);
                 remarks.warn(&machine.origin, message + ", so this diagram is not used");
             }

@@ -206,6 +206,8 @@ impl<'d> Walker<'_, 'd> {
                         Move::Resume
                     }
                     (_, &[arrow]) => Move::Take(arrow),
+                    // A choice inside one node is none of the user's.
+                    (_, &[arrow, ..]) if !self.use_case.arrows[arrow].enters => Move::Take(arrow),
                     _ => return Stop::Decision(place),
                 },
                 Move::Resume => {

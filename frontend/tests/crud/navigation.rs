@@ -1,0 +1,61 @@
+//! The labels between use cases.
+
+use tazo_frontend::uml::crud::Settings;
+
+use crate::{check, diagrams, findings};
+
+const JOIN: &str =
+    "title Join / start / :create member; / stop / note right: post: member is bound, Joined";
+const EDIT: &str = "title Edit / start / note right: pre: member is bound / :update member; / stop";
+const LEAVE: &str =
+    "title Leave / start / note right: pre: member is bound / :delete member; / stop";
+
+#[test]
+fn a_use_case_must_say_that_it_removes_what_another_relies_on() {
+    assert_eq!(findings(&[LEAVE, JOIN, EDIT]), "postcondition@6");
+    let says_so = format!("{LEAVE} / note right: post: not member is bound");
+    assert_eq!(findings(&[&says_so, JOIN, EDIT]), "");
+}
+
+#[test]
+fn a_label_is_lost_with_the_state_that_it_names() {
+    let farewell = "title Farewell / start / note right: pre: Joined, not member is bound / :create card; / stop";
+    assert_eq!(findings(&[farewell, JOIN]), "unreachable@3");
+    assert_eq!(findings(&[farewell, JOIN, LEAVE]), "");
+}
+
+#[test]
+fn that_an_object_exists_needs_no_use_case_to_grant_it() {
+    let body =
+        "start / note right: Precondition: the user must exist / :delete user; / :update user;";
+    assert_eq!(findings(&[body]), "violation@5");
+}
+
+#[test]
+fn a_long_chain_gives_just_the_way_to_its_finding() {
+    let link = |it: usize| {
+        format!(
+            "title U{it} / start / note right: pre: L{it} / stop / note right: post: L{}, not L{it}",
+            it + 1
+        )
+    };
+    let mut bodies = Vec::from_iter((0..200).rev().map(link));
+    bodies.extend(
+        [
+            "title First / start / stop / note right: post: L0",
+            "title Aside / start / stop / note right: post: Unused",
+            "title Last / start / note right: pre: L200 / :update book;",
+            "title Never / start / note right: pre: L201 / :update book;",
+        ]
+        .map(String::from),
+    );
+    let diagrams = diagrams(&Vec::from_iter(bodies.iter().map(String::as_str)));
+    let outcome = check(&diagrams, &Settings::default());
+    assert_eq!((outcome.findings.len(), outcome.never_started), (2, 1));
+    let mut way = Vec::from_iter(outcome.findings[0].trace.iter().map(|it| it.activity));
+    way.dedup();
+    assert_eq!(
+        way,
+        Vec::from_iter([200].into_iter().chain((0..200).rev()).chain([202]))
+    );
+}
