@@ -3,7 +3,7 @@
 use tazo_analysis::crud::{self, UseCases};
 use tazo_analysis::{Result, Status};
 
-use crate::args::{LimitArgs, OutputArgs, UseCaseArgs};
+use crate::args::{Format, LimitArgs, OutputArgs, UseCaseArgs};
 use crate::output::{self, Outputs};
 use crate::progress;
 use crate::report::{ReportArgs, diagrams::Report as Page};
@@ -13,10 +13,14 @@ use crate::report::{ReportArgs, diagrams::Report as Page};
 #[command(after_help = "\
 Examples:
   tazo crud models/library/library.puml
+  tazo crud models/library/renew.puml --explain
   tazo crud models/library/faulty.puml --settings words.toml --format json")]
 pub struct Args {
     #[command(flatten)]
     input: UseCaseArgs,
+    /// Show how each action and guard is read, and the line of settings that would change that
+    #[arg(long)]
+    explain: bool,
     #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
@@ -37,6 +41,9 @@ pub fn run(args: &Args) -> Result<Status> {
         page.add_remarks(&report.doubts, &report.warnings);
         page.html(&args.input.files, report.summary())
     })?;
+    if args.explain && args.output.format == Format::Text {
+        output::print(report.coverage.explanation())?;
+    }
     args.output.print(&report)?;
     Ok(report.verdict.status())
 }

@@ -62,7 +62,7 @@ fn crud(input: &UseCaseArgs, target: &Target) -> Result<Status> {
     export.write(use_cases.to_xml())?;
     let mut actions = use_cases.actions().into_iter();
     if !actions.any(|action| matches!(action.reading, Reading::Crud { .. })) {
-        output::warn("no action starts with a CRUD verb, so the model has nothing to check");
+        output::warn("no action is read as CRUD, so the model has nothing to check");
         return Ok(Status::Undecided);
     }
     Ok(Status::Success)

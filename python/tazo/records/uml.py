@@ -68,11 +68,41 @@ class _Report(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Action(Node):
+class Effect(Record):
+    """An event on an object."""
+
+    reading: str
+    object: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Explained(Node):
+    """Words at a node, with the reasons for their reading."""
+
+    rule: str = ""
+    guess: bool = False
+    """Whether the words could well mean something else."""
+    setting: str | None = None
+    """A line of a settings file that would change the reading."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action(_Explained):
     """An action, read as an event on an object, or as `call`, `dialogue` or `unrecognised`."""
 
     reading: str
     object: str | None = None
+    further: list[Effect] = field(default_factory=list)
+    """The events after the first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guard(_Explained):
+    """A decision's question or a branch's label."""
+
+    text: str
+    condition: str | None = None
+    """What it demands of objects, unless it can go either way."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +121,10 @@ class CrudReport(_Report):
     use_cases: list[str]
     recognised: int
     """How many actions create, read, update or delete an object."""
+    never_started: int = 0
+    """How many use cases never start, and so are not checked."""
     actions: list[Action]
+    guards: list[Guard] = field(default_factory=list)
     matrix: list[Usage]
 
 

@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 use tazo_frontend::uml::Diagrams;
-use tazo_frontend::uml::crud::{Reading, Usage, UseCases};
+use tazo_frontend::uml::crud::{Effect, Reading, Usage, UseCases};
 use tazo_support::text::{self, Table};
 
+use super::explanation::{AccountView, GuardView};
 use crate::run::NodeView;
 
 /// The actions, and the CRUD matrix.
@@ -19,6 +20,8 @@ pub struct Coverage {
     pub recognised: usize,
     /// Every action.
     pub actions: Vec<ActionView>,
+    /// Every question and every label of a branch, other than yes and no.
+    pub guards: Vec<GuardView>,
     /// A row of the CRUD matrix for each class.
     pub matrix: Vec<UsageView>,
 }
@@ -30,11 +33,27 @@ pub struct ActionView {
     /// The action's node.
     #[serde(flatten)]
     pub at: NodeView,
-    /// An event, or `call`, `dialogue` or `unrecognised`.
+    /// The name of an event, or `call`, `dialogue` or `unrecognised`.
     pub reading: String,
     /// The object of the event.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub object: Option<String>,
+    /// The events after the first, as in `find and delete the order`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub further: Vec<EffectView>,
+    /// Why it is read so.
+    #[serde(flatten)]
+    pub account: AccountView,
+}
+
+/// An event on an object.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct EffectView {
+    /// The event's name.
+    pub reading: String,
+    /// The object's name.
+    pub object: String,
 }
 
 /// A class's part of the matrix.
@@ -52,17 +71,24 @@ pub struct UsageView {
 impl Coverage {
     pub(super) fn new(diagrams: &Diagrams, use_cases: &UseCases) -> Self {
         let actions = use_cases.actions().into_iter().map(|action| {
-            let (reading, object) = match action.reading {
-                Reading::Crud { event, object } => (event.to_string(), Some(object)),
-                Reading::Call => ("call".to_owned(), None),
-                Reading::Dialogue => ("dialogue".to_owned(), None),
-                Reading::Unrecognised => ("unrecognised".to_owned(), None),
+            let mut effects = action.effects.into_iter();
+            let (reading, object) = match (effects.next(), action.reading) {
+                (Some(effect), _) => (effect.event, Some(effect.object)),
+                (None, Reading::Call) => ("call".to_owned(), None),
+                (None, Reading::Dialogue) => ("dialogue".to_owned(), None),
+                (None, _) => ("unrecognised".to_owned(), None),
+            };
+            let view = |Effect { event, object, .. }| EffectView {
+                reading: event,
+                object,
             };
             let at = NodeView::new(diagrams, action.activity, action.node);
             ActionView {
                 at,
                 reading,
                 object,
+                further: effects.map(view).collect(),
+                account: action.account.into(),
             }
         });
         let actions: Vec<_> = actions.collect();
@@ -77,6 +103,9 @@ impl Coverage {
             use_cases: use_cases.names().map(str::to_owned).collect(),
             recognised: actions.iter().filter(|it| it.object.is_some()).count(),
             actions,
+            guards: (use_cases.guards().into_iter())
+                .map(|it| GuardView::new(diagrams, it))
+                .collect(),
             matrix: use_cases.matrix().into_iter().map(view).collect(),
         }
     }
@@ -120,10 +149,11 @@ impl fmt::Display for Coverage {
         writeln!(f, "Recognised as CRUD: {recognised} of {all}.")?;
         for (reading, heading) in [
             ("unrecognised", "No CRUD verb or no object"),
-            ("dialogue", "In a user's or an interaction lane"),
+            ("dialogue", "People's steps and dialogue"),
             ("call", "Calls"),
         ] {
-            let mut actions = (self.actions.iter().filter(|it| it.reading == reading)).peekable();
+            let is_listed = |it: &&ActionView| it.object.is_none() && it.reading == reading;
+            let mut actions = self.actions.iter().filter(is_listed).peekable();
             if actions.peek().is_some() {
                 writeln!(f, "{heading}:")?;
             }

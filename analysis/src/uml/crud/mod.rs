@@ -17,6 +17,7 @@
 //! ```
 
 mod coverage;
+mod explanation;
 
 use std::fmt;
 
@@ -26,7 +27,8 @@ pub use tazo_frontend::uml::crud::{Settings, UseCases};
 use tazo_frontend::uml::{Diagrams, Finding};
 use tazo_support::text;
 
-pub use self::coverage::{ActionView, Coverage, UsageView};
+pub use self::coverage::{ActionView, Coverage, EffectView, UsageView};
+pub use self::explanation::{AccountView, GuardView};
 use super::conclusion::Conclusion;
 use super::finding::{self, FindingView};
 use crate::message::Message;
@@ -44,6 +46,8 @@ pub struct Report<'a> {
     pub doubts: Vec<Message>,
     /// What was read but may not say what its author meant.
     pub warnings: Vec<Message>,
+    /// How many use cases never start, and so are not checked.
+    pub never_started: usize,
     /// How much of the use cases the check saw.
     #[serde(flatten)]
     pub coverage: Coverage,
@@ -81,11 +85,12 @@ impl Serialize for Findings<'_> {
 pub fn check<'a>(diagrams: &'a Diagrams, use_cases: &UseCases, session: &Session) -> Report<'a> {
     let coverage = Coverage::new(diagrams, use_cases);
     let outcome = (coverage.recognised > 0).then(|| use_cases.check(&session.options()));
-    let (all, doubts) = (outcome.map(|it| (it.findings, it.doubts))).unwrap_or_default();
+    let outcome = outcome.map(|it| (it.findings, it.doubts, it.never_started));
+    let (all, doubts, never_started) = outcome.unwrap_or_default();
     let verdict = match all.iter().any(|finding| !finding.kind.is_warning()) {
         true => Conclusion::Fail,
         false if coverage.recognised == 0 => Conclusion::NothingToCheck,
-        false if doubts.is_empty() => Conclusion::Pass,
+        false if doubts.is_empty() && never_started == 0 => Conclusion::Pass,
         false => Conclusion::Unknown,
     };
     let warnings = diagrams.warnings.iter().chain(use_cases.warnings());
@@ -94,6 +99,7 @@ pub fn check<'a>(diagrams: &'a Diagrams, use_cases: &UseCases, session: &Session
         findings: Findings { diagrams, all },
         doubts: doubts.iter().map(Message::from).collect(),
         warnings: warnings.map(Message::from).collect(),
+        never_started,
         coverage,
         resources: session.resources(),
     }
@@ -116,17 +122,30 @@ impl fmt::Display for Report<'_> {
 }
 
 impl Report<'_> {
-    /// The last line of the text, such as `fail: 1 finding, 0 warnings in 2 use cases`.
+    /// The last line of the text, such as
+    /// `fail: 1 finding, 0 warnings in 2 use cases; 5 of 9 actions read as CRUD`.
     pub fn summary(&self) -> String {
         let found = finding::summary(self.findings.all.iter().map(|it| it.kind.is_warning()));
         let use_cases = text::count(self.coverage.use_cases.len(), "use case");
+        let actions = text::count(self.coverage.actions.len(), "action");
+        let mut extent = format!(
+            "{} of {actions} read as CRUD",
+            text::number(self.coverage.recognised as u64)
+        );
+        if self.never_started > 0 {
+            extent += &format!(
+                "; {} never started",
+                text::count(self.never_started, "use case")
+            );
+        }
         match self.verdict {
-            Conclusion::Unknown => format!("unknown: {found}, but not all could be checked"),
-            Conclusion::NothingToCheck => {
-                "nothing to check: no action starts with a CRUD verb; --settings adds verbs"
-                    .to_owned()
+            Conclusion::Unknown => {
+                format!("unknown: {found}, but not all could be checked; {extent}")
             }
-            verdict => format!("{verdict}: {found} in {use_cases}"),
+            Conclusion::NothingToCheck => "nothing to check: no action is read as CRUD; \
+                                           --explain tells why, and --settings adds verbs"
+                .to_owned(),
+            verdict => format!("{verdict}: {found} in {use_cases}; {extent}"),
         }
     }
 }
