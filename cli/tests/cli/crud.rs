@@ -9,7 +9,13 @@ use crate::{Folder, Ran, example};
 
 pub fn library() -> Folder {
     let folder = Folder::with(&[]);
-    for name in ["library.puml", "faulty.puml", "renew.puml", "renew.uml"] {
+    for name in [
+        "library.puml",
+        "faulty.puml",
+        "extend.puml",
+        "renew.puml",
+        "renew.uml",
+    ] {
         folder.write(name, example(&format!("library/{name}")));
     }
     folder
@@ -31,6 +37,7 @@ fn rows(variable: &str) -> Vec<(PathBuf, HashMap<String, String>)> {
     let path = PathBuf::from(std::env::var_os(variable).expect(variable));
     let mut table = csv::ReaderBuilder::new()
         .delimiter(b'\t')
+        .quoting(false)
         .from_path(&path)
         .unwrap();
     let rows: Vec<HashMap<String, String>> = table.deserialize().map(Result::unwrap).collect();
@@ -63,18 +70,55 @@ fn the_library_passes_and_its_faulty_version_has_each_defect() {
 #[test]
 fn the_tutorial_is_what_tazo_prints() {
     let (folder, tutorial) = (library(), include_str!("../../../docs/crud-tutorial.md"));
-    let diagram = folder.read("renew.puml");
+    let diagram = folder.read("extend.puml");
     assert!(tutorial.contains(&diagram));
-    assert!(tutorial.contains(&folder.run("crud renew.puml").exits(1).stdout));
-    let mend = tutorial
-        .split("```plantuml\n")
-        .nth(2)
-        .unwrap()
-        .split("```")
-        .next()
-        .unwrap();
-    folder.write("renew.puml", diagram.replace(":loan : Loan]\n", mend));
-    folder.run("crud renew.puml").exits(0);
+    assert!(tutorial.contains(&folder.run("crud extend.puml").exits(1).stdout));
+    let explained = folder.run("crud extend.puml --explain").exits(1).stdout;
+    assert!(tutorial.contains(explained.split("\n\n").next().unwrap()));
+    let mend = tutorial.split("```plantuml\n").nth(2).unwrap();
+    let mend = mend.split("```").next().unwrap();
+    folder.write(
+        "extend.puml",
+        diagram.replace("if (Overdue?)", &format!("{mend}if (Overdue?)")),
+    );
+    folder.run("crud extend.puml").exits(0);
+}
+
+#[test]
+fn the_json_says_how_each_action_and_guard_is_read() {
+    let diagram =
+        "@startuml\n:Find the book;\nif (Found?) then (yes)\n:Save and archive it;\nendif\n@enduml";
+    let folder = Folder::with(&[("a.puml", diagram)]);
+    let document = folder
+        .run("crud a.puml --format json --explain")
+        .exits(0)
+        .json();
+    let (action, guard) = (&document["actions"][1], &document["guards"][0]);
+    assert_eq!(
+        json!([
+            action["reading"],
+            action["object"],
+            action["further"],
+            action["guess"]
+        ]),
+        json!(["save", "book", [{"reading": "update", "object": "book"}], true])
+    );
+    assert_eq!(
+        action["setting"],
+        r#"actions."Save and archive it" = "none""#
+    );
+    assert_eq!(
+        json!([guard["line"], guard["text"], guard["condition"]]),
+        json!([3, "Found?", "book is bound"])
+    );
+}
+
+#[test]
+fn a_use_case_that_never_starts_is_no_pass() {
+    let diagram = "@startuml\nstart\nnote right: pre: LoggedIn\n:update book;\n@enduml";
+    let folder = Folder::with(&[("a.puml", diagram)]);
+    (folder.run("crud a.puml").exits(3))
+        .prints("1 of 1 action read as CRUD; 1 use case never started");
 }
 
 #[test]
@@ -145,11 +189,14 @@ fn the_export_fails_just_the_queries_of_the_findings() {
 #[test]
 fn without_a_known_verb_or_the_time_there_is_no_pass() {
     let folder = library();
-    folder.write("a.puml", "@startuml\n:load book;\n:save book;\n@enduml\n");
+    folder.write(
+        "a.puml",
+        "@startuml\n:Buch suchen;\n:Buch ändern;\n@enduml\n",
+    );
     folder.write("words.toml", example("library/words.toml"));
     (folder.run("crud a.puml").exits(3))
         .prints("nothing to check")
-        .prints("a.puml:3: save book");
+        .prints("a.puml:3: Buch ändern");
     folder.run("crud a.puml --settings words.toml").exits(1);
     (folder.run("crud library.puml --time-limit 0").exits(3)).prints("time limit");
     folder.write(
@@ -174,6 +221,40 @@ fn files_have_exactly_their_listed_findings() {
         assert_eq!(findings(&ran), Vec::from_iter(expected), "{file:?}");
         assert_eq!(ran.json()["doubts"], json!([]));
     }
+}
+
+/// A row labelled `either` is not scored, and `save` counts as a create or an update.
+#[test]
+#[ignore = "needs CRUD_ACTIONS, the path of a table of actions and their readings"]
+fn labelled_actions_are_read_with_a_precision_and_a_recall_of_85_percent() {
+    let (mut documents, mut right, mut read, mut labelled) = (HashMap::new(), 0, 0, 0);
+    for (file, row) in rows("CRUD_ACTIONS")
+        .into_iter()
+        .filter(|it| it.1["reading"] != "either")
+    {
+        let document = documents.entry(file).or_insert_with_key(|file| {
+            Ran::from(
+                Folder::with(&[])
+                    .command("crud --format json")
+                    .arg(file)
+                    .output()
+                    .unwrap(),
+            )
+            .json()
+        });
+        let line: u64 = row["line"].parse().unwrap();
+        let action = (document["actions"].as_array().unwrap().iter())
+            .find(|it| it["line"] == line)
+            .unwrap();
+        let (event, label) = (&action["reading"], row["reading"].as_str());
+        let object = action["object"].as_str().map(str::to_lowercase);
+        let is_event = event == label || event == "save" && matches!(label, "create" | "update");
+        right += usize::from(is_event && object.as_ref() == Some(&row["object"]));
+        read += usize::from(object.is_some());
+        labelled += usize::from(label != "none");
+    }
+    println!("{right} right, of {read} read and {labelled} labelled");
+    assert!(right * 100 >= read.max(labelled) * 85);
 }
 
 #[test]
