@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use tazo_checker::network::{LocationId, ProcessId};
 use tazo_frontend::Model;
-use tazo_frontend::uml::{Diagrams, EdgeId, NodeId, Visit};
+use tazo_frontend::uml::{Diagrams, EdgeId, NodeId, Origin, Visit};
 use tazo_support::text::{self, Table};
 
 use super::exact::Exact;
@@ -21,9 +21,12 @@ const ROWS: usize = 1_000;
 pub struct NodeView {
     /// The file's name as it was given.
     pub file: String,
-    /// The line, from 1.
+    /// The page or diagram that shows the node, in the file of a graphical editor.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<String>,
+    /// The line, from 1. On a page it is the node's number there.
     pub line: u32,
-    /// The node's XMI id.
+    /// The node's id in XMI, or in the file of a graphical editor.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     /// The name of the node's activity.
@@ -65,12 +68,21 @@ pub struct VisitView {
 }
 
 impl NodeView {
+    /// Where the node is, as its [`Origin`] prints it.
+    pub fn origin(&self) -> String {
+        let mut origin = Origin::default();
+        origin.file = self.file.as_str().into();
+        (origin.page, origin.line) = (self.page.as_deref().map(Into::into), self.line);
+        origin.to_string()
+    }
+
     /// A location of automata, as a node of its process.
     pub fn of_location(model: &Model, process: ProcessId, location: LocationId) -> Self {
         let position = model.location(process, location).position;
         let process = &model.network().processes[process.index()];
         Self {
             file: position.file,
+            page: None,
             line: position.line,
             id: None,
             activity: process.name.clone(),
@@ -84,6 +96,7 @@ impl NodeView {
         let origin = &activity[node].origin;
         Self {
             file: origin.file.to_string(),
+            page: origin.page.as_deref().map(str::to_owned),
             line: origin.line,
             id: origin.id.as_deref().map(str::to_owned),
             activity: activity.name.clone(),
@@ -164,7 +177,9 @@ impl fmt::Display for PathView {
     /// A table with a row for each step.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let untimed = usize::from(self.steps.iter().all(|step| step.time.is_none()));
-        let mut table = Table::new(&[">time", "activity", ">line", "step", ""][untimed..]);
+        let is_drawn = self.steps.iter().any(|step| step.at.page.is_some());
+        let place = if is_drawn { ">element" } else { ">line" };
+        let mut table = Table::new(&[">time", "activity", place, "step", ""][untimed..]);
         let skipped = ROWS / 2..self.steps.len().saturating_sub(ROWS / 2);
         for Moment {
             index, step, time, ..

@@ -49,13 +49,12 @@ impl FindingView {
 impl fmt::Display for FindingView {
     /// `FILE:LINE: KIND: MESSAGE`, and under it the trace.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let NodeView { file, line, id, .. } = &self.at;
         let severity = if self.warning { "warning: " } else { "" };
-        let id = id
+        let id = (self.at.id)
             .as_ref()
             .map_or(String::new(), |id| format!(" (id {id})"));
         let heading = format!("{severity}{}: {}{id}", self.kind, self.message);
-        writeln!(f, "{file}:{line}: {}", text::one_line(&heading))?;
+        writeln!(f, "{}: {}", self.at.origin(), text::one_line(&heading))?;
         match &self.trace {
             Some(trace) => writeln!(f, "{}", text::indented(trace)),
             None => Ok(()),

@@ -82,7 +82,7 @@ impl fmt::Display for Coverage {
         writeln!(f, "{}", if missed > 0 { " Not covered:" } else { "" })?;
         for it in self.uncovered.iter().take(LISTED) {
             let name = one_line(&format!("{}.{}", it.activity, it.node));
-            writeln!(f, "  {name}  ({}:{})", it.file, it.line)?;
+            writeln!(f, "  {name}  ({})", it.origin())?;
         }
         match missed.saturating_sub(LISTED) {
             0 => Ok(()),

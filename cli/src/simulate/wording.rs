@@ -33,7 +33,8 @@ pub fn action(subject: &Subject, moves: &[Move], step: Option<&Step>, now: Time)
     let run = PathView::new(translation.diagrams(), &visits.unwrap_or_default());
     let line = |visit: &VisitView| {
         let NodeView { activity, line, .. } = &visit.at;
-        one_line(&format!("{activity}: {visit}  (line {line})"))
+        let unit = visit.at.page.as_ref().map_or("line", |_| "element");
+        one_line(&format!("{activity}: {visit}  ({unit} {line})"))
     };
     let mut lines: Vec<_> = run.steps.iter().map(line).collect();
     if lines.is_empty() {
@@ -64,10 +65,7 @@ pub fn marking(tokens: &[TokenView], values: &IndexMap<String, String>) -> Strin
         } else {
             "is"
         };
-        let line = format!(
-            "{} {state} at {} ({}:{})",
-            at.activity, at.node, at.file, at.line
-        );
+        let line = format!("{} {state} at {} ({})", at.activity, at.node, at.origin());
         one_line(&line) + "\n"
     };
     tokens.iter().map(line).collect::<String>() + &assignments(values.iter())

@@ -1,4 +1,4 @@
-//! UML diagrams: one model of them, read from PlantUML and from XMI.
+//! UML diagrams: one model of them, read from PlantUML, XMI, draw.io, StarUML and Astah.
 //!
 //! ```
 //! use tazo_frontend::uml::{Diagrams, NodeKind};
@@ -22,6 +22,7 @@ mod words;
 
 pub use finding::{Finding, FindingKind, Visit};
 pub use model::{
-    Activity, Attribute, Class, Diagrams, Edge, EdgeId, Lane, LaneId, Node, NodeId, NodeKind, Note,
-    Origin, Pin, State, StateId, StateKind, StateMachine, Stereotypes, Transition,
+    Activity, Attribute, Bounds, Class, Diagrams, Edge, EdgeId, Geometry, Lane, LaneId, Node,
+    NodeId, NodeKind, Note, Origin, Pin, State, StateId, StateKind, StateMachine, Stereotypes,
+    Transition,
 };

@@ -15,9 +15,12 @@ class Node(Record):
     """A node of an activity, and where it is written."""
 
     file: str
+    page: str | None = None
+    """The page or diagram that shows the node, in the file of a graphical editor."""
     line: int
+    """On a page, this is the node's number there."""
     id: str | None = None
-    """The node's XMI id."""
+    """The node's id in XMI, or in the file of a graphical editor."""
     activity: str
     node: str
 

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::{Attribute, Note, Origin, Stereotypes};
+use super::{Attribute, Geometry, Note, Origin, Stereotypes};
 use crate::ids::id;
 
 id! {
@@ -39,6 +39,8 @@ pub struct Activity {
     pub notes: Vec<Note>,
     /// The activity's stereotypes.
     pub stereotypes: Stereotypes,
+    /// The layout, if the file has one.
+    pub geometry: Option<Geometry>,
     /// Where the activity starts.
     pub origin: Origin,
 }

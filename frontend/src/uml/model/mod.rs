@@ -4,6 +4,7 @@
 //! by a space. Its meaning (a verb, a guard, a reset) is left to the translators.
 
 mod activity;
+mod geometry;
 mod state;
 
 use std::fmt;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub use activity::{Activity, Edge, EdgeId, Lane, LaneId, Node, NodeId, NodeKind, Pin};
 pub(crate) use activity::{ObjectAction, ObjectActionKind};
+pub use geometry::{Bounds, Geometry};
 pub use state::{State, StateId, StateKind, StateMachine, Transition};
 
 use crate::{Diagnostic, DiagnosticKind};
@@ -55,9 +57,11 @@ impl NodeRef {
 pub struct Origin {
     /// The file's name as it was given.
     pub file: Arc<str>,
-    /// The line, from 1.
+    /// The page or diagram that shows the element, in the file of a graphical editor.
+    pub page: Option<Arc<str>>,
+    /// The line, from 1. On a page it is the element's number there, or 0 for the page itself.
     pub line: u32,
-    /// The element's XMI id.
+    /// The element's id in XMI, or in the file of a graphical editor.
     pub id: Option<Arc<str>>,
 }
 
@@ -114,12 +118,25 @@ pub struct Attribute {
 }
 
 impl Origin {
+    /// Where the element is in its file: `line 7`, or `page "Checkout", element 7`.
+    pub fn place(&self) -> String {
+        match (&self.page, self.line) {
+            (None, line) => format!("line {line}"),
+            (Some(page), 0) => format!("page \"{page}\""),
+            (Some(page), number) => format!("page \"{page}\", element {number}"),
+        }
+    }
+
     /// A message about the element.
     pub(crate) fn diagnostic(
         &self,
         kind: DiagnosticKind,
         message: impl Into<String>,
     ) -> Diagnostic {
+        if self.page.is_some() {
+            let message = format!("{}: {}", self.place(), message.into());
+            return Diagnostic::in_file(kind, &self.file, message);
+        }
         let excerpt = crate::Excerpt {
             position: crate::Position {
                 file: self.file.to_string(),
@@ -136,9 +153,12 @@ impl Origin {
 }
 
 impl fmt::Display for Origin {
-    /// `FILE:LINE`.
+    /// `FILE:LINE`, or `FILE: page "NAME", element NUMBER`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
+        match self.page {
+            None => write!(f, "{}:{}", self.file, self.line),
+            Some(_) => write!(f, "{}: {}", self.file, self.place()),
+        }
     }
 }
 

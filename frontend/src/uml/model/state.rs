@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::Origin;
+use super::{Geometry, Origin};
 use crate::ids::id;
 
 id! {
@@ -22,6 +22,8 @@ pub struct StateMachine {
     pub states: Vec<State>,
     /// The state machine's transitions.
     pub transitions: Vec<Transition>,
+    /// The layout, if the file has one.
+    pub geometry: Option<Geometry>,
     /// Where the state machine starts.
     pub origin: Origin,
 }

@@ -207,6 +207,7 @@ impl<'a> Cursor<'a> {
     pub fn origin(&self, line: &Line) -> Origin {
         Origin {
             file: self.file.clone(),
+            page: None,
             line: line.number,
             id: None,
         }

@@ -221,6 +221,7 @@ impl<'d> Element<'d> {
     pub fn origin(self) -> Origin {
         Origin {
             file: self.document.file.clone(),
+            page: None,
             line: self.entry().line,
             id: self.id().map(Into::into),
         }
