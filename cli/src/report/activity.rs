@@ -65,7 +65,7 @@ pub fn draw(
         links: activity.edge_ids().map(link).collect(),
         roots: roots.map(uml::NodeId::index).collect(),
     };
-    graph.draw()
+    graph.draw(activity.geometry.as_ref())
 }
 
 /// The titles of the lanes, and each node's lane. A control node that is in none stays with the
@@ -178,5 +178,5 @@ pub fn draw_machine(machine: &StateMachine) -> Option<Figure> {
         links: machine.transitions.iter().map(link).collect(),
         ..Graph::default()
     };
-    graph.draw()
+    graph.draw(machine.geometry.as_ref())
 }

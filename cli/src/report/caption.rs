@@ -28,8 +28,20 @@ impl Caption {
 
     /// Adds a text, and breaks its long lines between words.
     pub fn wrapped(mut self, class: &'static str, text: &str) -> Self {
-        self.add(class, text.lines().flat_map(wrap));
+        let fits = |line: &str, word: &str| line.chars().count() + word.chars().count() < WRAP;
+        self.add(class, text.lines().flat_map(|line| wrap(line, fits)));
         self
+    }
+
+    /// The same words, in lines that fill a width. A longer word sticks out.
+    pub fn refilled(&self, room: f64) -> Self {
+        let fits = |line: &str, word: &str| width(line) + width(" ") + width(word) <= room;
+        let mut refilled = Self::default();
+        for lines in self.0.chunk_by(|a, b| a.0 == b.0) {
+            let words: Vec<_> = lines.iter().map(|(_, line)| line.as_str()).collect();
+            refilled.add(lines[0].0, wrap(&words.join(" "), fits).into_iter());
+        }
+        refilled
     }
 
     fn add(&mut self, class: &'static str, mut lines: impl Iterator<Item = String>) {
@@ -67,13 +79,12 @@ pub fn width(line: &str) -> f64 {
     line.chars().map(ems).sum::<f64>() * FONT_SIZE
 }
 
-fn wrap(text: &str) -> Vec<String> {
+/// Breaks a text between words. `fits` tells whether a line has room for one more.
+fn wrap(text: &str, fits: impl Fn(&str, &str) -> bool) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace() {
         match lines.last_mut() {
-            Some(line) if line.chars().count() + word.chars().count() < WRAP => {
-                line.extend([" ", word]);
-            }
+            Some(line) if fits(line, word) => line.extend([" ", word]),
             _ => lines.push(word.to_owned()),
         }
     }

@@ -1,12 +1,13 @@
-//! Draws a graph from top to bottom, with each node in its lane. The frontend's layout places it.
+//! Draws a graph as its file has it, or else from top to bottom, with each node in its lane.
 
 use tazo_frontend::layout::{self, Placement};
+use tazo_frontend::uml::Geometry;
 
 use super::caption::Caption;
 use super::figure::{Figure, Tag};
 use super::shape::{Point, Shape};
 
-const LANE_HEAD: f64 = 30.0;
+pub const LANE_HEAD: f64 = 30.0;
 const LANE_PADDING: f64 = 18.0;
 
 /// What is to be drawn.
@@ -44,8 +45,12 @@ impl Node {
 }
 
 impl Graph {
-    /// Draws the graph, unless it is too large for anyone to read.
-    pub fn draw(self) -> Option<Figure> {
+    /// Draws the graph, unless it is too large for anyone to read. The frontend's layout places it
+    /// if its file does not.
+    pub fn draw(self, geometry: Option<&Geometry>) -> Option<Figure> {
+        if let Some(geometry) = geometry {
+            return super::placed::draw(self, geometry);
+        }
         let placement = self.place()?;
         let mut figure = Figure::default();
         for (title, (left, right)) in self.lanes.iter().zip(placement.lanes) {
@@ -105,6 +110,6 @@ impl Graph {
     }
 }
 
-fn lane_caption(title: &str) -> Caption {
+pub fn lane_caption(title: &str) -> Caption {
     Caption::default().verbatim("name", &tazo_support::text::one_line(title))
 }

@@ -15,6 +15,7 @@ pub mod diagrams;
 mod figure;
 mod graph;
 mod page;
+mod placed;
 mod plot;
 mod shape;
 
