@@ -38,6 +38,40 @@ fn a_broken_diagram_is_bad_input() {
         .complains("a.puml:4:1: error: this is never closed");
 }
 
+/// An order is updated after it is deleted. The last arrow ends at `LAST`.
+const DRAWING: &str = r#"<mxfile><diagram name="Cancel &lt;i&gt;"><mxGraphModel><root>
+<mxCell id="s" style="shape=startState" vertex="1"><mxGeometry x="35" width="30" height="30"/></mxCell>
+<mxCell id="c" value="Create order" vertex="1"><mxGeometry y="100" width="100" height="50"/></mxCell>
+<mxCell id="d" value="Delete order" vertex="1"><mxGeometry y="200" width="100" height="50"/></mxCell>
+<mxCell id="u" value="Update order" vertex="1"><mxGeometry x="500" y="200" width="100" height="50"/></mxCell>
+<mxCell id="1" edge="1" source="s" target="c"/><mxCell id="2" edge="1" source="c" target="d"/>
+<mxCell id="3" edge="1" source="d"><mxGeometry><mxPoint x="LAST" y="225" as="targetPoint"/></mxGeometry></mxCell>
+</root></mxGraphModel></diagram></mxfile>"#;
+
+#[test]
+fn a_finding_in_a_drawing_names_its_page_and_its_report_keeps_the_layout() {
+    let folder = Folder::with(&[("a.xml", &DRAWING.replace("LAST", "495"))]);
+    (folder.run("check a.xml").exits(0)).prints("1 activity, 4 activity nodes, 3 activity edges");
+    folder.run("timed a.xml").exits(0);
+    (folder.run("crud a.xml --report page.html").exits(1))
+        .prints("a.xml: page \"Cancel <i>\", element 4: violation: ")
+        .prints("(id u)");
+    let finding = &folder.run("crud a.xml --format json").json()["findings"][0];
+    assert_eq!([&finding["page"], &finding["id"]], ["Cancel <i>", "u"]);
+    let html = folder.read("page.html");
+    // The box is at (500, 200) with round corners, and is drawn a fifth larger.
+    assert!(html.contains("M612.0,240.0h96.0") && !html.contains("Cancel <i>"));
+}
+
+#[test]
+fn a_loose_arrow_is_no_pass() {
+    let folder = Folder::with(&[("a.drawio", &DRAWING.replace("LAST", "300"))]);
+    for command in ["crud", "timed"] {
+        (folder.run(&format!("{command} a.drawio")).exits(3))
+            .complains("the arrow from `Delete order` ends on no shape");
+    }
+}
+
 #[test]
 #[ignore = "needs UML_CENSUS, the path of a table of files and their counts"]
 fn files_have_the_counts_of_their_census() {

@@ -98,6 +98,21 @@ pub(crate) fn walk(
     }
 }
 
+/// The name of the first element, if the text is well formed up to there.
+#[cfg(feature = "uml")]
+pub(crate) fn root(text: &str) -> Option<String> {
+    let mut reader = Reader::from_str(text);
+    loop {
+        match reader.read_event().ok()? {
+            Event::Start(tag) | Event::Empty(tag) => {
+                return Some(tag.name().into_inner().to_owned());
+            }
+            Event::Eof => return None,
+            _ => {}
+        }
+    }
+}
+
 fn attributes<'a>(tag: &'a BytesStart) -> Result<Vec<(&'a str, Cow<'a, str>)>, Fault> {
     let mut attributes = Vec::new();
     for attribute in tag.attributes() {

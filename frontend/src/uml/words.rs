@@ -87,7 +87,7 @@ pub(super) fn bare_guard(text: &str) -> Option<String> {
 }
 
 /// Whether a text assigns or waits, and so is more than a condition.
-fn has_effect(text: &str) -> bool {
+pub(super) fn has_effect(text: &str) -> bool {
     let assigns = |(at, _)| {
         !text[..at].ends_with(['=', '<', '>', '!']) && !text[at + 1..].starts_with(['=', '<', '>'])
     };

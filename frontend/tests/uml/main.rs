@@ -1,6 +1,7 @@
 //! The UML readers, through the public API.
 
 mod activities;
+mod editors;
 mod faults;
 mod limits;
 mod mutation;

@@ -1,5 +1,8 @@
 //! From files to diagrams. A file's notation is told by its content, as extensions mislead.
 
+mod archive;
+mod drawio;
+mod page;
 mod plantuml;
 mod xmi;
 
@@ -7,18 +10,22 @@ use std::path::Path;
 
 use hashbrown::{HashMap, HashSet};
 
-use self::xmi::archive;
+use self::archive::Model;
 use super::{Diagrams, NodeKind};
 use crate::Diagnostic;
 use crate::input::source::{Source, read_bytes};
+use crate::input::xml;
 
 /// The extensions that only UML files have.
 const EXTENSIONS: &[&str] = &[
-    "puml", "plantuml", "pu", "iuml", "wsd", "uml", "xmi", "mdxml", "mdzip", "zargo",
+    "puml", "plantuml", "pu", "iuml", "wsd", "uml", "xmi", "mdxml", "mdzip", "zargo", "drawio",
+    "dio", "mdj", "mfj", "asta",
 ];
 
+const PNG: &[u8] = b"\x89PNG";
+
 impl Diagrams {
-    /// Reads files, in PlantUML or XMI, into one model.
+    /// Reads files of PlantUML, XMI, draw.io, StarUML or Astah into one model.
     pub fn load<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<Self, Diagnostic> {
         let mut all = Self::default();
         for path in paths {
@@ -52,12 +59,17 @@ impl Diagrams {
 
     fn read(&mut self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
         if archive::is_zip(bytes) {
-            let models = archive::models(name, bytes)?;
-            return (models.iter())
-                .try_for_each(|model| xmi::read(&Source::decode(name, model)?, self));
+            return archive::models(name, bytes)?
+                .iter()
+                .try_for_each(|model| match model {
+                    Model::Xmi(text) => xmi::read(&Source::decode(name, text)?, self),
+                });
+        } else if bytes.starts_with(PNG) {
+            return drawio::read_png(name, bytes, self);
         }
         let source = Source::decode(name, bytes)?;
         match is_xml(source.text()) {
+            true if is_drawing(source.text()) => drawio::read(&source, self),
             true => xmi::read(&source, self),
             false => plantuml::read(&source, self),
         }
@@ -91,8 +103,19 @@ fn is_uml(bytes: &[u8]) -> bool {
         true => xmi::is_in(text),
         false => plantuml::is_in(text),
     };
+    let is_editors = |text: &str| is_drawing(text) || is_json(text) && text.contains("\"_type\"");
     archive::is_zip(bytes)
-        || Source::decode_lossy("", bytes).is_ok_and(|(source, _)| is_uml_text(source.text()))
+        || bytes.starts_with(PNG)
+        || Source::decode_lossy("", bytes)
+            .is_ok_and(|(source, _)| is_uml_text(source.text()) || is_editors(source.text()))
+}
+
+fn is_drawing(text: &str) -> bool {
+    xml::root(text).is_some_and(|root| drawio::ROOTS.contains(&root.as_str()))
+}
+
+fn is_json(text: &str) -> bool {
+    text.trim_start().starts_with('{') && !plantuml::is_in(text)
 }
 
 /// The text before a PlantUML diagram may be HTML, and an XMI comment may quote PlantUML.

@@ -224,7 +224,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Reads `name : Type [*] = value` or `Type name = value`. An operation is no attribute.
-fn attribute(text: &str, origin: &Origin) -> Option<Attribute> {
+pub(in crate::uml::readers) fn attribute(text: &str, origin: &Origin) -> Option<Attribute> {
     let mut stereotypes = Stereotypes::default();
     let text = plain(&take_stereotypes(text, &mut stereotypes));
     // `{static}`, `{readOnly}` and their kin say nothing that is used.

@@ -110,7 +110,8 @@ pub(super) fn blocks(source: &Source, warnings: &mut Vec<Diagnostic>) -> Result<
             .diagnostic(source, DiagnosticKind::Syntax, message));
     }
     if !any {
-        let message = "this is neither PlantUML, which starts at `@startuml`, nor XMI";
+        let message = "this is neither PlantUML, which starts at `@startuml`, nor XMI, nor a file \
+                       of draw.io, StarUML or Astah";
         return Err(Diagnostic::in_file(
             DiagnosticKind::Syntax,
             source.name(),

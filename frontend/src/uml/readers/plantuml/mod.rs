@@ -13,6 +13,7 @@ mod markup;
 mod state;
 mod syntax;
 
+pub(super) use self::class::attribute;
 use self::cursor::{Cursor, Item};
 use crate::Diagnostic;
 use crate::input::source::Source;

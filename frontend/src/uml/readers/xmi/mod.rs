@@ -6,7 +6,6 @@
 
 mod activity;
 mod annotations;
-pub(super) mod archive;
 mod class;
 mod document;
 mod edge;

@@ -1,4 +1,4 @@
-//! Zipped projects: MagicDraw's `.mdzip` and ArgoUML's `.zargo`.
+//! Zipped projects: MagicDraw's `.mdzip`, ArgoUML's `.zargo` and Astah's `.asta`.
 
 use std::io::{Cursor, Read};
 
@@ -16,12 +16,16 @@ const MODELS: &[&str] = &[
     ".uml",
 ];
 
+/// The content of a member that holds a model.
+pub enum Model {
+    Xmi(Vec<u8>),
+}
+
 pub fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
 }
 
-/// The content of each member that holds a model.
-pub fn models(name: &str, bytes: &[u8]) -> Result<Vec<Vec<u8>>, Diagnostic> {
+pub fn models(name: &str, bytes: &[u8]) -> Result<Vec<Model>, Diagnostic> {
     let refuse = |kind, message| Diagnostic::in_file(kind, name, message);
     let damaged = |error: &dyn std::error::Error| {
         refuse(
@@ -36,9 +40,11 @@ pub fn models(name: &str, bytes: &[u8]) -> Result<Vec<Vec<u8>>, Diagnostic> {
     for index in 0..count {
         let member = archive.by_index(index).map_err(|error| damaged(&error))?;
         let ends_with = |end: &&str| member.name_raw().ends_with(end.as_bytes());
-        if !(MODELS.iter().any(ends_with) || count == 1 && ends_with(&".xml")) {
+        let kind = if MODELS.iter().any(ends_with) || count == 1 && ends_with(&".xml") {
+            Model::Xmi
+        } else {
             continue;
-        }
+        };
         // The size that an archive declares need not be true.
         let mut model = Vec::new();
         member
@@ -47,7 +53,7 @@ pub fn models(name: &str, bytes: &[u8]) -> Result<Vec<Vec<u8>>, Diagnostic> {
             .map_err(|error| damaged(&error))?;
         let too_large = || refuse(DiagnosticKind::Limit, UNZIPPED_BYTES.exceeded());
         left = left.checked_sub(model.len()).ok_or_else(too_large)?;
-        models.push(model);
+        models.push(kind(model));
     }
     if models.is_empty() {
         let message = "this zip archive holds no XMI; export the model as XMI".to_owned();
