@@ -2,8 +2,10 @@
 
 mod archive;
 mod drawio;
+mod objects;
 mod page;
 mod plantuml;
+mod staruml;
 mod xmi;
 
 use std::path::Path;
@@ -71,6 +73,7 @@ impl Diagrams {
         match is_xml(source.text()) {
             true if is_drawing(source.text()) => drawio::read(&source, self),
             true => xmi::read(&source, self),
+            false if is_json(source.text()) => staruml::read(&source, self),
             false => plantuml::read(&source, self),
         }
     }

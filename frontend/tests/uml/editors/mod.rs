@@ -3,6 +3,7 @@
 mod drawing;
 mod drawio;
 mod drawio_files;
+mod staruml;
 
 use tazo_frontend::DiagnosticKind;
 use tazo_frontend::uml::{Activity, Diagrams, NodeKind, StateKind, StateMachine};
