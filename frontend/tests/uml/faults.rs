@@ -145,7 +145,7 @@ fn what_is_skipped_is_reported() {
 
 #[test]
 fn a_zip_without_a_model_is_refused() {
-    let archive = zipped(&[("EntityStore", b"binary")]);
+    let archive = zipped(&[("picture.png", b"binary")]);
     assert_says(
         &Diagrams::parse("test", &archive).unwrap_err(),
         0,

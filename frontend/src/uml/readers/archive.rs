@@ -4,6 +4,7 @@ use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
+use super::astah;
 use crate::uml::limits::UNZIPPED_BYTES;
 use crate::{Diagnostic, DiagnosticKind};
 
@@ -19,6 +20,7 @@ const MODELS: &[&str] = &[
 /// The content of a member that holds a model.
 pub enum Model {
     Xmi(Vec<u8>),
+    Astah(Vec<u8>),
 }
 
 pub fn is_zip(bytes: &[u8]) -> bool {
@@ -42,6 +44,8 @@ pub fn models(name: &str, bytes: &[u8]) -> Result<Vec<Model>, Diagnostic> {
         let ends_with = |end: &&str| member.name_raw().ends_with(end.as_bytes());
         let kind = if MODELS.iter().any(ends_with) || count == 1 && ends_with(&".xml") {
             Model::Xmi
+        } else if member.name_raw() == astah::MEMBER.as_bytes() {
+            Model::Astah
         } else {
             continue;
         };

@@ -1,6 +1,7 @@
 //! From files to diagrams. A file's notation is told by its content, as extensions mislead.
 
 mod archive;
+mod astah;
 mod drawio;
 mod objects;
 mod page;
@@ -65,6 +66,7 @@ impl Diagrams {
                 .iter()
                 .try_for_each(|model| match model {
                     Model::Xmi(text) => xmi::read(&Source::decode(name, text)?, self),
+                    Model::Astah(stream) => astah::read(name, stream, self),
                 });
         } else if bytes.starts_with(PNG) {
             return drawio::read_png(name, bytes, self);

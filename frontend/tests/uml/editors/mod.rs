@@ -1,8 +1,10 @@
 //! The files of draw.io, StarUML and Astah.
 
+mod astah;
 mod drawing;
 mod drawio;
 mod drawio_files;
+mod java;
 mod staruml;
 
 use tazo_frontend::DiagnosticKind;

@@ -1,0 +1,71 @@
+//! The classes of a project, but for actors and for those of Java, which Astah bundles.
+
+use super::element::{name, name_in, stereotypes};
+use crate::Diagnostic;
+use crate::uml::readers::objects::{Object, Objects};
+use crate::uml::readers::page::Names;
+use crate::uml::words::non_empty;
+use crate::uml::{Attribute, Class, Origin};
+
+pub(super) fn read(
+    objects: &Objects,
+    names: &mut Names,
+    into: &mut Vec<Class>,
+) -> Result<(), Diagnostic> {
+    let page = names.page("Classes")?;
+    let mut classes: Vec<_> = objects.iter().filter(|it| is_class(*it)).collect();
+    classes.sort_by_cached_key(|&class| (name(class), class.text("id")));
+    for (index, element) in classes.into_iter().enumerate() {
+        let origin = page.element(index, element.text("id"));
+        let features = element
+            .all("structuralFeature")
+            .filter(|it| it.class() == "UAttributeImp");
+        let mut class = Class {
+            name: name(element),
+            attributes: features.map(|it| attribute(it, &origin)).collect(),
+            parents: (element.all("generalization"))
+                .filter_map(|it| name_in(it, "supertype"))
+                .map(Into::into)
+                .collect(),
+            stereotypes: stereotypes(element),
+            origin,
+            ..Class::default()
+        };
+        if class.stereotypes.has("enumeration") || class.stereotypes.has("enum") {
+            class.literals = class.attributes.drain(..).map(|it| it.name).collect();
+        }
+        into.push(class);
+    }
+    Ok(())
+}
+
+fn is_class(element: Object) -> bool {
+    let owners = || element.chain(|it| it.get("namespaceOwnership")?.get("namespace"));
+    element.class() == "UClassifierImp"
+        && owners().next().is_some()
+        && !name(element).is_empty()
+        && !stereotypes(element).has("actor")
+        && !owners().any(|it| it.class() == "UPackageImp" && name(it) == "java")
+}
+
+fn attribute(element: Object, class: &Origin) -> Attribute {
+    let mut ranges = element
+        .get("multiplicity")
+        .into_iter()
+        .flat_map(|it| it.all("multiplicityRange"));
+    // A bound that is not set is -100, and `*` is another negative number.
+    let is_many = |range: Object| {
+        range
+            .number("upper")
+            .is_some_and(|it| it != 1.0 && it != -100.0)
+    };
+    let initial = element.get("initialValue").and_then(|it| it.get("body"));
+    Attribute {
+        name: name(element),
+        type_name: name_in(element, "type"),
+        default: initial.and_then(|it| non_empty(it.line("body"))),
+        many: ranges.any(is_many),
+        stereotypes: stereotypes(element),
+        origin: class.clone(),
+    }
+}
