@@ -1,5 +1,6 @@
 //! What the fuzz targets do with their bytes. Any panic is a finding.
 
+use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
 use tazo_checker::network::{EdgeId, LocationId, ProcessId};
@@ -54,6 +55,16 @@ pub fn diagrams(name: &str, bytes: &[u8]) {
     if let Err(error) = Diagrams::parse(name, bytes) {
         show(&error);
     }
+}
+
+/// Reads the stream of an Astah project. It is zipped here, as a changed archive fails its checksum.
+pub fn astah(stream: &[u8]) {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let stored =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    archive.start_file("EntityStore", stored).unwrap();
+    archive.write_all(stream).unwrap();
+    diagrams("input.asta", archive.finish().unwrap().get_ref());
 }
 
 /// Reads use cases, and translates them. The text above the diagram is their settings.

@@ -4,6 +4,7 @@ mod astah;
 mod drawing;
 mod drawio;
 mod drawio_files;
+mod facts;
 mod java;
 mod staruml;
 
