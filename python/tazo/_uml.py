@@ -23,7 +23,7 @@ def crud(
 ) -> CrudReport:
     """Find actions in use cases that break the lifecycle of their data, as `tazo crud` does.
 
-    `files` hold activity, state and class diagrams, in PlantUML or XMI. `settings` is a TOML file
+    `files` hold activity, state and class diagrams, in any notation. `settings` is a TOML file
     of more verbs, guard phrases and lane names.
     """
     search = _arguments.search(limits, Limits)

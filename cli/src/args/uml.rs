@@ -11,7 +11,7 @@ use crate::output;
 /// The files of use cases, and the words to read them with.
 #[derive(clap::Args)]
 pub struct UseCaseArgs {
-    /// Activity, state and class diagrams, in PlantUML or XMI
+    /// Activity, state and class diagrams: PlantUML, XMI, draw.io, StarUML or Astah
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// More verbs, guard phrases and lane names, in TOML
@@ -41,7 +41,7 @@ fn load(files: &[PathBuf]) -> Result<Diagrams> {
 /// The files of timed activities, and what is asked of them.
 #[derive(clap::Args)]
 pub struct ActivityArgs {
-    /// Activities, in PlantUML or XMI; those that no other calls run side by side
+    /// Activities (PlantUML, XMI, draw.io, StarUML or Astah); those that no other calls run side by side
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// A query in the diagram's names, such as 'A<> Machine.final'; may be repeated

@@ -15,7 +15,7 @@ use crate::output;
 Example:
   tazo check models/train-gate.xml models/fddi.xta models/fddi.q")]
 pub struct Args {
-    /// Models, query files (each after its model), and UML diagrams in PlantUML or XMI
+    /// Models, query files (each after its model), and UML diagrams
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// For `tazo batch`: a FILE that holds queries, whatever its extension
