@@ -55,6 +55,7 @@ fn a_finding_in_a_drawing_names_its_page_and_its_report_keeps_the_layout() {
     folder.run("timed a.xml").exits(0);
     (folder.run("crud a.xml --report page.html").exits(1))
         .prints("a.xml: page \"Cancel <i>\", element 4: violation: ")
+        .prints("on page \"Cancel <i>\", element 3")
         .prints("(id u)");
     let finding = &folder.run("crud a.xml --format json").json()["findings"][0];
     assert_eq!([&finding["page"], &finding["id"]], ["Cancel <i>", "u"]);

@@ -158,13 +158,7 @@ impl fmt::Display for Coverage {
                 writeln!(f, "{heading}:")?;
             }
             for ActionView { at, .. } in actions {
-                writeln!(
-                    f,
-                    "  {}:{}: {}",
-                    at.file,
-                    at.line,
-                    text::shortened(&at.node, 80)
-                )?;
+                writeln!(f, "  {}: {}", at.origin(), text::shortened(&at.node, 80))?;
             }
         }
         Ok(())

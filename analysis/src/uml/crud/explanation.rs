@@ -92,12 +92,12 @@ impl Coverage {
             (&it.at, &it.text, condition.to_owned(), &it.account)
         });
         let mut entries = Vec::from_iter(actions.chain(guards));
-        entries.sort_by_key(|(at, ..)| (&at.file, at.line));
+        entries.sort_by_key(|(at, ..)| (&at.file, &at.page, at.line));
         fmt::from_fn(move |f| {
             for (at, words, reading, account) in &entries {
                 let guess = if account.guess { " (a guess)" } else { "" };
                 let heading = text::one_line(&format!("{words} => {reading}{guess}"));
-                writeln!(f, "{}:{}: {heading}", at.file, at.line)?;
+                writeln!(f, "{}: {heading}", at.origin())?;
                 writeln!(f, "  rule: {}", text::one_line(&account.rule))?;
                 if let Some(setting) = &account.setting {
                     writeln!(f, "  to change it: {setting}")?;

@@ -51,8 +51,8 @@ impl Explainer<'_> {
     fn line(&self, place: PlaceId, from: PlaceId) -> String {
         let origin = &self.node(place).origin;
         match origin.file == self.node(from).origin.file {
-            true => format!("line {}", origin.line),
-            false => format!("line {} of {}", origin.line, origin.file),
+            true => origin.place(),
+            false => format!("{} of {}", origin.place(), origin.file),
         }
     }
 

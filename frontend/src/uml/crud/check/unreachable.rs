@@ -39,12 +39,12 @@ pub(super) fn message(activity: &Activity, node: NodeId, edge: Option<EdgeId>) -
     let cause = match edge.map(|edge| (&activity[edge], &activity[activity[edge].source])) {
         None => "nothing leads to it from the start".to_owned(),
         Some((edge, source)) if edge.guard.is_some() || source.kind == NodeKind::Decision => {
-            let line = source.origin.line;
-            format!("its branch from line {line} is never taken; remove it, or change the guard")
+            let place = source.origin.place();
+            format!("its branch from {place} is never taken; remove it, or change the guard")
         }
         Some((_, source)) => {
-            let (title, line) = (source.title(), source.origin.line);
-            format!("no token gets past `{title}` on line {line}")
+            let (title, place) = (source.title(), source.origin.place());
+            format!("no token gets past `{title}` on {place}")
         }
     };
     format!("no run reaches `{}`: {cause}", activity[node].title())
