@@ -341,3 +341,20 @@ fn depth_needs_no_stack_and_sizes_are_not_trusted() {
     let wide = heap.add("Wide", &vec![("x", Value::Number(0.0)); 1_001]);
     refused(zipped(&heap.stream(wide)), Limit, "fields of a Java class");
 }
+
+#[test]
+fn the_composite_end_is_at_the_whole() {
+    let mut it = lend();
+    let association = it.element("UAssociationImp", "");
+    for (name, kind) in [("Page", "none"), ("Book", "composite")] {
+        let class = it.item(it.root, "store", "UClassifierImp", name);
+        let ownership = it.part(class, "namespaceOwnership", "UElementOwnershipImp", "");
+        it.part(ownership, "namespace", "UModelImp", "shop");
+        let end = it.item(class, "associationEnd", "UAssociationEndImp", "");
+        let kind = it.heap.add("UAggregationKind", &[("label", kind.into())]);
+        it.heap.set(end, "aggregation", kind);
+        it.heap.set(end, "association", association);
+        it.heap.push(association, "connection", end);
+    }
+    assert!(super::first_has_part(&read(it.file(), &[]), "Page"));
+}

@@ -476,3 +476,28 @@ fn other_pages_are_skipped_and_names_stay_apart() {
         ]
     );
 }
+
+#[test]
+fn a_filled_diamond_marks_a_whole() {
+    for (ends, style, is_whole) in [
+        (
+            ["a", "b"],
+            "startArrow=diamondThin;startFill=1;endArrow=open;",
+            true,
+        ),
+        (["a", "b"], "startArrow=diamond;endArrow=none;", true),
+        (["b", "a"], "endArrow=diamondThin;endFill=1;", true),
+        (["b", "a"], "endArrow=diamondThin;endFill=0;", false),
+        (["a", "b"], "endArrow=diamondThin;endFill=1;", false),
+    ] {
+        let boxes = Drawing::default().shape("a", "", "Order", [0, 0, 90, 40]);
+        let drawing = boxes
+            .shape("b", "", "Line", [200, 0, 90, 40])
+            .line(ends.map(On), style, "");
+        assert_eq!(
+            super::first_has_part(&read(drawing.file("Model"), &[]), "Line"),
+            is_whole,
+            "{style}"
+        );
+    }
+}

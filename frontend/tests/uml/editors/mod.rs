@@ -49,6 +49,11 @@ fn nesting(machine: &StateMachine) -> Vec<String> {
         .collect()
 }
 
+/// Whether the first class has just this part. Only the check of use cases can ask for parts.
+fn first_has_part(diagrams: &Diagrams, part: &str) -> bool {
+    format!("{:?}", diagrams.classes[0]).contains(&format!("parts: [{part:?}]"))
+}
+
 fn kind_of<'a>(activity: &'a Activity, name: &str) -> &'a NodeKind {
     let node = activity.nodes.iter().find(|node| node.name == name);
     &node

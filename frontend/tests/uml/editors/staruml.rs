@@ -168,3 +168,16 @@ fn cycles_end_and_depth_and_rereading_are_limited() {
     let class = json!({"_type": "UMLClass", "name": "A", "long": long, "attributes": vec![json!({"$ref": "x"}); 1000]});
     refused(class.to_string(), Limit, "read through its references");
 }
+
+#[test]
+fn the_composite_end_is_at_the_whole() {
+    let project = json!({"_type": "Project", "ownedElements": [
+        {"_type": "UMLClass", "_id": "a", "name": "Order"},
+        {"_type": "UMLClass", "_id": "b", "name": "Line"},
+        {"_type": "UMLAssociation", "end1": {"reference": {"$ref": "b"}},
+            "end2": {"reference": {"$ref": "a"}, "aggregation": "composite"}}]});
+    assert!(super::first_has_part(
+        &read(project.to_string(), &[]),
+        "Line"
+    ));
+}

@@ -1,5 +1,7 @@
 //! The classes of a project, but for actors and for those of Java, which Astah bundles.
 
+use hashbrown::HashMap;
+
 use super::element::{name, name_in, stereotypes};
 use crate::Diagnostic;
 use crate::uml::readers::objects::{Object, Objects};
@@ -15,6 +17,9 @@ pub(super) fn read(
     let page = names.page("Classes")?;
     let mut classes: Vec<_> = objects.iter().filter(|it| is_class(*it)).collect();
     classes.sort_by_cached_key(|&class| (name(class), class.text("id")));
+    let owners: HashMap<_, _> = (classes.iter())
+        .flat_map(|&class| class.all("associationEnd").map(move |end| (end, class)))
+        .collect();
     for (index, element) in classes.into_iter().enumerate() {
         let origin = page.element(index, element.text("id"));
         let features = element
@@ -27,6 +32,7 @@ pub(super) fn read(
                 .filter_map(|it| name_in(it, "supertype"))
                 .map(Into::into)
                 .collect(),
+            parts: parts(element, &owners),
             stereotypes: stereotypes(element),
             origin,
             ..Class::default()
@@ -37,6 +43,26 @@ pub(super) fn read(
         into.push(class);
     }
     Ok(())
+}
+
+/// The names of the parts of a whole, whose own end of an association is the composite one.
+/// `owners` has the class at each end.
+fn parts<'a>(whole: Object<'a>, owners: &HashMap<Object<'a>, Object<'a>>) -> Vec<String> {
+    let is_composite = |end: &Object| {
+        end.get("aggregation")
+            .is_some_and(|it| it.text("label") == "composite")
+    };
+    let other = |own: Object<'a>| {
+        own.get("association")?
+            .all("connection")
+            .find(|&end| end != own)
+    };
+    let ends = whole
+        .all("associationEnd")
+        .filter(is_composite)
+        .filter_map(other);
+    ends.filter_map(|end| owners.get(&end).copied().map(name))
+        .collect()
 }
 
 fn is_class(element: Object) -> bool {

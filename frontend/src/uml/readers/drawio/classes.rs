@@ -1,5 +1,6 @@
 //! The classes of a page.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -12,7 +13,8 @@ use crate::uml::Class;
 use crate::uml::readers::plantuml::attribute;
 use crate::uml::words::{one_line, take_stereotypes};
 
-/// Reads the classes, and the generalisations between them. In a class diagram, a plain box is one.
+/// Reads the classes, and their generalisations and compositions. In a class diagram, a plain box
+/// is a class.
 pub(super) fn read(drawing: &Drawing, links: &[Link], is_class_diagram: bool) -> Vec<Class> {
     let is_class = |it: &Vertex| {
         it.form == Form::Class || is_class_diagram && it.form == Form::Square && !it.is_container
@@ -32,18 +34,31 @@ pub(super) fn read(drawing: &Drawing, links: &[Link], is_class_diagram: bool) ->
         }
     }
     let names: Vec<Arc<str>> = classes.iter().map(|it| it.name.as_str().into()).collect();
+    let mut compositions = BTreeSet::new();
     for link in links {
-        let line = &drawing.lines[link.lines[link.lines.len() - 1]];
-        let [marker, fill] = match line.is_reversed {
-            true => ["startArrow", "startFill"],
-            false => ["endArrow", "endFill"],
+        let [Some(&tail), Some(&head)] = link.ends.map(|end| places.get(&end?)) else {
+            continue;
         };
-        if let [Some(&child), Some(&parent)] = link.ends.map(|end| places.get(&end?))
-            && line.style.is(marker, "block")
-            && line.style.is(fill, "0")
-        {
-            classes[child].parents.push(names[parent].clone());
+        let line = &drawing.lines[link.lines[link.lines.len() - 1]];
+        let (source, target) = if line.is_reversed {
+            (head, tail)
+        } else {
+            (tail, head)
+        };
+        let ends = [
+            ("startArrow", "startFill", source, target),
+            ("endArrow", "endFill", target, source),
+        ];
+        for (marker, fill, marked, other) in ends {
+            match (line.style.get(marker), !line.style.is(fill, "0")) {
+                (Some("block"), false) => classes[other].parents.push(names[marked].clone()),
+                (Some("diamond" | "diamondThin"), true) => _ = compositions.insert((marked, other)),
+                _ => {}
+            }
         }
+    }
+    for (whole, part) in compositions {
+        classes[whole].parts.push(names[part].to_string());
     }
     classes
 }

@@ -1,5 +1,7 @@
 //! The classes of a project, whether a diagram shows them or not.
 
+use hashbrown::HashMap;
+
 use super::element::{name_in, stereotypes};
 use crate::Diagnostic;
 use crate::uml::readers::objects::{Object, Objects};
@@ -18,6 +20,7 @@ pub(super) fn read(
             "UMLClass" | "UMLInterface" | "UMLEnumeration" | "UMLSignal" | "UMLDataType"
         )
     };
+    let mut parts = parts(objects);
     let page = names.page("Classes")?;
     for (index, element) in objects.iter().filter(is_class).enumerate() {
         let origin = page.element(index, element.text("_id"));
@@ -36,13 +39,32 @@ pub(super) fn read(
                     .filter_map(|it| name_in(it, "target"))
                     .map(Into::into)
                     .collect(),
-                parts: Vec::new(),
+                parts: parts.remove(&element).unwrap_or_default(),
                 stereotypes: stereotypes(element),
                 origin,
             }
         }));
     }
     Ok(())
+}
+
+/// The names of the parts of each whole. The end at the whole is the composite one.
+fn parts(objects: &Objects) -> HashMap<Object<'_>, Vec<String>> {
+    let mut parts: HashMap<_, Vec<_>> = HashMap::new();
+    for association in objects.iter().filter(|it| it.class() == "UMLAssociation") {
+        for ends in [["end1", "end2"], ["end2", "end1"]] {
+            if let [Some(own), Some(other)] = ends.map(|end| association.get(end))
+                && own.text("aggregation") == "composite"
+                && let Some(whole) = own.get("reference")
+            {
+                parts
+                    .entry(whole)
+                    .or_default()
+                    .extend(name_in(other, "reference"));
+            }
+        }
+    }
+    parts
 }
 
 fn attribute(element: Object, class: &Origin) -> Attribute {
