@@ -77,8 +77,9 @@ fn a_search_that_is_killed_at_random_ends_as_an_uncut_one() {
             }
             let ran = Ran::from(search.wait_with_output().unwrap());
             match ran.code {
-                Some(0) => break ran,
-                None | Some(3) => kills += 1,
+                // A signal that comes after the last verdict only costs traces.
+                Some(0) if !ran.stdout.contains("trace_omitted") => break ran,
+                None | Some(0 | 3) => kills += 1,
                 _ => panic!("{}{}", ran.stdout, ran.stderr),
             }
         };
