@@ -176,7 +176,7 @@ fn case(seed: u64) -> Case {
     let member = |process| Member {
         process: ProcessId(process),
         event: EventId(0),
-        weak: process > 0 && seed % 2 == 0,
+        weak: process > 0 && seed.is_multiple_of(2),
     };
     let network = Network {
         variables: ["v[0]", "v[1]"]
@@ -186,7 +186,7 @@ fn case(seed: u64) -> Case {
         channels: vec![
             channel("pair", false, false),
             channel("all", true, false),
-            channel("now", seed % 3 == 0, true),
+            channel("now", seed.is_multiple_of(3), true),
         ],
         vectors: vec![tazo_checker::network::Vector {
             members: (0..2).map(member).collect(),
