@@ -5,6 +5,7 @@ use tazo_frontend::uml::{self, Activity, NodeKind, StateKind, StateMachine};
 use super::caption::Caption;
 use super::figure::{Figure, Tag};
 use super::graph::{Graph, Link, Node};
+use super::placed;
 use super::shape::Shape;
 
 /// How findings and runs name a node.
@@ -65,7 +66,7 @@ pub fn draw(
         links: activity.edge_ids().map(link).collect(),
         roots: roots.map(uml::NodeId::index).collect(),
     };
-    graph.draw(activity.geometry.as_ref())
+    placed::draw(graph, activity.geometry.as_ref())
 }
 
 /// The titles of the lanes, and each node's lane. A control node that is in none stays with the
@@ -178,5 +179,5 @@ pub fn draw_machine(machine: &StateMachine) -> Option<Figure> {
         links: machine.transitions.iter().map(link).collect(),
         ..Graph::default()
     };
-    graph.draw(machine.geometry.as_ref())
+    placed::draw(graph, machine.geometry.as_ref())
 }

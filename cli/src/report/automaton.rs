@@ -40,7 +40,7 @@ pub fn draw(model: &Model, index: usize) -> Option<Figure> {
     };
     match automaton.centres() {
         Some(centres) => Some(automaton.as_authored(&centres)),
-        None => automaton.graph().draw(None),
+        None => automaton.graph().draw(),
     }
 }
 

@@ -1,7 +1,6 @@
-//! Draws a graph as its file has it, or else from top to bottom, with each node in its lane.
+//! Draws a graph from top to bottom, with each node in its lane.
 
 use tazo_frontend::layout::{self, Placement};
-use tazo_frontend::uml::Geometry;
 
 use super::caption::Caption;
 use super::figure::{Figure, Tag};
@@ -45,12 +44,8 @@ impl Node {
 }
 
 impl Graph {
-    /// Draws the graph, unless it is too large for anyone to read. The frontend's layout places it
-    /// if its file does not.
-    pub fn draw(self, geometry: Option<&Geometry>) -> Option<Figure> {
-        if let Some(geometry) = geometry {
-            return super::placed::draw(self, geometry);
-        }
+    /// Draws the graph, unless it is too large for anyone to read. The frontend's layout places it.
+    pub fn draw(self) -> Option<Figure> {
         let placement = self.place()?;
         let mut figure = Figure::default();
         for (title, (left, right)) in self.lanes.iter().zip(placement.lanes) {

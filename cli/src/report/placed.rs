@@ -22,7 +22,11 @@ const SMALLEST: f64 = 24.0;
 /// A graph with more nodes is too large for anyone to read.
 const MOST_NODES: usize = 1_500;
 
-pub fn draw(graph: Graph, geometry: &Geometry) -> Option<Figure> {
+/// Without a geometry, the graph is [laid out](Graph::draw).
+pub fn draw(graph: Graph, geometry: Option<&Geometry>) -> Option<Figure> {
+    let Some(geometry) = geometry else {
+        return graph.draw();
+    };
     if graph.nodes.len() > MOST_NODES {
         return None;
     }

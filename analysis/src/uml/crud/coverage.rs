@@ -7,7 +7,7 @@ use tazo_frontend::uml::Diagrams;
 use tazo_frontend::uml::crud::{Effect, Reading, Usage, UseCases};
 use tazo_support::text::{self, Table};
 
-use super::explanation::{AccountView, GuardView};
+use super::account::{AccountView, GuardView};
 use crate::run::NodeView;
 
 /// The actions, and the CRUD matrix.

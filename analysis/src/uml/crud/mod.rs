@@ -16,6 +16,7 @@
 //! # Ok::<(), tazo_analysis::Error>(())
 //! ```
 
+mod account;
 mod coverage;
 mod explanation;
 
@@ -27,8 +28,8 @@ pub use tazo_frontend::uml::crud::{Settings, UseCases};
 use tazo_frontend::uml::{Diagrams, Finding};
 use tazo_support::text;
 
+pub use self::account::{AccountView, GuardView};
 pub use self::coverage::{ActionView, Coverage, EffectView, UsageView};
-pub use self::explanation::{AccountView, GuardView};
 use super::conclusion::Conclusion;
 use super::finding::{self, FindingView};
 use crate::message::Message;

@@ -19,10 +19,11 @@ use crate::ids::IdSet;
 use crate::uml::model::NodeRef;
 use crate::uml::{Finding, FindingKind, NodeKind, Visit};
 use explain::{Explainer, with_guesses};
-use navigation::{Completion, Navigation};
+use navigation::Navigation;
 use refinement::Refinement;
 use replay::{TraceEntry, UseCaseTrace};
 use searches::Searches;
+use tour::Completion;
 
 /// What a check finds.
 #[derive(Clone, Debug)]

@@ -8,20 +8,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use tazo_checker::TraceKind;
 
 use super::searches::Searches;
-use super::tour::Tour;
+use super::tour::{Completion, Tour};
 use crate::uml::crud::automata::LENGTH_CLOCK;
 use crate::uml::crud::model::use_case::Literal;
 use crate::uml::generated::document::{Document, Edge, Location, Query, Template};
 
 /// With more labels than this, a way to a use case need not be the shortest.
 const WIDEST: usize = 10;
-
-/// A run of a use case to one of its final nodes.
-pub(super) struct Completion<'p> {
-    pub use_case: usize,
-    pub post: &'p [Literal],
-    pub length: u32,
-}
 
 pub(super) struct Navigation<'p> {
     /// The labels that each use case needs.

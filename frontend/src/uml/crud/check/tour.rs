@@ -4,8 +4,14 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::navigation::Completion;
 use crate::uml::crud::model::use_case::Literal;
+
+/// A run of a use case to one of its final nodes.
+pub(super) struct Completion<'p> {
+    pub use_case: usize,
+    pub post: &'p [Literal],
+    pub length: u32,
+}
 
 pub(super) struct Tour {
     /// The completions, in order.
