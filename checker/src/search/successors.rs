@@ -6,7 +6,7 @@ use super::spacing::class;
 use crate::Fault;
 use crate::network::ProcessId;
 use crate::reductions::local_time::Stepper;
-use crate::reductions::partial_order::{Account, PartialOrder, Stubborn};
+use crate::reductions::partial_order::{Account, BURST, PartialOrder, Stubborn};
 use crate::reductions::symmetry::Canonicaliser;
 use crate::support::hash::hash_words;
 use crate::symbolic::halt::{Fallible, enough};
@@ -132,16 +132,30 @@ impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
         symbolic.expand(|discrete, zones| self.send(discrete, zones, 0..zones.len(), false))
     }
 
-    /// Sends the steps of a stubborn set, or else all.
+    /// Sends the steps of a stubborn set, or else all. Unless the state is one to examine, a set is
+    /// sought only if it turns out to have [many](BURST) successors, which are then taken back.
+    #[inline]
     pub fn send_stubborn(
         &mut self,
         order: &PartialOrder<'_>,
+        examines: bool,
         symbolic: &mut SymbolicState<'s, T>,
     ) -> Fallible {
+        let first = self.outbox.len();
+        if !examines {
+            self.send_all(symbolic)?;
+            if self.outbox.len() - first < BURST || !order.is_possible() {
+                return Ok(());
+            }
+        }
         let mut stubborn = self.sender.stubborn.take().unwrap_or_default();
-        let sent = match stubborn.find(order, symbolic, &mut self.findings.stubborn_sets) {
-            true => self.send_found(order, &mut stubborn, symbolic),
-            false => self.send_all(symbolic),
+        let sent = if stubborn.find(order, !examines, symbolic, &mut self.findings.stubborn_sets) {
+            self.outbox.truncate(first);
+            self.send_found(order, &mut stubborn, symbolic)
+        } else if examines {
+            self.send_all(symbolic)
+        } else {
+            Ok(())
         };
         self.sender.stubborn = Some(stubborn);
         sent

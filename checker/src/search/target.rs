@@ -265,10 +265,8 @@ impl<T: Lane> Rules<T> for GoalCheck<'_, '_> {
             successors.watch_exits(&mut symbolic.discrete)?;
         }
         let explored = self.explored + successors.findings.explored;
-        match self.partial_order.examines(self.stubborn_sets, explored) {
-            true => successors.send_stubborn(self.partial_order, symbolic)?,
-            false => successors.send_all(symbolic)?,
-        }
+        let examines = self.partial_order.examines(self.stubborn_sets, explored);
+        successors.send_stubborn(self.partial_order, examines, symbolic)?;
         if !later.is_empty() && !successors.sender.exits.rule_out_deadlock(&symbolic.zones) {
             for (target, residual) in later {
                 self.check(target, Ok(residual), symbolic, successors)?;

@@ -284,6 +284,29 @@ fn simultaneous_steps_take_one_order_unless_they_conflict() {
 }
 
 #[test]
+fn simultaneous_steps_are_noticed_after_a_long_search_without_any() {
+    let explored = |steps: u64| {
+        let counter = format!(
+            "process Count() {{
+                 int n; state a, b; urgent a; init a;
+                 trans a -> a {{ guard n < {steps}; assign n++; }}, a -> b {{ guard n == {steps}; }};
+             }}
+             system Count, S;"
+        );
+        let text = sensors("").replace("system S;", &counter);
+        let mut only = Reductions::NONE;
+        only.partial_order = true;
+        assert!(
+            outcome(&text, "E<> S(0).wait && S(7).done", only)
+                .trace
+                .is_some()
+        );
+        outcome(&text, "E<> false", only).explored - steps
+    };
+    assert_eq!(explored(20_000), explored(1));
+}
+
+#[test]
 fn a_cycle_of_urgent_steps_does_not_put_the_others_off_for_ever() {
     let text = "process Spin() { state a, b; urgent a, b; init a; trans a -> b {}, b -> a {}; }
                 process Go() { state a, b; urgent a; init a; trans a -> b {}; }

@@ -1,4 +1,4 @@
-//! Why an action or a guard is read as it is.
+//! Why an action or a guard is read as it is. The fields are the JSON form.
 
 use serde::Serialize;
 use tazo_frontend::uml::Diagrams;

@@ -1,4 +1,4 @@
-//! How each action and guard was read, and why. The fields are the JSON form.
+//! How each action and guard was read, and why, as text.
 
 use std::fmt;
 

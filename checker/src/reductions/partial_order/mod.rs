@@ -33,6 +33,9 @@ const MOST_DEBT: i64 = 1 << 13;
 const MOST_CREDIT: i64 = 1 << 20;
 /// Beyond that debt, one state in so many is still examined.
 const SAMPLING: u64 = 32;
+/// So is any with this many successors and as many processes that stop time, as all their orders would
+/// cost far more.
+pub(crate) const BURST: usize = 6;
 
 /// What the search for stubborn sets has cost and saved. It goes by counts, so it is the same on any
 /// number of threads.
@@ -107,11 +110,15 @@ impl<'s> PartialOrder<'s> {
         (self.observed, self.keys) = (observed, OnceLock::new());
     }
 
+    #[inline(always)]
+    pub fn is_possible(&self) -> bool {
+        self.obstacle.is_none() && !self.observed.needs_every_order
+    }
+
     /// Whether to examine the state that is explored after so many.
     #[inline(always)]
     pub fn examines(&self, account: Account, explored: u64) -> bool {
-        self.obstacle.is_none()
-            && !self.observed.needs_every_order
+        self.is_possible()
             && (account.credit > -MOST_DEBT || explored.is_multiple_of(SAMPLING) || self.is_forced)
     }
 

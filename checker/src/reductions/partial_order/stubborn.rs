@@ -6,7 +6,7 @@
 
 use super::conflicts::{Conflicts, ListId, Resource, Use};
 use super::keys::Keys;
-use super::{Account, PartialOrder};
+use super::{Account, BURST, PartialOrder};
 use crate::network::{ProcessId, Urgency};
 use crate::support::index::Id;
 use crate::symbolic::compile::{EdgeInstance, InstanceId, LocationIndex, Operand, Role};
@@ -72,13 +72,18 @@ impl Stubborn {
     pub fn find<T: Lane>(
         &mut self,
         order: &PartialOrder<'_>,
+        needs_burst: bool,
         symbolic: &mut SymbolicState<'_, T>,
         account: &mut Account,
     ) -> bool {
         self.looks = LOOKS_PER_UNIT;
-        let least_left_out = usize::from(!order.is_forced);
+        let least = if needs_burst {
+            BURST
+        } else {
+            2 - usize::from(order.is_forced)
+        };
         let found = self.find_stoppers(symbolic).is_some()
-            && self.stoppers.len() > least_left_out
+            && self.stoppers.len() >= least
             && (order.analysis()).is_some_and(|it| self.choose(order, it, symbolic));
         // An evaluation that halts gives up the set. The search meets it again if it matters.
         symbolic.discrete.rewind();
