@@ -42,7 +42,7 @@ pub(super) struct Opening {
     pub seeks_cycles: bool,
     /// Whether time passes in the initial states before they are stored.
     pub delays: bool,
-    /// Whether the states are explored layer by layer, by the network's progress measure.
+    /// See [`Purpose::sweeps`].
     pub sweeps: bool,
 }
 
@@ -50,7 +50,6 @@ pub(super) struct Opening {
 #[derive(BorshSerialize, BorshDeserialize)]
 struct Course {
     explored: u64,
-    sweeps: bool,
     pace: Pace,
     spacing: Spacing,
     /// The states that have been selected, and whose successors are not yet committed.
@@ -96,6 +95,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
             strategy: opening.strategy,
             probe: opening.probe,
             seeks_cycles: opening.seeks_cycles,
+            sweeps: opening.sweeps,
             is_stressed,
         });
         let (mut expander, mut outbox) = (Expander::new(graph, &store), store.outbox());
@@ -116,7 +116,6 @@ impl<'s, T: Lane> Explorer<'s, T> {
         store.receive(&[outbox], context.team())?;
         let course = Course {
             explored: 0,
-            sweeps: opening.sweeps,
             pace: Pace::default(),
             spacing: if is_stressed {
                 Spacing::NARROW
@@ -294,7 +293,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
         let explore = || {
             let expander =
                 worker.get_or_insert_with(|| Box::new(Expander::new(self.graph, &self.store)));
-            expander.begin(&self.local, self.course.sweeps.then(|| self.store.layer()));
+            expander.begin(&self.local, self.store.layer());
             for piece in &self.cuts[self.tasks[number].clone()] {
                 let (mut piece, shard) = (piece.clone(), self.store.shard(piece.shard));
                 let batch = &shard.batch[piece.sources.clone()];

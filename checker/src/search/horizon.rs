@@ -6,9 +6,10 @@
 use super::divergence::is_unbounded;
 use super::reach::{Answer, End, reach};
 use super::target::{BestValue, Objective, Sense, Target};
-use super::{Context, Effort};
+use super::{Context, Effort, Goal};
 use crate::symbolic::abstraction::{Abstraction, Requirements};
-use crate::zone::Bound;
+use crate::symbolic::compile::Condition;
+use crate::zone::{Bound, ClockIndex};
 use crate::{Obstacle, Undecided, Verdict};
 
 const HORIZON_GROWTH: i64 = 8;
@@ -152,19 +153,8 @@ impl Context<'_> {
 
     /// Whether a clock is seen to take every value below each that it takes: it is measured
     /// everywhere, and is only ever set to zero.
-    fn is_continuous(&self, goal: &super::Goal, clock: crate::zone::ClockIndex) -> bool {
-        let clocks = self.system.network.clocks.len();
-        let mut assignments = self
-            .system
-            .effects
-            .iter()
-            .flat_map(|effects| &effects.assignments);
-        matches!(
-            goal.condition,
-            crate::symbolic::compile::Condition::Constant(true)
-        ) && assignments.all(|set| {
-            (set.from.is_none() && set.largest <= 0)
-                || set.clock.clocks(clocks).all(|it| it != clock)
-        })
+    fn is_continuous(&self, goal: &Goal, clock: ClockIndex) -> bool {
+        matches!(goal.condition, Condition::Constant(true))
+            && self.system.only_reset()[clock.index()]
     }
 }

@@ -67,10 +67,7 @@ impl<'s, T: Lane> Route<'s, T> {
                 let is_needless = |it: &mut PathLifter<'_, T>| {
                     it.canonicaliser.begin(discrete) != 0 && leader.is_none()
                 };
-                if discrete.step.fault.is_some()
-                    || discrete.is_idle()
-                    || lifter.as_mut().is_some_and(is_needless)
-                {
+                if !discrete.leads_on() || lifter.as_mut().is_some_and(is_needless) {
                     return false;
                 }
                 keys.truncate(0);

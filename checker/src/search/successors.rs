@@ -219,7 +219,7 @@ impl<'s, T: Lane, N> Successors<'_, 's, T, N> {
         if self.are_exits {
             self.sender.exits.note(discrete);
         }
-        if !self.are_tracked && !is_special && discrete.is_idle() {
+        if !self.are_tracked && !is_special && !discrete.leads_on() {
             return Ok(());
         }
         let last = self.source(usize::MAX);

@@ -67,7 +67,7 @@ impl LocalTime {
             let (mut target, mut seen) = (None, Choices::of(Choices::leader(choice)));
             let is_local = Choices::is_special(choice);
             let searched = symbolic.expand_from(Choices::leader(choice), |discrete, zones| {
-                if discrete.step.fault.is_some() || discrete.is_idle() {
+                if !discrete.leads_on() {
                     return Ok(());
                 }
                 locals.places.clear();

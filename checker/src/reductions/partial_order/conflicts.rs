@@ -3,7 +3,7 @@
 //! A sender counts as a writer of its channel, and a receiver as a reader. All the members of a
 //! vector read it.
 
-use bitvec::prelude::{BitVec, bitvec};
+use bitvec::prelude::BitVec;
 
 use crate::limits::poll;
 use crate::network::{ProcessId, Urgency};
@@ -66,7 +66,7 @@ pub(super) struct Conflicts {
     pub writes: Vec<Vec<Resource>>,
     /// The edges that enter a committed location.
     pub committing: ListId,
-    /// The clocks that are only ever set to zero, and so do not grow without a delay.
+    /// See [`System::only_reset`].
     pub is_only_reset: BitVec,
     first_clock: usize,
     first_channel: usize,
@@ -95,7 +95,7 @@ impl Conflicts {
             callers: vec![Vec::new(); system.locations.len()],
             writes: Vec::new(),
             committing,
-            is_only_reset: bitvec![1; system.dimension()],
+            is_only_reset: system.only_reset(),
             first_clock,
             first_channel,
         };
@@ -193,12 +193,7 @@ impl Conflicts {
         for assignment in &system.effects[edge.effects].assignments {
             let (from, count) = (assignment.from, network.clocks.len());
             reads.extend((from.iter().flat_map(|it| it.clocks(count))).map(|it| self.clock(it)));
-            for clock in assignment.clock.clocks(count) {
-                writes.push(self.clock(clock));
-                if from.is_some() || assignment.largest > 0 {
-                    self.is_only_reset.set(clock.index(), false);
-                }
-            }
+            writes.extend(assignment.clock.clocks(count).map(|it| self.clock(it)));
         }
         let mut lists: Vec<_> = (tested.iter().chain(&reads).map(|it| it.readers()))
             .chain(writes.iter().map(|it| it.writers()))

@@ -196,8 +196,8 @@ impl Job for Reach<'_, '_> {
             return saver.run(graph, Attempt::new(self, context, graph, parts));
         }
         self.record_symmetry(context, graph);
-        let why = self.why_no_sweep(context);
-        let why = why.unwrap_or("the search could keep all its states");
+        let why_no_sweep = self.why_no_sweep(context);
+        let why = why_no_sweep.unwrap_or("the search could keep all its states");
         self.reductions.push(Reduction::SweepLine.unused(why));
         // Where a limit was too low, others may be. Depth first finds that out at little cost.
         let probes =
@@ -211,7 +211,7 @@ impl Job for Reach<'_, '_> {
             },
             seeks_cycles: false,
             delays: true,
-            sweeps: self.why_no_sweep(context).is_none(),
+            sweeps: why_no_sweep.is_none(),
         };
         match Explorer::<T>::new(context, graph, opening)? {
             Ok(explorer) => {

@@ -8,9 +8,9 @@ use hashbrown::HashSet;
 
 use super::uses::{LuBounds, Use};
 use crate::limits::poll;
-use crate::network::{Base, BinaryOp, Expr, Network, ProcessId, Storage};
+use crate::network::{Base, BinaryOp, Expr, Network, Storage};
 use crate::support::index::Id;
-use crate::symbolic::compile::{CellSpan, InstanceId, LocationIndex, System, Varying};
+use crate::symbolic::compile::{CellSpan, InstanceId, LocationIndex, System, Users, Varying};
 
 /// The analysis gives up after so many steps, and the remaining bounds are taken at their largest.
 const BUDGET: usize = 1 << 22;
@@ -84,17 +84,10 @@ fn value(expr: &Expr, memory: &[i32]) -> Option<i32> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Writers {
-    None,
-    One(ProcessId),
-    Several,
-}
-
 /// Sorts the uses of bounds that vary into those that follow the current values, and the others.
 pub(super) struct Currents<'s> {
     system: &'s System<'s>,
-    writers: Vec<Writers>,
+    writers: Vec<Users>,
     incoming: Vec<Vec<InstanceId>>,
     budget: usize,
     /// For each location; or nothing, while there are none.
@@ -109,17 +102,12 @@ impl<'s> Currents<'s> {
         let writes = usage.edges.iter().flat_map(|it| &it.writes);
         let budget = BUDGET.checked_sub(writes.map(|it| it.size(size)).sum())?;
         assignments.all(|it| it.from.is_none()).then_some(())?;
-        let mut writers = vec![Writers::None; size];
+        let mut writers = vec![Users::None; size];
         let mut incoming = vec![Vec::new(); system.locations.len()];
         for (index, (edge, access)) in system.edges.iter().zip(&usage.edges).enumerate() {
             incoming[edge.target].push(InstanceId::at(index));
             for cell in access.writes.iter().flat_map(|it| it.cells(size)) {
-                let is_alone = [Writers::None, Writers::One(edge.process)].contains(&writers[cell]);
-                writers[cell] = if is_alone {
-                    Writers::One(edge.process)
-                } else {
-                    Writers::Several
-                };
+                writers[cell].add(edge.process);
             }
         }
         Some(Self {
@@ -173,11 +161,13 @@ impl<'s> Currents<'s> {
         self.budget =
             (self.budget).checked_sub(varying.reads.iter().map(|it| it.size(size)).sum())?;
         let reads: HashSet<_> = varying.reads.iter().flat_map(|it| it.cells(size)).collect();
-        let own = [Writers::None, Writers::One(system.owner(start))];
+        let owner = system.owner(start);
         (used.lower.max(used.upper) > 0
             && varying.clock.span.single().is_some()
             && is_plain(&varying.folded, &varying.reads, system.network)
-            && reads.iter().all(|&cell| own.contains(&self.writers[cell])))
+            && reads
+                .iter()
+                .all(|&cell| self.writers[cell].has_none_but(owner)))
         .then_some(())?;
         let (mut current, mut changing, mut seen) =
             (vec![start], Vec::new(), HashSet::<_>::from_iter([start]));

@@ -10,7 +10,7 @@ use super::fold::fixed_address;
 use super::ranges::{Ranges, Span};
 use crate::limits::poll;
 use crate::network::{
-    Base, ClockId, Expr, FunctionId, Network, Place, Statement, Storage, VariableId,
+    Base, ClockId, Expr, FunctionId, Network, Place, ProcessId, Statement, Storage, VariableId,
 };
 use crate::support::index::Id;
 use crate::zone::ClockIndex;
@@ -43,6 +43,27 @@ impl CellSpan {
     /// An upper bound on the number of cells in the span.
     pub fn size(self, size: usize) -> usize {
         size.min(self.span.within(size).size_hint().0 * self.len as usize)
+    }
+}
+
+/// Who uses a cell in some way, such as by reading it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Users {
+    None,
+    One(ProcessId),
+    Several,
+}
+
+impl Users {
+    pub fn add(&mut self, process: ProcessId) {
+        *self = match self.has_none_but(process) {
+            true => Self::One(process),
+            false => Self::Several,
+        };
+    }
+
+    pub fn has_none_but(self, process: ProcessId) -> bool {
+        self == Self::None || self == Self::One(process)
     }
 }
 

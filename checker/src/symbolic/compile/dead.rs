@@ -7,7 +7,7 @@
 use bitvec::prelude::Lsb0;
 use bitvec::view::BitView;
 
-use super::access::{CellSpan, Usage};
+use super::access::{CellSpan, Usage, Users};
 use super::code::Cell;
 use super::private::{Private, Sets, WORD_BITS};
 use super::system::{LocationIndex, System};
@@ -17,13 +17,6 @@ use crate::support::index::Id;
 
 /// Beyond this many cells in all the reads and writes, no variable is taken to be dead.
 const MAX_CELLS: usize = 1 << 23;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Readers {
-    None,
-    One(ProcessId),
-    Several,
-}
 
 /// Fills in [`System::unread`], [`System::privates`] and each
 /// [`EdgeInstance::dying`](super::EdgeInstance::dying).
@@ -36,29 +29,26 @@ pub(super) fn mark(system: &mut System<'_>, usage: &Usage) {
     if touches.map(|touch| touch.size(size)).sum::<usize>() > MAX_CELLS {
         return;
     }
-    let mut readers = vec![Readers::None; size];
-    let mut note = |touches: &[CellSpan], reader: Readers| {
-        for cell in cells(touches, size) {
-            let alone = readers[cell] == Readers::None || readers[cell] == reader;
-            readers[cell] = if alone { reader } else { Readers::Several };
-        }
+    let mut readers = vec![Users::None; size];
+    cells(&usage.queries, size).for_each(|cell| readers[cell] = Users::Several);
+    let mut note = |touches: &[CellSpan], reader: ProcessId| {
+        cells(touches, size).for_each(|cell| readers[cell].add(reader));
     };
-    note(&usage.queries, Readers::Several);
     for process in system.processes() {
         for touches in &usage.locations[system.locations_of(process).range()] {
-            note(touches, Readers::One(process));
+            note(touches, process);
         }
     }
     for (edge, access) in system.edges.iter().zip(&usage.edges) {
-        note(&access.reads, Readers::One(edge.process));
+        note(&access.reads, edge.process);
     }
     let mut private = vec![Vec::new(); system.network.processes.len()];
     for (cell, readers) in readers.into_iter().enumerate() {
         match readers {
             _ if variables[cell].storage != Storage::State => {}
-            Readers::None => system.unread.set(cell, true),
-            Readers::One(process) => private[process.index()].push(Cell::at(cell)),
-            Readers::Several => {}
+            Users::None => system.unread.set(cell, true),
+            Users::One(process) => private[process.index()].push(Cell::at(cell)),
+            Users::Several => {}
         }
     }
     for (process, private) in system.processes().zip(&private) {

@@ -17,7 +17,7 @@ mod slots;
 mod system;
 mod unit;
 
-pub(crate) use access::{Accesses, CellSpan, Effects, Usage};
+pub(crate) use access::{Accesses, CellSpan, Effects, Usage, Users};
 pub(crate) use condition::{ClockPlace, Condition, Varying, Within, decided};
 
 pub(crate) use code::{Cell, Operand};

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::machine::Program;
 use super::{Cell, Condition, Effects, Operand, Usage, Within};
+use crate::limits::poll;
 use crate::network::{Edge, EdgeId, Network, ProcessId, Site, Urgency, VariableId};
 use crate::support::index::{Id, Ids, indices};
 use crate::trace::Move;
@@ -164,6 +165,18 @@ impl System<'_> {
     /// A clock that the network knows nothing of, for measuring runs.
     pub fn observer(&self) -> ClockIndex {
         ClockIndex(self.dimension() as u32 - 1)
+    }
+
+    /// The clocks that are only ever set to zero, and so do not grow without a delay.
+    pub fn only_reset(&self) -> BitVec {
+        let mut only_reset = BitVec::repeat(true, self.dimension());
+        let assignments = self.effects.iter().flat_map(|it| &it.assignments);
+        for assignment in assignments.filter(|it| it.from.is_some() || it.largest > 0) {
+            poll();
+            let clocks = assignment.clock.clocks(self.network.clocks.len());
+            clocks.for_each(|clock| only_reset.set(clock.index(), false));
+        }
+        only_reset
     }
 
     #[inline(always)]

@@ -101,6 +101,8 @@ pub(crate) struct Purpose {
     pub probe: usize,
     /// Cycles will be sought among the states of [tracked](outbox::Envelope::is_tracked) messages.
     pub seeks_cycles: bool,
+    /// The states are explored [layer by layer](sweep), by the network's progress measure.
+    pub sweeps: bool,
     /// Compress every state, collect in every round, and forget after every layer. For tests.
     pub is_stressed: bool,
 }
@@ -136,7 +138,7 @@ impl<T: Lane> Store<T> {
             shards: (0..SHARDS).map(shard).collect(),
             dictionary: Dictionary::new(is_wide),
             words: purpose.words,
-            schedule: Schedule::new(purpose.strategy, purpose.probe),
+            schedule: Schedule::new(purpose),
             statistics: Statistics::default(),
             most_stored: 0,
             samples: Samples::default(),
@@ -214,24 +216,24 @@ impl<T: Lane> Store<T> {
         self.room.1 = self.room.1.min(shard.states.room());
     }
 
-    /// The layer that is being explored.
-    pub fn layer(&self) -> Layer {
-        self.schedule.line.layer
+    /// The layer that is being explored, if the search sweeps.
+    pub fn layer(&self) -> Option<Layer> {
+        self.schedule.layer()
     }
 
     /// Moves the [sweep line](sweep) to the next layer.
     #[cold]
     fn sweep(&mut self, team: Team<'_>) {
         let bytes = |shards: &[Shard<T>]| shards.iter().map(|it| it.states.bytes()).sum();
-        let line = &mut self.schedule.line;
+        let line = (self.schedule.line.as_mut()).expect("only a sweep parks states");
         if line.is_crowded(bytes(&self.shards)) || self.is_stressed {
             team.map(&mut self.shards, |_, shard| shard.forget());
             line.kept_bytes = bytes(&self.shards);
             self.most_stored = self.most_stored.max(self.statistics.stored());
         }
-        line.advance(self.shards.iter().map(|it| &it.frontier.parked));
+        let layer = line.advance(self.shards.iter().map(|it| &it.frontier.parked));
         for number in 0..SHARDS {
-            self.shards[number].open_layer(self.schedule.line.layer);
+            self.shards[number].open_layer(layer);
             self.review(number);
         }
     }

@@ -7,7 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use super::frontier::{Frontier, Layer};
 use super::statistics::Statistics;
 use super::sweep::Line;
-use super::{Ones, SHARDS};
+use super::{Ones, Purpose, SHARDS};
 use crate::support::hash::hash_words;
 
 /// A batch from the stacks is put together from at most about this many pieces.
@@ -89,24 +89,28 @@ pub(super) struct Schedule {
     stacked: Ones,
     open: Ones,
     ranked: Ones,
-    pub line: Line,
+    /// Present if the search sweeps.
+    pub line: Option<Line>,
     /// The search goes depth first until it has explored this many states.
     probe: usize,
 }
 
 impl Schedule {
-    /// The search begins with a probe of so many states.
-    pub fn new(strategy: Strategy, probe: usize) -> Self {
+    pub fn new(purpose: Purpose) -> Self {
         let [stacked, open, ranked] = [Ones::default(); 3];
         Self {
-            strategy,
+            strategy: purpose.strategy,
             round: 0,
             stacked,
             open,
             ranked,
-            line: Line::START,
-            probe,
+            line: purpose.sweeps.then_some(Line::START),
+            probe: purpose.probe,
         }
+    }
+
+    pub fn layer(&self) -> Option<Layer> {
+        self.line.as_ref().map(|line| line.layer)
     }
 
     /// Whether no state waits, unless it is parked.
@@ -131,7 +135,7 @@ impl Schedule {
             is_wasteful: 2 * statistics.wasted > statistics.selected,
             is_probe: statistics.selected < self.probe,
             round: self.round,
-            layer: self.line.layer,
+            layer: self.layer().unwrap_or(Layer::MIN),
         }
     }
 

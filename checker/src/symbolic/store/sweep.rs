@@ -28,14 +28,16 @@ impl Line {
         kept_bytes: 0,
     };
 
-    /// Moves on to the nearest layer in which states are parked, in the next sweep if need be.
-    pub fn advance<'p>(&mut self, shards: impl Iterator<Item = &'p Parked>) {
+    /// Moves on to the nearest layer in which states are parked, in the next sweep if need be, and
+    /// gives it.
+    pub fn advance<'p>(&mut self, shards: impl Iterator<Item = &'p Parked>) -> Layer {
         let next = |parked: &Parked| {
             let mut ahead = parked.layers.range(self.layer..).chain(&parked.layers);
             ahead.next().map(|(&layer, _)| layer)
         };
         let nearest = (shards.filter_map(next)).min_by_key(|&it| (it < self.layer, it));
         self.layer = nearest.unwrap_or(self.layer);
+        self.layer
     }
 
     /// Whether to forget some of the states, which take this much.

@@ -23,13 +23,21 @@ fn on_threads(work: impl FnOnce(Team<'_>) + Send) {
     (pool.unwrap()).install(|| work(Team::new(THREADS, &Options::default())));
 }
 
+const PURPOSE: Purpose = Purpose {
+    words: 1,
+    strategy: Strategy::Progress,
+    probe: 0,
+    seeks_cycles: true,
+    sweeps: false,
+    is_stressed: false,
+};
+
 fn store(words: usize, strategy: Strategy, is_stressed: bool) -> Store<i16> {
     Store::new(Purpose {
-        probe: 0,
         words,
         strategy,
-        seeks_cycles: true,
         is_stressed,
+        ..PURPOSE
     })
 }
 
@@ -200,6 +208,58 @@ fn states_leave_by_rank_or_newest_first_whichever_shards_have_them() {
             }
         });
     }
+}
+
+/// Stores a state: its number, the size of its zone, and its rank.
+fn send(store: &mut Store<i16>, (number, size, rank): (u64, i16, u32), team: Team<'_>) {
+    let mut state = point(number);
+    state.1[0][1] = size;
+    let outbox = post(store, &[(state, Way::default().then(0, rank))]);
+    store.receive(&[outbox], team).unwrap();
+}
+
+/// The number of the state that is explored next.
+fn next(store: &mut Store<i16>, team: Team<'_>) -> u64 {
+    let batch = select(store, 1, team);
+    plain(store, &batch[0]).0[0]
+}
+
+#[test]
+fn a_larger_zone_overtakes_only_while_most_explored_states_are_wasted() {
+    on_threads(|team| {
+        let mut store = Store::new(PURPOSE);
+        for number in 0..3 {
+            send(&mut store, (number, 1, number as u32), team);
+            assert_eq!(next(&mut store, team), number);
+        }
+        send(&mut store, (10, 1, 10), team);
+        send(&mut store, (11, 1, 11), team);
+        send(&mut store, (0, 2, 20), team);
+        send(&mut store, (1, 2, 21), team);
+        // Two of three are wasted by now, but were not when those two came.
+        send(&mut store, (2, 2, 22), team);
+        send(&mut store, (12, 1, 12), team);
+        let order = [(); 6].map(|()| next(&mut store, team));
+        assert_eq!(order, [2, 10, 11, 12, 0, 1]);
+    });
+}
+
+#[test]
+fn a_probe_goes_depth_first_and_then_gives_way_to_the_ranks() {
+    on_threads(|team| {
+        let (mut store, mut order) = (
+            Store::new(Purpose {
+                probe: 2,
+                ..PURPOSE
+            }),
+            Vec::new(),
+        );
+        for numbers in [&[1, 2][..], &[3], &[4, 5], &[], &[]] {
+            (numbers.iter()).for_each(|&it| send(&mut store, (it, 1, it as u32), team));
+            order.push(next(&mut store, team));
+        }
+        assert_eq!(order, [2, 3, 1, 4, 5]);
+    });
 }
 
 #[test]

@@ -157,10 +157,11 @@ impl<'s> DiscreteState<'s> {
         self.step.changed.iter().all(is_source) && !self.drops_variables
     }
 
-    /// Whether the step changes nothing, so that it reaches nothing new.
+    /// Whether the step is valid and changes something. Only such a step can reach a new state, and
+    /// only those are counted among the choices by which a path is rebuilt.
     #[inline(always)]
-    pub fn is_idle(&self) -> bool {
-        self.machine.updates.is_empty() && self.is_back()
+    pub fn leads_on(&self) -> bool {
+        self.step.fault.is_none() && !(self.machine.updates.is_empty() && self.is_back())
     }
 
     /// As [`Self::stay`], but the step sets the [phase](Abstraction::phase), if there is one.

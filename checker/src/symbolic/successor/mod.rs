@@ -92,10 +92,7 @@ impl<'s, T: Lane> SymbolicState<'s, T> {
     ) -> Fallible {
         let zones = &mut self.zones;
         let visitor = &mut Expansion { zones, visit };
-        match leader {
-            Some(leader) => self.steps.each_led_by(leader, &mut self.discrete, visitor),
-            None => self.steps.each(&mut self.discrete, visitor),
-        }
+        self.steps.each_from(leader, &mut self.discrete, visitor)
     }
 
     /// Moves to the initial state with this number, counting the choices of initial locations, with

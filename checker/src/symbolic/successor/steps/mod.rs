@@ -1,13 +1,17 @@
 //! Enumerates the steps out of a discrete state.
 
+mod diagonals;
+mod priorities;
+
 use std::ops::Range;
 
 use super::discrete::DiscreteState;
 use crate::limits::poll;
 use crate::network::{ProcessId, Urgency};
-use crate::symbolic::compile::{InstanceId, Role, VectorId, decided};
-use crate::symbolic::halt::{Fallible, Halt, Refinement, SlotId};
+use crate::symbolic::compile::{InstanceId, Part, Role, VectorId};
+use crate::symbolic::halt::{Fallible, Halt};
 use crate::zone::{ClockIndex, Constraint};
+use priorities::{Pass, Priority};
 
 /// Receives the steps.
 pub(crate) trait Visitor<'s> {
@@ -17,19 +21,6 @@ pub(crate) trait Visitor<'s> {
     fn visit(&mut self, discrete: &mut DiscreteState<'s>) -> Fallible;
 }
 
-/// Lets a survey find the steps that block others outside the zones too.
-struct Everywhere;
-
-impl<'s> Visitor<'s> for Everywhere {
-    fn admits(&mut self, _: &[Constraint]) -> bool {
-        true
-    }
-
-    fn visit(&mut self, _: &mut DiscreteState<'s>) -> Fallible {
-        unreachable!("a survey visits nothing")
-    }
-}
-
 /// A process that can join a broadcast or a vector, with the enabled edges by which it can.
 #[derive(Clone)]
 struct Participant {
@@ -37,21 +28,6 @@ struct Participant {
     /// The process stays behind wherever none of its edges is enabled.
     optional: bool,
     choices: Range<usize>,
-}
-
-/// The priority of a step: that of its channel, then that of its processes.
-type Priority = (i32, i32);
-
-/// What is done with a step, in a network with priorities.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Pass {
-    /// Visit the step, blocked or not.
-    #[default]
-    Plain,
-    /// Note where the step blocks others.
-    Survey,
-    /// Visit the parts of the step that nothing blocks.
-    Unblocked,
 }
 
 /// The working space of an enumeration.
@@ -107,29 +83,21 @@ impl Steps {
         discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Fallible {
-        if discrete.system.has_priorities {
-            self.blockers.clear();
-            match discrete.abstraction.repeats {
-                true => self.run(Pass::Survey, discrete, &mut Everywhere)?,
-                false => self.run(Pass::Survey, discrete, visitor)?,
-            }
-            return self.run(Pass::Unblocked, discrete, visitor);
-        }
-        self.run(Pass::Plain, discrete, visitor)
+        self.each_from(None, discrete, visitor)
     }
 
-    /// Visits the steps that one process starts. The network must have no priorities.
-    pub fn each_led_by<'s>(
+    /// As [`Self::each`]; but with a leader, only the steps that this process starts.
+    pub fn each_from<'s>(
         &mut self,
-        leader: ProcessId,
+        leader: Option<ProcessId>,
         discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Fallible {
-        self.pass = Pass::Plain;
-        discrete.rewind();
-        let result = self.enumerate_from(leader, discrete, visitor);
-        discrete.rewind();
-        result
+        if !discrete.system.has_priorities {
+            return self.run(Pass::Plain, leader, discrete, visitor);
+        }
+        self.survey(discrete, visitor)?;
+        self.run(Pass::Unblocked, leader, discrete, visitor)
     }
 
     /// Visits every step, even where one of higher priority blocks it.
@@ -138,18 +106,22 @@ impl Steps {
         discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Fallible {
-        self.run(Pass::Plain, discrete, visitor)
+        self.run(Pass::Plain, None, discrete, visitor)
     }
 
     fn run<'s>(
         &mut self,
         pass: Pass,
+        leader: Option<ProcessId>,
         discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Fallible {
         self.pass = pass;
         discrete.rewind();
-        let result = self.enumerate(discrete, visitor);
+        let result = match leader {
+            Some(leader) => self.enumerate_from(leader, discrete, visitor),
+            None => self.enumerate(discrete, visitor),
+        };
         discrete.rewind();
         result
     }
@@ -278,7 +250,7 @@ impl Steps {
     ) -> Fallible {
         let system = discrete.system;
         let parts = &system.vectors[vector];
-        let ready = |discrete: &DiscreteState<'s>, part: &crate::symbolic::compile::Part| {
+        let ready = |discrete: &DiscreteState<'s>, part: &Part| {
             part.edges[discrete.machine.memory[system.location_cell(part.process)] as usize].clone()
         };
         let mut has_choice = false;
@@ -464,79 +436,6 @@ impl Steps {
         }
     }
 
-    /// Splits the step by the class that each tracked difference, from this one on, falls in.
-    /// The memory keeps the source's classes until all the new ones are chosen.
-    fn classify<'s>(
-        &mut self,
-        index: usize,
-        classes: &mut Vec<i32>,
-        discrete: &mut DiscreteState<'s>,
-        visitor: &mut dyn Visitor<'s>,
-    ) -> Fallible {
-        poll();
-        let abstraction = discrete.abstraction;
-        let Some(diagonal) = abstraction.diagonals.get(index) else {
-            let mark = discrete.machine.log.len();
-            for (diagonal, &class) in abstraction.diagonals.iter().zip(&*classes) {
-                discrete.machine.set(diagonal.cell, class);
-            }
-            self.arrive(discrete, visitor)?;
-            discrete.machine.undo(mark);
-            return Ok(());
-        };
-        let (x, y) = (
-            discrete.machine.origin(diagonal.x),
-            discrete.machine.origin(diagonal.y),
-        );
-        let thresholds = diagonal.thresholds.iter();
-        let before: Vec<_> = match (x, y) == ((diagonal.x, 0), (diagonal.y, 0)) {
-            true => Vec::new(),
-            false => thresholds
-                .map(|&bound| discrete.pull_back(Constraint::new(diagonal.x, diagonal.y, bound)))
-                .collect(),
-        };
-        let memory = &discrete.machine.memory;
-        let possible = if !diagonal.is_active(discrete.system, memory) {
-            0..=0
-        } else if before.is_empty() {
-            let class = memory[diagonal.cell] as usize;
-            class..=class
-        } else if x.0 != y.0 && x.0 != ClockIndex::ZERO && y.0 != ClockIndex::ZERO {
-            let mut class = 0;
-            for &threshold in &before {
-                class += usize::from(!discrete.diagonal(threshold, memory)?);
-            }
-            class..=class
-        } else if x.0 != y.0 && x.1.max(y.1) > abstraction.assumptions.limits[SlotId::ASSIGNED] {
-            return Err(Refinement::Limit {
-                slot: SlotId::ASSIGNED,
-                value: x.1.max(y.1),
-            }
-            .into());
-        } else {
-            let least = before.partition_point(|&threshold| decided(threshold) == Some(false));
-            least..=before.partition_point(|&threshold| decided(threshold) != Some(true))
-        };
-        let guard = discrete.step.guard.len();
-        for class in possible.clone() {
-            discrete
-                .step
-                .guard
-                .extend((class > *possible.start()).then(|| before[class - 1].negated()));
-            discrete
-                .step
-                .guard
-                .extend((class < *possible.end()).then(|| before[class]));
-            if discrete.step.guard.len() == guard || visitor.admits(&discrete.step.guard) {
-                classes.push(class as i32);
-                self.classify(index + 1, classes, discrete, visitor)?;
-                classes.pop();
-            }
-            discrete.step.guard.truncate(guard);
-        }
-        Ok(())
-    }
-
     #[inline(always)]
     fn deliver<'s>(
         &mut self,
@@ -547,37 +446,6 @@ impl Steps {
             Pass::Plain => visitor.visit(discrete),
             _ => self.deliver_by_priority(discrete, visitor),
         }
-    }
-
-    fn deliver_by_priority<'s>(
-        &mut self,
-        discrete: &mut DiscreteState<'s>,
-        visitor: &mut dyn Visitor<'s>,
-    ) -> Fallible {
-        let processes = &discrete.system.network.processes;
-        let movers = discrete
-            .step
-            .edges
-            .iter()
-            .map(|&edge| discrete.edge(edge).process);
-        let highest = movers
-            .map(|process| processes[process.index()].priority)
-            .max();
-        let priority = (self.channel_priority, highest.unwrap_or(0));
-        if self.pass == Pass::Survey {
-            let mut enabling = Vec::new();
-            if discrete.enabling(&mut enabling) {
-                self.blockers.push((priority, enabling));
-            }
-            return Ok(());
-        }
-        let higher = self.blockers.iter().filter(|blocker| blocker.0 > priority);
-        for mut piece in excluding(discrete, higher.map(|blocker| &blocker.1[..]), visitor) {
-            std::mem::swap(&mut discrete.step.guard, &mut piece);
-            visitor.visit(discrete)?;
-            discrete.step.guard = piece;
-        }
-        Ok(())
     }
 }
 
