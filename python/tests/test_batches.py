@@ -50,7 +50,7 @@ def test_python_and_the_command_resume_each_others_rows(document):
 
 
 def test_a_limit_holds_for_each_row():
-    rows = tazo.batch(["endless.xta", "small.xta"], "E<> false", time_limit=1).rows
+    rows = tazo.batch(["endless.xta", "small.xta"], "E<> false", time_limit=3).rows
     assert [(row.verdict, row.stopped) for row in rows] == [
         ("unknown", "time-limit"),
         ("not-satisfied", None),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Folder, HUGE, SMALL};
+use crate::{AMPLE, Folder, HUGE, SMALL, slow};
 
 pub fn manifest(rows: &[[&str; 3]]) -> String {
     let rows: Vec<_> = rows.iter().map(|row| row.join("\t") + "\n").collect();
@@ -102,8 +102,9 @@ fn a_malformed_model_an_endless_loop_and_a_memory_hog_cost_a_row_each() {
 
 #[test]
 fn a_query_that_runs_out_of_time_in_company_is_tried_alone() {
-    let folder = Folder::with(&[("m.xta", HUGE)]);
-    let ran = folder.run("batch m.xta -q 'E<> P.s' -q 'E<> false' --time-limit 0.5 --format json");
+    let folder = Folder::with(&[("m.xta", &slow())]);
+    let batch = "batch m.xta -q 'E<> P.s' -q 'E<> false' --format json";
+    let ran = folder.run(&format!("{batch} --time-limit {AMPLE}"));
     assert_eq!(ran.column("rows", "stopped"), json!([null, "time-limit"]));
     assert_eq!(ran.exits(3).column("rows", "shared")[1], 1);
 }

@@ -12,7 +12,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::store::{ALL_DONE, WIDE, findings};
-use crate::{Folder, HUGE, Ran, SMALL, interrupt, send, slow, tazo, wait_until};
+use crate::{AMPLE, Folder, HUGE, Ran, SMALL, interrupt, send, slow, tazo, wait_until};
 
 const ENDLESS: &str = "verify m.xta -q 'E<> false' --checkpoint c --format json";
 
@@ -30,7 +30,7 @@ pub fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
     paths.flat_map(below).collect()
 }
 
-fn saved(folder: &Folder) -> BTreeMap<PathBuf, Vec<u8>> {
+pub fn saved(folder: &Folder) -> BTreeMap<PathBuf, Vec<u8>> {
     let paths = files(&folder.path("c"), "checkpoint").into_iter();
     paths
         .map(|it| (it.clone(), fs::read(it).unwrap()))
@@ -97,9 +97,11 @@ fn a_search_is_saved_at_intervals_and_on_ctrl_c_and_keeps_others_out() {
         .exits(2)
         .prints("another search is using it");
     let first = explored(&interrupt(search).exits(3), "queries");
-    let again = folder.run(&format!("{ENDLESS} --time-limit 1")).exits(3);
+    let again = folder
+        .run(&format!("{ENDLESS} --time-limit {AMPLE}"))
+        .exits(3);
     assert!(first > 0 && explored(&again, "queries") >= first);
-    assert!(again.column("queries", "seconds")[0].as_f64() > Some(1.2));
+    assert!(again.column("queries", "seconds")[0].as_f64() > Some(f64::from(AMPLE) + 0.2));
 }
 
 #[test]
@@ -197,8 +199,8 @@ fn each_point_of_a_sweep_has_its_own() {
 #[test]
 fn the_same_batch_goes_on_with_a_row_that_ran_out_of_time() {
     let folder = Folder::with(&[("m.xta", &slow())]);
-    let command =
-        "batch m.xta -q 'E<> true' -q 'E<> false' --time-limit 1 --checkpoint c --format json";
+    let options = format!("--time-limit {AMPLE} --checkpoint c --format json");
+    let command = &format!("batch m.xta -q 'E<> true' -q 'E<> false' {options}");
     let seconds = |options: &str, resumed: bool| {
         let ran = folder.run(&format!("{command} {options}")).exits(3);
         assert_eq!(ran.column("rows", "resumed"), json!([resumed, false]));

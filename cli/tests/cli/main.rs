@@ -87,6 +87,9 @@ process P() {
 system P;
 ";
 
+/// A time limit, in seconds, that leaves room for a trivial query even on a busy machine.
+const AMPLE: u32 = 3;
+
 /// As [`HUGE`], but so slow that it needs little memory.
 fn slow() -> String {
     let spin =

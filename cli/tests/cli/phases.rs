@@ -1,6 +1,6 @@
 //! The limits and Ctrl-C, in each phase of the work. Without them, no model here would end.
 
-use crate::{Folder, HUGE, SMALL};
+use crate::{AMPLE, Folder, HUGE, SMALL};
 
 /// `spin` takes as long as one evaluation may, and any number of evaluations take longer.
 const SPIN: &str =
@@ -111,8 +111,8 @@ fn an_invalid_evaluation_is_told_without_a_trace_that_does_not_fit() {
 #[test]
 fn a_limit_in_a_search_still_leaves_room_for_the_traces_before_it() {
     let folder = Folder::with(&[("m.xta", HUGE)]);
-    let ran =
-        folder.run("verify m.xta -q 'E<> a[0] > 0' -q 'A[] true' --trace some --time-limit 1");
+    let verify = "verify m.xta -q 'E<> a[0] > 0' -q 'A[] true' --trace some";
+    let ran = folder.run(&format!("{verify} --time-limit {AMPLE}"));
     ran.exits(3).prints("Witness").prints("the time limit");
 }
 

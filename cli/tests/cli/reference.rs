@@ -132,7 +132,10 @@ mod programs {
         folder.script("hangs", "sleep 600 & wait");
         folder.script("fails", "echo no licence >&2; exit 1");
         for (program, reason) in [("hangs", "time limit"), ("fails", "no licence")] {
-            let options = format!("--reference ./{program} --time-limit 1 --format json");
+            let options = format!(
+                "--reference ./{program} --time-limit {} --format json",
+                crate::AMPLE
+            );
             let ran = folder.run(&format!("batch d/m.xta {options}")).exits(0);
             let reference = &ran.column("rows", "reference")[0];
             assert!(reference["reason"].as_str().unwrap().contains(reason));

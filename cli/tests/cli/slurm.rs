@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::batch::{manifest, saved};
 use crate::checkpoints::files;
-use crate::{Folder, Ran, SMALL, slow, wait_until};
+use crate::{AMPLE, Folder, Ran, SMALL, slow, wait_until};
 
 const CONFIG: &str = "ClusterName=test
 SlurmctldHost=HOST(127.0.0.1)
@@ -201,6 +201,8 @@ fn a_task_that_slurm_ends_leaves_a_checkpoint_to_go_on_from() {
     // As at its time limit, Slurm sends SIGTERM to all the task's processes.
     cluster.ask(&format!("scancel {task}"));
     finish(first).exits(3);
-    let ran = folder.run(&format!("batch {arguments} --time-limit 0.5 --format json"));
-    assert!(ran.exits(3).column("rows", "seconds")[0].as_f64() > Some(1.0));
+    let ran = folder.run(&format!(
+        "batch {arguments} --time-limit {AMPLE} --format json"
+    ));
+    assert!(ran.exits(3).column("rows", "seconds")[0].as_f64() > Some(f64::from(AMPLE) + 0.5));
 }

@@ -105,17 +105,14 @@ fn a_trace_keeps_to_the_memory_limit() {
     traced.exits(0).prints("no trace: it does not fit");
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 #[test]
 fn ctrl_c_prints_what_is_known() {
-    let folder = Folder::with(&[("m.xta", HUGE)]);
-    let mut command = folder.command("verify m.xta -q 'E<> P.s' -q 'E<> false' --format json");
-    let child = command.arg("--time-limit=60").spawn().unwrap();
-    // It is searching once it has grown.
-    crate::wait_until(|| {
-        let pages = std::fs::read_to_string(format!("/proc/{}/statm", child.id())).unwrap();
-        pages.split(' ').nth(1).unwrap().parse::<u64>().unwrap() > 10_000
-    });
+    let folder = Folder::with(&[("m.xta", &crate::slow())]);
+    let command = "verify m.xta -q 'E<> P.s' -q 'E<> false' --format json --checkpoint c";
+    let child = folder.command(command).spawn().unwrap();
+    // A search is first saved well after its initial state.
+    crate::wait_until(|| !crate::checkpoints::saved(&folder).is_empty());
     let ran = crate::interrupt(child).exits(3);
     let verdicts = ran.column("queries", "verdict");
     assert_eq!(verdicts, json!(["satisfied", "unknown"]));
