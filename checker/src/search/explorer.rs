@@ -31,7 +31,7 @@ const FIRST_TRIM: usize = 1 << 18;
 const GROWTH_BETWEEN_TRIMS: usize = 12;
 
 /// The states in a round that tries out local time.
-const TRIAL_BATCH: usize = 64;
+pub(super) const TRIAL_BATCH: usize = 64;
 
 /// How an exploration begins.
 #[derive(Clone, Copy)]

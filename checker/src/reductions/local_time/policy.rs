@@ -26,6 +26,10 @@ use crate::{Options, Reduction, ReductionUse};
 const FIRST_TRIAL: u64 = 32;
 /// After local time is dropped, the search must grow by this factor before the next trial.
 const PATIENCE: u64 = 16;
+/// Only the successors of local zones are samples, and those wait behind the rest of their rank. So a
+/// trial goes depth first once it has explored so many states, and fails after so many.
+const SLOW_TRIAL: u64 = 512;
+const LONGEST_TRIAL: u64 = 8_192;
 /// A search that has explored more states than this does not start again.
 const YOUNG: u64 = 1 << 15;
 
@@ -62,7 +66,8 @@ impl std::ops::AddAssign for Samples {
 enum Phase {
     /// Until this many states are explored.
     Off(u64),
-    Trial,
+    /// Since this many were.
+    Trial(u64),
     On,
     /// See [`Options::local_time_rounds`].
     Forced(u64),
@@ -137,10 +142,11 @@ impl LocalTimePolicy {
             Phase::Off(until)
                 if explored >= until && 8 * statistics.stored() >= 9 * statistics.discrete() =>
             {
-                self.phase = Phase::Trial;
+                self.phase = Phase::Trial(explored);
             }
             Phase::Off(_) => {}
-            Phase::Trial => {
+            Phase::Trial(since) if explored - since > LONGEST_TRIAL => self.fail(local, explored),
+            Phase::Trial(_) => {
                 self.judge(local, TO_PASS, explored);
                 if self.phase == Phase::On && self.opening != Phase::On && explored <= YOUNG {
                     self.opening = Phase::On;
@@ -164,13 +170,18 @@ impl LocalTimePolicy {
         if !is_off && local.timelines.is_none() {
             self.analyse(local, abstraction, quotient, explored)?;
         }
-        local.is_on_trial = self.phase == Phase::Trial;
+        local.is_on_trial = matches!(self.phase, Phase::Trial(_));
         local.active = match self.phase {
             Phase::Off(_) => false,
-            Phase::Trial | Phase::On => true,
+            Phase::Trial(_) | Phase::On => true,
             Phase::Forced(rounds) => rounds >> 63 == 1,
         };
         Ok(())
+    }
+
+    /// Whether the next round is to go depth first.
+    pub fn hurries(&self, explored: u64) -> bool {
+        matches!(self.phase, Phase::Trial(since) if explored - since > SLOW_TRIAL)
     }
 
     /// Finds the timelines. It may restart the search without symmetry.
@@ -208,15 +219,19 @@ impl LocalTimePolicy {
     }
 
     fn judge(&mut self, local: &mut LocalTime, standard: Standard, explored: u64) {
-        if local.samples.taken < standard.samples {
+        let Samples { taken, larger } = local.samples;
+        if taken < standard.samples {
             return;
         }
+        if larger * 100 < taken * standard.percent {
+            return self.fail(local, explored);
+        }
+        (self.phase, self.has_paid, local.samples) = (Phase::On, true, Samples::default());
+        self.record = used(local.timelines.as_ref().expect("samples were taken"));
+    }
+
+    fn fail(&mut self, local: &mut LocalTime, explored: u64) {
         let Samples { taken, larger } = std::mem::take(&mut local.samples);
-        if larger * 100 >= taken * standard.percent {
-            (self.phase, self.has_paid) = (Phase::On, true);
-            self.record = used(local.timelines.as_ref().expect("samples were taken"));
-            return;
-        }
         self.phase = Phase::Off(explored.saturating_mul(PATIENCE));
         if !self.has_paid {
             let why = format!("in a trial it enlarged only {larger} of {taken} zones");

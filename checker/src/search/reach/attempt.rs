@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::{End, Reach};
 use crate::reductions::partial_order::{Account, Observed, PartialOrder};
-use crate::search::explorer::Explorer;
+use crate::search::explorer::{Explorer, TRIAL_BATCH};
 use crate::search::route::Route;
 use crate::search::saving::Stepwise;
 use crate::search::successors::Findings;
@@ -188,7 +188,11 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
             quotient,
             explored,
             statistics,
-        )
+        )?;
+        if reach.policy.hurries(explored) {
+            explorer.store.probe(TRIAL_BATCH + 1);
+        }
+        Ok(())
     }
 
     /// Takes in what a round came across.

@@ -238,6 +238,11 @@ impl<T: Lane> Store<T> {
         }
     }
 
+    /// Goes [depth first](Purpose::probe) for at least so many more states.
+    pub fn probe(&mut self, states: usize) {
+        self.schedule.probe = (self.schedule.probe).max(self.statistics.selected + states);
+    }
+
     /// The states that it holds; or the most that it held before it forgot some.
     pub fn most_stored(&self) -> usize {
         self.most_stored.max(self.statistics.stored())

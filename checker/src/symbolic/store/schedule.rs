@@ -92,7 +92,7 @@ pub(super) struct Schedule {
     /// Present if the search sweeps.
     pub line: Option<Line>,
     /// The search goes depth first until it has explored this many states.
-    probe: usize,
+    pub probe: usize,
 }
 
 impl Schedule {
