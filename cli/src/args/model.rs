@@ -9,7 +9,7 @@ use super::keyword::keyword;
 /// The `--set` option.
 #[derive(Args, Clone, Debug)]
 pub struct SweepArgs {
-    /// Override a constant (N=5), or sweep over it (N=2..12, N=2,4,8); repeat to combine
+    /// Override a constant (N=5, P.k=5, 'P(1).k=5'), or sweep over it (N=2..12, N=2,4,8); repeat to combine
     #[arg(long = "set", value_name = "NAME=VALUES")]
     pub settings: Vec<Setting>,
 }

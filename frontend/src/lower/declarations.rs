@@ -6,7 +6,7 @@ use tazo_checker::network::{Expr, Place, Site, Storage};
 use super::object::Object;
 use super::scope::Symbol;
 use super::terms::{assign, fixed_address};
-use super::types::{ANY_INTEGER, INTEGERS, Kind, REALS, Sort, Type};
+use super::types::{ANY_INTEGER, INTEGERS, Kind, REALS, Type};
 use super::value::Value;
 use super::{Lowerer, TEMPORARY};
 use crate::input::error::{Cause, Result};
@@ -71,17 +71,6 @@ impl Lowerer {
             })?;
         }
         Ok(self.finished(object))
-    }
-
-    /// The value that the user gives a global constant instead of its own.
-    fn overridden(&mut self, name: Identifier, ty: &Type) -> Option<Value> {
-        let index = self
-            .overrides
-            .iter()
-            .position(|&(other, _)| other == name.name)?;
-        let is_number = matches!(ty.kind, Kind::Integer(domain) if domain.sort.is_numeric());
-        let applies = is_number && ty.constant && self.scope.frames.is_empty();
-        applies.then(|| Value::constant(self.overrides.remove(index).1, Sort::Number))
     }
 
     pub(super) fn allocate_lasting(&mut self, name: Identifier, ty: &Type) -> Result<Object> {

@@ -21,6 +21,7 @@ mod logic;
 mod monotone;
 mod object;
 mod operators;
+mod overrides;
 mod postfix;
 mod processes;
 mod quantifiers;
@@ -51,6 +52,7 @@ use crate::input::error::{Cause, Error, Result};
 use crate::input::limits;
 use crate::syntax::template::Template;
 use crate::syntax::{Dialect, Name, Texts};
+use overrides::Override;
 use processes::{Instance, ProcessSet};
 use reach::Effects;
 use scope::{Frame, Scope};
@@ -77,8 +79,7 @@ pub(crate) struct Lowerer {
     instances: Vec<Instance>,
     /// The names on the `system` line.
     process_sets: HashMap<Name, ProcessSet>,
-    /// Global constants whose value is replaced, and that have not been met yet.
-    overrides: Vec<(Name, i32)>,
+    overrides: Vec<Override>,
     /// For each function, whether it may write anything but its own cells.
     writers: BitVec,
     /// The cells of constant doubles, which the network does not have. `None` if not known.
@@ -110,6 +111,8 @@ struct Here {
     usage: Usage,
     /// Starts the names of new cells, as in `P(1).`.
     prefix: String,
+    /// The template that a process is being made from.
+    template: Option<Name>,
     /// What the expressions so far may read and write.
     effects: Effects,
     function: Option<functions::Unfinished>,
@@ -141,13 +144,9 @@ struct Savepoint([usize; 5]);
 
 impl Lowerer {
     pub fn new(dialect: Dialect, overflow: Overflow, overrides: &[(String, i32)]) -> Self {
-        let mut texts = Texts::default();
-        let names = overrides
-            .iter()
-            .map(|(name, value)| (texts.names.intern(name), *value));
         Self {
-            overrides: names.collect(),
-            texts,
+            overrides: overrides.iter().map(Override::new).collect(),
+            texts: Texts::default(),
             network: Network::default(),
             dialect,
             overflow,

@@ -188,6 +188,7 @@ impl Lowerer {
             match &origin {
                 Origin::Template(template) => {
                     return self.in_instance(index, name, |this| {
+                        this.here.template = Some(template.name.name);
                         this.bind_parameters(&origin, &mut arguments)?;
                         this.process(name, template)
                     });
@@ -231,7 +232,13 @@ impl Lowerer {
                         let complaint = "is passed by value, so it must be a constant";
                         return Err(self.complain(Cause::NotConstant, site, complaint));
                     }
-                    other => self.initialised(name, &ty, self.load(other, site), site)?,
+                    other => {
+                        // The value of a free parameter tells the processes apart.
+                        let is_given = matches!(arguments, Arguments::Given(_));
+                        let set = is_given.then(|| self.overridden(name, &ty)).flatten();
+                        let value = set.unwrap_or_else(|| self.load(other, site));
+                        self.initialised(name, &ty, value, site)?
+                    }
                 };
                 self.declare(name, symbol)?;
             }

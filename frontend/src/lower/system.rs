@@ -38,10 +38,10 @@ impl Lowerer {
         for item in &system.items {
             self.item(item, &mut pending)?;
         }
-        self.check_overrides()?;
         for &(name, priority) in &system.processes {
             self.add_processes(name, priority)?;
         }
+        self.check_overrides()?;
         self.check_unused()?;
         self.check_hooks()?;
         (system.progress.iter()).for_each(|measure| self.progress_measure(measure));
@@ -87,16 +87,6 @@ impl Lowerer {
         }
         self.network.vectors = system.vectors;
         Ok(())
-    }
-
-    fn check_overrides(&self) -> Result<()> {
-        let Some(&(name, _)) = self.overrides.first() else {
-            return Ok(());
-        };
-        let name = self.name(name);
-        let message =
-            format!("`{name}` cannot be set: it is not a global integer constant of the model");
-        Err(Cause::Type.at(Site::default(), message))
     }
 
     fn item(&mut self, item: &Item, pending: &mut Pending) -> Result<()> {

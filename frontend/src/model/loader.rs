@@ -25,8 +25,9 @@ impl Loader {
         Self::default()
     }
 
-    /// Replaces the value of a global integer or Boolean constant. Loading fails if the model has
-    /// no such constant.
+    /// Replaces the value of an integer or Boolean constant: a global one such as `N`, that of one
+    /// process such as `P(1).k`, or that of all the processes of a template such as `P.k`. Loading fails
+    /// if the model has no such constant.
     #[must_use]
     pub fn set(mut self, name: &str, value: i32) -> Self {
         self.constants.retain(|(other, _)| other != name);

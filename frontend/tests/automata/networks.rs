@@ -227,6 +227,34 @@ fn the_old_syntax_means_what_the_current_does() {
 }
 
 #[test]
+fn a_constant_of_a_template_can_be_set_for_one_process_or_for_all() {
+    let text = "const int k = 1;
+        process T(const int[1,2] id, const int wait) {
+            const int k = 2, own = 0; const int twice = 2 * k; int f() { const int k = 9; return k; }
+            state a; init a; }
+        P(const int[1,2] id) = T(id, 5); Q = T(1, 6); system P, Q;";
+    let load = |settings: &[(&str, i32)]| {
+        let set = |loader: Loader, &(name, value): &(&str, i32)| loader.set(name, value);
+        (settings.iter().fold(Loader::new(), set)).parse("m", Format::UppaalXta, text)
+    };
+    let values = |settings| {
+        let list = "k, P(1).k, P(2).k, Q.twice, Q.f(), P(2).wait, Q.wait";
+        values_after_update(&mut load(settings).unwrap(), list).unwrap()
+    };
+    assert_eq!(values(&[("T.k", 3)]), [1, 3, 3, 6, 9, 5, 6]);
+    assert_eq!(values(&[("P.k", 3), ("Q.wait", 0)]), [1, 3, 3, 4, 9, 5, 0]);
+    let all = [("P( 2 ).k", 7), ("P.k", 4), ("T.k", 3), ("k", 8)];
+    assert_eq!(values(&all), [8, 4, 7, 6, 9, 5, 6]);
+    for (name, says) in [
+        ("own", "write `T.own`"),
+        ("P(3).k", "no process has"),
+        ("T.f", "no process has"),
+    ] {
+        assert_refused(load(&[(name, 1)]), DiagnosticKind::Invalid, "", says);
+    }
+}
+
+#[test]
 fn a_global_constant_can_be_set() {
     let text = "const int[1,9] N = 2; const int M = N + 1; int n;
         process P(const int[1,M] i) { const int N = 7; state a; init a; } system P;";
