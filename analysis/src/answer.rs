@@ -50,6 +50,12 @@ pub struct Answer {
     pub explored: u64,
     /// The states that were kept when the answer was known.
     pub stored: u64,
+    /// The states that were yet to be explored, if a limit ended the search.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub waiting: u64,
+    /// The random walks that found no witness, if the verdict is unknown.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub walks: u64,
     /// The time that the search took.
     pub seconds: f64,
     /// The reductions that were used.
@@ -78,6 +84,10 @@ pub struct Answer {
     pub(crate) refusal: Option<Box<Diagnostic>>,
 }
 
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
 impl Answer {
     /// What the checker found, in the model's own names, but for the trace.
     pub(crate) fn new(model: &Model, formula: &str, query: &Query, outcome: &Outcome) -> Self {
@@ -87,13 +97,16 @@ impl Answer {
             detail: record.detail.clone(),
         });
         let (reductions, unused_reductions) = reductions.partition(|view| view.used);
+        let is_unknown = matches!(outcome.verdict, tazo_checker::Verdict::Unknown(_));
         let answer = Self {
+            walks: if is_unknown { outcome.walks } else { 0 },
             reductions,
             unused_reductions,
             formula: formula.to_owned(),
             values: outcome.values.iter().map(ToString::to_string).collect(),
             explored: outcome.explored,
             stored: outcome.stored,
+            waiting: outcome.waiting,
             seconds: outcome.elapsed.as_secs_f64(),
             trace_omitted: outcome.trace_omitted,
             warning: model
@@ -219,7 +232,13 @@ impl fmt::Display for Answer {
         if self.seconds > 0.0 {
             let (explored, stored) = (text::number(self.explored), text::number(self.stored));
             let time = text::seconds(self.seconds);
-            write!(f, "  ({explored} explored, {stored} stored, {time})")?;
+            write!(f, "  ({explored} explored, {stored} stored, ")?;
+            for (count, what) in [(self.waiting, "waiting"), (self.walks, "walks")] {
+                if count > 0 {
+                    write!(f, "{} {what}, ", text::number(count))?;
+                }
+            }
+            write!(f, "{time})")?;
         }
         writeln!(f)?;
         for ReductionView { name, used, detail } in &self.reductions {

@@ -3,6 +3,7 @@
 use std::path::{self, Path, PathBuf};
 
 use tazo_frontend::{Format, Loader};
+use tazo_support::order::InOrder;
 
 use crate::answer::Answer;
 use crate::error::{Error, Result};
@@ -61,19 +62,23 @@ impl Model {
         (answer.refusal.take()).map_or(Ok(answer), |diagnostic| Err(Error::Input(*diagnostic)))
     }
 
-    /// Calls `take` with the answer to each query in turn, as soon as it is known. Queries that
-    /// need the same abstraction share one exploration. A query that does not compile gets the
+    /// Calls `take` with the answer to each query in turn, as soon as it and those before it are known.
+    /// Queries that need the same abstraction share one exploration, and explorations take turns. A query that does not compile gets the
     /// verdict `error` or `unsupported`, and the others are still checked.
     pub fn verify_each(
         &self,
         queries: &Queries,
         session: &Session,
-        take: impl FnMut(Answer),
+        mut take: impl FnMut(Answer),
     ) -> Result<()> {
         // Compiling a query adds to the network, and a limit may leave it half changed.
         let mut source = self.source.clone();
         match session.within(|| queries.compile(&mut source, self.path.as_deref())) {
-            Ok(compiled) => session.answer_each(&source, &compiled?, take),
+            Ok(compiled) => {
+                let mut in_order = InOrder::default();
+                let take = |index, it| in_order.push(index, it).into_iter().for_each(&mut take);
+                session.answer_each(&source, &compiled?, take)
+            }
             Err(Error::Stopped(stop)) => {
                 queries.unread(stop).into_iter().for_each(take);
                 Ok(())

@@ -11,6 +11,7 @@ use tazo_checker::{
     Options, Outcome, Progress, Query, Undecided, Verdict, Verifier, limits, vector_kernel,
 };
 use tazo_frontend::{Model, ModelQuery};
+use tazo_support::order::InOrder;
 use tazo_support::{text, usage};
 
 use crate::answer::Answer;
@@ -141,18 +142,16 @@ impl Session {
         options
     }
 
-    /// Calls `work` with a function that gives the outcome of each query in turn. Each is searched
-    /// for only when it is taken.
-    pub(crate) fn search<T>(
+    /// Calls `take` with the index and the outcome of each query, as soon as that is known.
+    fn search_each(
         &self,
         model: &Model,
         queries: &[Query],
         checkpoint: Option<&Path>,
-        work: impl FnOnce(&mut dyn FnMut() -> Outcome) -> T,
-    ) -> Result<T> {
-        const TOO_MANY: &str = "no more outcomes are taken than there are queries";
+        take: impl FnMut(usize, Outcome),
+    ) -> Result<()> {
         if queries.is_empty() {
-            return Ok(work(&mut || unreachable!("{TOO_MANY}")));
+            return Ok(());
         }
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let verifier = idle().take();
@@ -160,47 +159,76 @@ impl Session {
         *verifier.options_mut() = self.options();
         verifier.options_mut().overflow = model.overflow();
         verifier.options_mut().checkpoint = checkpoint.map(Path::to_owned);
-        let result = (verifier.compile(model.network(), queries))
-            .map(|mut outcomes| work(&mut || outcomes.next().expect(TOO_MANY)));
+        let result = verifier.verify_each(model.network(), queries, take);
         *idle() = Some(verifier);
         result.map_err(|error| Error::Network(error.to_string()))
+    }
+
+    /// Calls `work` with a function that gives the outcome of each query in turn.
+    pub(crate) fn search<T>(
+        &self,
+        model: &Model,
+        queries: &[Query],
+        checkpoint: Option<&Path>,
+        work: impl FnOnce(&mut dyn FnMut() -> Outcome) -> T,
+    ) -> Result<T> {
+        let mut outcomes = vec![None; queries.len()];
+        self.search_each(model, queries, checkpoint, |index, it| {
+            outcomes[index] = Some(it)
+        })?;
+        let mut outcomes = outcomes.into_iter().flatten();
+        Ok(work(&mut || {
+            outcomes.next().expect("each query has an outcome")
+        }))
     }
 
     /// An answer for each of the queries that a model of the frontend has compiled, also for those
     /// that did not compile. A [`Model`](crate::Model) takes queries as text.
     pub fn answers(&self, model: &Model, queries: &[ModelQuery]) -> Result<Vec<Answer>> {
-        let mut answers = Vec::new();
-        self.answer_each(model, queries, |answer| answers.push(answer))?;
+        let (mut answers, mut in_order) = (Vec::new(), InOrder::default());
+        self.answer_each(model, queries, |index, it| {
+            answers.extend(in_order.push(index, it))
+        })?;
         Ok(answers)
     }
 
-    /// Calls `take` with each answer in turn, as soon as it is known.
-    pub(crate) fn answer_each(
+    /// As [`Self::answers`], but calls `take` with the index and the answer of each query as soon as
+    /// that is known. Cheap queries come first.
+    pub fn answer_each(
         &self,
         model: &Model,
         queries: &[ModelQuery],
-        mut take: impl FnMut(Answer),
+        mut take: impl FnMut(usize, Answer),
     ) -> Result<()> {
-        let answer = |formula: &str, query: &Query, outcome: Outcome| {
-            if let Verdict::Unknown(why @ Undecided::Checkpoint(_)) = &outcome.verdict {
-                return Err(Error::Checkpoint(why.to_string()));
+        let (mut compiled, mut indices, mut refusal) = (Vec::new(), Vec::new(), None);
+        for (index, query) in queries.iter().enumerate() {
+            match &query.query {
+                Ok(query) => {
+                    compiled.push(query.clone());
+                    indices.push(index);
+                }
+                Err(diagnostic) => take(index, Answer::refused(&query.text, diagnostic)),
             }
-            let mut answer = Answer::new(model, formula, query, &outcome);
-            if let Some(trace) = &outcome.trace {
-                answer.trace = self.within(|| TraceView::new(model, trace)).ok();
-                answer.trace_omitted = answer.trace.is_none();
-            }
-            Ok(answer)
-        };
-        let compiled = queries.iter().filter_map(|query| query.query.clone().ok());
-        let (compiled, checkpoint) = (Vec::from_iter(compiled), self.checkpoint.as_deref());
-        self.search(model, &compiled, checkpoint, |next| {
-            let mut answers = queries.iter().map(|query| match &query.query {
-                Ok(compiled) => answer(&query.text, compiled, next()),
-                Err(diagnostic) => Ok(Answer::refused(&query.text, diagnostic)),
-            });
-            answers.try_for_each(|answer| answer.map(&mut take))
-        })?
+        }
+        self.search_each(
+            model,
+            &compiled,
+            self.checkpoint.as_deref(),
+            |number, outcome| {
+                if let Verdict::Unknown(why @ Undecided::Checkpoint(_)) = &outcome.verdict {
+                    refusal = Some(Error::Checkpoint(why.to_string()));
+                    return;
+                }
+                let formula = &queries[indices[number]].text;
+                let mut answer = Answer::new(model, formula, &compiled[number], &outcome);
+                if let Some(trace) = &outcome.trace {
+                    answer.trace = self.within(|| TraceView::new(model, trace)).ok();
+                    answer.trace_omitted = answer.trace.is_none();
+                }
+                take(indices[number], answer);
+            },
+        )?;
+        refusal.map_or(Ok(()), Err)
     }
 
     /// What the searches ran on and what they have used.

@@ -78,5 +78,5 @@ pub use model::validate::InvalidNetwork;
 pub use model::window::{Limit, Window};
 pub use model::{network, trace};
 pub use support::limits;
-pub use verify::{Outcomes, Verifier, verify};
+pub use verify::{Verifier, verify};
 pub use zone::vector_kernel;

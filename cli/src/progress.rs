@@ -11,23 +11,43 @@ use tazo_support::text;
 use crate::output;
 
 /// A search that ends sooner shows no progress line.
-const QUIET_START: Duration = Duration::from_millis(300);
+pub const QUIET_START: Duration = Duration::from_millis(300);
 
 /// How often the progress of a batch is logged where stderr is no terminal.
 const LOG_INTERVAL: Duration = Duration::from_secs(60);
 
+/// The progress line of a search, if there is one.
+#[derive(Default)]
+pub struct Line(Option<ProgressBar>);
+
+impl Line {
+    /// Takes the line off the terminal while something else is written.
+    pub fn aside<T>(&self, write: impl FnOnce() -> T) -> T {
+        match &self.0 {
+            Some(line) if line.elapsed() > QUIET_START => line.suspend(write),
+            _ => write(),
+        }
+    }
+}
+
 /// Calls `work` with a session that shows a progress line, which is gone when `work` returns.
 pub fn shown<T>(session: &Session, work: impl FnOnce(&Session) -> T) -> T {
+    shown_beside(session, |session, _| work(session))
+}
+
+/// As [`shown`], for work that writes to the terminal too.
+pub fn shown_beside<T>(session: &Session, work: impl FnOnce(&Session, &Line) -> T) -> T {
     if !io::stderr().is_terminal() {
-        return work(session);
+        return work(session, &Line::default());
     }
     let line = styled(ProgressBar::no_length(), "{elapsed_precise}  {wide_msg}");
     let shown = line.clone();
-    let result = work(&session.clone().with_progress(move |progress| {
+    let session = session.clone().with_progress(move |progress| {
         if shown.elapsed() > QUIET_START {
             shown.set_message(describe(progress));
         }
-    }));
+    });
+    let result = work(&session, &Line(Some(line.clone())));
     line.finish_and_clear();
     result
 }

@@ -28,6 +28,9 @@ impl Search {
                 "reduce" => options.reductions = parsed(name, text, parse_reductions)?,
                 "trace" => options.trace = Some(parsed(name, text, Keyword::parse)?),
                 "time_limit" => options.time_limit = Some(parsed(name, text, parse_seconds)?),
+                "query_time_limit" => {
+                    options.query_time_limit = Some(parsed(name, text, parse_seconds)?)
+                }
                 "memory_limit" => options.memory_limit = Some(parsed(name, text, parse_size)?),
                 "checkpoint" => options.checkpoint = Some(text.into()),
                 "seed" => options.seed = parsed(name, text, parse_number)?,

@@ -42,6 +42,13 @@ class VerifyOptions(SearchOptions, total=False):
     """A folder in which the search is saved, and from which the same call goes on."""
 
 
+class QueryOptions(VerifyOptions, total=False):
+    """The options of the queries on one model."""
+
+    query_time_limit: float | None
+    """Seconds for each query, not counting the time that it waits for others."""
+
+
 def search(options: Mapping[str, object], allowed: type = SearchOptions) -> dict[str, str]:
     """The options that are given, each as text."""
     for name in options:

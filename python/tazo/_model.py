@@ -11,7 +11,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Literal, SupportsIndex, overload
 
 from . import _arguments, _native, _task
-from ._arguments import Overflow, Path, VerifyOptions
+from ._arguments import Overflow, Path, QueryOptions
 from ._record import from_item, from_json
 from .errors import InputWarning
 from .records import Answer, Message, Progress
@@ -52,7 +52,7 @@ class Model:
         *,
         explain_reductions: bool = False,
         progress: Callable[[Progress], object] | None = None,
-        **options: Unpack[VerifyOptions],
+        **options: Unpack[QueryOptions],
     ) -> Answer: ...
 
     @overload
@@ -63,7 +63,7 @@ class Model:
         query_file: Path | None = None,
         explain_reductions: bool = False,
         progress: Callable[[Progress], object] | None = None,
-        **options: Unpack[VerifyOptions],
+        **options: Unpack[QueryOptions],
     ) -> list[Answer]: ...
 
     def verify(
@@ -73,7 +73,7 @@ class Model:
         query_file: Path | None = None,
         explain_reductions: bool = False,
         progress: Callable[[Progress], object] | None = None,
-        **options: Unpack[VerifyOptions],
+        **options: Unpack[QueryOptions],
     ) -> Answer | list[Answer]:
         """Answer one query, or give a list of all that `verify_each` would.
 
@@ -81,7 +81,7 @@ class Model:
         ten times a second, on this thread; if it raises, the search ends.
         """
         if isinstance(queries, str) and query_file is None:
-            search = _arguments.search(options, VerifyOptions)
+            search = _arguments.search(options, QueryOptions)
             task = _native.verify(self._native, queries, search, explain_reductions)
             return self._answer(_task.result(task, _task.shown_as(Progress, progress)))
         return list(
@@ -101,7 +101,7 @@ class Model:
         query_file: Path | None = None,
         explain_reductions: bool = False,
         progress: Callable[[Progress], object] | None = None,
-        **options: Unpack[VerifyOptions],
+        **options: Unpack[QueryOptions],
     ) -> Generator[Answer, None, None]:
         """Yield the answers to the queries of `query_file` and then to `queries`, as each is known.
 
@@ -109,7 +109,7 @@ class Model:
         Queries that need the same abstraction share one exploration. One that does not compile gets
         the verdict `error` or `unsupported`. Closing the generator ends the search.
         """
-        search, file = _arguments.search(options, VerifyOptions), _arguments.path(query_file)
+        search, file = _arguments.search(options, QueryOptions), _arguments.path(query_file)
         formulas = [] if queries is None else _arguments.texts(queries)
         if queries is not None and not formulas and file is None:
             return

@@ -10,6 +10,7 @@
 //! ```
 
 pub mod file;
+pub mod order;
 pub mod process_group;
 pub mod stack;
 pub mod text;

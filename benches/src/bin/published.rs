@@ -1,11 +1,12 @@
 //! Runs tazo on a table of queries for which UPPAAL's times have been published.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use clap::Parser;
 use serde::Deserialize;
-use tazo_benches::{Result, run, table, tazo_binary};
+use tazo_benches::{Measurement, Result, run, table, tazo_binary};
 
 /// Prints a Markdown table of whole-process wall time and peak resident memory, with default options,
 /// beside the published figures. Fails if an answer is not the expected one.
@@ -26,7 +27,13 @@ struct Args {
     /// Only the rows whose target is at most this
     #[arg(long, default_value = "inf")]
     up_to: f64,
-    /// The limit for each row, in seconds
+    /// Runs of each row, with the seeds from 0 on; the median counts
+    #[arg(long, default_value = "1")]
+    seeds: NonZeroUsize,
+    /// The reductions
+    #[arg(long, default_value = "auto")]
+    reduce: String,
+    /// The limit for each run, in seconds
     #[arg(long, default_value = "600")]
     time_limit: String,
     /// The limit for each row
@@ -63,7 +70,7 @@ struct Answer {
 }
 
 /// How a row came out, from the best to the worst.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Standing {
     Met,
     Missed,
@@ -71,11 +78,17 @@ enum Standing {
     Wrong,
 }
 
-fn measure(args: &Args, tazo: &Path, row: &Row, target: f64) -> Result<Standing> {
+fn run_once(
+    args: &Args,
+    tazo: &Path,
+    (row, target): (&Row, f64),
+    seed: usize,
+) -> Result<(Standing, Measurement, Answer)> {
     let run = run(Command::new(tazo)
         .arg("verify")
         .arg(args.table.with_file_name(&row.model))
         .args(["-q", &row.query, "--format=json"])
+        .args(["--reduce", &args.reduce, "--seed", &seed.to_string()])
         .args(["--time-limit", &args.time_limit])
         .args(["--memory-limit", &args.memory_limit])
         .args(row.set.split_whitespace().map(|it| format!("--set={it}"))))?;
@@ -89,6 +102,16 @@ fn measure(args: &Args, tazo: &Path, row: &Row, target: f64) -> Result<Standing>
         _ if run.seconds <= target => Standing::Met,
         _ => Standing::Missed,
     };
+    Ok((standing, run, answer))
+}
+
+fn measure(args: &Args, tazo: &Path, row: &Row, target: f64) -> Result<Standing> {
+    let runs = (0..args.seeds.get()).map(|seed| run_once(args, tazo, (row, target), seed));
+    let mut runs = runs.collect::<Result<Vec<_>>>()?;
+    runs.sort_by(|a, b| (a.0.cmp(&b.0)).then(a.1.seconds.total_cmp(&b.1.seconds)));
+    // A wrong answer counts, whichever run gave it.
+    let wrong = runs.iter().position(|it| it.0 == Standing::Wrong);
+    let (standing, run, answer) = runs.swap_remove(wrong.unwrap_or(runs.len() / 2));
     let query = String::from_iter(row.query.chars().take(80)).replace('|', "\\|");
     println!(
         "| {} {} | `{query}` | {} | {target} | {:.2} | {} | {} | {} | {standing:?} |",

@@ -9,7 +9,9 @@ use super::offer::{Label, Offer};
 use super::stay::{Stay, locations};
 use crate::Fault;
 use crate::limits::poll;
-use crate::network::{Edge, EdgeId, ProcessId, Storage, Synchronisation, Urgency, Vector};
+use crate::network::{
+    ChannelId, Edge, EdgeId, ProcessId, Storage, Synchronisation, Urgency, Vector,
+};
 use crate::trace::{Move, State, Time};
 
 /// A part in an action, and the offers that can play it.
@@ -99,7 +101,7 @@ impl<'a> Stay<'a> {
         let now = Delays::exactly(Time::zero());
         channels.iter().any(|channel| channel.urgent)
             && (self.offers().iter().filter(is_urgent))
-                .filter_map(|sender| self.roles_led_by(sender))
+                .filter_map(|sender| self.roles_led_by(sender, self.offers()))
                 .any(|roles| self.choose(&roles, &now, &|_, _| Some(())).is_some())
     }
 
@@ -109,21 +111,40 @@ impl<'a> Stay<'a> {
 
     /// The offers of all processes. An edge whose guard or channel is invalid makes none.
     pub(super) fn offers(&self) -> &[Offer] {
-        self.offers.get_or_init(|| self.offers_among(|_| true))
+        self.offers.get_or_init(|| {
+            (self.outgoing())
+                .flat_map(|(process, edge)| self.instances(process, edge))
+                .filter_map(|edge| self.offer(&edge).ok().flatten())
+                .collect()
+        })
     }
 
-    /// Those of the offers that receive on a channel.
-    fn receptions(&self) -> &[Offer] {
-        let receives = |edge: &Edge| matches!(edge.synchronisation, Synchronisation::Receive(_));
-        self.receptions.get_or_init(|| self.offers_among(receives))
-    }
-
-    fn offers_among(&self, is_wanted: fn(&Edge) -> bool) -> Vec<Offer> {
-        (self.outgoing())
-            .filter(|&(process, edge)| is_wanted(self.edge(process, edge)))
-            .flat_map(|(process, edge)| self.instances(process, edge))
-            .filter_map(|edge| self.offer(&edge).ok().flatten())
-            .collect()
+    /// Those of the offers that receive on a channel. The guards of no others are evaluated.
+    fn receptions(&self, channel: ChannelId) -> Vec<Offer> {
+        let (mut receptions, mut interpreter) = (Vec::new(), self.interpreter());
+        for (process, id) in self.outgoing() {
+            let edge = self.edge(process, id);
+            let Synchronisation::Receive(place) = &edge.synchronisation else {
+                continue;
+            };
+            self.each_selection(edge, |selection| {
+                interpreter.restart();
+                interpreter.select(&edge.select, selection);
+                if interpreter.channel(place).is_ok_and(|it| it == channel) {
+                    let (edge, selection) = (id, selection.to_vec());
+                    receptions.extend(
+                        self.offer(&Move {
+                            process,
+                            edge,
+                            selection,
+                        })
+                        .ok()
+                        .flatten(),
+                    );
+                }
+            });
+        }
+        receptions
     }
 
     /// The edges out of the current locations.
@@ -138,7 +159,10 @@ impl<'a> Stay<'a> {
 
     /// The roles of each action that the current locations allow.
     pub(super) fn synchronisations(&self) -> impl Iterator<Item = Vec<Role<'_>>> {
-        let led = self.offers().iter().filter_map(|it| self.roles_led_by(it));
+        let led = self
+            .offers()
+            .iter()
+            .filter_map(|it| self.roles_led_by(it, self.offers()));
         led.chain(self.network.vectors.iter().map(|it| self.roles_in(it)))
     }
 
@@ -269,12 +293,31 @@ impl<'a> Stay<'a> {
                 };
                 (self.network.vectors.iter().filter(involved)).any(|it| fill(self.roles_in(it)))
             }
-            [first, ..] => self.roles_led_by(first).is_some_and(fill),
+            [first, ..] => {
+                // Only in a broadcast does it matter who else could receive.
+                let receptions = match first.label {
+                    Label::Send(it) if self.network.channels[it.index()].broadcast => {
+                        self.receptions(it)
+                    }
+                    _ => Vec::new(),
+                };
+                let known = if receptions.is_empty() {
+                    offers.to_vec()
+                } else {
+                    receptions.iter().collect()
+                };
+                self.roles_led_by(first, known).is_some_and(fill)
+            }
         }
     }
 
-    /// The roles of the actions that start with an internal or a sending edge.
-    fn roles_led_by<'o>(&'o self, leader: &'o Offer) -> Option<Vec<Role<'o>>> {
+    /// The roles of the actions that start with an internal or a sending edge, given at least the offers
+    /// that receive from it.
+    fn roles_led_by<'o>(
+        &self,
+        leader: &'o Offer,
+        offers: impl IntoIterator<Item = &'o Offer>,
+    ) -> Option<Vec<Role<'o>>> {
         let needed = |offers| Role {
             offers,
             optional: false,
@@ -284,7 +327,7 @@ impl<'a> Stay<'a> {
             Label::Internal => {}
             Label::Receive(_) | Label::Event(_) => return None,
             Label::Send(channel) => {
-                let receivers: Vec<&Offer> = (self.receptions().iter())
+                let receivers: Vec<&Offer> = (offers.into_iter())
                     .filter(|offer| offer.label == Label::Receive(channel))
                     .filter(|offer| offer.edge.process != leader.edge.process)
                     .collect();
@@ -317,30 +360,37 @@ impl<'a> Stay<'a> {
         &self.network.processes[process.index()].edges[edge.index()]
     }
 
+    /// Visits each choice of an edge's `select`.
+    fn each_selection(&self, edge: &Edge, mut visit: impl FnMut(&[i32])) {
+        let cell = |at: usize| &self.network.variables[edge.select[at].index()];
+        let cells = 0..edge.select.len();
+        if cells.clone().any(|at| cell(at).min > cell(at).max) {
+            return;
+        }
+        let mut selection: Vec<_> = cells.clone().map(|at| cell(at).min).collect();
+        loop {
+            poll();
+            visit(&selection);
+            let Some(raised) = cells.clone().rfind(|&at| selection[at] < cell(at).max) else {
+                return;
+            };
+            selection[raised] += 1;
+            (raised + 1..cells.end).for_each(|at| selection[at] = cell(at).min);
+        }
+    }
+
     /// One move for each choice of the edge's `select`.
     pub(super) fn instances(&self, process: ProcessId, edge: EdgeId) -> impl Iterator<Item = Move> {
-        let cells = self.edge(process, edge).select.iter();
-        let cells: Vec<_> = cells
-            .map(|cell| &self.network.variables[cell.index()])
-            .collect();
-        let first = (cells.iter()).map(|cell| (cell.min <= cell.max).then_some(cell.min));
-        let selections = std::iter::successors(first.collect(), move |last: &Vec<i32>| {
-            let raised = (0..cells.len()).rfind(|&at| last[at] < cells[at].max)?;
-            let lowest = cells[raised + 1..].iter().map(|cell| cell.min);
-            Some(
-                (last[..raised]
-                    .iter()
-                    .copied()
-                    .chain([last[raised] + 1])
-                    .chain(lowest))
-                .collect(),
-            )
+        let mut moves = Vec::new();
+        self.each_selection(self.edge(process, edge), |selection| {
+            let selection = selection.to_vec();
+            moves.push(Move {
+                process,
+                edge,
+                selection,
+            });
         });
-        selections.map(move |selection| Move {
-            process,
-            edge,
-            selection,
-        })
+        moves.into_iter()
     }
 
     /// The offers of edges that come from outside, and so may not exist.

@@ -93,6 +93,13 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    /// Forgets all that it has evaluated.
+    pub fn restart(&mut self) {
+        self.written.clear();
+        self.clock_sets.clear();
+        (self.iterations, self.running) = (0, None);
+    }
+
     pub fn value(&mut self, expr: &Expr) -> Result<i32, Fault> {
         match expr {
             Expr::Constant(value) => Ok(*value),

@@ -21,7 +21,6 @@ pub(crate) struct Stay<'a> {
     invariant: Condition,
     stopped: Vec<ClockId>,
     pub(super) offers: OnceCell<Vec<Offer>>,
-    pub(super) receptions: OnceCell<Vec<Offer>>,
     consulted: RefCell<Vec<Comparison>>,
 }
 
@@ -57,7 +56,6 @@ impl<'a> Stay<'a> {
             invariant,
             stopped,
             offers: OnceCell::new(),
-            receptions: OnceCell::new(),
             consulted: RefCell::default(),
         })
     }

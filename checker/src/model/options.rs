@@ -24,8 +24,11 @@ pub struct Options {
     pub trace: Option<TraceKind>,
     /// Seeds every random choice.
     pub seed: u64,
-    /// For all the queries together, and for every [phase](crate::limits) of the work.
+    /// For all the queries together, which take turns, and for every [phase](crate::limits) of the work.
     pub time_limit: Option<Duration>,
+    /// For each query, not counting the time that it waits for others. Only a
+    /// [`Verifier`](crate::Verifier) heeds it.
+    pub query_time_limit: Option<Duration>,
     /// The limit on the process's resident memory, in bytes.
     pub memory_limit: Option<u64>,
     /// Setting this flag ends the search soon, and leaves the open queries unknown.

@@ -24,12 +24,16 @@ pub struct Outcome {
     /// The verdict has a trace that was asked for, but that did not fit within the limits.
     pub trace_omitted: bool,
     /// An expression whose result has [wrapped](crate::Overflow::Wrap), in the searches for this
-    /// query or for one before it.
+    /// query or for another.
     pub wrapped: Option<Site>,
     /// States whose successors had been computed when the answer was known.
     pub explored: u64,
     /// States kept at that point.
     pub stored: u64,
+    /// States that were yet to be explored, if a limit ended the search.
+    pub waiting: u64,
+    /// The random [walks](crate::Reductions::walks) that were taken for it.
+    pub walks: u64,
     /// The time spent on it. Queries that share an exploration each count all of it.
     pub elapsed: Duration,
     /// For each reduction, how it was used or why it was not.
@@ -96,6 +100,14 @@ pub enum Undecided {
 }
 
 impl Undecided {
+    /// Whether a concrete run may still settle what zones could not.
+    pub(crate) fn leaves_room_for_walks(&self) -> bool {
+        matches!(
+            self,
+            Self::OverApproximation(_) | Self::Unsupported(_) | Self::MemoryLimit
+        )
+    }
+
     /// Whether a limit or an interruption ended the work, so that another run might get further.
     pub fn is_limit(&self) -> bool {
         matches!(

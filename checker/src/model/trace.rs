@@ -3,7 +3,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::Overflow;
-use crate::network::{EdgeId, LocationId, ProcessId};
+use crate::network::{EdgeId, LocationId, Network, ProcessId};
 
 /// An exact amount of time.
 pub type Time = num_rational::Ratio<i128>;
@@ -20,6 +20,16 @@ pub struct Trace {
     pub ending: Ending,
     /// The rule for arithmetic under which it is a run.
     pub overflow: Overflow,
+}
+
+impl Trace {
+    /// About the memory that a trace of so many steps takes, and as much again to show it.
+    pub(crate) fn bytes(network: &Network, steps: usize) -> usize {
+        const STEP_BYTES: usize = 512;
+        let state = network.clocks.len() * size_of::<Time>()
+            + (network.variables.len() + 3 * network.processes.len()) * size_of::<i32>();
+        2 * steps * (STEP_BYTES + state)
+    }
 }
 
 /// A concrete state.

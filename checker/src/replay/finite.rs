@@ -9,7 +9,7 @@ use super::{Realised, Unrealised};
 use crate::TraceKind;
 use crate::concrete::{Delays, Stay};
 use crate::network::{Formula, LocationId};
-use crate::trace::{Ending, Move, Time};
+use crate::trace::{Ending, Time};
 
 /// Realises a path that does not loop. For a fastest trace it takes the least time it can, or just
 /// more than an infimum that it cannot attain.
@@ -21,12 +21,7 @@ pub(super) fn realise(replay: Replay<'_>, path: &Path, claim: Claim<'_>) -> Real
     };
     let delays = exact_delays(&stages, preference)?;
     let (stages, delays) = chronological(stages, delays);
-    let replayed = CheckedRun::start(replay, &path.initial).and_then(|mut run| {
-        let rest = follow(&mut run, &stages, &delays, claim)?;
-        let ending = finish(&mut run, rest, claim)?;
-        Ok(run.into_trace(ending))
-    });
-    replayed.map_err(Unrealised::Rejected)
+    confirm(replay, &path.initial, &stages, &delays, claim)
 }
 
 /// Sorts stages, stably, by when they end. That removes the negative delays of unordered ones.
@@ -50,26 +45,20 @@ pub(crate) fn round_delays(stages: &[Stage]) -> Result<Vec<Time>, Unrealised> {
     exact_delays(&stages.iter().collect::<Vec<_>>(), Preference::Round)
 }
 
-/// Replays a run whose delays are known, and confirms that it ends where the goal holds. Its last
-/// step has no moves.
+/// Replays the moves of some stages whose delays are known, and confirms the claim.
 pub(crate) fn confirm(
     replay: Replay<'_>,
     initial: &[LocationId],
-    mut steps: Vec<(Time, Vec<Move>)>,
-    goal: &Formula,
+    stages: &[&Stage],
+    delays: &[Time],
+    claim: Claim<'_>,
 ) -> Realised {
-    if !is_exactly_computable(steps.iter().map(|step| step.0)) {
+    if !is_exactly_computable(delays.iter().copied()) {
         return Err(Unrealised::too_large());
     }
-    let rest = Rest {
-        delay: steps.pop().unwrap_or_default().0,
-        always: None,
-    };
     let replayed = CheckedRun::start(replay, initial).and_then(|mut run| {
-        for (delay, moves) in steps {
-            run.step(delay, &moves, None)?;
-        }
-        let ending = finish(&mut run, rest, Claim::Reaches(goal))?;
+        let rest = follow(&mut run, stages, delays, claim)?;
+        let ending = finish(&mut run, rest, claim)?;
         Ok(run.into_trace(ending))
     });
     replayed.map_err(Unrealised::Rejected)

@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use crate::limits::now;
+
 #[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Effort {
     /// The states explored in all attempts together, and in those before the last.
@@ -11,6 +13,12 @@ pub(crate) struct Effort {
     before: u64,
     /// The states stored in the last attempt.
     pub stored: u64,
+    /// Those of them that were yet to be explored, when progress was last reported.
+    #[borsh(skip)]
+    pub waiting: u64,
+    /// The walks that were taken beside the search, for one target.
+    #[borsh(skip)]
+    pub walks: u64,
     /// The nanoseconds spent until `since`.
     nanos: u64,
     #[borsh(skip)]
@@ -23,8 +31,10 @@ impl Default for Effort {
             explored: 0,
             before: 0,
             stored: 0,
+            waiting: 0,
+            walks: 0,
             nanos: 0,
-            since: Some(Instant::now()),
+            since: Some(now()),
         }
     }
 }
@@ -51,7 +61,7 @@ impl Effort {
 
     /// This effort, with the time until now. One from a checkpoint counts on from here.
     pub(super) fn timed(self) -> Self {
-        let now = Instant::now();
+        let now = now();
         Self {
             nanos: self.nanos + (now - self.since.unwrap_or(now)).as_nanos() as u64,
             since: Some(now),

@@ -43,7 +43,9 @@ pub(crate) fn widen_horizons(
     };
     let (mut effort, mut inquiries) = (longest(answers), vec![Inquiry::default(); targets.len()]);
     let mut open = Vec::from_iter(0..targets.len());
-    loop {
+    // One value that is missing leaves the query without an answer.
+    let has_failed = |answers: &[Answer]| answers.iter().any(|it| matches!(it.end, End::Failed(_)));
+    while !has_failed(answers) {
         let mut wider = Vec::new();
         open.retain(|&index| {
             let (inquiry, answer) = (&mut inquiries[index], &mut answers[index]);
@@ -55,14 +57,14 @@ pub(crate) fn widen_horizons(
             wider.extend(next);
             next.is_some()
         });
-        // One value that is missing leaves the query without an answer.
-        if open.is_empty() || answers.iter().any(|it| matches!(it.end, End::Failed(_))) {
-            return effort;
+        if open.is_empty() || has_failed(answers) {
+            break;
         }
         let new = reach(context, &wider, context.strategy(false));
         effort = longest(&new).after(effort);
         (open.iter().zip(new)).for_each(|(&index, answer)| answers[index] = answer);
     }
+    effort
 }
 
 /// What has been tried for one clock.
@@ -141,12 +143,12 @@ impl Context<'_> {
     /// The most that the network or a goal compares a clock with, by bounds that vary too, as far
     /// as the searches have met them.
     fn largest_constant(&self, goal: &super::Goal) -> Result<i64, Undecided> {
-        let assumptions = self.assumptions.lock().expect("searches run one at a time");
+        let assumptions = self.assumptions().clone();
         let requirements = Requirements {
             conditions: vec![(&goal.condition, false)],
             ..Requirements::default()
         };
-        let abstraction = || Abstraction::new(&self.system, assumptions.clone(), &requirements);
+        let abstraction = || Abstraction::new(self.system, assumptions, &requirements);
         let abstraction = self.limits.enforce(abstraction)??;
         Ok(abstraction.bounds.largest.max(self.horizon))
     }

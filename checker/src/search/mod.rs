@@ -7,6 +7,7 @@ mod explorer;
 mod horizon;
 mod liveness;
 mod pace;
+mod portfolio;
 mod reach;
 mod route;
 mod saving;
@@ -14,19 +15,19 @@ mod spacing;
 mod successors;
 mod target;
 mod value;
-mod walker;
 
 use std::fmt::Debug;
 use std::io;
 use std::slice::{from_mut, from_ref};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
 pub(crate) use effort::Effort;
 pub(crate) use horizon::widen_horizons;
 pub(crate) use liveness::{Found, liveness};
-pub(crate) use reach::{Answer, End, reach};
+pub(crate) use reach::{Answer, End, reach, reach_each};
 pub(crate) use target::{Goal, Objective, Sense, Target};
 pub(crate) use value::value;
 
@@ -106,21 +107,23 @@ impl<J: Job> OnLanes for Prepared<'_, '_, J> {
     }
 }
 
-/// What all the searches of one verification share.
+/// What the searches for one query share, or for some that are answered together.
 pub(crate) struct Context<'s> {
-    pub system: System<'s>,
+    pub system: &'s System<'s>,
     pub options: &'s Options,
     pub limits: Limits,
     pub threads: usize,
-    pub checkpoint: Option<Checkpoint>,
+    pub checkpoint: Option<&'s Checkpoint>,
     /// A first guess at how far the values of clocks reach.
     pub horizon: i64,
     /// The assumptions that no search so far has disproved.
     assumptions: Mutex<Assumptions>,
+    /// How many phases have been shared between the workers.
+    shared_phases: AtomicU64,
 }
 
 impl<'s> Context<'s> {
-    pub fn new(system: System<'s>, options: &'s Options, limits: Limits, threads: usize) -> Self {
+    pub fn new(system: &'s System<'s>, options: &'s Options, limits: Limits) -> Self {
         let ceilings = system
             .locations
             .iter()
@@ -130,18 +133,33 @@ impl<'s> Context<'s> {
             .map(|constraint| constraint.bound.value().abs())
             .fold(1, i64::max);
         Self {
-            assumptions: Mutex::new(Assumptions::new(&system)),
+            assumptions: Mutex::new(Assumptions::new(system)),
+            shared_phases: AtomicU64::new(0),
             system,
             options,
             limits,
-            threads,
+            threads: 1,
             checkpoint: None,
             horizon,
         }
     }
 
+    /// A context for other searches, which start from what this one assumes now.
+    pub fn fork(&self) -> Self {
+        Self {
+            limits: self.limits.for_part(),
+            assumptions: Mutex::new(self.assumptions().clone()),
+            shared_phases: AtomicU64::new(0),
+            ..*self
+        }
+    }
+
+    fn assumptions(&self) -> MutexGuard<'_, Assumptions> {
+        (self.assumptions.lock()).unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn team(&self) -> Team<'_> {
-        Team::new(self.threads, self.options)
+        Team::new(self.threads, self.options).counting(&self.shared_phases)
     }
 
     /// The order for a search, which may be for a witness.
@@ -157,15 +175,14 @@ impl<'s> Context<'s> {
 
     /// Runs a job within the limits, as often as it starts again.
     fn run<J: Job>(&self, job: &mut J) -> Result<J::Output, Undecided> {
-        let mut assumptions = self.assumptions.lock().expect("searches run one at a time");
+        let mut assumptions = self.assumptions().clone();
         let mut saver = Saver::new(self, job);
-        if let Some(output) = self
-            .limits
-            .enforce(|| saver.load(job, &mut assumptions))??
-        {
+        if let Some(output) = (self.limits).enforce(|| saver.load(job, &mut assumptions))?? {
+            *self.assumptions() = assumptions;
             return Ok(output);
         }
         let attempt = |assumptions: &[Assumptions]| {
+            self.assumptions().clone_from(&assumptions[0]);
             job.assume(self, &assumptions[0]);
             if !saver.has_attempt() {
                 job.effort().begin_attempt();
@@ -189,7 +206,7 @@ impl<'s> Context<'s> {
                 Err(Halt::Enough) => unreachable!("whoever stops an enumeration handles it"),
             }
         };
-        let output = restarting(from_ref(&self.system), from_mut(&mut assumptions), attempt)??;
+        let output = restarting(from_ref(self.system), from_mut(&mut assumptions), attempt)??;
         saver.save_result(job, &assumptions, &output);
         Ok(output)
     }
@@ -201,7 +218,7 @@ impl<'s> Context<'s> {
         assumptions: &Assumptions,
         saver: &mut Saver<'_>,
     ) -> Fallible<J::Output> {
-        let abstraction = Abstraction::new(&self.system, assumptions.clone(), &job.requirements())?;
+        let abstraction = Abstraction::new(self.system, assumptions.clone(), &job.requirements())?;
         let graph = ZoneGraph {
             quotient: (job.symmetry()).and_then(|it| Quotient::new(it, &abstraction)),
             abstraction,

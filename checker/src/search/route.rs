@@ -9,12 +9,9 @@ use crate::replay::{Realised, Replay, Sighting, Unrealised, realise};
 use crate::symbolic::halt::{Fallible, Halt, enough, stopped_early};
 use crate::symbolic::store::{Choices, Way};
 use crate::symbolic::successor::{DiscreteState, SymbolicState, Zones};
-use crate::trace::{Time, Trace};
+use crate::trace::Trace;
 use crate::zone::{Keys, Lane};
 use crate::{Fault, TraceKind, Undecided, Verdict};
-
-/// About what a step of a trace takes, apart from its state.
-const STEP_BYTES: usize = 512;
 
 /// A path so far, and the symbolic state at its end.
 pub(super) struct Route<'s, T> {
@@ -200,10 +197,7 @@ impl Context<'_> {
         sightings: &[Sighting<'_>],
     ) -> Realised {
         let network = self.system.network;
-        let state = network.clocks.len() * size_of::<Time>()
-            + (network.variables.len() + 3 * network.processes.len()) * size_of::<i32>();
-        // Whoever shows the trace needs as much again.
-        let bytes = 2 * path.stages.len() * (STEP_BYTES + state);
+        let bytes = Trace::bytes(network, path.stages.len());
         let of_fault = matches!(claim, Claim::Faults(_)).then_some(TraceKind::Some);
         let replay = Replay {
             network,

@@ -7,6 +7,7 @@
 use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -41,10 +42,9 @@ pub(super) struct Saver<'c> {
 
 impl<'c> Saver<'c> {
     pub fn new(context: &'c Context<'c>, job: &impl Job) -> Self {
-        let checkpoint = context.checkpoint.as_ref();
         Self {
             context,
-            file: checkpoint.map(|it| (it, it.path(job.description()))),
+            file: (context.checkpoint).map(|it| (it, it.path(job.description()))),
             attempt: None,
         }
     }
@@ -132,15 +132,18 @@ impl<'c> Saver<'c> {
                 attempt.save(it)
             })
         };
-        let mut is_saved = true;
+        let next_save = |last| (self.file.as_ref()).map(|it| it.0.next_save(last));
+        let (mut is_saved, mut due) = (true, next_save(Duration::ZERO));
         let steps = || {
             for _ in 0..self.context.options.steps.unwrap_or(u64::MAX) {
                 if let Some(output) = attempt.step()? {
                     return Ok(output);
                 }
-                is_saved = (self.file.as_ref()).is_some_and(|(checkpoint, _)| checkpoint.is_due());
+                is_saved = due.is_some_and(|due| Instant::now() >= due);
                 if is_saved {
+                    let start = Instant::now();
                     save(&mut attempt);
+                    due = next_save(start.elapsed());
                 }
             }
             self.context.options.interrupt.store(true, Relaxed);

@@ -10,8 +10,9 @@ use crate::Fault;
 use crate::network::{Expr, Formula};
 use crate::reductions::partial_order::{Account, Observed, PartialOrder};
 use crate::reductions::symmetry::Subject;
+use crate::reductions::walks::Aim;
 use crate::symbolic::abstraction::{Measured, Requirements, UNUSED};
-use crate::symbolic::compile::{CellSpan, Condition, Operand, System};
+use crate::symbolic::compile::{CellSpan, Condition, Distance, Operand, System};
 use crate::symbolic::halt::{Fallible, Halt};
 use crate::symbolic::store::Way;
 use crate::symbolic::successor::{
@@ -41,6 +42,7 @@ pub(crate) enum Objective {
 pub(crate) struct Goal {
     pub formula: Formula,
     pub condition: Condition,
+    pub distance: Distance,
     /// The integers that are measured where the formula holds.
     pub integers: Vec<Expr>,
     /// The cells that the formula and the integers may read.
@@ -103,6 +105,14 @@ pub(super) struct Note {
 }
 
 impl Goal {
+    pub fn aim(&self) -> Aim<'_> {
+        Aim {
+            formula: &self.formula,
+            condition: &self.condition,
+            distance: &self.distance,
+        }
+    }
+
     pub fn subject(&self) -> Subject<'_> {
         Subject {
             formula: &self.formula,

@@ -7,7 +7,8 @@ use std::fmt::{self, Debug, Write as _};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use borsh::{BorshDeserialize, BorshSerialize};
@@ -97,8 +98,8 @@ pub(crate) struct Checkpoint {
     folder: PathBuf,
     identity: Identity,
     opened: Instant,
-    /// When the next save is due, and whether the last one failed.
-    schedule: Mutex<(Instant, bool)>,
+    /// Whether the last save failed.
+    has_failed: AtomicBool,
     _lock: Option<File>,
 }
 
@@ -114,12 +115,11 @@ impl Checkpoint {
         queries: &[Query],
         options: &Options,
     ) -> Result<Self, Undecided> {
-        let opened = Instant::now();
         let mut checkpoint = Self {
             folder: folder.to_owned(),
             identity: Identity::new(network, queries, options),
-            opened,
-            schedule: Mutex::new((opened + SHORTEST_INTERVAL, false)),
+            opened: Instant::now(),
+            has_failed: AtomicBool::new(false),
             _lock: None,
         };
         let unusable = |error| refusal(folder, error);
@@ -211,8 +211,10 @@ impl Checkpoint {
         refusal(path, format_args!("it cannot be read: {error}"))
     }
 
-    pub fn is_due(&self) -> bool {
-        Instant::now() >= self.schedule.lock().expect("saves come one at a time").0
+    /// When a search is to be saved next, if its last save has just taken so long.
+    pub fn next_save(&self, last: Duration) -> Instant {
+        let interval = (self.opened.elapsed() / 4).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
+        Instant::now() + interval.max(last * WORK_PER_SAVE)
     }
 
     /// Replaces a search's file. If that fails the old one stays, and the first of a series of
@@ -223,20 +225,17 @@ impl Checkpoint {
         options: &Options,
         contents: impl FnOnce(&mut Writer) -> io::Result<()>,
     ) {
-        let (start, unfinished) = (Instant::now(), path.with_extension(UNFINISHED));
+        let unfinished = path.with_extension(UNFINISHED);
         let saved =
             (self.write(&unfinished, contents)).and_then(|()| fs::rename(&unfinished, path));
-        let (due, has_failed) = &mut *self.schedule.lock().expect("saves come one at a time");
+        let had_failed = self.has_failed.swap(saved.is_err(), Relaxed);
         if let Err(error) = &saved {
             _ = fs::remove_file(&unfinished);
-            if let Some(warn) = options.warn.as_ref().filter(|_| !*has_failed) {
+            if let Some(warn) = options.warn.as_ref().filter(|_| !had_failed) {
                 let folder = self.folder.display();
                 warn(&format!("the search cannot be saved in {folder}: {error}"));
             }
         }
-        let interval = (self.opened.elapsed() / 4).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
-        *due = Instant::now() + interval.max(start.elapsed() * WORK_PER_SAVE);
-        *has_failed = saved.is_err();
     }
 
     fn write(

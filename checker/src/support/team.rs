@@ -1,5 +1,7 @@
 //! Does the parts of one phase of a search, on all the workers or on the calling thread.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -11,12 +13,25 @@ use crate::Options;
 pub(crate) struct Team<'a> {
     threads: usize,
     options: &'a Options,
+    /// Counts the phases that have been shared between the workers.
+    phases: Option<&'a AtomicU64>,
 }
 
 impl<'a> Team<'a> {
     /// With several threads, it must be used from within their pool.
     pub fn new(threads: usize, options: &'a Options) -> Self {
-        Self { threads, options }
+        let phases = None;
+        Self {
+            threads,
+            options,
+            phases,
+        }
+    }
+
+    /// The same team, which counts the phases that it shares between its workers.
+    pub fn counting(self, phases: &'a AtomicU64) -> Self {
+        let phases = Some(phases);
+        Self { phases, ..self }
     }
 
     /// The same team, but with only the calling thread unless the work is large.
@@ -43,6 +58,7 @@ impl<'a> Team<'a> {
             observe(&times, 0);
             results
         } else if self.threads > 1 {
+            self.phases.inspect(|it| _ = it.fetch_add(1, Relaxed));
             let parts = parts.par_iter_mut().enumerate();
             parts.with_max_len(1).map(work).collect()
         } else {

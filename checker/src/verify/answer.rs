@@ -18,10 +18,14 @@ impl Outcome {
         effort: Effort,
         reductions: &[ReductionUse],
     ) -> Self {
+        let is_cut_short = matches!(&verdict, Verdict::Unknown(why) if why.is_limit());
+        let waiting = if is_cut_short { effort.waiting } else { 0 };
         Self {
             verdict,
             values: Vec::new(),
             trace: None,
+            waiting,
+            walks: effort.walks,
             trace_omitted: false,
             wrapped: None,
             explored: effort.explored,
@@ -54,16 +58,23 @@ fn satisfied_if(holds: bool) -> Verdict {
     }
 }
 
-/// `next` gives the question's reachability targets, one by one, with their answers.
-pub(super) fn answer<'q>(
+/// Whether a question may need more searches, after these answers for its targets.
+pub(super) fn needs_more(context: &Context<'_>, question: &Question, answers: &[Answer]) -> bool {
+    let is_fastest = context.options.trace == Some(TraceKind::Fastest);
+    (is_fastest || matches!(question, Question::Values(..)))
+        && !answers.iter().any(|it| matches!(it.end, End::Failed(_)))
+}
+
+/// The outcome of a question, given the answers for its [targets](Question::targets).
+pub(super) fn answer(
     context: &Context<'_>,
     question: &Question,
-    mut next: impl FnMut() -> (Target<'q>, Answer),
+    mut answers: Vec<Answer>,
 ) -> Outcome {
     let options = context.options;
-    match question {
+    let outcome = match question {
         Question::State(goal, wanted) => {
-            let (_, mut answer) = next();
+            let mut answer = answers.remove(0);
             if options.trace == Some(TraceKind::Fastest) && matches!(answer.end, End::Complete) {
                 answer = fastest_witness(context, goal, answer);
             }
@@ -79,18 +90,19 @@ pub(super) fn answer<'q>(
             )
         }
         Question::Run(from, always, wanted) => {
-            let (found, trace, effort, record) = liveness(context, from.as_ref(), always);
+            let (found, trace, effort, records) = liveness(context, from.as_ref(), always);
             let witnessed = matches!(found, Found::Yes);
             let verdict = match found {
                 Found::Failed(verdict) => verdict,
                 _ => satisfied_if(witnessed == *wanted),
             };
-            Outcome::plain(options, verdict, effort, record.as_slice())
-                .traced(options, witnessed, trace)
+            Outcome::plain(options, verdict, effort, &records).traced(options, witnessed, trace)
         }
-        Question::Values(_, _, quantities) => {
-            values(context, quantities.iter().map(|_| next()).collect())
-        }
+        Question::Values(..) => values(context, &question.targets(context), answers),
+    };
+    Outcome {
+        wrapped: context.system.program.arithmetic.wrapped(),
+        ..outcome
     }
 }
 
@@ -120,10 +132,9 @@ fn fastest_witness(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer 
 }
 
 /// The trace is the one for the first quantity.
-fn values(context: &Context<'_>, answers: Vec<(Target<'_>, Answer)>) -> Outcome {
-    let (targets, mut answers): (Vec<_>, Vec<_>) = answers.into_iter().unzip();
+fn values(context: &Context<'_>, targets: &[Target<'_>], mut answers: Vec<Answer>) -> Outcome {
     let (effort, options) = (
-        widen_horizons(context, &targets, &mut answers),
+        widen_horizons(context, targets, &mut answers),
         context.options,
     );
     let reductions: Vec<_> = answers

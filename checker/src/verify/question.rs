@@ -1,8 +1,8 @@
 //! Queries, compiled to what the searches look for.
 
 use crate::network::Formula;
-use crate::search::{Goal, Sense};
-use crate::symbolic::compile::{Compiler, Condition, Operand};
+use crate::search::{Context, Goal, Objective, Sense, Target};
+use crate::symbolic::compile::{Compiler, Condition, Distance, Operand};
 use crate::zone::ClockIndex;
 use crate::{Quantity, Query};
 
@@ -16,11 +16,21 @@ pub(super) enum Question {
 }
 
 impl Question {
-    /// What holds in the states, or all through the run, that it asks about.
-    pub fn goal(&self) -> &Goal {
-        match self {
-            Self::State(goal, _) | Self::Run(_, goal, _) | Self::Values(goal, ..) => goal,
-        }
+    /// What it asks of the reachable states.
+    pub fn targets(&self, context: &Context<'_>) -> Vec<Target<'_>> {
+        let (goal, sense, quantities) = match self {
+            Self::State(goal, _) => {
+                let objective = Objective::Witness;
+                return vec![Target { goal, objective }];
+            }
+            Self::Run(..) => return Vec::new(),
+            Self::Values(goal, sense, quantities) => (goal, *sense, quantities),
+        };
+        let objectives = quantities.iter().map(|quantity| match *quantity {
+            CompiledQuantity::Integer(operand) => Objective::Integer(operand, sense),
+            CompiledQuantity::Clock(clock) => Objective::Clock(clock, sense, context.horizon),
+        });
+        (objectives.map(|objective| Target { goal, objective })).collect()
     }
 
     pub fn conditions(&mut self) -> impl Iterator<Item = &mut Condition> {
@@ -37,11 +47,16 @@ pub(super) enum CompiledQuantity {
     Clock(ClockIndex),
 }
 
-pub(super) fn compile(compiler: &mut Compiler<'_>, query: &Query) -> Question {
+/// The goals have their distances only if there may be walks.
+pub(super) fn compile(compiler: &mut Compiler<'_>, query: &Query, walks: bool) -> Question {
     let first_read = compiler.reads().len();
     let mut goal = |formula: &Formula, negated: bool| Goal {
         condition: compiler.formula(formula, negated),
         reads: compiler.reads()[first_read..].to_vec(),
+        distance: match walks {
+            true => compiler.distance(formula, negated),
+            false => Distance::NONE,
+        },
         integers: Vec::new(),
         formula: if negated {
             Formula::Not(Box::new(formula.clone()))

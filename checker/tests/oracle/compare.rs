@@ -169,6 +169,11 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
             let replayed = trace.replay(&case.network);
             replayed.map_err(|why| format!("query {index}: the trace does not replay: {why}"))?;
             tally.count(format!("traces that end in {}", ending(trace)));
+            if (outcome.reductions.iter())
+                .any(|it| it.used && it.reduction == tazo_checker::Reduction::Walks)
+            {
+                tally.count(format!("walks that end in {}", ending(trace)));
+            }
         }
     }
     Ok(outcomes)

@@ -109,7 +109,7 @@ impl Setting {
         options.time_limit = Some(self.patience);
         options.local_time_rounds = Some(self.local_rounds);
         options.forces_stubborn_sets = true;
-        options.walk_work = Some(if self.walks { 150 } else { 0 });
+        options.walk_work = Some(if self.walks { 600 } else { 0 });
         if !self.reductions {
             options.reductions = Reductions::NONE;
         }

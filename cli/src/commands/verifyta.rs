@@ -6,14 +6,17 @@ use std::path::PathBuf;
 use clap::value_parser;
 use tazo_analysis::run::TraceView;
 use tazo_analysis::spelling::parse_threads;
-use tazo_analysis::{Error, Order, Reductions, Result, Session, Status, TraceKind, Verdict};
+use tazo_analysis::{
+    Answer, Error, Order, Reductions, Result, Session, Status, TraceKind, Verdict,
+};
 use tazo_checker::network::Network;
 use tazo_frontend::Model;
+use tazo_support::order::InOrder;
 use tazo_support::usage;
 
 use crate::args::SearchArgs;
 use crate::output::{self, OutputFile, Outputs};
-use crate::progress;
+use crate::progress::{self, Line};
 use crate::verifyta::{self, Version};
 
 /// Verify a model with the flags and the output of UPPAAL's verifyta
@@ -116,25 +119,42 @@ fn verify(args: &Args) -> Result<Status> {
     let mut status = Status::Success;
     for group in queries[chosen].chunks(together) {
         let before = usage::user_time();
-        let search = |session: &Session| session.answers(&model, group);
-        let answers = match args.silence_progress {
-            true => search(&session)?,
-            false => progress::shown(&session, search)?,
-        };
-        let spent = usage::user_time().saturating_sub(before);
-        for ((query, answer), number) in group.iter().zip(&answers).zip(&mut numbers) {
-            output::print(verifyta::result(number, query, answer))?;
+        let mut queries = group.iter().zip(&mut numbers);
+        let mut show = |answer: Answer| {
+            let (query, number) = queries.next().expect("each answer is of a query");
+            output::print(verifyta::result(number, query, &answer))?;
             if answer.verdict == Verdict::Error {
-                output::note(verifyta::failure(query, answer));
+                output::note(verifyta::failure(query, &answer));
                 status = Status::Invalid;
             }
             let trace_file = trace_files.next();
             if let Some(trace) = answer.trace.as_ref().filter(|_| args.trace().is_some()) {
                 show_trace(args, model.network(), trace, answer.verdict, trace_file)?;
             }
-            if args.summary {
-                output::print(verifyta::statistics(answer, spent))?;
+            let spent = usage::user_time().saturating_sub(before);
+            match args.summary {
+                true => output::print(verifyta::statistics(&answer, spent)),
+                false => Ok(()),
             }
+        };
+        let mut search = |session: &Session, line: &Line| {
+            let (mut in_order, mut shown) = (InOrder::default(), Ok(()));
+            session.answer_each(&model, group, |index, answer| {
+                if shown.is_ok() {
+                    shown = line.aside(|| {
+                        in_order
+                            .push(index, answer)
+                            .into_iter()
+                            .try_for_each(&mut show)
+                    });
+                    _ = shown.as_ref().inspect_err(|_| session.cancel());
+                }
+            })?;
+            shown
+        };
+        match args.silence_progress {
+            true => search(&session, &Line::default())?,
+            false => progress::shown_beside(&session, search)?,
         }
     }
     Ok(status)

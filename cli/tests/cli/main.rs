@@ -27,6 +27,7 @@ mod start;
 mod store;
 mod timed;
 mod traces;
+mod turns;
 mod tutorial;
 mod uml_files;
 mod verify;

@@ -12,6 +12,7 @@ mod reductions;
 mod regressions;
 mod support;
 mod tchecker;
+mod turns;
 mod values;
 mod verdicts;
 mod walks;

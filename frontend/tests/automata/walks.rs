@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tazo_checker::trace::Time;
+use tazo_checker::trace::{Ending, Time};
 use tazo_checker::{
     Options, Order, Outcome, Reduction, ReductionUse, Reductions, TraceKind, Undecided, Verdict,
     verify,
@@ -131,6 +131,112 @@ fn a_witness_is_shortened_before_it_is_shown() {
         assert!(record(&outcome).used);
         assert_eq!(outcome.trace.unwrap().steps.len(), 5);
     }
+}
+
+#[test]
+fn a_witness_leaves_out_the_processes_that_play_no_part() {
+    let query = "E<> (sum (i : int[1,3]) P(i).on * 7 % 5) == 6";
+    for seed in 0..4 {
+        let outcome = walk(LAMPS, query, |it| {
+            first(it);
+            it.seed = seed;
+        });
+        assert!(record(&outcome).used);
+        assert_eq!(outcome.trace.unwrap().steps.len(), 3);
+    }
+}
+
+#[test]
+fn walks_go_on_from_rare_states() {
+    // One blind run in 4^30 opens the lock, and the query says nothing of how far it has come.
+    let model = "int[0,30] n; bool open; process P() { state a, jammed; init a; trans
+        a -> a { select key : int[0,3]; guard n < 30 && key == n * n % 4; assign n++, open = n == 30; },
+        a -> jammed { select key : int[0,3]; guard key != n * n % 4; }; } system P;";
+    let outcome = walk(model, "E<> open", first);
+    assert!(record(&outcome).used);
+    assert_eq!(outcome.trace.unwrap().steps.len(), 30);
+}
+
+#[test]
+fn walks_go_on_from_where_a_deadline_was_nearly_missed() {
+    // Each of the jobs that must be long for that is short on three edges out of four.
+    let model =
+        "clock x, total; process P() { state a { x <= 10 }, b { x <= 0 }, late; init a; trans
+        a -> b { select i : int[0,2]; guard x <= 0; }, a -> b { guard x >= 10; assign x = 0; },
+        b -> a { guard n < 23; assign n++; }, b -> late { guard total >= 240; }; } system P;";
+    let outcome = walk(&format!("int[0,24] n; {model}"), "E<> P.late", first);
+    assert!(record(&outcome).used);
+}
+
+#[test]
+fn a_walk_finds_each_kind_of_maximal_run() {
+    let model = |rest: &str| {
+        format!(
+            "clock x; process P() {{ state a {{ x <= 1 }}, b {rest}, done; init a;
+               trans a -> done {{}}, a -> b {{ assign x = 0; }}, b -> b {{ guard x == 3; assign x = 0; }}; }} system P;"
+        )
+    };
+    for query in [
+        "A<> P.done",
+        "P.b --> P.done",
+        "P.b && x == 0 --> P.done || x > 3 && P.a",
+    ] {
+        let ending = |rest| {
+            let outcome = walk(&model(rest), query, first);
+            assert!(
+                outcome.verdict == Verdict::NotSatisfied && record(&outcome).used,
+                "{query}"
+            );
+            outcome.trace.unwrap().ending
+        };
+        assert!(matches!(
+            ending("{ x <= 3 }"),
+            Ending::Loop { zeno: false, .. }
+        ));
+        assert!(matches!(
+            ending("{ x <= 2 }"),
+            Ending::Deadlock {
+                time_locked: true,
+                ..
+            }
+        ));
+        assert_eq!(ending(""), Ending::WaitsForever);
+    }
+}
+
+#[test]
+fn a_loop_that_runs_out_of_time_is_no_counter_example() {
+    let model = "clock x, y; process P() { state a { x <= 1 && y <= 50 }, done; init a;
+        trans a -> a { guard x == 1; assign x = 0; }, a -> done { guard y >= 50; }; } system P;";
+    let outcome = walk(model, "A<> P.done", first);
+    assert_eq!(outcome.verdict, Verdict::Satisfied);
+    assert!(outcome.walks > 0);
+}
+
+#[test]
+fn a_seed_gives_one_trace_whether_the_search_or_a_walk_is_quicker() {
+    let model = "int[0,40] a, b, c; process P() { state s; init s; trans
+        s -> s { guard a < 40; assign a++; }, s -> s { guard b < 40; assign b++; },
+        s -> s { guard c < 40; assign c++; }; } system P;";
+    let mut winners = Vec::new();
+    for (a, b, c) in [(3, 2, 1), (30, 5, 7), (11, 13, 17), (37, 31, 29)] {
+        let query = format!(
+            "E<> (a * 7919 + b * 613 + c * 31) % 32003 == {}",
+            (a * 7919 + b * 613 + c * 31) % 32003
+        );
+        let outcomes = [1, 2, 3, 1].map(|threads| walk(model, &query, |it| it.threads = threads));
+        assert!(
+            outcomes
+                .iter()
+                .all(|it| it.trace.is_some() && it.trace == outcomes[0].trace),
+            "{query}"
+        );
+        winners.push(record(&outcomes[0]).used);
+    }
+    assert!(
+        winners.contains(&true) && winners.contains(&false),
+        "{winners:?}"
+    );
 }
 
 #[test]

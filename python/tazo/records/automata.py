@@ -126,6 +126,10 @@ class Answer(Record):
     """The results of `sup`, `inf` or `bounds`, such as `7` or `<=5`."""
     explored: int
     stored: int
+    waiting: int = 0
+    """The states that were yet to be explored, if a limit ended the search."""
+    walks: int = 0
+    """The random walks that found no witness, if the verdict is unknown."""
     seconds: float
     reductions: list[Reduction] = field(default_factory=list)
     constants: dict[str, int] = field(default_factory=dict)

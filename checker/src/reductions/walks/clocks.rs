@@ -1,5 +1,7 @@
 //! Concrete clock values in whole ticks, and the delays after which they meet constraints.
 
+use smallvec::SmallVec;
+
 use crate::symbolic::successor::Residual;
 use crate::zone::{ClockIndex, ClockUpdate, Constraint};
 
@@ -37,6 +39,21 @@ impl Window {
         (self.last < FAR).then_some(self.last >> 1)
     }
 
+    /// How many ticks too late it opens, if it is empty.
+    pub fn shortfall(self) -> i64 {
+        (self.first - self.last + 1) >> 1
+    }
+
+    pub fn ends_before(self, other: Self) -> bool {
+        self.last < other.last
+    }
+
+    /// The part of this window before the other has closed.
+    pub fn cut_by(self, other: Self) -> Self {
+        let last = self.last.min(other.last);
+        Self { last, ..self }
+    }
+
     /// From now until the end of this window or the other.
     pub fn until_either(self, other: Self) -> Self {
         Self {
@@ -45,12 +62,12 @@ impl Window {
         }
     }
 
-    fn contains(self, ticks: i64) -> bool {
+    pub fn contains(self, ticks: i64) -> bool {
         (self.first..=self.last).contains(&(2 * ticks))
     }
 
     /// The part of this window after the other has closed.
-    fn after(self, other: Self) -> Self {
+    pub fn after(self, other: Self) -> Self {
         Self {
             first: self.first.max(other.last + 1),
             ..self
@@ -58,30 +75,59 @@ impl Window {
     }
 }
 
-/// The value of each clock.
-#[derive(Default)]
+/// The value of each clock. A delay costs the same however many there are.
+#[derive(Clone, Default)]
 pub(super) struct Clocks {
-    /// The ticks in one unit of time.
+    /// The ticks in one unit of time, and those that have passed.
     grain: i64,
-    ticks: Vec<i64>,
-    /// 1 for a clock that runs, and 0 for one that is stopped.
-    rates: Vec<i64>,
+    now: i64,
+    clocks: Vec<Clock>,
+    stopped: Vec<ClockIndex>,
+}
+
+/// A value of `offset + rate * now`, where the rate is 1 or 0.
+#[derive(Clone, Copy)]
+struct Clock {
+    offset: i64,
+    rate: i64,
 }
 
 impl Clocks {
     pub fn restart(&mut self, dimension: usize, grain: i64) {
-        self.grain = grain;
-        self.ticks.clear();
-        self.ticks.resize(dimension, 0);
-        self.rates.resize(dimension, 1);
+        (self.grain, self.now) = (grain, 0);
+        self.stopped.clear();
+        self.clocks.clear();
+        self.clocks.resize(dimension, Clock { offset: 0, rate: 1 });
+        self.clocks[ClockIndex::ZERO.index()].rate = 0;
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.clocks[..])
+    }
+
+    #[inline(always)]
+    fn value(&self, clock: ClockIndex) -> i64 {
+        let Clock { offset, rate } = self.clocks[clock.index()];
+        offset + rate * self.now
+    }
+
+    #[inline(always)]
+    fn set(&mut self, clock: ClockIndex, value: i64, rate: i64) {
+        let offset = value - rate * self.now;
+        self.clocks[clock.index()] = Clock { offset, rate };
     }
 
     /// Lets all but these clocks run.
+    #[inline]
     pub fn stop(&mut self, stopped: &[ClockIndex]) {
-        self.rates.fill(1);
-        for clock in stopped.iter().chain([&ClockIndex::ZERO]) {
-            self.rates[clock.index()] = 0;
+        if self.stopped == stopped {
+            return;
         }
+        while let Some(clock) = self.stopped.pop() {
+            self.set(clock, self.value(clock), 1);
+        }
+        (stopped.iter()).for_each(|&clock| self.set(clock, self.value(clock), 0));
+        self.stopped.extend(stopped);
     }
 
     fn in_ticks(&self, units: i64) -> i64 {
@@ -91,10 +137,10 @@ impl Clocks {
     /// The delays in a window after which a constraint holds.
     #[inline]
     pub fn narrow(&self, mut window: Window, constraint: Constraint) -> Window {
-        let (left, right) = (constraint.left.index(), constraint.right.index());
-        let room = self.in_ticks(constraint.bound.value()) - self.ticks[left] + self.ticks[right];
+        let Constraint { left, right, .. } = constraint;
+        let room = self.in_ticks(constraint.bound.value()) - self.value(left) + self.value(right);
         let room = 2 * room - i64::from(constraint.bound.is_strict());
-        match self.rates[left] - self.rates[right] {
+        match self.clocks[left.index()].rate - self.clocks[right.index()].rate {
             1 => window.last = window.last.min(room),
             -1 => window.first = window.first.max(-room),
             _ if room < 0 => window.last = -1,
@@ -110,18 +156,31 @@ impl Clocks {
     }
 
     /// Waits, then sets clocks. Gives whether the values are still small enough to go on with.
-    pub fn advance(&mut self, delay: i64, updates: &mut [ClockUpdate]) -> bool {
-        for (ticks, rate) in self.ticks.iter_mut().zip(&self.rates) {
-            *ticks += delay * rate;
+    pub fn advance(&mut self, delay: i64, updates: &[ClockUpdate]) -> bool {
+        self.now += delay;
+        let new = |it: &ClockUpdate| self.value(it.from) + self.in_ticks(it.offset);
+        let values: SmallVec<[i64; 8]> = updates.iter().map(new).collect();
+        for (update, &value) in updates.iter().zip(&values) {
+            self.set(update.clock, value, self.clocks[update.clock.index()].rate);
         }
-        // Each update reads the old values, so its offset holds the new one for a moment.
-        for update in updates.iter_mut() {
-            update.offset = self.ticks[update.from.index()] + self.in_ticks(update.offset);
-        }
-        for update in updates {
-            self.ticks[update.clock.index()] = update.offset;
-        }
-        self.ticks.iter().all(|&ticks| ticks < FAR / 16)
+        values.iter().chain([&self.now]).all(|&it| it < FAR / 32)
+    }
+
+    /// Whether a formula that is not about deadlocks holds now. If so, appends constraints that hold
+    /// now and imply it.
+    pub fn holds_now(&self, formula: &Residual, reasons: &mut Vec<Constraint>) -> bool {
+        let mark = reasons.len();
+        let holds = match formula {
+            Residual::Constraint(constraint) => {
+                reasons.push(*constraint);
+                !self.narrow(Window::NOW, *constraint).is_empty()
+            }
+            Residual::All(parts) => parts.iter().all(|it| self.holds_now(it, reasons)),
+            Residual::Any(parts) => parts.iter().any(|it| self.holds_now(it, reasons)),
+            other => *other == Residual::TRUE,
+        };
+        reasons.truncate(if holds { usize::MAX } else { mark });
+        holds
     }
 
     /// The least whole delay of a stay after which a formula holds. An action is still to come

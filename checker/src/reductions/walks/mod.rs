@@ -5,195 +5,261 @@
 //! takes its steps from the discrete half of the successor function and keeps one value for each
 //! clock in place of a zone, so it is exact for stopwatches too. It can never show that a state is
 //! unreachable.
+//!
+//! Walks go in rounds. Each [lane] walks on for a fixed amount of work, and only reads the [archive];
+//! then what the lanes have met is added to that, in their order. So the walks depend on the seed and on
+//! what is sought, and not on the threads or the time.
 
+mod archive;
 mod clocks;
+mod compass;
+mod draw;
+mod ground;
+mod lane;
+mod quarry;
+mod roster;
+mod run;
+mod runner;
+mod shorten;
 mod style;
 mod walk;
+mod witness;
 
 use fastrand::Rng;
 
-use crate::network::{Formula, MAX_CLOCK_CONSTANT, Network};
-use crate::replay::{Replay, Unrealised, confirm};
-use crate::symbolic::abstraction::{Abstraction, Assumptions, Requirements};
-use crate::symbolic::compile::{Condition, System};
+pub(crate) use ground::Ground;
+pub(crate) use quarry::{Aim, Quarry, Sought};
+
+use crate::limits::Limits;
+use crate::replay::{Replay, Unrealised};
+use crate::support::team::Team;
 use crate::symbolic::halt::{Fallible, Halt};
-use crate::symbolic::successor::{DiscreteState, Steps, SymbolicState};
-use crate::trace::{Step, Time, Trace};
+use crate::trace::Trace;
 use crate::{TraceKind, Undecided};
-use style::Style;
-use walk::Walk;
+use archive::{Archive, Features};
+use lane::Lane;
+use shorten::shorten;
+use walk::{Finding, Walk};
 
-/// Walks start from a sample of this many of the initial states.
-const STARTS: usize = 64;
+/// The work of one lane in a round.
+const STRETCH: u64 = 4_000;
+/// The lanes grow with the square root of the work, within these bounds. More would only make one long
+/// walk wait for the others.
+const LEAST_LANES: usize = 2;
+const MOST_LANES: usize = 256;
+/// An archive is given up once it has had nothing new for this many times as long as it had before.
+const STALE: u64 = 2;
+/// A witness that is to be shown is shortened with as much work as it took to find, and this much.
+const SHORTENING: u64 = 300_000;
+/// After a loop that the replay did not confirm, walks look for no other for this much work for each
+/// of its actions.
+const LOOP_WORK: u64 = 2_000;
 
-/// A trace holds every state in full. Walks end before it would outgrow this many bytes, unless
-/// they are shorter than this many actions.
-const TRACE_BYTES: usize = 64 << 20;
-const ALWAYS_AFFORDABLE: usize = 2_048;
-
-/// A state formula that is sought, as compiled and as given.
-pub(crate) type Sought<'q> = (&'q Condition, &'q Formula);
-
-/// An endless sequence of walks, which depends only on the seed and on what is sought.
-pub(crate) struct Walks<'s> {
-    abstraction: Abstraction<'s>,
-    requirements: Requirements<'s>,
-    starts: Vec<Vec<u64>>,
-    course: Course,
+/// What the walks for one quarry go by.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules<'a> {
+    pub team: Team<'a>,
+    pub limits: &'a Limits,
+    /// Whether a witness is to be shown.
+    pub is_traced: bool,
+    /// A round takes no more work for each lane than this.
+    pub most_work: u64,
 }
 
-/// How far the walks have come.
-struct Course {
+/// A run that the plain interpreter has replayed. It has a trace if that is wanted, and fits in memory.
+pub(crate) struct Witness(pub Option<Trace>);
+
+/// The walks for one quarry.
+pub(crate) struct Hunt<'s> {
+    ground: &'s Ground<'s>,
+    quarry: &'s Quarry<'s>,
     rng: Rng,
-    /// About as long as any delay needs to be.
-    horizon: i64,
-    /// No walk takes more actions.
-    deepest: usize,
-    walk: Walk,
-    under_way: bool,
+    lanes: Vec<Lane<'s>>,
+    archive: Archive,
+    /// The work at which the archive began, and at which it last had something new.
+    began: u64,
+    refreshed: u64,
+    /// Of all archives together: the features, and the least distance by each metric.
+    features: Features,
+    nearest: [u64; 2],
+    /// About how many edges have been tried.
+    pub work: u64,
+    /// The work at which there was last a new feature, and at which the goal last came nearer.
+    pub novel_at: u64,
+    pub nearer_at: u64,
+    /// The work at which there was last news while a [narrow miss](Self::has_narrow_miss) stood.
+    pub missed_at: Option<u64>,
     /// How many walks have begun.
-    count: u64,
-    /// How many states and steps have been looked at.
-    work: u64,
+    pub walks: u64,
+    loops_from: u64,
 }
 
-fn starts(abstraction: &Abstraction<'_>, rng: &mut Rng) -> Vec<Vec<u64>> {
-    let mut symbolic = SymbolicState::<i64>::new(abstraction);
-    let start = |_| {
-        symbolic.load_initial(rng.u64(..));
-        symbolic.discrete.source.clone()
-    };
-    (0..STARTS).map(start).collect()
-}
-
-fn affordable_depth(network: &Network) -> usize {
-    let cells = network.processes.len() + network.variables.len();
-    let bytes =
-        size_of::<Step>() + cells * size_of::<i32>() + network.clocks.len() * size_of::<Time>();
-    ALWAYS_AFFORDABLE.max(TRACE_BYTES / bytes)
-}
-
-impl<'s> Walks<'s> {
-    /// Only these goals may be sought later.
-    pub fn new(
-        system: &'s System<'s>,
-        goals: impl Iterator<Item = &'s Condition>,
-        horizon: i64,
-        seed: u64,
-    ) -> Result<Self, Undecided> {
-        // Walks store no states and extrapolate nothing, so they gain nothing by assuming little.
-        let mut assumptions = Assumptions::new(system);
-        assumptions.limits.fill(MAX_CLOCK_CONSTANT.into());
-        assumptions.dropped.fill(false);
-        let requirements = Requirements {
-            conditions: goals.map(|goal| (goal, false)).collect(),
-            ..Requirements::default()
-        };
-        let abstraction = Abstraction::new(system, assumptions, &requirements)?;
-        let mut rng = Rng::with_seed(seed);
-        Ok(Self {
-            starts: starts(&abstraction, &mut rng),
-            abstraction,
-            requirements,
-            course: Course {
-                rng,
-                horizon,
-                deepest: affordable_depth(system.network),
-                walk: Walk::default(),
-                under_way: false,
-                count: 0,
-                work: 0,
-            },
-        })
+impl<'s> Hunt<'s> {
+    pub fn new(ground: &'s Ground<'s>, quarry: &'s Quarry<'s>, seed: u64) -> Self {
+        Self {
+            ground,
+            quarry,
+            rng: Rng::with_seed(seed),
+            lanes: Vec::new(),
+            archive: Archive::new(0),
+            began: 0,
+            refreshed: 0,
+            features: Features::default(),
+            nearest: [u64::MAX; 2],
+            work: 0,
+            novel_at: 0,
+            nearer_at: 0,
+            missed_at: None,
+            walks: 0,
+            loops_from: 0,
+        }
     }
 
-    /// How many walks have begun.
-    pub fn count(&self) -> u64 {
-        self.course.count
+    pub fn drop_lanes(&mut self) {
+        self.lanes.clear();
     }
 
-    /// How many states and steps have been looked at.
-    pub fn work(&self) -> u64 {
-        self.course.work
-    }
-
-    /// Ends the walk that is under way. Later ones take at most this many actions, if any is given.
-    pub fn limit_depth(&mut self, actions: Option<usize>) {
-        let affordable = || affordable_depth(self.abstraction.system.network);
-        self.course.deepest = actions.unwrap_or_else(affordable);
-        self.course.under_way = false;
-    }
-
-    /// Walks on until [`Self::work`] reaches a mark, or one of the goals is met. Gives its index,
-    /// and a trace that the plain interpreter has replayed.
-    pub fn seek(
-        &mut self,
-        goals: &[Sought<'_>],
-        mark: u64,
-    ) -> Result<Option<(usize, Trace)>, Undecided> {
-        let system = self.abstraction.system;
-        while self.course.work < mark {
-            let (mut discrete, mut steps) =
-                (DiscreteState::new(&self.abstraction), Steps::default());
-            let mut stepped = Ok(None);
-            while self.course.work < mark && matches!(stepped, Ok(None)) {
-                stepped = (self.course).step(goals, &self.starts, &mut discrete, &mut steps);
-            }
-            match stepped.map_err(|halt| *halt) {
-                Ok(found) => return Ok(found),
-                Err(Halt::Restart(Some(refinement))) => {
-                    let mut assumptions = self.abstraction.assumptions.clone();
-                    assumptions.refine(system, refinement, 0)?;
-                    self.abstraction = Abstraction::new(system, assumptions, &self.requirements)?;
-                    self.starts = starts(&self.abstraction, &mut self.course.rng);
-                }
+    /// After an error, the lanes are of no more use.
+    pub fn round(&mut self, rules: Rules<'_>) -> Result<Option<Witness>, Undecided> {
+        let width = ((self.work / STRETCH).isqrt() as usize / 4).clamp(LEAST_LANES, MOST_LANES);
+        while self.lanes.len() < width {
+            let lane = self.lane(self.lanes.len());
+            self.lanes.push(lane);
+        }
+        let (archive, seeks_loops) = (&self.archive, self.work >= self.loops_from);
+        let results = rules.team.map(&mut self.lanes, |_, lane| {
+            let before = lane.walk.runner.work;
+            lane.walk.seeks_loops = seeks_loops;
+            let walk_on = || lane.walk_on(archive, STRETCH.min(rules.most_work));
+            let result = (rules.limits.enforce(walk_on)).unwrap_or_else(|why| Err(why.into()));
+            (result, lane.walk.runner.work - before)
+        });
+        self.work += results.iter().map(|it| it.1).sum::<u64>();
+        self.take_reports();
+        for (lane, (result, _)) in results.into_iter().enumerate() {
+            let confirm =
+                |found: Option<_>| found.map_or(Ok(None), |it| self.confirm(lane, it, rules));
+            match result.and_then(confirm).map_err(|halt| *halt) {
+                Ok(None) | Err(Halt::Fault(_) | Halt::Enough | Halt::Restart(None)) => {}
+                Ok(witness) => return Ok(witness),
                 Err(Halt::Undecided(why)) => return Err(why),
-                // An invalid evaluation only ends the walk: it is for the search to report.
-                Err(Halt::Fault(_) | Halt::Enough | Halt::Restart(None)) => {}
+                Err(Halt::Restart(Some(refinement))) => {
+                    self.ground = self.ground.refined(refinement)?;
+                    self.lanes.clear();
+                    break;
+                }
             }
         }
         Ok(None)
     }
-}
 
-impl Course {
-    fn step(
-        &mut self,
-        goals: &[Sought<'_>],
-        starts: &[Vec<u64>],
-        discrete: &mut DiscreteState<'_>,
-        steps: &mut Steps,
-    ) -> Fallible<Option<(usize, Trace)>> {
-        let (system, walk, rng) = (discrete.system, &mut self.walk, &mut self.rng);
-        if !std::mem::take(&mut self.under_way) {
-            self.count += 1;
-            let (goal, _) = goals[rng.usize(..goals.len())];
-            let style = Style::new(self.count, self.deepest, goal, rng);
-            walk.restart(style, &starts[rng.usize(..starts.len())], discrete);
-        }
-        self.work += 1;
-        let Some(prospect) = walk.survey(discrete, steps, rng)? else {
-            return Ok(None);
-        };
-        self.work += prospect.work;
-        for (index, (condition, formula)) in goals.iter().enumerate() {
-            if let Some(delay) = walk.meets(condition, discrete, prospect)? {
-                let mut run = walk.steps(system, delay);
-                run.iter_mut()
-                    .for_each(|step| step.0 *= i128::from(system.unit));
-                let replay = Replay {
-                    network: system.network,
-                    arithmetic: &system.program.arithmetic,
-                    trace: Some(TraceKind::Some),
-                    sightings: &[],
-                };
-                return match confirm(replay, walk.initial(), run, formula) {
-                    Err(Unrealised::Rejected(why)) => Err(Undecided::Replay(why).into()),
-                    confirmed => Ok(confirmed.ok().flatten().map(|trace| (index, trace))),
-                };
+    /// One lane in four is deep, but not the first two.
+    fn lane(&mut self, index: usize) -> Lane<'s> {
+        Lane::new(
+            Walk::new(self.ground, self.quarry),
+            index % 4 == 2,
+            self.rng.fork(),
+        )
+    }
+
+    /// Whether a walk has only just lacked the time for an edge that could meet a part of the goal.
+    fn has_narrow_miss(&self) -> bool {
+        let system = self.ground.abstraction.system;
+        (self.archive.narrow_misses())
+            .any(|miss| self.quarry.distance.may_fall_by(system, miss.edge))
+    }
+
+    fn take_reports(&mut self) {
+        for lane in &mut self.lanes {
+            self.walks += std::mem::take(&mut lane.walks);
+            for report in lane.reports.drain(..) {
+                if self.archive.add(&report) {
+                    self.refreshed = self.work;
+                }
+                if report
+                    .features
+                    .iter()
+                    .filter(|it| self.features.insert(it.0))
+                    .count()
+                    > 0
+                {
+                    self.novel_at = self.work;
+                }
             }
         }
-        self.under_way = walk.advance(self.horizon, rng);
+        if self.refreshed == self.work && self.has_narrow_miss() {
+            self.missed_at = Some(self.work);
+        }
+        let nearest = &mut self.nearest[self.archive.metric() as usize];
+        if self.archive.nearest < *nearest {
+            self.nearer_at = if *nearest == u64::MAX {
+                self.nearer_at
+            } else {
+                self.work
+            };
+            *nearest = self.archive.nearest;
+        }
+        let is_stale = self.refreshed > self.began
+            && self.work - self.refreshed > STALE * (self.refreshed - self.began);
+        if is_stale || self.archive.is_full() {
+            self.archive = Archive::new(self.archive.number + 1);
+            (self.began, self.refreshed) = (self.work, self.work);
+        }
+    }
+
+    /// Replays what a lane has found: the shortened run if there is to be a trace, and else its own.
+    fn confirm(
+        &mut self,
+        lane: usize,
+        finding: Finding,
+        rules: Rules<'_>,
+    ) -> Fallible<Option<Witness>> {
+        let (system, walk) = (self.ground.abstraction.system, &mut self.lanes[lane].walk);
+        let replay = |walk: &mut Walk<'_>, run: &run::Run, finding, is_traced: bool| {
+            let fits = || {
+                rules
+                    .limits
+                    .afford(Trace::bytes(system.network, run.len()))
+                    .is_ok()
+            };
+            let replay = Replay {
+                network: system.network,
+                arithmetic: &system.program.arithmetic,
+                trace: (is_traced && fits()).then_some(TraceKind::Some),
+                sightings: &[],
+            };
+            witness::replay(walk, run, finding, replay)
+        };
+        let (run, is_loop) = (
+            walk.runner.run.clone(),
+            matches!(finding, Finding::Loop { .. }),
+        );
+        if is_loop && self.work < self.loops_from {
+            return Ok(None);
+        }
+        let shortened = (rules.is_traced).then(|| {
+            shorten(
+                walk,
+                finding,
+                self.work + SHORTENING.min(rules.most_work.saturating_mul(8)),
+            )
+        });
+        let shortened = shortened.filter(|it| it.0.len() < run.len());
+        for (run, finding) in shortened
+            .iter()
+            .map(|it| (&it.0, it.1))
+            .chain([(&run, finding)])
+        {
+            match replay(walk, run, finding, rules.is_traced)? {
+                Ok(trace) => return Ok(Some(Witness(trace))),
+                Err(Unrealised::Rejected(why)) if !matches!(finding, Finding::Loop { .. }) => {
+                    return Err(Undecided::Replay(why).into());
+                }
+                Err(_) => {}
+            }
+        }
+        self.loops_from = self.work + self.work / 16 + LOOP_WORK * run.len() as u64;
+        self.lanes[lane] = self.lane(lane);
         Ok(None)
     }
 }

@@ -3,14 +3,15 @@
 //! No one way of choosing suits every model, so each walk draws its own.
 
 use fastrand::Rng;
-use hashbrown::HashMap;
 
 use super::clocks::Window;
-use crate::symbolic::compile::{Cell, Condition, Within};
-use crate::symbolic::successor::DiscreteState;
+use crate::network::ProcessId;
+use crate::support::hash::hash_words;
 
-/// The shortest walks take this many actions, and the longest this many doublings more.
-const LEAST_DEPTH: usize = 16;
+/// A walk ends after some actions that bring nothing new. For ordinary walks and for deep ones: the least
+/// number of those, and the odds against each doubling of it.
+const DEPTH: (usize, u8) = (8, 3);
+const GREAT_DEPTH: (usize, u8) = (64, 2);
 const DOUBLINGS: u32 = 12;
 
 /// The ticks in one unit of time. Whole delays read best; strict bounds need finer ones.
@@ -18,95 +19,99 @@ const GRAINS: [i64; 6] = [1, 1, 1, 2, 10, 1000];
 
 /// In percent, how often a delay is the least possible and how often the greatest. Otherwise it is
 /// uniform. Rare states mostly lie at the ends of windows.
-const DELAYS: [(u8, u8); 8] = [
+const DELAYS: [(u8, u8); 9] = [
     (100, 0),
     (95, 5),
     (80, 20),
     (60, 40),
-    (10, 90),
-    (0, 100),
     (40, 40),
     (0, 0),
+    (30, 70),
+    (5, 95),
+    (0, 100),
 ];
 
-/// Weights lie between 1 and the square of two to this power.
-const MAX_FAVOUR: i32 = 12;
+/// How many more edges are tried, once a step is known that is not ideal.
+const PATIENCE: [u32; 4] = [4, 16, 64, 256];
 
-#[derive(Default)]
+/// Which step a walk takes, of those that are otherwise alike.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Tempo {
+    #[default]
+    Any,
+    /// The first that is enabled, and as soon as it is.
+    Eager,
+    /// The last that is enabled, and as late as it can.
+    Lazy,
+}
+
+#[derive(Clone, Copy, Default)]
 pub(super) struct Style {
     pub depth: usize,
-    pub grain: i64,
-    delays: (u8, u8),
-    /// Favours the steps that need no delay.
-    eager: bool,
-    /// If not zero, decides which processes are favoured, and which neglected.
-    salt: u64,
-    /// Tests that a goal needs. Steps that make them true are favoured.
-    hints: HashMap<Cell, Within>,
+    pub patience: u32,
+    pub delays: (u8, u8),
+    pub tempo: Tempo,
+    /// Favours the steps that bring the goal nearer.
+    pub is_guided: bool,
+    /// A depth-first probe: enters no discrete state twice, and goes back where it is stuck.
+    pub is_probe: bool,
+    /// If not zero, decides which processes are neglected.
+    pub salt: u64,
+}
+
+pub(super) fn grain(rng: &mut Rng) -> i64 {
+    GRAINS[rng.usize(..GRAINS.len())]
 }
 
 impl Style {
-    /// The style of the walk with this number, from 1. Each depth gets an equal share of the steps.
-    pub fn new(number: u64, deepest: usize, goal: &Condition, rng: &mut Rng) -> Self {
-        let mut style = Self {
-            depth: deepest.min(LEAST_DEPTH << number.trailing_zeros().min(DOUBLINGS)),
-            grain: GRAINS[rng.usize(..GRAINS.len())],
-            delays: DELAYS[rng.usize(..DELAYS.len())],
-            eager: rng.u8(..4) == 0,
-            salt: if rng.u8(..4) == 0 { rng.u64(..) } else { 0 },
-            hints: HashMap::new(),
+    pub fn new(is_deep: bool, rng: &mut Rng) -> Self {
+        let (least, odds) = if is_deep { GREAT_DEPTH } else { DEPTH };
+        let (tempo, delays) = match rng.u64(..4) {
+            0 => (Tempo::Eager, DELAYS[rng.usize(..2)]),
+            1 => (Tempo::Lazy, DELAYS[DELAYS.len() - 1 - rng.usize(..2)]),
+            _ => (Tempo::Any, DELAYS[rng.usize(..DELAYS.len())]),
         };
-        if rng.bool() {
-            style.take_hints(goal, rng);
-        }
-        style
-    }
-
-    fn take_hints(&mut self, goal: &Condition, rng: &mut Rng) {
-        match goal {
-            Condition::Within(test) => _ = self.hints.insert(test.cell, *test),
-            Condition::All(parts) => parts.iter().for_each(|part| self.take_hints(part, rng)),
-            Condition::Any(parts) => {
-                if let Some(part) = rng.choice(parts) {
-                    self.take_hints(part, rng);
-                }
-            }
-            _ => {}
+        let is_thorough = tempo != Tempo::Any && rng.u8(..4) != 0;
+        Self {
+            depth: least << (0..DOUBLINGS).take_while(|_| rng.u8(..odds) == 0).count(),
+            patience: PATIENCE[if is_thorough {
+                PATIENCE.len() - 1
+            } else {
+                rng.usize(..PATIENCE.len())
+            }],
+            delays,
+            tempo,
+            is_guided: rng.bool(),
+            is_probe: rng.u64(..8) == 0,
+            salt: if rng.u64(..4) == 0 { rng.u64(..) } else { 0 },
         }
     }
 
-    /// How likely the current step is to be taken, relative to the others.
+    /// How much later or sooner than it likes a step is first enabled, in ticks.
     #[inline]
-    pub fn weight(&self, discrete: &DiscreteState<'_>, earliest: i64) -> u64 {
-        let mut favour = 4 * i32::from(self.eager && earliest == 0);
-        if self.salt != 0 {
-            let leader = discrete.system.edges[discrete.step.edges[0]].process;
-            favour += Rng::with_seed(self.salt ^ u64::from(leader.0)).i32(-1..=1) * 4;
+    pub fn mistiming(&self, earliest: i64, stay: Window) -> u64 {
+        match self.tempo {
+            Tempo::Any => 0,
+            Tempo::Eager => earliest as u64,
+            Tempo::Lazy => stay.latest().map_or(0, |latest| latest.abs_diff(earliest)),
         }
-        if !self.hints.is_empty() {
-            for &(cell, old) in &discrete.machine.log {
-                let Some(&test) = self.hints.get(&cell) else {
-                    continue;
-                };
-                let held = Within {
-                    cell: Cell(0),
-                    ..test
-                }
-                .holds(&[old]);
-                favour += match (held, test.holds(&discrete.machine.memory)) {
-                    (false, _) => 4,
-                    (true, false) => -5,
-                    (true, true) => 0,
-                };
-            }
-        }
-        1 << (MAX_FAVOUR + favour.clamp(-MAX_FAVOUR, MAX_FAVOUR))
     }
 
-    /// A whole delay in a window that has one. `horizon` stands in for a missing upper bound.
-    pub fn delay(&self, window: Window, horizon: i64, rng: &mut Rng) -> i64 {
+    /// A salt neglects from a half to nearly all of the processes.
+    #[inline]
+    pub fn neglects(&self, process: ProcessId) -> bool {
+        self.salt != 0
+            && hash_words(&[self.salt, process.0.into()]).trailing_zeros() <= self.salt as u32 % 4
+    }
+
+    /// A whole delay in a window that has one. `longest` stands in for a missing upper bound.
+    #[inline]
+    pub fn delay(&self, window: Window, longest: i64, rng: &mut Rng) -> i64 {
         let earliest = window.earliest().unwrap_or(0);
-        let latest = (window.latest()).unwrap_or(earliest + (horizon + 1) * self.grain);
+        let latest = window.latest().unwrap_or(earliest + longest);
+        if earliest == latest {
+            return earliest;
+        }
         match rng.u8(..100) {
             drawn if drawn < self.delays.0 => earliest,
             drawn if drawn < self.delays.0 + self.delays.1 => latest,

@@ -71,8 +71,8 @@ pub(super) struct Reviews<T: Lane> {
     current: Option<Review<T>>,
 }
 
-pub(super) struct Attempt<'j, 's, 'q, T: Lane> {
-    job: &'j mut Liveness<'q>,
+pub(super) struct Attempt<'j, 's, 'a, 'q, T: Lane> {
+    job: &'j mut Liveness<'a, 'q>,
     context: &'s Context<'s>,
     graph: &'s ZoneGraph<'s>,
     explorer: Explorer<'s, T>,
@@ -83,9 +83,9 @@ pub(super) struct Attempt<'j, 's, 'q, T: Lane> {
     roots: Option<(Vec<Source>, Option<Residue>)>,
 }
 
-impl<'j, 's, 'q, T: Lane> Attempt<'j, 's, 'q, T> {
+impl<'j, 's, 'a, 'q, T: Lane> Attempt<'j, 's, 'a, 'q, T> {
     pub fn new(
-        job: &'j mut Liveness<'q>,
+        job: &'j mut Liveness<'a, 'q>,
         context: &'s Context<'s>,
         graph: &'s ZoneGraph<'s>,
         (explorer, reviews): (Explorer<'s, T>, Reviews<T>),
@@ -120,13 +120,19 @@ impl<'j, 's, 'q, T: Lane> Attempt<'j, 's, 'q, T> {
         (self.job.effort).update(self.explorer.explored() + in_depth + uncommitted, stored);
     }
 
-    fn report(&self) -> Fallible {
-        let (effort, waiting) = (&self.job.effort, self.explorer.waiting());
-        Ok((self.context.limits).report(effort.explored, effort.stored, waiting)?)
+    /// Shows progress, and lets walks have their share. Gives the run that they have found, if any.
+    fn pause(&mut self) -> Fallible<Option<Conclusion>> {
+        let effort = &mut self.job.effort;
+        effort.waiting = self.explorer.waiting();
+        (self.context.limits).report(effort.explored, effort.stored, effort.waiting)?;
+        let find = self.job.portfolio.between_rounds(effort).pop();
+        Ok(find.map(|it| self.job.by_walk(it)))
     }
 
     fn round(&mut self) -> Fallible<Option<Conclusion>> {
-        self.report()?;
+        if let Some(concluded) = self.pause()? {
+            return Ok(Some(concluded));
+        }
         let findings = self.explorer.expand(&self.job.rules)?;
         self.count(findings.explored);
         let fault = (findings.fault).map(|(way, fault)| (way, Candidate::StepFault(fault)));
@@ -222,10 +228,10 @@ impl<'j, 's, 'q, T: Lane> Attempt<'j, 's, 'q, T> {
         let confirm =
             |choices: &[u32], candidate| self.job.confirm::<T>(context, graph, choices, candidate);
         let concluded = lasso.step(surroundings, confirm)?;
-        let is_report_due = lasso.explored != before && lasso.explored.is_multiple_of(64);
+        let is_report_due = lasso.explored != before && lasso.explored.is_multiple_of(16);
         self.count(0);
         if is_report_due && concluded.is_none() {
-            self.report()?;
+            return self.pause();
         }
         Ok(concluded)
     }
@@ -247,7 +253,7 @@ impl<'j, 's, 'q, T: Lane> Attempt<'j, 's, 'q, T> {
     }
 }
 
-impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
+impl<T: Lane> Stepwise for Attempt<'_, '_, '_, '_, T> {
     type Output = Conclusion;
 
     fn step(&mut self) -> Fallible<Option<Conclusion>> {
@@ -265,7 +271,7 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
         let due = (self.reviews.due).max(if is_stressed { DUE_UNDER_STRESS } else { 0 });
         if self.explorer.is_done() || self.job.effort.in_attempt() >= due {
             self.begin_review(self.explorer.is_fresh());
-            return Ok(None);
+            return self.pause();
         }
         self.round()
     }

@@ -20,11 +20,13 @@ use std::sync::Arc;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::explorer::{Explorer, Opening};
+use super::portfolio::{Find, Portfolio, Tally, with_portfolio};
 use super::route::Route;
 use super::saving::Saver;
 use super::target::Goal;
 use super::{Context, Effort, Job, ZoneGraph};
 use crate::reductions::symmetry::{Symmetry, SymmetryTrigger};
+use crate::reductions::walks::Sought;
 use crate::support::checkpoint::{Reader, Writer};
 use crate::symbolic::abstraction::Requirements;
 use crate::symbolic::halt::{Fallible, restart};
@@ -45,7 +47,7 @@ pub(crate) enum Found {
 }
 
 /// The search for a run, across all its attempts.
-struct Liveness<'q> {
+struct Liveness<'a, 'q> {
     rules: RunRules<'q>,
     /// See [`Requirements::maximal`].
     maximal: bool,
@@ -60,7 +62,10 @@ struct Liveness<'q> {
     repeats: bool,
     /// An invalid evaluation that is yet to be traced.
     fault: Option<Fault>,
+    /// What became of symmetry; and the walk that found the run, if one did.
     record: Option<ReductionUse>,
+    walks: Option<Tally>,
+    portfolio: Portfolio<'q, 'a>,
 }
 
 /// Whether there is such a run, and the trace of that run or of a fault.
@@ -70,37 +75,57 @@ pub(crate) fn liveness(
     context: &Context<'_>,
     from: Option<&Goal>,
     always: &Goal,
-) -> (Found, Option<Trace>, Effort, Option<ReductionUse>) {
-    let mut search = Liveness {
-        rules: RunRules {
-            from,
-            always,
-            timed: always.condition.is_timed(),
-        },
-        maximal: false,
-        effort: Effort::default(),
-        doubt: None,
-        trigger: SymmetryTrigger::new(&context.system, context.options.reductions),
-        without_symmetry: false,
-        repeats: context.options.trace.is_some() || context.system.has_stopwatches,
-        fault: None,
-        record: None,
-    };
-    search.maximal = context.system.has_priorities
-        || context.system.has_stopwatches
-        || search.mentions_deadlock();
-    // A limit that ends this ends the search too, or else leaves it without symmetry.
-    _ = context.limits.enforce(|| search.finds_symmetry(context));
-    let (found, trace) = (context.run(&mut search))
-        .unwrap_or_else(|why| (Found::Failed(context.stopped(why, search.fault)), None));
-    (found, trace, search.effort.timed(), search.record)
+) -> (Found, Option<Trace>, Effort, Vec<ReductionUse>) {
+    let sought = Sought::Run(from.map(Goal::aim), always.aim());
+    with_portfolio(context, [Ok(sought)].into_iter(), |portfolio| {
+        let mut search = Liveness {
+            rules: RunRules {
+                from,
+                always,
+                timed: always.condition.is_timed(),
+            },
+            maximal: false,
+            effort: Effort::default(),
+            doubt: None,
+            trigger: SymmetryTrigger::new(context.system, context.options.reductions),
+            without_symmetry: false,
+            repeats: context.options.trace.is_some() || context.system.has_stopwatches,
+            fault: None,
+            record: None,
+            portfolio,
+            walks: None,
+        };
+        search.maximal = context.system.has_priorities
+            || context.system.has_stopwatches
+            || search.mentions_deadlock();
+        // A limit that ends this ends the search too, or else leaves it without symmetry.
+        _ = context.limits.enforce(|| search.finds_symmetry(context));
+        let concluded = (context.run(&mut search)).unwrap_or_else(|why| {
+            (
+                Found::Failed(context.stopped(why, search.fault.take())),
+                None,
+            )
+        });
+        let find = match &concluded.0 {
+            Found::Failed(Verdict::Unknown(why)) => {
+                let undecided = Vec::from_iter(why.leaves_room_for_walks().then_some(0));
+                search.portfolio.last_resort(&undecided).pop()
+            }
+            _ => None,
+        };
+        let (found, trace) = find.map_or(concluded, |it| search.by_walk(it));
+        let (walks, record) = search.walks.unwrap_or_else(|| search.portfolio.close(0));
+        search.effort.walks = walks;
+        let records = search.record.into_iter().chain([record]).collect();
+        (found, trace, search.effort.timed(), records)
+    })
 }
 
 fn failed((verdict, trace): (Verdict, Option<Trace>)) -> Conclusion {
     (Found::Failed(verdict), trace)
 }
 
-impl Job for Liveness<'_> {
+impl Job for Liveness<'_, '_> {
     type Output = Conclusion;
 
     fn description(&self) -> impl Debug {
@@ -119,7 +144,14 @@ impl Job for Liveness<'_> {
             self.effort,
         )
             .serialize(writer)?;
-        (&self.doubt, &self.trigger, &self.fault, &self.record).serialize(writer)
+        (
+            &self.doubt,
+            &self.trigger,
+            &self.fault,
+            &self.record,
+            &self.walks,
+        )
+            .serialize(writer)
     }
 
     fn load(&mut self, context: &Context<'_>, reader: &mut Reader) -> io::Result<()> {
@@ -129,11 +161,16 @@ impl Job for Liveness<'_> {
             self.repeats,
             self.effort,
         ) = BorshDeserialize::deserialize_reader(reader)?;
-        (self.doubt, self.trigger, self.fault, self.record) =
-            BorshDeserialize::deserialize_reader(reader)?;
+        (
+            self.doubt,
+            self.trigger,
+            self.fault,
+            self.record,
+            self.walks,
+        ) = BorshDeserialize::deserialize_reader(reader)?;
         self.effort = self.effort.timed();
         let goals: Vec<_> = self.goals().collect();
-        (self.trigger).restore(&context.system, |goal| goals[goal].subject());
+        (self.trigger).restore(context.system, |goal| goals[goal].subject());
         Ok(())
     }
 
@@ -183,9 +220,7 @@ impl Job for Liveness<'_> {
             match self.without_symmetry && self.trigger.symmetry().is_some() {
                 true => Reduction::Symmetry
                     .unused("the run that it found had to be found again without it"),
-                false => self
-                    .trigger
-                    .record(&context.system, graph.quotient.as_ref()),
+                false => self.trigger.record(context.system, graph.quotient.as_ref()),
             },
         );
         let opening = Opening {
@@ -208,14 +243,14 @@ impl Job for Liveness<'_> {
     }
 }
 
-impl<'q> Liveness<'q> {
+impl<'q> Liveness<'_, 'q> {
     fn goals(&self) -> impl Iterator<Item = &'q Goal> + use<'q> {
         self.rules.from.into_iter().chain([self.rules.always])
     }
 
     /// Looks for symmetry if that is due, and gives whether there is some.
     fn finds_symmetry(&mut self, context: &Context<'_>) -> bool {
-        let (explored, system) = (self.effort.explored, &context.system);
+        let (explored, system) = (self.effort.explored, context.system);
         if !self.trigger.is_due(explored, self.goals().count()) {
             return false;
         }
@@ -228,6 +263,11 @@ impl<'q> Liveness<'q> {
 
     fn mentions_deadlock(&self) -> bool {
         self.goals().any(|goal| goal.condition.mentions_deadlock())
+    }
+
+    fn by_walk(&mut self, find: Find) -> Conclusion {
+        self.walks = Some(find.tally);
+        (Found::Yes, find.trace)
     }
 
     /// The conclusion of a whole search that has confirmed no run.
@@ -274,7 +314,9 @@ impl<'q> Liveness<'q> {
             Candidate::Ending { .. } => run()?.end(context)?,
         };
         Ok(match realised {
-            Ok(trace) => Some((Found::Yes, trace)),
+            Ok(trace) => {
+                Some((self.portfolio.rival(0)).map_or((Found::Yes, trace), |it| self.by_walk(it)))
+            }
             Err(_) if may_be_unreal => {
                 (self.maximal, self.without_symmetry) = (true, false);
                 return restart();

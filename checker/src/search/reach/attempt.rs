@@ -73,7 +73,8 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
             return Ok(Some(()));
         }
         let (explorer, effort) = (&mut self.explorer, &mut self.reach.effort);
-        (self.context.limits).report(effort.explored, explorer.stored(), explorer.waiting())?;
+        effort.waiting = explorer.waiting();
+        (self.context.limits).report(effort.explored, explorer.stored(), effort.waiting)?;
         let findings = explorer.expand(&GoalCheck {
             targets: &self.reach.targets,
             best_values: &self.seen.best_values,
@@ -119,7 +120,7 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
         graph: &'r ZoneGraph<'r>,
         (explorer, seen): (Explorer<'r, T>, Seen),
     ) -> Self {
-        let (system, is_symmetric) = (&context.system, graph.quotient.is_some());
+        let (system, is_symmetric) = (context.system, graph.quotient.is_some());
         let mut attempt = Self {
             open: Vec::new(),
             partial_order: PartialOrder::new(system, context.options, reach.strategy, is_symmetric),
@@ -138,7 +139,7 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
         let (open, mut observed) = (self.reach.open(), Observed::default());
         if open != self.open {
             for &target in &open {
-                self.reach.targets[target].show_to(&self.context.system, &mut observed);
+                self.reach.targets[target].show_to(self.context.system, &mut observed);
             }
             self.open = open;
             self.partial_order.observe(observed);
@@ -170,9 +171,9 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
             }
             reach.record_symmetry(context, graph);
         }
-        let witnesses = reach.walker.walk_if_due(&self.open, &reach.effort);
-        if !witnesses.is_empty() {
-            reach.settle_by_walks(witnesses);
+        let finds = reach.portfolio.between_rounds(&reach.effort);
+        if !finds.is_empty() {
+            finds.into_iter().for_each(|it| reach.settle_by_walk(it));
             self.review_open();
             return if self.open.is_empty() {
                 Ok(())
@@ -281,6 +282,10 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
 
     /// Confirms a witness. A deadlock that is not real restarts the search, with maximal bounds.
     fn witness(&mut self, target: usize, way: Way) -> Fallible {
+        if let Some(find) = self.reach.portfolio.rival(target) {
+            self.reach.settle_by_walk(find);
+            return Ok(());
+        }
         let stopwatches = self.context.system.has_stopwatches;
         let may_be_unreal = self.reach.targets[target]
             .goal

@@ -10,13 +10,14 @@ use std::sync::Arc;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::explorer::{Explorer, Opening};
+use super::portfolio::{Find, Portfolio, Tally, with_portfolio};
 use super::route::Route;
 use super::saving::Saver;
 use super::target::{BestValue, Objective, Sense, Target};
-use super::walker::{Walker, Witness};
 use super::{Context, Effort, Job, ZoneGraph};
 use crate::reductions::local_time::LocalTimePolicy;
 use crate::reductions::symmetry::{Symmetry, SymmetryTrigger};
+use crate::reductions::walks::Sought;
 use crate::support::checkpoint::{Reader, Writer};
 use crate::symbolic::abstraction::{Assumptions, Requirements};
 use crate::symbolic::halt::Fallible;
@@ -57,6 +58,11 @@ struct Reach<'a, 'q> {
     targets: Vec<Target<'q>>,
     strategy: Strategy,
     answers: Vec<Option<Answer>>,
+    /// Which answers have been given out, and to whom.
+    told: Vec<bool>,
+    tell: &'q mut (dyn FnMut(usize, Answer) + Sync),
+    /// A checkpoint needs their traces too.
+    is_saved: bool,
     /// The targets that were open when the attempt began.
     served: Vec<usize>,
     /// For each target, an invalid evaluation that is yet to be traced.
@@ -68,7 +74,7 @@ struct Reach<'a, 'q> {
     /// Of several records of one reduction, the last counts.
     reductions: Vec<ReductionUse>,
     trigger: SymmetryTrigger,
-    walker: Walker<'a>,
+    portfolio: Portfolio<'q, 'a>,
 }
 
 /// Explores until every target has its answer.
@@ -77,45 +83,53 @@ pub(crate) fn reach(
     targets: &[Target<'_>],
     strategy: Strategy,
 ) -> Vec<Answer> {
-    let system = &context.system;
-    let deadlocks = || {
-        targets
-            .iter()
-            .filter(|target| target.goal.condition.mentions_deadlock())
-    };
+    let mut answers = vec![None; targets.len()];
+    reach_each(context, targets, strategy, &mut |target, it| {
+        answers[target] = Some(it)
+    });
+    answers.into_iter().flatten().collect()
+}
+
+/// As [`reach`], but calls `tell` with the index and the answer of each target as soon as that is final.
+pub(crate) fn reach_each(
+    context: &Context<'_>,
+    targets: &[Target<'_>],
+    strategy: Strategy,
+    tell: &mut (dyn FnMut(usize, Answer) + Sync),
+) {
+    let system = context.system;
     let optimistic =
         !system.has_priorities && !system.has_stopwatches && strategy != Strategy::Earliest;
-    let mut reach = Reach {
-        targets: targets.to_vec(),
-        strategy,
-        answers: vec![None; targets.len()],
-        served: Vec::new(),
-        faults: vec![None; targets.len()],
-        maximal: deadlocks().any(|target| !optimistic || target.objective != Objective::Witness),
-        policy: LocalTimePolicy::new(context.options, strategy == Strategy::Earliest),
-        effort: Effort::default(),
-        reductions: Vec::new(),
-        trigger: SymmetryTrigger::new(system, context.options.reductions),
-        walker: Walker::new(context, targets),
+    let needs_maximal = |target: &Target<'_>| {
+        target.goal.condition.mentions_deadlock()
+            && (!optimistic || target.objective != Objective::Witness)
     };
-    // A limit that ends this ends the search too, or else leaves it without symmetry.
-    _ = (context.limits).enforce(|| reach.finds_symmetry(context, &reach.open()));
-    if let Err(why) = context.run(&mut reach) {
-        for target in reach.open() {
-            let verdict = context.stopped(why.clone(), reach.faults[target].take());
-            reach.settle(target, End::Failed(verdict), BestValue::default(), None);
-        }
-    }
-    let undecided = reach.undecided();
-    let witnesses = reach.walker.last_resort(&undecided);
-    for target in undecided {
-        if let Some(answer) = &mut reach.answers[target] {
-            answer.effort = answer.effort.timed();
-            answer.reductions.push(reach.walker.why_unused(target));
-        }
-    }
-    reach.settle_by_walks(witnesses);
-    reach.answers.into_iter().flatten().collect()
+    let sought = targets.iter().map(|target| match target.objective {
+        Objective::Witness => Ok(Sought::State(target.goal.aim())),
+        _ => Err("a walk cannot find a bound"),
+    });
+    with_portfolio(context, sought, |portfolio| {
+        let mut reach = Reach {
+            targets: targets.to_vec(),
+            strategy,
+            answers: vec![None; targets.len()],
+            told: vec![false; targets.len()],
+            tell: &mut |target, answer| tell(target, answer),
+            is_saved: context.checkpoint.is_some(),
+            served: Vec::new(),
+            faults: vec![None; targets.len()],
+            maximal: targets.iter().any(needs_maximal),
+            policy: LocalTimePolicy::new(context.options, strategy == Strategy::Earliest),
+            effort: Effort::default(),
+            reductions: Vec::new(),
+            trigger: SymmetryTrigger::new(system, context.options.reductions),
+            portfolio,
+        };
+        // A limit that ends this ends the search too, or else leaves it without symmetry.
+        _ = (context.limits).enforce(|| reach.finds_symmetry(context, &reach.open()));
+        let ended = context.run(&mut reach);
+        reach.finish(context, ended);
+    });
 }
 
 impl Job for Reach<'_, '_> {
@@ -141,7 +155,12 @@ impl Job for Reach<'_, '_> {
         (self.policy, self.effort, self.reductions, self.trigger) =
             BorshDeserialize::deserialize_reader(reader)?;
         self.effort = self.effort.timed();
-        (self.trigger).restore(&context.system, |target| self.targets[target].subject());
+        (self.trigger).restore(context.system, |target| self.targets[target].subject());
+        for target in 0..self.targets.len() {
+            if !self.is_left_to_walks(target) {
+                self.tell(target, None);
+            }
+        }
         Ok(())
     }
 
@@ -151,7 +170,7 @@ impl Job for Reach<'_, '_> {
             if let Objective::Clock(_, Sense::Greatest | Sense::Every, horizon) =
                 &mut target.objective
             {
-                *horizon = assumptions.highest_cap(&context.system).max(*horizon);
+                *horizon = assumptions.highest_cap(context.system).max(*horizon);
             }
         }
     }
@@ -237,7 +256,7 @@ impl Reach<'_, '_> {
     /// Looks for symmetry if that is due, and gives whether there is more than was known.
     fn finds_symmetry(&mut self, context: &Context<'_>, open: &[usize]) -> bool {
         let subject = |target: usize| self.targets[target].subject();
-        (self.trigger).review(&context.system, self.effort.explored, open, subject)
+        (self.trigger).review(context.system, self.effort.explored, open, subject)
     }
 
     fn why_no_sweep(&self, context: &Context<'_>) -> Option<&'static str> {
@@ -250,13 +269,11 @@ impl Reach<'_, '_> {
     }
 
     fn record_symmetry(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) {
-        let record = self
-            .trigger
-            .record(&context.system, graph.quotient.as_ref());
+        let record = self.trigger.record(context.system, graph.quotient.as_ref());
         self.reductions.push(record);
     }
 
-    fn settle(&mut self, target: usize, end: End, seen: BestValue, trace: Option<Trace>) {
+    fn record(&mut self, target: usize, end: End, seen: BestValue, trace: Option<Trace>) {
         self.answers[target] = Some(Answer {
             end,
             seen,
@@ -266,41 +283,76 @@ impl Reach<'_, '_> {
             },
             trace,
             effort: self.effort.timed(),
-            reductions: [
-                &self.reductions[..],
-                &self.policy.records(),
-                &[self.walker.why_unused(target)],
-            ]
-            .concat(),
+            reductions: [&self.reductions[..], &self.policy.records()].concat(),
         });
     }
 
-    /// The targets that zones could not settle, but that a concrete run still might.
-    fn undecided(&self) -> Vec<usize> {
-        use Undecided::{MemoryLimit, OverApproximation, Unsupported};
-        let is_undecided = |&target: &usize| {
-            matches!(
-                self.answers[target].as_ref().map(|answer| &answer.end),
-                Some(End::Failed(Verdict::Unknown(
-                    OverApproximation(_) | Unsupported(_) | MemoryLimit
-                )))
-            )
-        };
-        (0..self.answers.len()).filter(is_undecided).collect()
+    fn settle(&mut self, target: usize, end: End, seen: BestValue, trace: Option<Trace>) {
+        self.record(target, end, seen, trace);
+        if !self.is_left_to_walks(target) {
+            self.tell(target, None);
+        }
     }
 
-    /// Settles the targets that walks have reached.
-    fn settle_by_walks(&mut self, witnesses: Vec<Witness>) {
-        for it in witnesses {
-            let seen = BestValue {
-                best: Some((0, Way::default())),
-                ..BestValue::default()
-            };
-            self.settle(it.target, End::Complete, seen, Some(it.trace));
-            if let Some(answer) = &mut self.answers[it.target] {
-                answer.reductions.push(it.record);
+    /// Gives out a target's answer, if it has one that has not been given out. Without a record of
+    /// the walk that found it, it is the search's.
+    fn tell(&mut self, target: usize, walks: Option<Tally>) {
+        let Some(answer) = self.answers[target].as_mut().filter(|_| !self.told[target]) else {
+            return;
+        };
+        self.told[target] = true;
+        let (walks, record) = walks.unwrap_or_else(|| self.portfolio.close(target));
+        answer.effort.walks = walks;
+        // Of several records the last counts, and an answer from a checkpoint has its own.
+        answer.reductions.insert(0, record);
+        let trace = if self.is_saved {
+            answer.trace.clone()
+        } else {
+            answer.trace.take()
+        };
+        (self.tell)(
+            target,
+            Answer {
+                trace,
+                ..answer.clone()
+            },
+        );
+    }
+
+    /// Whether zones could not settle a target, but a concrete run still might.
+    fn is_left_to_walks(&self, target: usize) -> bool {
+        matches!(
+            self.answers[target].as_ref().map(|answer| &answer.end),
+            Some(End::Failed(Verdict::Unknown(why))) if why.leaves_room_for_walks()
+        )
+    }
+
+    fn settle_by_walk(&mut self, find: Find) {
+        let seen = BestValue {
+            best: Some((0, Way::default())),
+            ..BestValue::default()
+        };
+        self.record(find.target, End::Complete, seen, find.trace);
+        self.tell(find.target, Some(find.tally));
+    }
+
+    /// Gives out the answers that are left when the search has ended.
+    fn finish(&mut self, context: &Context<'_>, ended: Result<(), Undecided>) {
+        if let Err(why) = ended {
+            for target in self.open() {
+                let verdict = context.stopped(why.clone(), self.faults[target].take());
+                self.record(target, End::Failed(verdict), BestValue::default(), None);
             }
         }
+        let targets = 0..self.targets.len();
+        let undecided = Vec::from_iter(targets.clone().filter(|&it| self.is_left_to_walks(it)));
+        for find in self.portfolio.last_resort(&undecided) {
+            self.settle_by_walk(find);
+        }
+        for &target in &undecided {
+            (self.answers[target].iter_mut()).for_each(|it| it.effort = it.effort.timed());
+        }
+        targets.for_each(|target| self.tell(target, None));
     }
 
     fn fail_all(&mut self, verdict: &Verdict, trace: Option<Trace>) {

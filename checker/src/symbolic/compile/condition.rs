@@ -30,7 +30,7 @@ pub(crate) enum Condition {
 }
 
 /// A cell is at most `width` above `low`, counting round the 32-bit circle.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Within {
     pub cell: Cell,
     pub low: i32,
@@ -47,7 +47,12 @@ impl Within {
 
     #[inline(always)]
     pub fn holds(self, memory: &[i32]) -> bool {
-        memory[self.cell].wrapping_sub(self.low) as u32 <= self.width
+        self.admits(memory[self.cell])
+    }
+
+    #[inline(always)]
+    pub fn admits(self, value: i32) -> bool {
+        value.wrapping_sub(self.low) as u32 <= self.width
     }
 }
 
@@ -246,7 +251,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn within(&self, expr: &Expr) -> Option<Within> {
+    pub(super) fn within(&self, expr: &Expr) -> Option<Within> {
         let cell_of = |expr: &Expr| match expr {
             Expr::Load(place) => self.emitter.plain_cell(place),
             _ => None,

@@ -58,6 +58,21 @@ pub(crate) struct Program<'a> {
     pub limits: Vec<WriteCheck>,
 }
 
+/// Counts instructions; or as `()`, costs nothing.
+trait Counter {
+    #[inline(always)]
+    fn count(&mut self) {}
+}
+
+impl Counter for () {}
+
+impl Counter for &mut u64 {
+    #[inline(always)]
+    fn count(&mut self) {
+        **self += 1;
+    }
+}
+
 /// One worker's memory.
 pub(crate) struct Machine<'a> {
     program: &'a Program<'a>,
@@ -140,12 +155,18 @@ impl<'a> Machine<'a> {
         match operand {
             Operand::Constant(value) => Ok(value),
             Operand::Cell(cell) => Ok(self.memory[cell]),
-            Operand::Code(entry) => self.run(entry),
-            Operand::Costly(test) => self.run(self.program.costly[test as usize].entry),
+            Operand::Code(entry) => self.run(entry, ()),
+            Operand::Costly(test) => self.run(self.program.costly[test as usize].entry, ()),
         }
     }
 
-    fn run(&mut self, entry: Label) -> Fallible<i32> {
+    /// The value of some code, and how many instructions it took.
+    pub(super) fn evaluate_counting(&mut self, entry: Label) -> Fallible<(i32, u64)> {
+        let mut count = 0;
+        Ok((self.run(entry, &mut count)?, count))
+    }
+
+    fn run(&mut self, entry: Label, mut counter: impl Counter) -> Fallible<i32> {
         let program = self.program;
         let Self { memory, log, .. } = self;
         let (mut memory, mut log) = (memory.as_mut_slice(), log);
@@ -154,6 +175,7 @@ impl<'a> Machine<'a> {
         loop {
             let here = next;
             next += 1;
+            counter.count();
             let site = || program.sites[here];
             let get = |cell: Cell| memory[cell];
             let binary = |operator: BinaryOp, a: Cell, b: Cell| {

@@ -5,6 +5,7 @@ mod code;
 mod condition;
 mod costly;
 mod dead;
+mod distance;
 mod edges;
 mod emit;
 mod filling;
@@ -21,6 +22,7 @@ pub(crate) use access::{Accesses, CellSpan, Effects, Usage, Users};
 pub(crate) use condition::{ClockPlace, Condition, Varying, Within, decided};
 
 pub(crate) use code::{Cell, Operand};
+pub(crate) use distance::{Distance, Metric};
 pub(crate) use machine::{Costly, Machine, UNWRITTEN};
 pub(crate) use ranges::{Ranges, Span};
 pub(crate) use system::{
@@ -46,6 +48,7 @@ pub(crate) struct Compiler<'a> {
     /// The cells read by the code that has been [folded](Self::fold) since this was last taken.
     reads: Vec<CellSpan>,
     costly: costly::Known,
+    distance_tables: distance::Tables,
 }
 
 impl<'a> Compiler<'a> {
@@ -97,6 +100,7 @@ impl<'a> Compiler<'a> {
             accesses: Accesses::new(network),
             reads: Vec::new(),
             costly: costly::Known::default(),
+            distance_tables: distance::Tables::default(),
         };
         for (id, function) in (0..).map(FunctionId).zip(&network.functions) {
             let body = compiler.folder.statements(&function.body);

@@ -94,6 +94,13 @@ impl<'s> DiscreteState<'s> {
         }
     }
 
+    /// One that remembers few results of tests, for where there are many such states.
+    pub fn small(abstraction: &'s Abstraction<'s>) -> Self {
+        let mut discrete = Self::new(abstraction);
+        discrete.memo.is_small = true;
+        discrete
+    }
+
     /// Makes a packed state the source.
     pub fn load(&mut self, state: &[u64]) {
         self.load_words(state, 0..state.len());
@@ -142,7 +149,7 @@ impl<'s> DiscreteState<'s> {
     /// As [`Self::stay`] in a valid state, but at no cost if the source was the target of the last
     /// step. The caller must have left that step's invariant and urgency alone.
     #[inline]
-    pub(super) fn stay_as_arrived(&mut self) -> Fallible {
+    pub fn stay_as_arrived(&mut self) -> Fallible {
         if !self.has_arrived || !self.is_back() {
             self.stay()?;
         }

@@ -8,6 +8,7 @@ use crate::symbolic::compile::Costly;
 
 /// What all of a worker's tables may take together.
 const BUDGET_BYTES: usize = 16 << 20;
+const SMALL_BUDGET_BYTES: usize = 128 << 10;
 /// A table grows by this factor, once it has missed that many times for each of its rows.
 const GROWTH: usize = 4;
 /// So many hits make up for a miss, so that a table that serves well stays in the cache.
@@ -34,6 +35,8 @@ pub(super) struct Memo {
     /// Counts the changes of source.
     source: u64,
     key: Vec<u64>,
+    /// The tables take only a small part of the budget.
+    pub is_small: bool,
 }
 
 /// The place of one test's result.
@@ -109,7 +112,12 @@ impl Memo {
             table.stride = table.masks.len() + views[view].tests.div_ceil(32) as usize;
         }
         let rows = (table.rows * GROWTH).max(1);
-        if table.rows == 0 || rows * table.stride * 8 <= BUDGET_BYTES / views.len() {
+        let budget = if self.is_small {
+            SMALL_BUDGET_BYTES
+        } else {
+            BUDGET_BYTES
+        };
+        if table.rows == 0 || rows * table.stride * 8 <= budget / views.len() {
             (table.words, table.rows) = (vec![0; rows * table.stride], rows);
         }
         table.pressure = 0;

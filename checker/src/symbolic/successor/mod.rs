@@ -14,7 +14,7 @@ mod zones;
 pub(crate) use discrete::DiscreteState;
 pub(crate) use evaluation::{NotDeadlocked, Residual, Space, Stay};
 pub(crate) use exits::Exits;
-pub(crate) use steps::{Steps, Visitor};
+pub(crate) use steps::{Opener, Steps, Visitor};
 pub(crate) use zones::Zones;
 
 use crate::limits::poll;

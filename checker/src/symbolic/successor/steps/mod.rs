@@ -21,6 +21,13 @@ pub(crate) trait Visitor<'s> {
     fn visit(&mut self, discrete: &mut DiscreteState<'s>) -> Fallible;
 }
 
+/// What starts a step: an internal or a sending edge, or a vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Opener {
+    Edge(InstanceId),
+    Vector(VectorId),
+}
+
 /// A process that can join a broadcast or a vector, with the enabled edges by which it can.
 #[derive(Clone)]
 struct Participant {
@@ -93,11 +100,46 @@ impl Steps {
         discrete: &mut DiscreteState<'s>,
         visitor: &mut dyn Visitor<'s>,
     ) -> Fallible {
-        if !discrete.system.has_priorities {
-            return self.run(Pass::Plain, leader, discrete, visitor);
+        self.prepare(discrete, visitor)?;
+        self.run(self.pass, leader, discrete, visitor)
+    }
+
+    /// Gets ready to visit the steps out of the current discrete state.
+    #[inline]
+    pub fn prepare<'s>(
+        &mut self,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        self.pass = Pass::Plain;
+        if discrete.system.has_priorities {
+            self.survey(discrete, visitor)?;
+            self.pass = Pass::Unblocked;
         }
-        self.survey(discrete, visitor)?;
-        self.run(Pass::Unblocked, leader, discrete, visitor)
+        Ok(())
+    }
+
+    /// Visits the steps of one opener, once [prepared](Self::prepare). The process of an edge must be
+    /// at its source.
+    pub fn each_of<'s>(
+        &mut self,
+        opener: Opener,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        discrete.rewind();
+        let led = match opener {
+            Opener::Edge(id) => {
+                let may_lead = discrete.committed == 0 || discrete.is_committed(id);
+                self.open(id, may_lead, discrete, visitor)
+            }
+            Opener::Vector(vector) => {
+                let led = self.vector(vector, discrete, visitor);
+                self.conclude(led, discrete, visitor)
+            }
+        };
+        discrete.rewind();
+        led
     }
 
     /// Visits every step, even where one of higher priority blocks it.
@@ -152,20 +194,34 @@ impl Steps {
         let location = discrete.location(process);
         let may_lead = discrete.committed == 0 || location.urgency == Urgency::Committed;
         for id in location.leading.clone() {
-            let edge = discrete.edge(id);
-            if edge.first_test.holds(&discrete.machine.memory)
-                && (may_lead || !matches!(edge.role, Role::Internal))
-            {
-                discrete.step.edges.push(id);
-                let led = self.lead(id, may_lead, discrete, visitor);
-                self.conclude(led, discrete, visitor)?;
-            }
+            self.open(id, may_lead, discrete, visitor)?;
         }
         for &vector in &location.vectors {
             let led = self.vector(vector, discrete, visitor);
             self.conclude(led, discrete, visitor)?;
         }
         Ok(())
+    }
+
+    /// Visits the steps that an internal or a sending edge starts. Unless it may lead, another
+    /// process of the step must be committed.
+    #[inline(always)]
+    fn open<'s>(
+        &mut self,
+        id: InstanceId,
+        may_lead: bool,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        let edge = discrete.edge(id);
+        if !edge.first_test.holds(&discrete.machine.memory)
+            || !may_lead && matches!(edge.role, Role::Internal)
+        {
+            return Ok(());
+        }
+        discrete.step.edges.push(id);
+        let led = self.lead(id, may_lead, discrete, visitor);
+        self.conclude(led, discrete, visitor)
     }
 
     /// Turns a fault in a guard or a channel's address into a step, and clears the step.
@@ -344,13 +400,18 @@ impl Steps {
             return self.fire_if_allowed(discrete, visitor);
         };
         let (edges, guard) = (discrete.step.edges.len(), discrete.step.guard.len());
+        let mut may_join = false;
         for choice in participant.choices.clone() {
             self.choose(choice, discrete);
             if discrete.step.guard.len() == guard || visitor.admits(&discrete.step.guard) {
+                may_join = true;
                 self.fill(index + 1, discrete, visitor)?;
             }
             discrete.step.edges.truncate(edges);
             discrete.step.guard.truncate(guard);
+        }
+        if participant.optional && !may_join && !discrete.abstraction.repeats {
+            return self.fill(index + 1, discrete, visitor);
         }
         let guards = self.choices[participant.choices]
             .iter()

@@ -1,18 +1,29 @@
 //! `tazo verify`.
 
+mod advice;
+mod entry;
+mod listing;
+
+use std::panic::resume_unwind;
 use std::path::PathBuf;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use serde::Serialize;
+use tazo_analysis::spelling::parse_seconds;
 use tazo_analysis::sweep::{self, Constants};
 use tazo_analysis::{
     Answer, Error, Message, Queries, Resources, Result, Session, Status, Verdict, json,
 };
-use tazo_frontend::Model;
+use tazo_frontend::{Model, ModelQuery};
 
-use crate::args::{Format, OutputArgs, OverflowArgs, SearchArgs, SweepArgs};
+use crate::args::{Format, OutputArgs, OverflowArgs, QueryArg, SearchArgs, SweepArgs};
 use crate::output::{self, Outputs};
 use crate::progress;
 use crate::report::{ReportArgs, automata::Report};
+use advice::Circumstances;
+use entry::Entry;
 
 /// Check queries on a UPPAAL or TChecker model
 #[derive(clap::Args)]
@@ -27,10 +38,11 @@ pub struct Args {
     /// A query file [default: the model's own queries, or else the .q file beside it]
     #[arg(value_name = "QUERIES.q")]
     queries: Option<PathBuf>,
-    /// A query, such as 'A[] not deadlock'; may be repeated
-    #[arg(short = 'q', long = "query", value_name = "FORMULA")]
+    /// A query, such as 'A[] not deadlock'; or the numbers of the only ones to check, such as 2,5..7;
+    /// may be repeated
+    #[arg(short = 'q', long, value_name = "FORMULA|NUMBERS")]
     #[arg(allow_hyphen_values = true)]
-    formulas: Vec<String>,
+    query: Vec<QueryArg>,
     /// Say why each reduction that was not used was not
     #[arg(long)]
     explain_reductions: bool,
@@ -40,6 +52,9 @@ pub struct Args {
     overflow: OverflowArgs,
     #[command(flatten)]
     search: SearchArgs,
+    /// Answer a query `unknown` once it has had this much time
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, help_heading = "Search")]
+    query_time_limit: Option<Duration>,
     /// Save the search in this folder, and go on from it when the same command is run again
     #[arg(long, value_name = "DIR", help_heading = "Search")]
     checkpoint: Option<PathBuf>,
@@ -57,22 +72,15 @@ struct Document<'a> {
     queries: &'a [Entry],
 }
 
-/// An answer at one point of a sweep.
-#[derive(Serialize)]
-struct Entry {
-    #[serde(flatten)]
-    answer: Answer,
-    #[serde(skip_serializing_if = "Constants::is_empty")]
-    constants: Constants,
-}
-
 pub fn run(args: &Args) -> Result<Status> {
     let points = sweep::points(&args.sweep.settings)?;
     let queries = (args.queries.clone()).or_else(|| Queries::file_beside(&args.model));
     let mut outputs = Outputs::sparing(queries.iter().chain([&args.model]));
     let report_file = args.report.claim(&mut outputs)?;
     let mut report = report_file.is_wanted().then(Report::default);
-    let session = report_file.with_traces(&args.search).session();
+    let session = report_file
+        .with_traces(&args.search)
+        .session_with(args.query_time_limit);
     let is_text = args.output.format == Format::Text;
     let (mut entries, mut has_warned) = (Vec::new(), false);
     for (index, constants) in points.iter().enumerate() {
@@ -81,10 +89,9 @@ pub fn run(args: &Args) -> Result<Status> {
             _ => folder.join(constants.to_string()),
         });
         let session = session.clone().with_checkpoint(checkpoint);
-        let (model, mut answers) = match verify(args, &session, constants, index == 0) {
-            Ok((model, answers)) => (Some(model), answers),
+        let (model, found) = match read(args, &session, constants, index == 0) {
+            Ok(read) => (Some(read), Vec::new()),
             Err(Error::Stopped(stop)) => (None, args.queries().unread(stop)),
-            Err(error @ Error::Checkpoint(_)) => return Err(error),
             // The other points of a sweep keep their answers.
             Err(error) if points.len() > 1 => {
                 let reason = Message::from(&error).message;
@@ -100,36 +107,36 @@ pub fn run(args: &Args) -> Result<Status> {
             }
             Err(error) => return Err(error),
         };
-        if let Some(warning) = answers.iter().find_map(|answer| answer.warning.as_ref())
+        if is_text && !constants.is_empty() {
+            output::print(format_args!("== {constants}\n"))?;
+        }
+        let first = entries.len();
+        for answer in found {
+            let mut entry = Entry::new(answer, constants);
+            if is_text {
+                listing::print(&session, &mut entry)?;
+            }
+            entries.push(entry);
+        }
+        if let Some((model, queries)) = &model {
+            entries.extend(verify(args, &session, (model, queries), constants)?);
+        }
+        let answers = || entries[first..].iter().map(|entry| &entry.answer);
+        if let Some(warning) = answers().find_map(|answer| answer.warning.as_ref())
             && !std::mem::replace(&mut has_warned, true)
         {
             output::warn(&warning.message);
         }
-        if is_text {
-            if !constants.is_empty() {
-                output::print(format_args!("== {constants}\n"))?;
-            }
-            for answer in &mut answers {
-                // Only a trace is long enough to be worth a watchdog thread.
-                output::print(match answer.trace {
-                    Some(_) => session.worded(answer, Answer::omit_trace, Answer::to_string),
-                    None => answer.to_string(),
-                })?;
-            }
-        }
         match (&mut report, &model) {
-            (Some(report), Some(model)) => report.add(model, constants, &answers),
-            (Some(report), None) => report.add_unloaded(constants, &answers[0]),
+            (Some(report), Some((model, _))) => {
+                report.add(model, constants, &Vec::from_iter(answers().cloned()))
+            }
+            (Some(report), None) => report.add_unloaded(constants, &entries[first].answer),
             (None, _) => {}
         }
-        entries.extend(answers.into_iter().map(|answer| Entry {
-            answer,
-            constants: constants.clone(),
-        }));
         if let Some((stop, next)) = session.stopped().zip(points.get(index + 1)) {
             output::note(format_args!("{} before {next}", stop.reason()));
-            let (answer, constants) = (Answer::stopped(stop), next.clone());
-            entries.push(Entry { answer, constants });
+            entries.push(Entry::new(Answer::stopped(stop), next));
             break;
         }
     }
@@ -154,7 +161,7 @@ pub fn run(args: &Args) -> Result<Status> {
         report_file.write(|| report.html(&model, summary))?;
     }
     if !is_text {
-        let omit_traces = |all: &mut [Entry]| all.iter_mut().for_each(|it| it.answer.omit_trace());
+        let omit_traces = |all: &mut [Entry]| all.iter_mut().for_each(Entry::omit_trace);
         output::print(session.worded(&mut entries[..], omit_traces, |queries| {
             json::document(&Document {
                 model: &model,
@@ -166,39 +173,94 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(Status::of_all(verdicts.into_iter().map(Verdict::status)))
 }
 
-fn verify(
+/// The queries that are to be checked, with their numbers.
+struct Chosen {
+    numbers: Vec<usize>,
+    queries: Vec<ModelQuery>,
+}
+
+fn read(
     args: &Args,
     session: &Session,
     constants: &Constants,
     warn: bool,
-) -> Result<(Model, Vec<Answer>)> {
-    let read = || {
+) -> Result<(Model, Chosen)> {
+    session.within(|| {
         let mut model = (constants.loader(args.overflow.overflow)).load(&args.model)?;
         if warn {
             model.warnings().iter().for_each(output::note);
         }
-        let queries = args.queries().compile(&mut model, Some(&args.model));
-        queries.map(|queries| (model, queries))
+        let all = args.queries().compile(&mut model, Some(&args.model))?;
+        let numbers = QueryArg::chosen(&args.query, all.len())?;
+        let is_chosen = |it: &(usize, _)| numbers.binary_search(&it.0).is_ok();
+        let queries = (1..).zip(all).filter(is_chosen).map(|it| it.1).collect();
+        Ok((model, Chosen { numbers, queries }))
+    })?
+}
+
+/// Checks the queries at one point of a sweep, while another thread lists their answers.
+fn verify(
+    args: &Args,
+    session: &Session,
+    (model, chosen): (&Model, &Chosen),
+    constants: &Constants,
+) -> Result<Vec<Entry>> {
+    let circumstances = Circumstances {
+        search: &args.search,
+        has_query_limit: args.query_time_limit.is_some(),
+        has_checkpoint: args.checkpoint.is_some(),
+        has_company: chosen.queries.len() > 1,
     };
-    let (model, queries) = session.within(read)??;
-    let mut answers = progress::shown(session, |it| it.answers(&model, &queries))?;
-    if args.explain_reductions {
-        answers.iter_mut().for_each(Answer::explain_reductions);
-    }
-    for answer in &answers {
-        if answer.verdict == Verdict::Error && args.output.format == Format::Json {
-            output::note(format_args!(
-                "error: {}",
-                answer.reason.as_deref().unwrap_or_default()
-            ));
+    let is_text = args.output.format == Format::Text;
+    let is_choice = args.query.iter().any(|it| it.formula().is_none());
+    let entry = |index: usize, mut answer: Answer| {
+        if args.explain_reductions {
+            answer.explain_reductions();
         }
+        let number = chosen.numbers[index];
+        Entry {
+            number: is_choice.then_some(number),
+            advice: match answer.verdict {
+                Verdict::Unknown => circumstances.advice(&answer, number),
+                _ => Vec::new(),
+            },
+            ..Entry::new(answer, constants)
+        }
+    };
+    let entries = progress::shown_beside(session, |session, line| {
+        let (sender, received) = mpsc::channel();
+        let mut list =
+            Some(move || listing::list(&received, &chosen.numbers, session, line, is_text));
+        let mut list = || list.take().map(|list| list());
+        let listed = thread::scope(|scope| {
+            // Where no thread can be started, the answers are listed at the end.
+            let lister = thread::Builder::new().spawn_scoped(scope, &mut list);
+            let take = move |index, answer| _ = sender.send((index, entry(index, answer)));
+            let searched = session.answer_each(model, &chosen.queries, take);
+            searched.map(|()| {
+                lister
+                    .ok()?
+                    .join()
+                    .unwrap_or_else(|panic| resume_unwind(panic))
+            })
+        })?;
+        listed.or_else(list).expect("the answers are listed once")
+    })?;
+    for Entry { answer, .. } in entries
+        .iter()
+        .filter(|it| !is_text && it.answer.verdict == Verdict::Error)
+    {
+        output::note(format_args!(
+            "error: {}",
+            answer.reason.as_deref().unwrap_or_default()
+        ));
     }
-    Ok((model, answers))
+    Ok(entries)
 }
 
 impl Args {
     fn queries(&self) -> Queries {
-        let mut queries = Queries::formulas(&self.formulas);
+        let mut queries = Queries::formulas(self.query.iter().filter_map(QueryArg::formula));
         queries.file = self.queries.clone();
         queries
     }

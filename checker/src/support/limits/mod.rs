@@ -10,15 +10,19 @@
 //! In a program built with `panic = "abort"` polls do nothing, and limits hold only between
 //! the steps of a search.
 
+mod alarm;
+mod reins;
+
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use crate::{Options, Progress, Undecided};
+use alarm::Alarm;
+pub(crate) use reins::Reins;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -30,9 +34,6 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(20);
 
 /// A smaller allocation than this is not worth a measurement, and is left to the watchdog.
 const LARGE_ALLOCATION: usize = 256 << 10;
-
-/// How many budgets in the process have their alarm raised.
-static ALARMS: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     /// The limits that this thread's polls answer to.
@@ -66,7 +67,7 @@ pub fn within<T>(options: &Options, work: impl FnOnce() -> T) -> Result<T, Undec
 /// Abandons the work of the innermost [`within`] on this thread, if one of its limits is reached.
 #[inline(always)]
 pub fn poll() {
-    if ALARMS.load(Relaxed) != 0 {
+    if Alarm::is_any_raised() {
         abandon_unless(Limits::heed_alarm);
     }
 }
@@ -89,6 +90,15 @@ pub(crate) fn reserve(bytes: usize) {
     poll();
 }
 
+/// The time, by a clock that stands still while this thread's work is [held up](Reins::hold).
+pub(crate) fn now() -> Instant {
+    ENFORCED.with_borrow(|limits| {
+        limits
+            .as_ref()
+            .map_or_else(Instant::now, |it| it.reins.now())
+    })
+}
+
 /// What a poll unwinds with.
 struct Abandoned(Undecided);
 
@@ -109,7 +119,10 @@ pub fn resident_bytes() -> u64 {
 
 /// The limits of one piece of work, whose time runs from their creation.
 #[derive(Clone)]
-pub(crate) struct Limits(Arc<Budget>);
+pub(crate) struct Limits {
+    budget: Arc<Budget>,
+    pub reins: Arc<Reins>,
+}
 
 struct Budget {
     options: Options,
@@ -117,7 +130,7 @@ struct Budget {
     /// When progress was last shown, and how many states had been explored by then.
     shown: Mutex<Option<(Instant, u64)>>,
     /// The watchdog has seen a limit reached. Memory may have been freed since.
-    alarm: AtomicBool,
+    alarm: Alarm,
     /// Dropping this sender ends the watchdog.
     _watchdog: Sender<()>,
 }
@@ -129,13 +142,25 @@ impl Limits {
             options: options.clone(),
             start: Instant::now(),
             shown: Mutex::default(),
-            alarm: AtomicBool::new(false),
+            alarm: Alarm::default(),
             _watchdog: sender,
         });
         let watched = Arc::downgrade(&budget);
         // Where no thread can be started, the limits still hold between the steps of a search.
         _ = std::thread::Builder::new().spawn(move || watch(&watched, &dropped));
-        Self(budget)
+        let reins = Arc::default();
+        Self { budget, reins }
+    }
+
+    /// The same limits, for a part of the work that has reins of its own.
+    pub fn for_part(&self) -> Self {
+        let (budget, reins) = (Arc::clone(&self.budget), Arc::default());
+        Self { budget, reins }
+    }
+
+    pub fn time_left(&self) -> Option<Duration> {
+        let limit = self.budget.options.time_limit?;
+        Some(limit.saturating_sub(self.budget.start.elapsed()))
     }
 
     /// Does some work on this thread, up to its first [`poll`] past a limit.
@@ -151,13 +176,14 @@ impl Limits {
 
     /// Whether the work may go on. It reads the time, so call it once in many states.
     pub fn check(&self) -> Result<(), Undecided> {
-        self.0.check_time()?;
+        self.reins.heed()?;
+        self.budget.check_time()?;
         self.heed_alarm()
     }
 
     /// Whether this many more bytes stay within the limit.
     pub fn afford(&self, bytes: usize) -> Result<(), Undecided> {
-        match self.0.free_bytes() {
+        match self.budget.free_bytes() {
             Some(free) if free < bytes as i64 => Err(Undecided::MemoryLimit),
             _ => Ok(()),
         }
@@ -165,8 +191,8 @@ impl Limits {
 
     /// Shows progress now and then, and [checks](Self::check) the limits.
     pub fn report(&self, explored: u64, stored: u64, waiting: u64) -> Result<(), Undecided> {
-        if let Some(show) = &self.0.options.progress
-            && let Some(states_per_second) = self.0.pace_if_due(explored)
+        if let Some(show) = &self.budget.options.progress
+            && let Some(states_per_second) = self.budget.pace_if_due(explored)
         {
             show(Progress {
                 explored,
@@ -181,10 +207,13 @@ impl Limits {
 
     /// The limit that the alarm is about, if it is raised and the limit is still reached.
     fn heed_alarm(&self) -> Result<(), Undecided> {
-        if self.0.alarm.load(Relaxed) {
-            self.0.check_time()?;
+        if self.reins.alarm.is_raised() {
+            self.reins.heed()?;
+        }
+        if self.budget.alarm.is_raised() {
+            self.budget.check_time()?;
             self.afford(0)?;
-            self.0.set_alarm(false);
+            self.budget.alarm.set(false);
         }
         Ok(())
     }
@@ -219,20 +248,6 @@ impl Budget {
             (since as f64 / (now - then).as_secs_f64()) as u64
         })
     }
-
-    fn set_alarm(&self, raised: bool) {
-        match (self.alarm.swap(raised, Relaxed), raised) {
-            (false, true) => _ = ALARMS.fetch_add(1, Relaxed),
-            (true, false) => _ = ALARMS.fetch_sub(1, Relaxed),
-            _ => {}
-        }
-    }
-}
-
-impl Drop for Budget {
-    fn drop(&mut self) {
-        self.set_alarm(false);
-    }
 }
 
 /// Keeps a budget's alarm up to date until the budget is dropped.
@@ -242,7 +257,7 @@ fn watch(budget: &Weak<Budget>, dropped: &Receiver<()>) {
         && let Some(budget) = budget.upgrade()
     {
         let free = budget.free_bytes().unwrap_or(i64::MAX);
-        budget.set_alarm(free < 0 || budget.check_time().is_err());
+        budget.alarm.set(free < 0 || budget.check_time().is_err());
         sleep = Duration::from_secs_f64(free.max(0) as f64 / FASTEST_GROWTH)
             .clamp(SHORTEST_SLEEP, LONGEST_SLEEP);
     }

@@ -1,0 +1,245 @@
+//! Lets the tasks take turns, so that cheap ones end first and none starves.
+//!
+//! One task runs at a time, on all the cores. The one that has had the least time goes next, for as
+//! long again. A task that waits keeps its states, so no work is done twice. Once those take much
+//! memory, a turn lasts until the task ends, or has had an equal part of the time that is left.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::{self, Scope};
+use std::time::{Duration, Instant};
+
+use super::question::Question;
+use super::task::{News, Task};
+use super::workers::Workers;
+use crate::limits::{Limits, Reins, resident_bytes};
+use crate::search::Context;
+use crate::symbolic::store::trim_heap;
+use crate::{Options, Outcome, Undecided, Verdict};
+
+const SHORTEST_TURN: Duration = Duration::from_millis(20);
+/// Until a task has had this long, its turns are short whatever the memory.
+const CHEAP: Duration = Duration::from_millis(250);
+/// They stay short while the process has grown by less than this, and by less than one part in so
+/// many of what its memory limit allows.
+const ROOM_BYTES: u64 = 256 << 20;
+const PART_OF_LIMIT: u64 = 4;
+/// Each task that is under way has threads of its own. Beyond this many, one gets a single turn.
+const MOST_UNDER_WAY: usize = 32;
+
+enum Event<'s> {
+    News(News<'s>),
+    /// With the task, unless it has panicked.
+    Ended(Option<Task<'s>>),
+}
+
+/// Tells what a task does, and that it has ended even if it panics.
+struct Reporter<'s>(usize, Sender<(usize, Event<'s>)>, Option<Task<'s>>);
+
+impl Drop for Reporter<'_> {
+    fn drop(&mut self) {
+        _ = self.1.send((self.0, Event::Ended(self.2.take())));
+    }
+}
+
+/// A task that has not ended.
+struct Entry<'s> {
+    /// Until it is under way.
+    task: Option<Task<'s>>,
+    reins: Arc<Reins>,
+    /// The time that it has had, and that its questions had before.
+    had: Duration,
+    before: Duration,
+    /// It has run out of memory beside others, and waits for them to end.
+    needs_room: bool,
+    /// The questions for which it has just done so.
+    crowded_out: Vec<usize>,
+}
+
+/// Leaves no thread waiting, if whoever takes the outcomes panics.
+impl Drop for Entry<'_> {
+    fn drop(&mut self) {
+        self.reins.stop(Undecided::Interrupted);
+    }
+}
+
+struct Turns<'t, 's> {
+    options: &'s Options,
+    limits: &'t Limits,
+    entries: BTreeMap<usize, Entry<'s>>,
+    added: usize,
+    /// Above this many resident bytes, turns are long.
+    room: u64,
+    events: Receiver<(usize, Event<'s>)>,
+    /// The outcomes of the questions that are tried again, in case there is no time for that.
+    provisional: BTreeMap<usize, Outcome>,
+    take: &'t mut dyn FnMut(usize, Outcome),
+}
+
+/// Calls `take` with the index and the outcome of each question, as soon as that is known.
+pub(super) fn take_turns(
+    workers: &Workers,
+    context: &Context<'_>,
+    questions: &[Question],
+    take: &mut dyn FnMut(usize, Outcome),
+) {
+    let ((sender, events), tasks) = (mpsc::channel(), Task::all(context, questions));
+    // Measuring takes as long as a small search.
+    let resident = if tasks.len() > 1 { resident_bytes() } else { 0 };
+    let allowed = (context.options.memory_limit).map_or(u64::MAX, |it| it.saturating_sub(resident));
+    thread::scope(|scope| {
+        let mut turns = Turns {
+            options: context.options,
+            limits: &context.limits,
+            entries: BTreeMap::new(),
+            added: 0,
+            room: resident + ROOM_BYTES.min(allowed / PART_OF_LIMIT),
+            events,
+            provisional: BTreeMap::new(),
+            take,
+        };
+        (tasks.into_iter()).for_each(|task| turns.add(task, Duration::ZERO, false));
+        while let Some((&id, entry)) =
+            (turns.entries.iter_mut()).min_by_key(|(_, it)| (it.needs_room, it.had))
+        {
+            entry.reins.release();
+            if let Some(task) = entry.task.take() {
+                start(
+                    scope,
+                    Reporter(id, sender.clone(), Some(task)),
+                    workers,
+                    questions,
+                );
+            }
+            turns.wait_out(id);
+        }
+    });
+}
+
+/// Where no thread can be started, the task runs to its end on this one.
+fn start<'scope, 's: 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    reporter: Reporter<'s>,
+    workers: &'scope Workers,
+    questions: &'scope [Question],
+) {
+    let run = |mut reporter: Reporter<'s>| {
+        let Reporter(id, sender, Some(task)) = &mut reporter else {
+            return;
+        };
+        workers.run(|threads| {
+            task.context.threads = threads;
+            task.run(questions, &|news| _ = sender.send((*id, Event::News(news))));
+        });
+    };
+    let (hand_over, handed) = mpsc::channel();
+    _ = thread::Builder::new().spawn_scoped(scope, move || handed.recv().map(run).is_ok());
+    if let Err(unsent) = hand_over.send(reporter) {
+        run(unsent.0);
+    }
+}
+
+impl<'s> Turns<'_, 's> {
+    fn add(&mut self, task: Task<'s>, before: Duration, needs_room: bool) {
+        let entry = Entry {
+            reins: Arc::clone(&task.context.limits.reins),
+            task: Some(task),
+            had: Duration::ZERO,
+            before,
+            needs_room,
+            crowded_out: Vec::new(),
+        };
+        self.entries.insert(self.added, entry);
+        self.added += 1;
+    }
+
+    fn under_way(&self) -> usize {
+        self.entries.values().filter(|it| it.task.is_none()).count()
+    }
+
+    /// Takes in events until a task has ended, or its turn has.
+    fn wait_out(&mut self, id: usize) {
+        let share = (self.limits.time_left()).map_or(Duration::MAX, |left| {
+            SHORTEST_TURN.max(left / self.entries.len() as u32)
+        });
+        let (entry, is_last_turn) = (&self.entries[&id], self.under_way() > MOST_UNDER_WAY);
+        let (had, is_long) = (entry.had, is_last_turn || entry.needs_room);
+        let limit = self.options.query_time_limit.unwrap_or(Duration::MAX);
+        let allowed = limit.saturating_sub(entry.before + had);
+        if !self.has_run_for(id, allowed.min(had.max(SHORTEST_TURN)).min(share)) {
+            return;
+        }
+        let is_cheap = self.entries[&id].had < CHEAP;
+        if is_long || !is_cheap && self.entries.len() > 1 && resident_bytes() > self.room {
+            let rest = allowed
+                .min(share)
+                .saturating_sub(self.entries[&id].had - had);
+            if !self.has_run_for(id, rest) {
+                return;
+            }
+        }
+        let entry = &self.entries[&id];
+        if entry.before + entry.had >= limit
+            || is_last_turn
+            || entry.needs_room && self.entries.len() > 1
+        {
+            entry.reins.stop(Undecided::TimeLimit);
+            self.has_run_for(id, Duration::MAX);
+        } else if self.entries.len() > 1 {
+            entry.reins.hold();
+        }
+    }
+
+    /// Takes in events for so long. Gives false as soon as the task has ended.
+    fn has_run_for(&mut self, id: usize, time: Duration) -> bool {
+        let (start, had) = (Instant::now(), self.entries[&id].had);
+        loop {
+            let event = self
+                .events
+                .recv_timeout(time.saturating_sub(start.elapsed()));
+            (self.entries.entry(id)).and_modify(|it| it.had = had + start.elapsed());
+            let Ok((from, event)) = event else {
+                return true;
+            };
+            self.handle(from, event);
+            if !self.entries.contains_key(&id) {
+                return false;
+            }
+        }
+    }
+
+    fn handle(&mut self, from: usize, event: Event<'s>) {
+        let has_company = self.under_way() > 1;
+        let entry = self.entries.get_mut(&from).expect("it has not ended");
+        let spent = entry.before + entry.had;
+        match event {
+            Event::News(News::Sequel(task)) => self.add(task, spent, false),
+            Event::News(News::Outcome(question, outcome)) => match &outcome.verdict {
+                Verdict::Unknown(Undecided::MemoryLimit) if has_company && !entry.needs_room => {
+                    entry.crowded_out.push(question);
+                    self.provisional.insert(question, outcome);
+                }
+                Verdict::Unknown(Undecided::TimeLimit | Undecided::Interrupted) => {
+                    let earlier = self.provisional.remove(&question);
+                    let further = earlier.filter(|it| it.explored > outcome.explored);
+                    (self.take)(question, further.unwrap_or(outcome));
+                }
+                _ => (self.take)(question, outcome),
+            },
+            Event::Ended(task) => {
+                let (questions, was_long) = (
+                    std::mem::take(&mut entry.crowded_out),
+                    entry.had > SHORTEST_TURN,
+                );
+                self.entries.remove(&from);
+                if let Some(task) = task.filter(|_| !questions.is_empty()) {
+                    self.add(task.again(questions), spent, true);
+                }
+                if was_long && !self.entries.is_empty() {
+                    trim_heap();
+                }
+            }
+        }
+    }
+}
