@@ -16,6 +16,9 @@ pub(crate) struct Effort {
     /// Those of them that were yet to be explored, when progress was last reported.
     #[borsh(skip)]
     pub waiting: u64,
+    /// The size of all the successors, since the start or since a checkpoint.
+    #[borsh(skip)]
+    pub(super) sent_bytes: u64,
     /// The walks that were taken beside the search, for one target.
     #[borsh(skip)]
     pub walks: u64,
@@ -32,6 +35,7 @@ impl Default for Effort {
             before: 0,
             stored: 0,
             waiting: 0,
+            sent_bytes: 0,
             walks: 0,
             nanos: 0,
             since: Some(now()),

@@ -227,8 +227,8 @@ impl<'s, T: Lane> Explorer<'s, T> {
         Ok(findings)
     }
 
-    /// Stores the successors of the batch that was last expanded.
-    pub fn commit(&mut self) -> Fallible {
+    /// Stores the successors of the batch that was last expanded, and gives their bytes.
+    pub fn commit(&mut self) -> Fallible<u64> {
         let (outboxes, team) = (&self.outboxes[..self.tasks.len()], self.context.team());
         if !outboxes.is_empty() {
             self.store.receive(outboxes, team)?;
@@ -241,7 +241,8 @@ impl<'s, T: Lane> Explorer<'s, T> {
             work: remainder.explored as usize + sent,
             bytes: outboxes.iter().map(Outbox::bytes).sum(),
         };
-        team.count_traffic(volume.bytes);
+        let bytes = volume.bytes;
+        team.count_traffic(bytes);
         course.explored += remainder.explored;
         course.pieces.clone_from(&remainder.pieces);
         self.local.samples += remainder.samples;
@@ -253,7 +254,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
             self.outboxes.clear();
             trim_heap();
         }
-        Ok(())
+        Ok(bytes as u64)
     }
 
     fn task<R: Rules<T>>(

@@ -144,7 +144,7 @@ impl<'j, 's, 'a, 'q, T: Lane> Attempt<'j, 's, 'a, 'q, T> {
                 return Ok(concluded);
             }
         }
-        self.explorer.commit()?;
+        self.job.effort.sent_bytes += self.explorer.commit()?;
         self.count(0);
         Ok(None)
     }

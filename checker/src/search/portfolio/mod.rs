@@ -20,9 +20,11 @@ use crate::{Reduction, ReductionUse, TraceKind};
 use hunts::{Entry, Hunts, Preserve, Promise};
 
 /// A search of no more [cost](Portfolio::cost) than this, about a millisecond's, has no walks.
-const SHORT: u64 = 8_000;
-/// The work of walks that counts for as much as one unit of that cost.
-const WORK_PER_COST: u64 = 2;
+const SHORT: u64 = 4_000;
+/// A state costs one, and one more for so many processes. So do so many bytes of successors. That takes
+/// several times as long as one unit of the walks' work, so they soon catch up.
+const PROCESSES_PER_COST: u64 = 64;
+const BYTES_PER_COST: u64 = 512;
 
 /// The other workers count as idle once they have had nothing to do for this long.
 const IDLE: Duration = Duration::from_micros(500);
@@ -52,7 +54,7 @@ pub(super) struct Portfolio<'p, 's> {
     reckoned: Instant,
     /// How many phases the search has shared between the workers, and since when that has been so.
     phases: (u64, Instant),
-    /// How far the search has come: its states, each counted by the size of the network.
+    /// How far the search has come, by counts that do not depend on the machine.
     cost: u64,
 }
 
@@ -116,9 +118,9 @@ impl Portfolio<'_, '_> {
             (0..targets).for_each(|target| self.hunts.walk_on(target, work));
             return self.take_finds(|_, _| true);
         }
-        let size =
-            1 + (context.system.dimension() / 4 + context.system.processes().len() / 8) as u64;
-        self.cost = self.cost.max((effort.explored + effort.stored) * size);
+        let size = 1 + context.system.processes().len() as u64 / PROCESSES_PER_COST;
+        let cost = (effort.explored + effort.stored) * size + effort.sent_bytes / BYTES_PER_COST;
+        self.cost = self.cost.max(cost);
         if self.cost <= SHORT {
             return Vec::new();
         }
@@ -129,7 +131,7 @@ impl Portfolio<'_, '_> {
             return Vec::new();
         }
         let is_traced = context.options.trace.is_some();
-        self.take_finds(|_, entry| !is_traced || entry.work() <= WORK_PER_COST * self.cost)
+        self.take_finds(|_, entry| !is_traced || entry.work() <= self.cost)
     }
 
     fn take_share(&mut self) {
@@ -203,7 +205,7 @@ impl Portfolio<'_, '_> {
 
     /// The witness that counts in place of one that the search has just found, if any does.
     pub fn rival(&mut self, target: usize) -> Option<Find> {
-        let (hunts, work) = (self.hunts, WORK_PER_COST * self.cost);
+        let (hunts, work) = (self.hunts, self.cost);
         if hunts.context.options.trace.is_none() || self.cost <= SHORT {
             return None;
         }

@@ -98,7 +98,7 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
         if self.open.is_empty() {
             return Ok(Some(()));
         }
-        self.explorer.commit()?;
+        self.reach.effort.sent_bytes += self.explorer.commit()?;
         if self.seen.stubborn_sets.add(stubborn_sets) {
             self.record_partial_order();
         }
