@@ -1,5 +1,7 @@
 //! What a row is about, and what was found for it.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use tazo_analysis::sweep::Constants;
 use tazo_analysis::{Answer, Stop, Verdict};
@@ -119,6 +121,19 @@ pub struct Reference {
     pub seconds: Option<f64>,
     /// The most memory that the tool had resident.
     pub peak_bytes: Option<u64>,
+    /// What the tool printed. A results file does not keep it.
+    #[serde(skip)]
+    pub quotation: Quotation,
+}
+
+/// The lines in which a tool names a query and gives its result.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Quotation {
+    /// The log, unless the lines come from the tool itself.
+    pub file: Option<PathBuf>,
+    /// Each line after its number, from 1.
+    pub lines: Vec<(usize, String)>,
 }
 
 impl Reference {

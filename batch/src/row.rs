@@ -73,6 +73,12 @@ pub struct Row {
     pub evidence: Option<String>,
     /// The row comes from the results file of an earlier run.
     pub resumed: bool,
+    /// The model's path from the folder that the batch ran in.
+    #[serde(skip)]
+    pub path: PathBuf,
+    /// The manifest's line that has the expectation, as `FILE:LINE`.
+    #[serde(skip)]
+    pub expected_at: Option<String>,
 }
 
 impl Row {
@@ -106,6 +112,8 @@ impl Row {
             result,
             evidence,
             resumed,
+            path: wanted.path.clone(),
+            expected_at: wanted.expected_at.clone(),
             record,
         }
     }
@@ -116,7 +124,7 @@ impl Row {
     }
 
     /// Whether someone should look at the row.
-    pub(crate) fn needs_attention(&self) -> bool {
+    pub fn needs_attention(&self) -> bool {
         (self.result.status()).is_some_and(|status| status != Status::Success)
     }
 

@@ -117,7 +117,7 @@ impl Prepared<'_> {
     }
 }
 
-fn settings(batch: &Batch) -> Result<Settings> {
+pub(crate) fn settings(batch: &Batch) -> Result<Settings> {
     let default_bytes = match batch.slurm {
         Some(_) => slurm::DEFAULT_MEMORY_LIMIT,
         None => local::memory_budget(),

@@ -7,6 +7,7 @@
 mod args;
 mod commands;
 mod conform;
+mod html;
 mod interrupt;
 mod output;
 mod progress;
@@ -37,6 +38,7 @@ pub fn main() -> ExitCode {
 /// `program` is how a batch starts this command again. As the command takes over Ctrl-C and may
 /// end the process, this is for a process that does nothing else.
 pub fn run(arguments: Vec<OsString>, program: Program) -> u8 {
+    html::remember_arguments(&arguments);
     let work = stack::spawn(move || commands::run(arguments, &program));
     match work.map(JoinHandle::join) {
         Ok(Ok(status)) => status.code(),

@@ -17,6 +17,8 @@ pub struct Entry {
     pub formula: Option<String>,
     /// The manifest that the entry is a row of.
     pub manifest: PathBuf,
+    /// The row's line there.
+    pub line: u64,
     pub expected: Option<Expected>,
     pub evidence: Option<String>,
     pub checker: Checker,
@@ -57,6 +59,7 @@ fn entry(manifest: &Path, row: &Cells) -> Result<Entry> {
         path: folder.join(model(row)?),
         formula: row.get("query").map(String::from),
         manifest: manifest.to_owned(),
+        line: row.line,
         expected,
         evidence: row.get("evidence").map(String::from),
         checker,

@@ -24,11 +24,18 @@ pub struct Sheet {
 pub struct Cells<'a> {
     sheet: &'a Sheet,
     record: &'a StringRecord,
-    line: u64,
+    /// The row's line in its file, from 1.
+    pub line: u64,
+}
+
+/// As [`read_verbatim`], with `\n` at the end of each line.
+pub fn read_text(path: &Path) -> Result<String> {
+    let text = read_verbatim(path)?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Reads UTF-8, or UTF-16 with its byte order mark. Bytes that are neither become U+FFFD.
-pub fn read_text(path: &Path) -> Result<String> {
+pub fn read_verbatim(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
@@ -37,8 +44,7 @@ pub fn read_text(path: &Path) -> Result<String> {
         let message = format!("it is above the limit of {} MiB", MAX_BYTES >> 20);
         return Err(Error::in_file(path, None, message));
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 impl Sheet {

@@ -33,6 +33,8 @@ pub struct Wanted {
     pub expected: Option<Expected>,
     /// Where the expectation comes from.
     pub evidence: Option<String>,
+    /// The manifest's line that has the expectation, as `FILE:LINE`.
+    pub expected_at: Option<String>,
     /// What a verifyta log says.
     pub logged: Option<Reference>,
     /// The answer, if there is nothing to run.
@@ -184,12 +186,14 @@ fn wanted(entry: &Entry, model: &ModelFiles, constants: &Constants, question: Qu
         constants: constants.clone(),
     };
     let formula = question.formula;
+    let line = || format!("{}:{}", entry.manifest.display(), entry.line);
     Wanted {
         identity: Identity { subject, formula },
         path: entry.path.clone(),
         source: question.source,
         expected: question.expected,
         evidence: question.evidence,
+        expected_at: entry.expected.is_some().then(line),
         logged: None,
         settled: None,
         skipped: false,
@@ -207,7 +211,7 @@ fn apply(exception: &Exception, rows: &mut [Wanted], notify: Notify<'_>) {
         used = true;
         if exception.expected.is_some() {
             row.expected.clone_from(&exception.expected);
-            row.evidence = Some(exception.reason.clone());
+            (row.evidence, row.expected_at) = (Some(exception.reason.clone()), None);
         } else {
             let (formula, reason) = (&row.identity.formula, &exception.reason);
             row.settled = Some(Answer::without_search(formula, Verdict::Unknown, reason));

@@ -12,7 +12,7 @@ use super::verifyta::{self, Entry};
 use crate::best::sole_best;
 use crate::event::{Event, Notify};
 use crate::input::manifest::same_formula;
-use crate::input::sheet::read_text;
+use crate::input::sheet::read_verbatim;
 use crate::listing::{Listing, ModelFiles};
 use crate::record::Reference;
 
@@ -41,8 +41,7 @@ impl Logs {
     pub fn of_each<'a>(files: impl Iterator<Item = (&'a ModelFiles, PathBuf)>) -> Result<Self> {
         let mut logs = Self::default();
         for (model, log) in files {
-            let entries = verifyta::parse(&read_text(&log)?);
-            logs.entries.insert(model.path.clone(), entries);
+            logs.entries.insert(model.path.clone(), read(&log)?);
             logs.files.push(log);
         }
         Ok(logs)
@@ -50,7 +49,7 @@ impl Logs {
 
     fn share_out(&mut self, file: &Path, models: &[ModelFiles], notify: Notify<'_>) -> Result<()> {
         let files = FileIndex::new(models);
-        let entries = verifyta::parse(&read_text(file)?);
+        let entries = read(file)?;
         self.files.push(file.to_owned());
         if entries.is_empty() {
             let message = "no line reads `Verifying formula`: this is no log of verifyta";
@@ -123,6 +122,14 @@ impl Logs {
             ..found
         })
     }
+}
+
+fn read(log: &Path) -> Result<Vec<Entry>> {
+    let mut entries = verifyta::parse(&read_verbatim(log)?);
+    for entry in &mut entries {
+        entry.reference.quotation.file = Some(log.to_owned());
+    }
+    Ok(entries)
 }
 
 /// The models by the names that a log may have for them: that of the model's file, and that of its

@@ -40,23 +40,30 @@ pub(super) fn parse(log: &str) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     let (mut preamble, mut in_values) = (Vec::new(), false);
     // The progress indicator clears its line with this, and then goes on without a line break.
-    for line in log.split(['\n', '\r']).flat_map(|line| line.split("[2K")) {
+    let pieces = log.split('\n').zip(1..).flat_map(|(line, line_number)| {
+        let pieces = line.split('\r').flat_map(|piece| piece.split("[2K"));
+        pieces.map(move |piece| (piece, line_number))
+    });
+    for (line, line_number) in pieces {
         let line = plain(line);
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '←');
         if let Some((number, position)) = heading(line) {
             in_values = false;
-            entries.push(Entry {
+            let mut entry = Entry {
                 number,
                 position: position.to_owned(),
                 preamble: std::mem::take(&mut preamble),
                 ..Entry::default()
-            });
+            };
+            entry.quote(line_number, line);
+            entries.push(entry);
             continue;
         }
         let Some(entry) = entries.last_mut() else {
             preamble.push(line.to_owned());
             continue;
         };
+        let known = entry.progress();
         if let Some(remark) = line.strip_prefix("--") {
             entry.take_remark(remark.trim());
         } else if let Some(values) = line.strip_prefix("sup:").or(line.strip_prefix("inf:")) {
@@ -67,6 +74,9 @@ pub(super) fn parse(log: &str) -> Vec<Entry> {
         } else if !line.is_empty() {
             in_values = false;
             preamble.push(line.to_owned());
+        }
+        if entry.progress() != known {
+            entry.quote(line_number, line);
         }
     }
     entries
@@ -108,6 +118,15 @@ impl Entry {
     pub fn query_file(&self) -> Option<&str> {
         let (file, _) = self.position.rsplit_once(':')?;
         (!self.position.contains("/nta/")).then_some(file)
+    }
+
+    /// How much of the result is known. A line that adds to it is worth quoting.
+    fn progress(&self) -> (bool, usize) {
+        (self.ended, self.reference.values.len())
+    }
+
+    fn quote(&mut self, number: usize, line: &str) {
+        (self.reference.quotation.lines).push((number, line.to_owned()));
     }
 
     /// Takes the values that stand on one line, as `7` or `x <= 5, n <= 7`, if it has only values.
@@ -195,6 +214,18 @@ mod tests {
         let first = &entries[0];
         assert_eq!(first.position, "/nta/queries/query[2]/formula");
         assert_eq!(first.preamble[0], "$ verifyta -u m.xml");
+        let quoted = |entry: &Entry| {
+            let lines = entry.reference.quotation.lines.iter();
+            Vec::from_iter(lines.map(|(number, line)| format!("{number} {line}")))
+        };
+        assert_eq!(quoted(first)[1], "4 -- Formula is NOT satisfied.");
+        let expected = [
+            "9 Verifying formula 2 at m.q:4",
+            "10 -- Formula is satisfied.",
+            "12 x < 5",
+            "13 n[0] <= -7",
+        ];
+        assert_eq!(quoted(&entries[1]), expected);
         let found = &first.reference;
         assert_eq!(
             (

@@ -1,4 +1,6 @@
-//! Says why a deadlocked state has no action.
+//! Says why a state has no action, or cannot wait.
+
+use num_traits::Zero;
 
 use super::actions::Role;
 use super::delays::Delays;
@@ -6,7 +8,7 @@ use super::interpreter::Interpreter;
 use super::offer::{Label, Offer};
 use super::stay::{Stay, locations};
 use crate::network::{EdgeId, ProcessId, Urgency};
-use crate::trace::{DisabledEdge, State};
+use crate::trace::{DisabledEdge, State, Time};
 
 impl Stay<'_> {
     /// Why each edge out of the current locations cannot be taken. The state is deadlocked.
@@ -19,6 +21,34 @@ impl Stay<'_> {
             reason: self.reason(process, edge, &delays, &synchronisations),
         };
         self.outgoing().map(disabled).collect()
+    }
+
+    /// Whether the guard of an edge out of the current locations holds now, for some selection.
+    pub fn is_guard_true(&self, process: ProcessId, edge: EdgeId) -> bool {
+        let mut offers = self
+            .instances(process, edge)
+            .filter_map(|it| self.offer(&it).ok()?);
+        offers.any(|it| self.enabled(&it).contains(Time::zero()))
+    }
+
+    /// The processes that keep the state from waiting this long: by their invariants, by their
+    /// urgent locations, or by being ready to send on an urgent channel.
+    pub fn holding_back(&self, delay: Time) -> Vec<ProcessId> {
+        let is_urgent = |offer: &&Offer| matches!(offer.label, Label::Send(it) if self.network.channels[it.index()].urgent);
+        let offers = self
+            .offers()
+            .iter()
+            .filter(|_| self.has_urgent_synchronisation());
+        let senders = Vec::from_iter(offers.filter(is_urgent).map(|it| it.edge.process));
+        let holds_back = |&process: &ProcessId| {
+            let location = self.location(process);
+            let alone = Stay::under(self.network, self.arithmetic, self.state, [location]);
+            location.urgency != Urgency::Normal
+                || senders.contains(&process)
+                || alone.is_ok_and(|it| !it.keeps_invariant(delay))
+        };
+        let processes = (0..self.state.locations.len() as u32).map(ProcessId);
+        processes.filter(holds_back).collect()
     }
 
     /// The obstacle met by the instance of the edge that gets furthest.

@@ -64,7 +64,11 @@ impl<'a> Stay<'a> {
 
     /// Whether the state itself meets its invariant.
     pub fn is_allowed(&self) -> bool {
-        self.when(&self.invariant, &[]).contains(Time::zero())
+        self.keeps_invariant(Time::zero())
+    }
+
+    pub(super) fn keeps_invariant(&self, delay: Time) -> bool {
+        self.when(&self.invariant, &[]).contains(delay)
     }
 
     /// The delays that are possible: none if the state violates its invariant.

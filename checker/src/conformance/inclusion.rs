@@ -64,7 +64,8 @@ pub fn check(
             };
             let verdict = search.run();
             let names = (search.exchanged.iter()).map(|&it| parties.signals.name(it).to_owned());
-            outcome.exchanged = names.collect();
+            let (names, covered) = (names.collect(), Vec::from_iter(search.cache.covered));
+            (outcome.exchanged, outcome.covered) = (names, covered);
             verdict
         },
     );
@@ -233,6 +234,7 @@ impl Inclusion<'_, '_> {
         {
             return Ok(Some(verdict));
         }
+        self.cache.cover(&node.knowledge, &node.zone, self.inner);
         let modes = self.modes(node.states)?;
         let guards = modes[1].steps.iter().map(|step| step.guard.clone());
         if !(node

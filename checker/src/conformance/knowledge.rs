@@ -12,7 +12,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::Signals;
-use super::estimate::{self, Member, Reach, lift, outer, stamped};
+use super::estimate::{self, Edges, Member, Reach, lift, outer, stamped};
 use super::monitor::too_many;
 use crate::limits::Limits;
 use crate::symbolic::product::{Automaton, SignalId, StateId, Stop};
@@ -30,6 +30,8 @@ pub(super) struct Knowledge {
     /// The states just after it, in order. Each member is there for every timing.
     seeds: Vec<Member>,
     future: Vec<Member>,
+    /// The members of the future that have taken an edge which is not yet known to be covered.
+    uncovered: RefCell<Vec<Member>>,
     /// If the future had to be cut off, at which value of the newest history clock. The passing of
     /// that time then counts as an observation.
     pub horizon: Option<i64>,
@@ -63,6 +65,8 @@ pub(super) struct Branch {
 /// Makes knowledge, and each piece only once.
 pub(super) struct KnowledgeCache<'a, 's> {
     pub automaton: &'a mut Automaton<'s>,
+    /// The edges on runs that explain some trace so far.
+    pub covered: Edges,
     signals: &'a Signals,
     limits: &'a Limits,
     known: HashMap<Vec<(StateId, Dbm)>, Rc<Knowledge>>,
@@ -101,6 +105,7 @@ impl<'a, 's> KnowledgeCache<'a, 's> {
     pub fn new(automaton: &'a mut Automaton<'s>, signals: &'a Signals, limits: &'a Limits) -> Self {
         Self {
             automaton,
+            covered: Edges::new(),
             signals,
             limits,
             known: HashMap::new(),
@@ -113,6 +118,18 @@ impl<'a, 's> KnowledgeCache<'a, 's> {
         let origin = Dbm::origin(self.automaton.clocks() + 2);
         let seeds = estimate::start(self.automaton, &origin)?;
         self.learn(seeds, Dbm::origin(2))
+    }
+
+    /// Notes the edges of the internal steps that may have been taken within a zone of the search,
+    /// which has `inner` clocks before the history clocks.
+    pub fn cover(&mut self, knowledge: &Knowledge, zone: &Dbm, inner: usize) {
+        let mut uncovered = knowledge.uncovered.borrow_mut();
+        if !uncovered.is_empty() {
+            let timings = lift(&outer(zone, inner), self.automaton.clocks());
+            let met = uncovered.iter().filter(|it| it.within(&timings).is_some());
+            self.covered.extend(met.flat_map(|it| it.taken.iter()));
+            uncovered.retain(|it| !it.taken.is_subset(&self.covered));
+        }
     }
 
     /// The states after a signal; or without one, after the mere passing of time.
@@ -195,6 +212,7 @@ impl<'a, 's> KnowledgeCache<'a, 's> {
     fn branch(&mut self, mut seeds: Vec<Member>, timings: Dbm) -> Result<Branch, Stop> {
         self.limits.check()?;
         let inner = self.automaton.clocks();
+        (self.covered).extend(seeds.iter().flat_map(|it| it.taken.iter()));
         let (mut history, mut domain) = (timings.identity(), stamped(&timings));
         history.push((ClockIndex::ZERO, 0));
         (seeds.iter_mut()).for_each(|it| it.zone = stamped(&it.zone));
@@ -254,7 +272,11 @@ impl<'a, 's> KnowledgeCache<'a, 's> {
             }
         }
         let largest = future.iter().map(|it| it.zone.largest_constant()).max();
+        let uncovered = future
+            .iter()
+            .filter(|it| !it.taken.is_subset(&self.covered));
         let knowledge = Rc::new(Knowledge {
+            uncovered: RefCell::new(uncovered.cloned().collect()),
             domain,
             seeds,
             horizon,

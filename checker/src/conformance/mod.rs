@@ -15,6 +15,7 @@
 
 mod alphabet;
 mod estimate;
+mod explanation;
 mod inclusion;
 mod interface;
 mod knowledge;
@@ -27,6 +28,7 @@ mod times;
 mod witness;
 
 pub use alphabet::{Alphabet, Signal};
+pub use explanation::{Cause, ExplainedStep, Explanation, explain};
 pub use inclusion::check;
 pub use interface::{Interface, Mismatch, Wiring, forbid};
 pub use outcome::{Allowed, Event, Failure, Observation, Outcome, Verdict};

@@ -20,7 +20,7 @@ pub struct Outcome {
     pub steps: u64,
     /// The inputs and outputs that occurred, by name.
     pub exchanged: Vec<String>,
-    /// The edges on runs of the specification that explain the tests.
+    /// The edges on runs of the specification that explain the traces which were tried.
     pub covered: Vec<(ProcessId, EdgeId)>,
     /// An expression whose result has [wrapped](crate::Overflow::Wrap), for each party with one.
     pub wrapped: Vec<(Role, Site)>,

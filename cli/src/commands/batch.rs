@@ -159,7 +159,7 @@ pub fn run(args: &Args, program: &Program) -> Result<Status> {
     }
     let report = prepared.run()?;
     drop(progress);
-    report_file.write(|| report::batch::html(&args.inputs, &report))?;
+    report_file.write(|| report::batch::html(&batch, &report))?;
     for (file, format) in files {
         file.write(rendered(&report, format, args.brief))?;
     }

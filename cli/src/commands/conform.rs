@@ -182,7 +182,15 @@ pub fn run(args: &Args) -> Result<Status> {
         let wrapped = found.wrapped.iter().find(|it| it.0 == role).map(|it| it.1);
         party.inspect(|party| party.subject.warn_of_wrap(wrapped));
     }
-    report_file.write(|| report::conform::html(&args.spec, &models, &outcome))?;
+    report_file.write(|| {
+        let (testing, mut options) = (
+            args.testing.testing().unwrap_or_default(),
+            session.options(),
+        );
+        options.overflow = overflow;
+        let run = conformance::explain(&specification.party(), &found, &testing, &options);
+        report::conform::html(&args.spec, &models, &outcome, &found.covered, run)
+    })?;
     args.output.print(&outcome)?;
     Ok(outcome.status())
 }

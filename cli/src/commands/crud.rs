@@ -6,7 +6,7 @@ use tazo_analysis::{Result, Status};
 use crate::args::{Format, LimitArgs, OutputArgs, UseCaseArgs};
 use crate::output::{self, Outputs};
 use crate::progress;
-use crate::report::{ReportArgs, diagrams::Report as Page};
+use crate::report::{ReportArgs, use_cases};
 
 /// Find actions in UML use cases that break the lifecycle of their data
 #[derive(clap::Args)]
@@ -36,11 +36,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let use_cases = session.within(|| UseCases::new(&diagrams, &settings))??;
     output::warn_of(use_cases.warnings());
     let report = progress::shown(&session, |it| crud::check(&diagrams, &use_cases, it));
-    report_file.write(|| {
-        let mut page = Page::new("crud", &diagrams, report.findings.source());
-        page.add_remarks(&report.doubts, &report.warnings);
-        page.html(&args.input.files, report.summary())
-    })?;
+    report_file.write(|| use_cases::html(&args.input.files, &diagrams, &report))?;
     if args.explain && args.output.format == Format::Text {
         output::print(report.coverage.explanation())?;
     }

@@ -33,7 +33,8 @@ pub fn run(args: &Args) -> Result<Status> {
     report_file.write(|| {
         let none = Diagrams::default();
         let diagrams = (activities.translation()).map_or(&none, |it| it.diagrams());
-        page(diagrams, &report).html(&args.input.files, report.summary())
+        let page = Page::timed(diagrams, activities.translation(), &report.source);
+        with_answers(page, &report).html(&args.input.files, report.summary())
     })?;
     if report.activities > 0 || args.output.format == Format::Json {
         args.output.print(&report)?;
@@ -41,8 +42,7 @@ pub fn run(args: &Args) -> Result<Status> {
     Ok(report.verdict.status())
 }
 
-fn page<'a>(diagrams: &'a Diagrams, report: &Report) -> Page<'a> {
-    let mut page = Page::new("timed", diagrams, &report.source);
+fn with_answers<'a>(mut page: Page<'a>, report: &Report) -> Page<'a> {
     report.fault.iter().for_each(|it| page.add_fault(it));
     report.queries.iter().for_each(|it| page.add_query(it));
     report.times.iter().for_each(|it| page.add_times(it));

@@ -69,7 +69,7 @@ struct Entry {
 pub fn run(args: &Args) -> Result<Status> {
     let points = sweep::points(&args.sweep.settings)?;
     let queries = (args.queries.clone()).or_else(|| Queries::file_beside(&args.model));
-    let mut outputs = Outputs::sparing(queries.iter().chain([&args.model]));
+    let mut outputs = Outputs::sparing([&args.model].into_iter().chain(&queries));
     let report_file = args.report.claim(&mut outputs)?;
     let mut report = report_file.is_wanted().then(Report::default);
     let session = report_file.with_traces(&args.search).session();

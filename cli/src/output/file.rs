@@ -22,18 +22,25 @@ const XML_HEAD_BYTES: u64 = 1 << 20;
 
 /// The files of one run: those that it reads, and those that it has claimed for writing.
 pub struct Outputs {
-    inputs: HashSet<FileId>,
+    inputs: Vec<PathBuf>,
+    spared: HashSet<FileId>,
     claimed: HashSet<FileId>,
 }
 
 impl Outputs {
     /// The outputs of a run that reads these files.
     pub fn sparing(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        let inputs = inputs.into_iter().map(|path| FileId::of(path.as_ref()));
+        let inputs = Vec::from_iter(inputs.into_iter().map(|path| path.as_ref().to_owned()));
         Self {
-            inputs: inputs.collect(),
+            spared: inputs.iter().map(|path| FileId::of(path)).collect(),
+            inputs,
             claimed: HashSet::new(),
         }
+    }
+
+    /// The files that the run reads, as the user spelt them.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.inputs
     }
 
     /// Fails if the file is an input, another output or an existing model, or cannot be written.
@@ -53,7 +60,7 @@ impl Outputs {
         };
         let file = OutputFile::new(path);
         let is_stored = path.is_file() || !path.exists();
-        if is_stored && self.inputs.contains(&FileId::of(path)) {
+        if is_stored && self.spared.contains(&FileId::of(path)) {
             return refuse("it is one of the inputs");
         }
         if let Some(target) = &file.target {

@@ -1,7 +1,7 @@
 //! A storyboard as a folder of web pages: `index.html`, and `step-N.html` for each screen.
 //!
 //! No file is named after a user's text, and the templates escape all of it. The labels that are
-//! held travel in each address, after its `#`.
+//! held and the values that were typed travel in each address, after its `#`.
 
 mod fields;
 
@@ -9,33 +9,34 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use fields::{Enumerations, FormView};
-use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior, Value};
+use fields::{Enumerations, FormView, Instances};
 use serde::Serialize;
 use tazo_analysis::{Error, Result};
 use tazo_frontend::uml::crud::{Choice, Destination, Label, Screen, Storyboard};
 use tazo_frontend::uml::{Diagrams, Node, NodeKind};
 
+use crate::html::{Html, Provenance, Renderer, Sources};
 use crate::output::Outputs;
 
 const START: &str = "index.html";
 
-/// The mark in every page, to tell it from a user's own.
+/// The mark that `base.html` gives every page, to tell it from a user's own.
 const MARK: &str = r#"<meta name="generator" content="tazo prototype">"#;
 
-const TEMPLATES: [(&str, &str); 3] = [
-    ("base.html", include_str!("base.html")),
-    ("start.html", include_str!("start.html")),
-    ("step.html", include_str!("step.html")),
-];
-
-/// What the templates include as it is.
-const ASSETS: [(&str, &str); 3] = [
-    ("mark", MARK),
-    ("style_css", include_str!("style.css")),
-    ("labels_js", include_str!("labels.js")),
-];
+const SOURCES: Sources = Sources {
+    templates: &[
+        ("base.html", include_str!("base.html")),
+        ("start.html", include_str!("start.html")),
+        ("step.html", include_str!("step.html")),
+    ],
+    styles: &[include_str!("style.css")],
+    modules: &[
+        include_str!("scripts/address.js"),
+        include_str!("scripts/fields.js"),
+        include_str!("scripts/labels.js"),
+        include_str!("scripts/main.js"),
+    ],
+};
 
 #[derive(Serialize)]
 struct StartPage<'a> {
@@ -94,29 +95,18 @@ pub fn write(
     let steps =
         (0..board.screens.len()).map(|screen| outputs.claim(&folder.join(file_name(screen))));
     let steps = steps.collect::<Result<Vec<_>>>()?;
-    let mut environment = Environment::new();
-    environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    for (name, text) in ASSETS {
-        environment.add_global(name, Value::from_safe_string(text.to_owned()));
-    }
-    for (name, source) in TEMPLATES {
-        (environment.add_template(name, source)).expect("the templates are well formed");
-    }
-    let enumerations = Enumerations::new(diagrams);
+    let renderer = Renderer::new(&SOURCES, &Provenance::new(outputs.inputs()));
+    let (enumerations, instances) = (Enumerations::new(diagrams), Instances::new(board));
     for (file, screen) in steps.iter().zip(&board.screens) {
-        let page = step_page(board, screen, &enumerations);
-        file.write(render(&environment, "step.html", &page))?;
+        let form = |it| FormView::new(it, instances.key(screen.entry, it), &enumerations);
+        let page = step_page(board, screen, screen.forms.iter().map(form).collect());
+        file.write(renderer.render(Html::new("step.html", &page)))?;
     }
-    start.write(render(&environment, "start.html", &start_page(board)))?;
+    start.write(renderer.render(Html::new("start.html", &start_page(board))))?;
     for path in &surplus {
         fs::remove_file(path).map_err(Error::io("remove", path))?;
     }
     Ok(start.path().to_owned())
-}
-
-fn render(environment: &Environment, template: &str, page: &impl Serialize) -> String {
-    let html = (environment.get_template(template)).and_then(|it| it.render(Serde(page)));
-    html.expect("the templates fit their data")
 }
 
 fn file_name(screen: usize) -> String {
@@ -177,7 +167,7 @@ fn title<'a>(board: &'a Storyboard, screen: &'a Screen) -> &'a str {
 fn step_page<'a>(
     board: &'a Storyboard,
     screen: &'a Screen,
-    enumerations: &Enumerations<'a>,
+    forms: Vec<FormView<'a>>,
 ) -> StepPage<'a> {
     let titles = |actions: &[&'a Node]| actions.iter().map(|it| it.title()).collect();
     let choice = |choice: &Choice<'a>| {
@@ -191,6 +181,7 @@ fn step_page<'a>(
             ("", Some(action), _) => action.title(),
             ("", None, Destination::Screen(number)) => title(board, &board.screens[*number]),
             ("", ..) => next,
+            ("else", ..) => otherwise(screen),
             (text, ..) => text,
         };
         ChoiceView {
@@ -206,11 +197,7 @@ fn step_page<'a>(
         use_case: &board.entries[screen.entry].name,
         lane: screen.lane.unwrap_or_default(),
         origin: screen.node.origin.to_string(),
-        forms: (screen
-            .forms
-            .iter()
-            .map(|it| FormView::new(it, enumerations)))
-        .collect(),
+        forms,
         actions: titles(&screen.actions),
         question: if screen.question == title {
             ""
@@ -218,6 +205,19 @@ fn step_page<'a>(
             screen.question
         },
         choices: screen.choices.iter().map(choice).collect(),
+    }
+}
+
+/// The words for a branch that is taken if no other is: the opposite of a sole `yes` or `no`.
+fn otherwise(screen: &Screen) -> &'static str {
+    let is_answer = |word| {
+        let mut others = screen.choices.iter().filter(|it| it.text != "else");
+        screen.choices.len() == 2 && others.any(|it| it.text.eq_ignore_ascii_case(word))
+    };
+    match (is_answer("yes"), is_answer("no")) {
+        (true, _) => "no",
+        (_, true) => "yes",
+        _ => "otherwise",
     }
 }
 

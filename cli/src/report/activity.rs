@@ -8,31 +8,43 @@ use super::graph::{Graph, Link, Node};
 use super::placed;
 use super::shape::Shape;
 
+/// What a page adds to a node.
+#[derive(Clone, Default)]
+pub struct Decoration {
+    /// CSS classes.
+    pub classes: Vec<&'static str>,
+    /// A few letters for its corner.
+    pub badge: String,
+    /// A line for its tooltip.
+    pub hint: String,
+}
+
 /// How findings and runs name a node.
-pub fn node_id(activity: usize, node: uml::NodeId) -> String {
-    format!("{activity}n{}", node.index())
+pub fn node_id(node: uml::NodeId) -> String {
+    format!("n{}", node.index())
 }
 
 /// How runs name an edge.
-pub fn edge_id(activity: usize, edge: uml::EdgeId) -> String {
-    format!("{activity}e{}", edge.index())
+pub fn edge_id(edge: uml::EdgeId) -> String {
+    format!("e{}", edge.index())
 }
 
-/// Draws the activity of this index. `tone` gives the CSS class of each defective node.
-pub fn draw(
-    index: usize,
-    activity: &Activity,
-    tone: impl Fn(uml::NodeId) -> Option<&'static str>,
-) -> Option<Figure> {
+pub fn draw(activity: &Activity, decoration: impl Fn(uml::NodeId) -> Decoration) -> Option<Figure> {
     let (lanes, lane_of) = lanes(activity);
     let node = |id| {
         let node: &uml::Node = &activity[id];
         let (shape, class, inside, beside) = look(node);
+        let Decoration {
+            classes,
+            badge,
+            hint,
+        } = decoration(id);
         Node {
             tag: Tag {
-                id: node_id(index, id),
-                class: format!("node {class} {}", tone(id).unwrap_or_default()),
-                hint: format!("{} ({})", node.title(), node.origin),
+                id: node_id(id),
+                class: format!("node {class} {}", classes.join(" ")),
+                hint: format!("{} ({})\n{hint}", node.title(), node.origin),
+                badge,
                 ..Tag::default()
             },
             shape,
@@ -49,7 +61,7 @@ pub fn draw(
             .wrapped("update", edge.label.as_deref().unwrap_or_default());
         Link {
             tag: Tag {
-                id: edge_id(index, id),
+                id: edge_id(id),
                 class: "edge".to_owned(),
                 hint: edge.origin.to_string(),
                 ..Tag::default()

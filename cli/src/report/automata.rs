@@ -1,44 +1,37 @@
 //! The page of `tazo verify`: processes, queries and traces.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 
 use tazo_analysis::Answer;
-use tazo_analysis::run::{EdgeView, Named, RunView, StateView, TraceView};
+use tazo_analysis::run::{EdgeView, Named, RunView, TraceView};
 use tazo_analysis::sweep::Constants;
+use tazo_checker::network::ProcessId;
 use tazo_checker::trace::Time;
 use tazo_frontend::Model;
-use tazo_support::text;
 
 use super::automaton::{self, edge_id, location_id};
-use super::chart::{self, Cell, Chart, Row};
-use super::page::{Drawing, Item, Page, Scene};
-
-/// A page shows at most this many processes, and as many variables and clocks.
-const MAX_SHOWN: usize = 48;
+use super::explorer::{Explorer, Item};
+use super::page::Page;
+use super::run::{Entry, EntryId, EntryKind, Move, Run, WrittenRun};
+use crate::html::Html;
 
 /// Collects the answers of a command, over all the points of a sweep.
 #[derive(Default)]
-pub struct Report(Page);
+pub struct Report(Explorer);
 
 impl Report {
     /// Adds the answers about one model.
     pub fn add(&mut self, model: &Model, constants: &Constants, answers: &[Answer]) {
-        let traces: Vec<_> = answers.iter().flat_map(|answer| &answer.trace).collect();
-        let processes = shown_processes(model, &traces);
-        let mut scene_index = 0;
-        if self.0.scenes.is_empty() || !traces.is_empty() {
-            scene_index = self.0.scenes.len();
-            self.0.scenes.push(scene(model, constants, &processes));
+        let mut scene = 0;
+        if !self.0.has_scene() || answers.iter().any(|answer| answer.trace.is_some()) {
+            scene = self.0.begin_scene(constants.to_string());
+            add_drawings(&mut self.0, model, str::to_owned);
         }
-        for answer in answers {
-            let chart =
-                |trace| Selection::new(model, trace, &processes).chart(answer.trace_title());
-            self.0.items.push(Item {
-                scene: scene_index,
-                run: answer.trace.as_ref().map(chart),
-                ..item(constants, answer)
-            });
-        }
+        self.0.items.extend(answers.iter().map(|answer| Item {
+            scene,
+            run: (answer.trace.as_ref()).and_then(|trace| run(answer.trace_title(), trace)),
+            ..item(constants, answer)
+        }));
     }
 
     /// Adds the answer at a point of a sweep that has no model.
@@ -46,12 +39,12 @@ impl Report {
         self.0.items.push(item(constants, answer));
     }
 
-    pub fn html(self, title: &str, summary: String) -> String {
+    pub fn html(self, title: &str, summary: String) -> Html {
         let page = Page {
             command: "verify",
             title: title.to_owned(),
             summary,
-            ..self.0
+            explorer: self.0,
         };
         page.html()
     }
@@ -65,133 +58,73 @@ fn item(constants: &Constants, answer: &Answer) -> Item {
     item
 }
 
-/// The first few of `0..count`, in order. Those in `preferred` are chosen before the others.
-fn choose(count: usize, preferred: impl Iterator<Item = usize>) -> Vec<usize> {
-    let mut chosen = BTreeSet::new();
-    for index in preferred.chain(0..count) {
-        if chosen.len() == MAX_SHOWN.min(count) {
-            break;
-        }
-        chosen.insert(index);
+/// Adds a drawing for each process, in order.
+pub(super) fn add_drawings(explorer: &mut Explorer, model: &Model, title: impl Fn(&str) -> String) {
+    let mut figures = HashMap::new();
+    for (id, process) in (0..).map(ProcessId).zip(&model.network().processes) {
+        let draw = || automaton::draw(model, id).map(|it| explorer.add_figure(it));
+        let figure = *figures.entry(model.template(id)).or_insert_with(draw);
+        explorer.add_drawing(title(&process.name), figure);
     }
-    chosen.into_iter().collect()
 }
 
-/// The processes to draw. Those that move towards the end of a trace matter most.
-pub(super) fn shown_processes(model: &Model, traces: &[&TraceView]) -> Vec<usize> {
-    let moving = traces.iter().flat_map(|trace| {
-        let edges = trace.steps.iter().rev().flat_map(|step| &step.edges);
-        edges.filter_map(|edge| trace.initial.locations.index_of(&edge.process))
-    });
-    choose(model.network().processes.len(), moving)
+/// A trace, with a lifeline for each process. The scene starts with the drawings of those.
+pub(super) fn run(title: &str, trace: &TraceView) -> Option<WrittenRun> {
+    let (mut run, start) = (Run::new(title), &trace.initial);
+    run.begin_start(Time::ZERO);
+    let locations = add_entries(&mut run, &start.locations, EntryKind::Location);
+    let variables = add_entries(&mut run, &start.variables, EntryKind::Variable);
+    let clocks = add_entries(&mut run, &start.clocks, EntryKind::Clock);
+    let mut processes = HashMap::new();
+    for (index, (name, location)) in start.locations.iter().enumerate() {
+        let lifeline = run.lifeline(name, Some(index));
+        run.add_move(lifeline, arrival(location));
+        processes.insert(name, (lifeline, locations[index]));
+    }
+    for moment in trace.moments() {
+        let state = &moment.step.state;
+        run.begin_step(moment.time, moment.starts_loop);
+        for edge in &moment.step.edges {
+            let (lifeline, location) = processes[&edge.process];
+            run.add_move(lifeline, along(edge));
+            run.set(location, &edge.to);
+        }
+        for index in trace.changed_variables(moment.index) {
+            run.set(variables[index], state.variables.values[index]);
+        }
+        for index in trace.changed_clocks(moment.index) {
+            run.set(clocks[index], state.clocks.values[index]);
+        }
+    }
+    run.ending = trace.ending.to_string();
+    run.finish()
 }
 
-pub(super) fn scene(model: &Model, constants: &Constants, processes: &[usize]) -> Scene {
-    let all = &model.network().processes;
-    let drawing = |&index: &usize| Drawing {
-        title: constants.label(&all[index].name),
-        figure: automaton::draw(model, index),
+fn add_entries(run: &mut Run, named: &Named<impl ToString>, kind: EntryKind) -> Vec<EntryId> {
+    let add = |(name, value): (&String, &_)| {
+        let entry = run.entry(Entry::new(name, kind));
+        run.set(entry, ToString::to_string(value));
+        entry
     };
-    Scene {
-        drawings: processes.iter().map(drawing).collect(),
-        remark: match all.len() - processes.len() {
-            0 => String::new(),
-            omitted => format!("Not shown: {}.", text::count(omitted, "more process")),
-        },
+    named.iter().map(add).collect()
+}
+
+/// The move that leaves a process in a location.
+pub(super) fn arrival(location: &str) -> Move {
+    Move {
+        place: location.to_owned(),
+        held: vec![location_id(location)],
+        ..Move::default()
     }
 }
 
-/// A trace, and the indices of what is shown of each state.
-struct Selection<'a> {
-    model: &'a Model,
-    trace: &'a TraceView,
-    processes: &'a [usize],
-    variables: Vec<usize>,
-    clocks: Vec<usize>,
-}
-
-impl<'a> Selection<'a> {
-    fn new(model: &'a Model, trace: &'a TraceView, processes: &'a [usize]) -> Self {
-        let changed = (0..trace.steps.len()).flat_map(|index| trace.changed_variables(index));
-        let set = (0..trace.steps.len()).flat_map(|index| trace.changed_clocks(index));
-        Self {
-            model,
-            trace,
-            processes,
-            variables: choose(trace.initial.variables.values.len(), changed),
-            clocks: choose(trace.initial.clocks.values.len(), set),
-        }
+/// The move along an edge. The chart's arrow tells what a receiver takes.
+pub(super) fn along(edge: &EdgeView) -> Move {
+    let sync = edge.sync.iter().filter(|it| !it.ends_with('?')).cloned();
+    let chosen = (edge.select.iter()).map(|(name, value)| format!("{name}: {value}"));
+    Move {
+        event: Vec::from_iter(sync.chain(chosen)).join(", "),
+        taken: vec![edge_id(edge.index as usize)],
+        ..arrival(&edge.to)
     }
-
-    /// A row for the state that the shown steps start from, and then a row for each.
-    fn chart(&self, title: &str) -> Chart {
-        let name = |&index: &usize| self.model.network().processes[index].name.clone();
-        let (trace, lifelines) = (self.trace, self.processes.iter().map(name).collect());
-        let mut chart = Chart::new(title, lifelines, trace, |step, row| {
-            self.add_state(row, &step.state);
-            self.add_edges(row, &step.edges);
-        });
-        let first = chart::first_shown(trace);
-        let (start, before) = (
-            trace.state_before(first),
-            trace.moments().take(first).last(),
-        );
-        let cell = |&process: &usize| Cell {
-            place: start.locations.values[process].to_string(),
-            ..Cell::default()
-        };
-        let mut row = Row {
-            number: first,
-            time: (before.and_then(|it| it.time).unwrap_or(Time::ZERO)).to_string(),
-            cells: self.processes.iter().map(cell).collect(),
-            ..Row::default()
-        };
-        self.add_state(&mut row, start);
-        chart.steps.insert(0, row);
-        chart.ending += &trace.ending.to_string();
-        chart
-    }
-
-    fn add_state(&self, row: &mut Row, state: &StateView) {
-        let occupied = self.processes.iter().filter_map(|&process| {
-            let mut all = self.model.network().processes[process].locations.iter();
-            let index = all.position(|it| it.name == *state.locations.values[process])?;
-            Some(location_id(process, index))
-        });
-        row.lit.extend(occupied);
-        row.state = chart::state(&[
-            ("Locations", pick(&state.locations, self.processes)),
-            ("Variables", pick(&state.variables, &self.variables)),
-            ("Clocks", pick(&state.clocks, &self.clocks)),
-        ]);
-    }
-
-    /// The first edge is the sender's.
-    fn add_edges(&self, row: &mut Row, edges: &[EdgeView]) {
-        let mut columns = Vec::new();
-        for edge in edges {
-            let process = self.trace.initial.locations.index_of(&edge.process);
-            let Some(column) = self.processes.iter().position(|&it| Some(it) == process) else {
-                continue;
-            };
-            row.lit
-                .push(edge_id(self.processes[column], edge.index as usize));
-            let cell = &mut row.cells[column];
-            cell.place.clone_from(&edge.to);
-            let sync = edge.sync.iter().filter(|it| !it.ends_with('?')).cloned();
-            let chosen = (edge.select.iter()).map(|(name, value)| format!("{name}: {value}"));
-            cell.event = sync.chain(chosen).collect::<Vec<_>>().join(", ");
-            columns.push(column);
-        }
-        if let [sender, receivers @ ..] = &columns[..]
-            && self.model.network().processes[self.processes[*sender]].name == edges[0].process
-        {
-            row.send(*sender, receivers);
-        }
-    }
-}
-
-fn pick(named: &Named<impl ToString>, indices: &[usize]) -> Vec<(String, String)> {
-    let entry = |&index: &usize| (named.name(index).into(), named.values[index].to_string());
-    indices.iter().map(entry).collect()
 }

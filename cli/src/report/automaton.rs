@@ -1,5 +1,7 @@
 //! Draws a process: as its author did in UPPAAL's editor, or else laid out afresh.
 
+use std::collections::HashSet;
+
 use tazo_checker::network::{EdgeId, LocationId, Process, ProcessId, Urgency};
 use tazo_frontend::{EdgeSource, Label, LocationSource, Model};
 
@@ -8,32 +10,25 @@ use super::figure::{Figure, Tag};
 use super::graph::{Graph, Link, Node};
 use super::shape::{Point, Shape};
 
-/// A process with more locations and edges than this is not drawn.
-const MAX_PARTS: usize = 1500;
-
 /// The radius of a location, as in UPPAAL's editor.
 const RADIUS: f64 = 13.0;
 
 /// How the steps of a run name a location.
-pub fn location_id(process: usize, location: usize) -> String {
-    format!("{process}n{location}")
+pub fn location_id(name: &str) -> String {
+    format!("n{name}")
 }
 
 /// How the steps of a run name an edge.
-pub fn edge_id(process: usize, edge: usize) -> String {
-    format!("{process}e{edge}")
+pub fn edge_id(edge: usize) -> String {
+    format!("e{edge}")
 }
 
-/// Draws a process, unless it is too large.
-pub fn draw(model: &Model, index: usize) -> Option<Figure> {
-    let (id, process) = (ProcessId(index as u32), &model.network().processes[index]);
-    if process.locations.len() + process.edges.len() > MAX_PARTS {
-        return None;
-    }
+/// Draws a process, unless it has no coordinates and is too large to lay out.
+pub fn draw(model: &Model, id: ProcessId) -> Option<Figure> {
+    let process = &model.network().processes[id.index()];
     let locations = (0..process.locations.len() as u32).map(LocationId);
     let edges = (0..process.edges.len() as u32).map(EdgeId);
     let automaton = Automaton {
-        index,
         process,
         locations: locations.map(|it| model.location(id, it)).collect(),
         edges: edges.map(|it| model.edge(id, it)).collect(),
@@ -45,7 +40,6 @@ pub fn draw(model: &Model, index: usize) -> Option<Figure> {
 }
 
 struct Automaton<'a> {
-    index: usize,
     process: &'a Process,
     locations: Vec<LocationSource>,
     edges: Vec<EdgeSource>,
@@ -54,10 +48,10 @@ struct Automaton<'a> {
 impl Automaton<'_> {
     /// Generated files often give no coordinates, or the same to every location.
     fn centres(&self) -> Option<Vec<Point>> {
-        let centres = self.locations.iter().map(|location| location.at.map(point));
-        let centres: Vec<_> = centres.collect::<Option<_>>()?;
-        let is_alone = |(index, centre): (usize, &Point)| !centres[..index].contains(centre);
-        centres.iter().enumerate().all(is_alone).then_some(centres)
+        let mut taken = HashSet::new();
+        let centres = self.locations.iter().map(|location| location.at);
+        let centres = centres.map(|at| at.filter(|at| taken.insert((at.x, at.y))).map(point));
+        centres.collect()
     }
 
     fn as_authored(&self, centres: &[Point]) -> Figure {
@@ -130,16 +124,17 @@ impl Automaton<'_> {
         let is_initial = self.process.initial.iter().any(|it| it.index() == index);
         let name = &self.process.locations[index].name;
         Tag {
-            id: location_id(self.index, index),
+            id: location_id(name),
             class: "node".to_owned(),
             doubled: is_initial,
             hint: format!("{name} ({})", self.locations[index].position),
+            ..Tag::default()
         }
     }
 
     fn edge_tag(&self, index: usize) -> Tag {
         Tag {
-            id: edge_id(self.index, index),
+            id: edge_id(index),
             class: "edge".to_owned(),
             hint: self.edges[index].position.to_string(),
             ..Tag::default()

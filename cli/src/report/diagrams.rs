@@ -3,52 +3,74 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
 use tazo_analysis::Message;
-use tazo_analysis::run::{PathView, VisitView};
 use tazo_analysis::timed::{FaultView, TimedAnswer, Times};
-use tazo_frontend::uml::{Diagrams, Finding, NodeId, Visit};
+use tazo_frontend::uml::timed::Translation;
+use tazo_frontend::uml::{Diagrams, Finding, NodeId};
 
-use super::activity::{self, edge_id, node_id};
-use super::chart::{self, Chart, Row};
-use super::page::{self, Drawing, Item, Page, Scene};
+use super::activity::{self, Decoration, node_id};
+use super::explorer::{self, Explorer, Item, Mark};
+use super::page::{self, Page};
+use super::path::Paths;
+use crate::html::Html;
+
+/// What a page adds to nodes, each given with the index of its activity.
+pub(super) type Decorations = HashMap<(usize, NodeId), Decoration>;
 
 /// Collects what a command found in some diagrams.
 pub struct Report<'a> {
-    diagrams: &'a Diagrams,
-    page: Page,
+    command: &'static str,
+    paths: Paths<'a>,
+    explorer: Explorer,
 }
 
 impl<'a> Report<'a> {
+    /// The page of `tazo timed`. Diagrams without an activity have no translation.
+    pub fn timed(
+        diagrams: &'a Diagrams,
+        translation: Option<&Translation>,
+        findings: &[Finding],
+    ) -> Self {
+        Self::new(
+            "timed",
+            Paths::new(diagrams, translation),
+            findings,
+            Decorations::new(),
+        )
+    }
+
     /// Draws the diagrams, and lists the findings with the warnings last.
-    pub fn new(command: &'static str, diagrams: &'a Diagrams, findings: &[Finding]) -> Self {
+    pub(super) fn new(
+        command: &'static str,
+        paths: Paths<'a>,
+        findings: &[Finding],
+        mut decorations: Decorations,
+    ) -> Self {
         let mut findings: Vec<_> = findings.iter().collect();
         findings.sort_by_key(|finding| finding.kind.is_warning());
-        let mut tones = HashMap::new();
         for finding in &findings {
-            (tones.entry((finding.activity, finding.node))).or_insert(tone(finding));
+            let decoration = decorations.entry((finding.activity, finding.node));
+            decoration.or_default().classes.push(tone(finding));
         }
-        let scene = Scene {
-            drawings: drawings(diagrams, &tones),
-            ..Scene::default()
-        };
-        let page = Page {
+        let mut explorer = Explorer::default();
+        explorer.begin_scene(String::new());
+        add_drawings(&mut explorer, paths.diagrams, &decorations, str::to_owned);
+        explorer.items = findings.iter().map(|it| item(&paths, it)).collect();
+        Self {
             command,
-            scenes: vec![scene],
-            items: findings.iter().map(|it| item(diagrams, it)).collect(),
-            ..Page::default()
-        };
-        Self { diagrams, page }
+            paths,
+            explorer,
+        }
     }
 
     /// Lists a query, with the run that shows its verdict.
     pub fn add_query(&mut self, TimedAnswer { answer, run, .. }: &TimedAnswer) {
         let run = run.as_ref().and_then(|run| {
-            let mut chart = chart(self.diagrams, answer.trace_title(), &run.visits)?;
-            chart.ending += &run.ending;
-            Some(chart)
+            let mut written = self.paths.run(answer.trace_title(), &run.visits);
+            written.ending.clone_from(&run.ending);
+            written.finish()
         });
-        self.page.items.push(Item {
+        self.explorer.items.push(Item {
             run,
             ..Item::query(answer)
         });
@@ -56,11 +78,11 @@ impl<'a> Report<'a> {
 
     /// Lists an invalid evaluation, with the run that leads to it.
     pub fn add_fault(&mut self, fault: &FaultView) {
-        self.page.items.push(Item {
+        self.explorer.items.push(Item {
             tone: "bad",
             badge: "error".to_owned(),
             text: fault.message.message.clone(),
-            run: chart(self.diagrams, "Path", &fault.visits),
+            run: self.paths.run("Path", &fault.visits).finish(),
             ..Item::default()
         });
     }
@@ -68,8 +90,8 @@ impl<'a> Report<'a> {
     /// Lists when an activity ends.
     pub fn add_times(&mut self, times: &Times) {
         let (earliest, latest) = (&times.earliest, &times.latest);
-        self.page.items.push(Item {
-            tone: page::tone(times.status),
+        self.explorer.items.push(Item {
+            tone: explorer::tone(times.status),
             badge: "end time".to_owned(),
             text: format!("{}: earliest {earliest}, latest {latest}", times.activity),
             details: times.reason.iter().cloned().collect(),
@@ -80,7 +102,7 @@ impl<'a> Report<'a> {
     /// Lists what was not understood or decided, and what may not say what its author meant.
     pub fn add_remarks(&mut self, doubts: &[Message], warnings: &[Message]) {
         for (badge, messages) in [("unknown", doubts), ("warning", warnings)] {
-            self.page.items.extend(messages.iter().map(|it| Item {
+            self.explorer.items.extend(messages.iter().map(|it| Item {
                 tone: "warning",
                 badge: badge.to_owned(),
                 text: it.message.clone(),
@@ -89,31 +111,37 @@ impl<'a> Report<'a> {
         }
     }
 
-    pub fn html(self, files: &[PathBuf], summary: String) -> String {
-        let page = Page {
-            title: super::title(files),
+    pub fn html(self, files: &[PathBuf], summary: String) -> Html {
+        self.page(files, summary).html()
+    }
+
+    pub(super) fn page(self, files: &[PathBuf], summary: String) -> Page {
+        Page {
+            command: self.command,
+            title: page::title(files),
             summary,
-            ..self.page
-        };
-        page.html()
+            explorer: self.explorer,
+        }
     }
 }
 
-/// `tones` has the CSS class of each defective node.
-pub(super) fn drawings(
+/// Adds a drawing for each activity, in order, and then one for each state machine.
+pub(super) fn add_drawings(
+    explorer: &mut Explorer,
     diagrams: &Diagrams,
-    tones: &HashMap<(usize, NodeId), &'static str>,
-) -> Vec<Drawing> {
-    let activities = diagrams.activities.iter().enumerate();
-    let activities = activities.map(|(index, activity)| Drawing {
-        title: activity.name.clone(),
-        figure: activity::draw(index, activity, |node| tones.get(&(index, node)).copied()),
+    decorations: &Decorations,
+    title: impl Fn(&str) -> String,
+) {
+    let activities = (0..).zip(&diagrams.activities).map(|(index, activity)| {
+        let decoration = |node| decorations.get(&(index, node)).cloned().unwrap_or_default();
+        (activity.name.clone(), activity::draw(activity, decoration))
     });
-    let machines = diagrams.state_machines.iter().map(|machine| Drawing {
-        title: format!("States of {}", machine.name),
-        figure: activity::draw_machine(machine),
-    });
-    activities.chain(machines).collect()
+    let machines = (diagrams.state_machines.iter())
+        .map(|it| (format!("States of {}", it.name), activity::draw_machine(it)));
+    for (name, figure) in activities.chain(machines) {
+        let figure = figure.map(|it| explorer.add_figure(it));
+        explorer.add_drawing(title(&name), figure);
+    }
 }
 
 fn tone(finding: &Finding) -> &'static str {
@@ -123,8 +151,8 @@ fn tone(finding: &Finding) -> &'static str {
     }
 }
 
-fn item(diagrams: &Diagrams, finding: &Finding) -> Item {
-    let activity = &diagrams.activities[finding.activity];
+fn item(paths: &Paths, finding: &Finding) -> Item {
+    let activity = &paths.diagrams.activities[finding.activity];
     Item {
         tone: tone(finding),
         badge: finding.kind.name().to_owned(),
@@ -133,25 +161,12 @@ fn item(diagrams: &Diagrams, finding: &Finding) -> Item {
             activity.name.clone(),
             activity[finding.node].origin.to_string(),
         ],
-        culprit: node_id(finding.activity, finding.node),
-        run: chart(diagrams, "Path", &finding.trace),
+        marks: vec![Mark {
+            drawing: finding.activity,
+            part: node_id(finding.node),
+            class: "culprit",
+        }],
+        run: paths.run("Path", &finding.trace).finish(),
         ..Item::default()
     }
-}
-
-/// A lifeline for each activity that takes part.
-fn chart(diagrams: &Diagrams, title: &str, visits: &[Visit]) -> Option<Chart> {
-    let path = PathView::unabridged(diagrams, visits);
-    let shown = path.steps[chart::first_shown(&path)..].iter();
-    let activities: IndexMap<_, _> = shown.map(|it| (it.ids.0, it.at.activity.clone())).collect();
-    let fill = |visit: &VisitView, row: &mut Row| {
-        let (activity, node, edge) = visit.ids;
-        let cell = &mut row.cells[activities.get_index_of(&activity).expect("it takes part")];
-        (cell.place, cell.event) = (visit.at.node.clone(), visit.event.clone());
-        row.lit.extend(edge.map(|edge| edge_id(activity, edge)));
-        row.lit.push(node_id(activity, node));
-        row.state = chart::state(&[("Values", visit.values.clone().into_iter().collect())]);
-    };
-    let lifelines = activities.values().cloned().collect();
-    (!visits.is_empty()).then(|| Chart::new(title, lifelines, &path, fill))
 }

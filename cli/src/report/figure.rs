@@ -9,6 +9,9 @@ const MARGIN: f64 = 14.0;
 const TIP_LENGTH: f64 = 9.0;
 const TIP_HALF_WIDTH: f64 = 4.0;
 
+/// How far from the right side of its node a badge ends.
+const BADGE_INSET: f64 = 4.0;
+
 /// How far before a corner a line starts to turn.
 const BEND: f64 = 7.0;
 
@@ -34,6 +37,9 @@ pub struct Tag {
     /// Whether it has a second outline, as an initial location does.
     #[serde(skip)]
     pub doubled: bool,
+    /// A few letters on a node's upper right corner.
+    #[serde(skip)]
+    pub badge: String,
 }
 
 /// What lights up together.
@@ -66,12 +72,18 @@ impl Figure {
         if tag.doubled {
             outline += &shape.outline(centre, size - Point::new(7.0, 7.0));
         }
+        let badge = Caption::default().verbatim("reading", &tag.badge);
         self.parts.push(Part {
             tag,
             outline,
             solid: shape.solid(centre, size),
             texts: Vec::new(),
         });
+        let inset = BADGE_INSET + badge.width() / 2.0;
+        self.caption_around(
+            &badge,
+            centre + Point::new(size.x / 2.0 - inset, -size.y / 2.0),
+        );
     }
 
     /// Adds an arrow through some points, with round corners.

@@ -1,51 +1,39 @@
 //! `--report`: results as one web page that needs no network.
 //!
-//! Everything is drawn here, and the templates in `web/` escape every text. The scripts only
-//! choose what is lit and sort rows. A [`page`] of drawings, results and [`chart`]s serves
-//! [`automata`], [`diagrams`] and [`conform`] alike; a [`batch`] has a page of its own.
+//! The figures are drawn here, and each [`run`] is written as a list of changes. The scripts in
+//! `web/scripts` show what is in view of them. The templates in `web/` escape every text, and the
+//! scripts never treat one as markup.
+//!
+//! The [`explorer`] of results, drawings and runs is the whole page for [`automata`], [`diagrams`]
+//! and [`conform`]. It is one of several views for [`use_cases`] and for a [`batch`].
 
 mod activity;
 pub mod automata;
 mod automaton;
 pub mod batch;
 mod caption;
-mod chart;
 pub mod conform;
 pub mod diagrams;
+mod explorer;
 mod figure;
 mod graph;
 mod page;
+mod path;
 mod placed;
-mod plot;
+mod run;
 mod shape;
+pub mod use_cases;
 
 use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior, Value};
-use serde::Serialize;
 use tazo_analysis::{Result, TraceKind};
-use tazo_support::{file, text};
+use tazo_support::file;
 
 use crate::args::SearchArgs;
+use crate::html::{Html, Provenance, Renderer};
 use crate::output::{OutputFile, Outputs};
-
-/// The templates' names end in `.html`, so they escape what is put into them.
-const TEMPLATES: [(&str, &str); 4] = [
-    ("base.html", include_str!("web/base.html")),
-    ("batch.html", include_str!("web/batch.html")),
-    ("page.html", include_str!("web/page.html")),
-    ("run.html", include_str!("web/run.html")),
-];
-
-/// What the templates include as it is.
-const ASSETS: [(&str, &str); 3] = [
-    ("style_css", include_str!("web/style.css")),
-    ("sort_js", include_str!("web/sort.js")),
-    ("step_js", include_str!("web/step.js")),
-];
 
 /// The `--report` option.
 #[derive(Args, Clone, Debug)]
@@ -70,12 +58,13 @@ impl ReportArgs {
     /// Claims the page's file, if a page is wanted.
     pub fn claim(&self, outputs: &mut Outputs) -> Result<ReportFile> {
         let claimed = self.report.as_deref().map(|path| outputs.claim(path));
-        claimed.transpose().map(ReportFile)
+        let with_provenance = |file| (file, Provenance::new(outputs.inputs()));
+        Ok(ReportFile(claimed.transpose()?.map(with_provenance)))
     }
 }
 
 /// Where the page goes, if one is wanted.
-pub struct ReportFile(Option<OutputFile>);
+pub struct ReportFile(Option<(OutputFile, Provenance)>);
 
 impl ReportFile {
     pub fn is_wanted(&self) -> bool {
@@ -91,25 +80,9 @@ impl ReportFile {
     }
 
     /// Writes the page, if one is wanted.
-    pub fn write(&self, html: impl FnOnce() -> String) -> Result<()> {
-        self.0.as_ref().map_or(Ok(()), |file| file.write(html()))
+    pub fn write(&self, html: impl FnOnce() -> Html) -> Result<()> {
+        self.0.as_ref().map_or(Ok(()), |(file, provenance)| {
+            file.write(Renderer::new(&page::SOURCES, provenance).render(html()))
+        })
     }
-}
-
-fn render(template: &str, data: &impl Serialize) -> String {
-    let mut environment = Environment::new();
-    environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    for (name, text) in ASSETS {
-        environment.add_global(name, Value::from_safe_string(text.to_owned()));
-    }
-    let rendered = (TEMPLATES.iter())
-        .try_for_each(|(name, source)| environment.add_template(name, source))
-        .and_then(|()| environment.get_template(template)?.render(Serde(data)));
-    rendered.expect("the templates fit their data")
-}
-
-/// The names of the first few inputs.
-fn title(inputs: &[PathBuf]) -> String {
-    let names: Vec<_> = inputs.iter().map(|it| it.to_string_lossy()).collect();
-    text::shortened(&names.join(", "), 120)
 }

@@ -1,90 +1,78 @@
-//! A page of drawings and results. Choosing a result lights up its run.
+//! What every report is made of.
+
+use std::path::PathBuf;
 
 use serde::Serialize;
-use tazo_analysis::{Answer, Status, Verdict};
 use tazo_support::text;
 
-use super::chart::Chart;
-use super::figure::Figure;
+use super::explorer::Explorer;
+use crate::html::{Html, Sources};
 
-#[derive(Default, Serialize)]
+pub const SOURCES: Sources = Sources {
+    templates: &[
+        ("base.html", include_str!("web/base.html")),
+        ("batch.html", include_str!("web/batch.html")),
+        ("explorer.html", include_str!("web/explorer.html")),
+        ("page.html", include_str!("web/page.html")),
+        ("text.html", include_str!("web/text.html")),
+        ("use_cases.html", include_str!("web/use_cases.html")),
+    ],
+    styles: &[
+        include_str!("web/styles/page.css"),
+        include_str!("web/styles/drawings.css"),
+        include_str!("web/styles/explorer.css"),
+        include_str!("web/styles/tables.css"),
+    ],
+    modules: &[
+        include_str!("web/scripts/dom.js"),
+        include_str!("web/scripts/time.js"),
+        include_str!("web/scripts/names.js"),
+        include_str!("web/scripts/run.js"),
+        include_str!("web/scripts/rows.js"),
+        include_str!("web/scripts/zoom.js"),
+        include_str!("web/scripts/chart.js"),
+        include_str!("web/scripts/state.js"),
+        include_str!("web/scripts/drawings.js"),
+        include_str!("web/scripts/jumps.js"),
+        include_str!("web/scripts/explorer.js"),
+        include_str!("web/scripts/keys.js"),
+        include_str!("web/scripts/sort.js"),
+        include_str!("web/scripts/views.js"),
+        include_str!("web/scripts/main.js"),
+    ],
+};
+
+#[derive(Serialize)]
 pub struct Page {
     /// The command that made it.
     pub command: &'static str,
     /// The files that were checked.
     pub title: String,
     pub summary: String,
-    pub scenes: Vec<Scene>,
-    pub items: Vec<Item>,
-}
-
-/// Drawings that are shown together. A sweep has one for each model that has a trace.
-#[derive(Default, Serialize)]
-pub struct Scene {
-    pub drawings: Vec<Drawing>,
-    /// What was left out.
-    pub remark: String,
-}
-
-#[derive(Serialize)]
-pub struct Drawing {
-    pub title: String,
-    /// The figure, unless it is too large to draw.
-    pub figure: Option<Figure>,
-}
-
-/// A query or a finding.
-#[derive(Default, Serialize)]
-pub struct Item {
-    /// A CSS class; see [`tone`].
-    pub tone: &'static str,
-    /// The verdict, or the kind of finding.
-    pub badge: String,
-    pub text: String,
-    /// Whether the text is a formula.
-    pub is_code: bool,
-    pub details: Vec<String>,
-    /// The index of the item's scene.
-    pub scene: usize,
-    /// The id of the node at fault, if there is one.
-    pub culprit: String,
-    pub run: Option<Chart>,
+    pub explorer: Explorer,
 }
 
 impl Page {
-    pub fn html(&self) -> String {
-        super::render("page.html", self)
+    /// A page that is only its explorer.
+    pub fn html(&self) -> Html {
+        Html::new("page.html", self)
+    }
+
+    /// A page whose template makes further views out of the fields of `views`.
+    pub fn html_with<T: Serialize>(&self, template: &'static str, views: T) -> Html {
+        #[derive(Serialize)]
+        struct Both<'a, T> {
+            #[serde(flatten)]
+            page: &'a Page,
+            #[serde(flatten)]
+            views: T,
+        }
+        Html::new(template, &Both { page: self, views })
     }
 }
 
-impl Item {
-    /// A query and its answer, without a run.
-    pub fn query(answer: &Answer) -> Self {
-        let mut details = Vec::new();
-        if answer.verdict == Verdict::Satisfied && !answer.values.is_empty() {
-            details.push(format!("result: {}", answer.values.join(", ")));
-        }
-        details.extend(answer.reason.clone());
-        if answer.seconds > 0.0 {
-            let (stored, time) = (text::number(answer.stored), text::seconds(answer.seconds));
-            details.push(format!("{stored} stored, {time}"));
-        }
-        Self {
-            tone: tone(answer.verdict.status()),
-            badge: answer.verdict.to_string(),
-            text: answer.formula.clone(),
-            is_code: true,
-            details,
-            ..Self::default()
-        }
-    }
-}
-
-/// The CSS class that colours a result.
-pub fn tone(status: Status) -> &'static str {
-    match status {
-        Status::Success => "good",
-        Status::Undecided => "warning",
-        Status::Failed | Status::Invalid => "bad",
-    }
+/// The names of the first few inputs.
+pub fn title(inputs: &[PathBuf]) -> String {
+    let names: Vec<_> = inputs.iter().map(|it| it.to_string_lossy()).collect();
+    text::shortened(&names.join(", "), 120)
 }

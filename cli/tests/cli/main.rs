@@ -17,6 +17,7 @@ mod pyuppaal;
 mod reference;
 mod released;
 mod report;
+mod report_conform;
 mod resume;
 mod signals;
 mod simulate;

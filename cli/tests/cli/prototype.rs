@@ -42,7 +42,7 @@ fn steps_have_the_fields_of_their_objects_and_every_link_leads_to_a_page() {
     );
     has(
         "show the book and the loan",
-        &["<output>‹title›</output>", "<output>‹due›</output>"],
+        &[">‹title›</output>", ">‹due›</output>"],
     );
     has(
         "welcome the member",
@@ -53,7 +53,7 @@ fn steps_have_the_fields_of_their_objects_and_every_link_leads_to_a_page() {
         assert!(
             folder
                 .path("out")
-                .join(link.split('"').next().unwrap())
+                .join(link.split(['"', '#']).next().unwrap())
                 .is_file()
         );
     }

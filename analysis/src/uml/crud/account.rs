@@ -1,8 +1,8 @@
 //! Why an action or a guard is read as it is. The fields are the JSON form.
 
 use serde::Serialize;
-use tazo_frontend::uml::Diagrams;
 use tazo_frontend::uml::crud::{Account, Guard};
+use tazo_frontend::uml::{Diagrams, NodeId};
 
 use crate::run::NodeView;
 
@@ -34,6 +34,9 @@ pub struct GuardView {
     /// Why it is read so.
     #[serde(flatten)]
     pub account: AccountView,
+    /// The activity's index in the diagrams, and the node.
+    #[serde(skip)]
+    pub ids: (usize, NodeId),
 }
 
 impl From<Account> for AccountView {
@@ -47,6 +50,11 @@ impl From<Account> for AccountView {
 }
 
 impl GuardView {
+    /// The reading, such as `order is bound` or `either way`.
+    pub fn in_words(&self) -> &str {
+        self.condition.as_deref().unwrap_or("either way")
+    }
+
     pub(super) fn new(diagrams: &Diagrams, guard: Guard) -> Self {
         let mut at = NodeView::new(diagrams, guard.activity, guard.node);
         if let Some(edge) = guard.edge {
@@ -57,6 +65,7 @@ impl GuardView {
             text: guard.text,
             condition: guard.condition,
             account: guard.account.into(),
+            ids: (guard.activity, guard.node),
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use serde::Serialize;
-use tazo_frontend::uml::Diagrams;
 use tazo_frontend::uml::crud::{Effect, Reading, Usage, UseCases};
+use tazo_frontend::uml::{Diagrams, NodeId};
 use tazo_support::text::{self, Table};
 
 use super::account::{AccountView, GuardView};
@@ -44,6 +44,12 @@ pub struct ActionView {
     /// Why it is read so.
     #[serde(flatten)]
     pub account: AccountView,
+    /// The activity's index in the diagrams, and the node.
+    #[serde(skip)]
+    pub ids: (usize, NodeId),
+    /// For each event, the letter of the nearest of create, read, update and delete.
+    #[serde(skip)]
+    pub letters: String,
 }
 
 /// An event on an object.
@@ -71,6 +77,7 @@ pub struct UsageView {
 impl Coverage {
     pub(super) fn new(diagrams: &Diagrams, use_cases: &UseCases) -> Self {
         let actions = use_cases.actions().into_iter().map(|action| {
+            let letters = action.effects.iter().map(|it| it.kind.letter()).collect();
             let mut effects = action.effects.into_iter();
             let (reading, object) = match (effects.next(), action.reading) {
                 (Some(effect), _) => (effect.event, Some(effect.object)),
@@ -89,6 +96,8 @@ impl Coverage {
                 object,
                 further: effects.map(view).collect(),
                 account: action.account.into(),
+                ids: (action.activity, action.node),
+                letters,
             }
         });
         let actions: Vec<_> = actions.collect();

@@ -7,8 +7,8 @@ use tazo_support::text;
 use super::coverage::{ActionView, Coverage};
 
 impl ActionView {
-    /// Such as `read order, delete order`.
-    fn in_words(&self) -> String {
+    /// The reading, such as `read order, delete order`.
+    pub fn in_words(&self) -> String {
         let Some(object) = &self.object else {
             return self.reading.clone();
         };
@@ -28,10 +28,8 @@ impl Coverage {
             .actions
             .iter()
             .map(|it| (&it.at, &it.at.node, it.in_words(), &it.account));
-        let guards = self.guards.iter().map(|it| {
-            let condition = it.condition.as_deref().unwrap_or("either way");
-            (&it.at, &it.text, condition.to_owned(), &it.account)
-        });
+        let guards = (self.guards.iter())
+            .map(|it| (&it.at, &it.text, it.in_words().to_owned(), &it.account));
         let mut entries = Vec::from_iter(actions.chain(guards));
         entries.sort_by_key(|(at, ..)| (&at.file, &at.page, at.line));
         fmt::from_fn(move |f| {

@@ -1,5 +1,6 @@
 //! How an action or a guard was read, in words for its author.
 
+use super::topic::Topic;
 use crate::uml::crud::model::lifecycle::Event;
 
 /// The reasons for a reading.
@@ -31,6 +32,7 @@ pub struct Effect {
 pub(crate) struct ActionReading {
     pub effects: Vec<Effect>,
     pub is_dialogue: bool,
+    pub topics: Vec<Topic>,
     pub account: Account,
 }
 

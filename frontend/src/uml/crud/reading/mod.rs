@@ -19,11 +19,13 @@ mod sentence;
 mod settings;
 mod steps;
 mod targets;
+mod topic;
 mod use_cases;
 
 pub(super) use account::ActionReading;
 pub use account::{Account, Effect};
-pub(super) use phrase::{key_of, mentions, noun_of, words};
+pub(super) use phrase::{Word, key_of, mentions, noun, noun_of};
 pub use settings::Settings;
 pub(super) use settings::Side;
+pub(super) use topic::Topic;
 pub use use_cases::UseCases;

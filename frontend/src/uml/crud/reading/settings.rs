@@ -81,6 +81,8 @@ pub(super) enum List {
     Signs,
     Attempts,
     Gestures,
+    Entries,
+    Displays,
     Records,
     Masses,
     Collections,

@@ -1,13 +1,15 @@
 //! Use cases as the screens that their users would see, and the ways between them.
 
 mod forms;
+mod possible;
+mod variants;
 mod walk;
 
-use super::model::use_case::{Literal, PlaceId, UseCase};
-use super::reading::{Side, UseCases};
-use crate::ids::IdSet;
+use super::model::use_case::Literal;
+use super::reading::UseCases;
 use crate::uml::{Class, Node};
-use forms::Classes;
+use forms::{Classes, Forms};
+use walk::Walker;
 
 /// Every screen of some use cases.
 #[derive(Clone, Debug)]
@@ -43,7 +45,8 @@ pub struct Label {
     pub held: bool,
 }
 
-/// A step of the dialogue, or a decision that no step comes just before.
+/// A step of the dialogue, or a decision that no step comes just before. One whose objects or
+/// choices depend on the way to it has a screen for each case.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Screen<'d> {
@@ -59,7 +62,7 @@ pub struct Screen<'d> {
     pub actions: Vec<&'d Node>,
     /// What the decision after them asks. May be empty.
     pub question: &'d str,
-    /// A choice for each branch of that decision, or else just one.
+    /// A choice for each branch of that decision whose guard may hold, or else just one.
     pub choices: Vec<Choice<'d>>,
 }
 
@@ -73,6 +76,9 @@ pub struct Form<'d> {
     pub is_input: bool,
     /// The object's class, if that is drawn, after those that it inherits from.
     pub classes: Vec<&'d Class>,
+    /// The names of the attributes or other values that the step singles out. Without any, it is
+    /// about all the attributes.
+    pub only: Vec<String>,
 }
 
 /// A way on from a screen.
@@ -115,7 +121,11 @@ impl<'d> UseCases<'d> {
             screens: Vec::new(),
         };
         for use_case in &self.list {
-            let screen = walk::add_screens(self, use_case, &classes, &mut board);
+            let (walker, forms) = (
+                Walker::new(self, use_case),
+                Forms::new(self, use_case, &classes),
+            );
+            let screen = variants::add_screens(&walker, &forms, &mut board);
             board.entries.push(Entry {
                 name: use_case.name.clone(),
                 pre: labels(&use_case.pre),
@@ -123,27 +133,5 @@ impl<'d> UseCases<'d> {
             });
         }
         board
-    }
-
-    /// The places at which a token enters an action that is no call.
-    fn steps(&self, use_case: &UseCase) -> IdSet<PlaceId> {
-        let mut steps = IdSet::new(use_case.places.len());
-        for arrow in use_case.arrows.iter().filter(|arrow| arrow.enters) {
-            let node_ref = use_case.places[arrow.target].node_ref;
-            let is_step =
-                node_ref.of(self.diagrams).kind.is_action() && !self.calls.contains_key(&node_ref);
-            steps.extend(is_step.then_some(arrow.target));
-        }
-        steps
-    }
-
-    /// Those of the steps that the user sees.
-    fn dialogue(&self, use_case: &UseCase, steps: &IdSet<PlaceId>) -> IdSet<PlaceId> {
-        let is_seen =
-            |id: PlaceId| steps[id] && self.side(use_case.places[id].node_ref) != Side::System;
-        match use_case.place_ids().any(is_seen) {
-            true => IdSet::from_fn(use_case.places.len(), is_seen),
-            false => steps.clone(),
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod cells;
 mod check;
+mod edges;
 mod end_times;
 mod options;
 mod properties;

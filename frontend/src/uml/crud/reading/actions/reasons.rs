@@ -4,6 +4,7 @@ use super::Resolver;
 use crate::uml::crud::reading::account::{Account, ActionReading, Effect};
 use crate::uml::crud::reading::settings::{action_line, list_line};
 use crate::uml::crud::reading::steps::Step;
+use crate::uml::crud::reading::topic::Topic;
 use crate::uml::model::NodeRef;
 
 impl Resolver<'_, '_> {
@@ -54,6 +55,7 @@ impl Resolver<'_, '_> {
         ActionReading {
             effects: effects.collect(),
             is_dialogue: step.person.is_some(),
+            topics: Topic::all_of(objects.settings, step),
             account,
         }
     }

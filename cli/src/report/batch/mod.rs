@@ -1,24 +1,31 @@
-//! The page of `tazo batch`: plots and a table.
+//! The page of `tazo batch`: a table of the rows, the evidence for those that went wrong, and plots.
 
-use std::path::PathBuf;
+mod evidence;
+mod plot;
 
 use serde::Serialize;
 use tazo_analysis::Verdict;
-use tazo_batch::{Report, Row, render};
+use tazo_batch::{Batch, Report, Row, render};
 use tazo_support::text;
 
-use super::page::tone;
-use super::plot::{self, Pair, Plot, Solved};
+use self::evidence::{Collector, Evidence};
+use self::plot::{Cost, Measure, Plot, Sample};
+use super::explorer::tone;
+use super::page::{self, Page};
+use crate::html::Html;
 
 #[derive(Serialize)]
-struct Page {
-    command: &'static str,
-    title: String,
-    summary: String,
+struct Views {
     plots: Vec<Plot>,
     /// Each with whether it holds numbers.
     columns: Vec<(String, bool)>,
-    rows: Vec<Vec<Cell>>,
+    rows: Vec<RowView>,
+}
+
+#[derive(Serialize)]
+struct RowView {
+    cells: Vec<Cell>,
+    evidence: Option<Evidence>,
 }
 
 #[derive(Default, Serialize)]
@@ -26,11 +33,11 @@ struct Cell {
     text: String,
     class: &'static str,
     /// What it sorts by, if not by its text.
-    key: Option<f64>,
+    order: Option<f64>,
     detail: String,
 }
 
-pub fn html(inputs: &[PathBuf], report: &Report) -> String {
+pub fn html(batch: &Batch, report: &Report) -> Html {
     let mut rows: Vec<_> = report.rows.iter().collect();
     rows.sort_by_key(|row| row.result);
     let reference = rows.iter().find_map(|row| row.record.reference.as_ref());
@@ -43,20 +50,25 @@ pub fn html(inputs: &[PathBuf], report: &Report) -> String {
         columns.push((tool.to_owned(), false));
         columns.extend(figures.map(|it| (format!("Its {}", it.to_lowercase()), true)));
     }
-    let padded = |row: &&Row| {
+    let mut collector = Collector::new(batch);
+    let views = rows.iter().map(|&row| {
         let mut cells = cells(row);
         cells.resize_with(columns.len(), Cell::default);
-        cells
+        let evidence = row.needs_attention().then(|| collector.evidence(row));
+        RowView { cells, evidence }
+    });
+    let views = Views {
+        plots: plots(&rows, reference),
+        rows: views.collect(),
+        columns,
     };
     let page = Page {
         command: "batch",
-        title: super::title(inputs),
+        title: page::title(&batch.inputs),
         summary: render::summary(report),
-        plots: plots(&rows, reference),
-        rows: rows.iter().map(padded).collect(),
-        columns,
+        explorer: collector.explorer,
     };
-    super::render("batch.html", &page)
+    page.html_with("batch.html", views)
 }
 
 fn cells(row: &Row) -> Vec<Cell> {
@@ -73,7 +85,7 @@ fn cells(row: &Row) -> Vec<Cell> {
     let colour = row.result.status().map_or("", tone);
     let mut cells = vec![
         Cell {
-            key: Some(f64::from(row.result as u8)),
+            order: Some(f64::from(row.result as u8)),
             ..cell(colour, row.result.name().to_owned())
         },
         cell("", record.subject.label()),
@@ -105,7 +117,7 @@ fn figures(stored: Option<u64>, seconds: Option<f64>, bytes: Option<u64>) -> [Ce
     ];
     figures.map(|figure| Cell {
         class: "number",
-        key: figure.as_ref().map(|(key, _)| *key),
+        order: figure.as_ref().map(|(order, _)| *order),
         text: figure.map(|(_, text)| text).unwrap_or_default(),
         ..Cell::default()
     })
@@ -115,30 +127,35 @@ fn seconds(row: &Row) -> Option<f64> {
     Some(row.record.answer.seconds).filter(|&it| row.record.peak_bytes > 0 || it > 0.0)
 }
 
+/// A cactus plot of the times, and for each measure that the reference reports, a scatter plot.
 fn plots(rows: &[&Row], reference: Option<&str>) -> Vec<Plot> {
-    let decided = |verdict| matches!(verdict, Verdict::Satisfied | Verdict::NotSatisfied);
-    let (mut ours, mut theirs, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
-    for row in rows {
-        let (record, found) = (&row.record, row.record.reference.as_ref());
-        let formula = text::shortened(&record.answer.formula, 60);
-        let name = format!("{}, {formula}", record.subject.label());
-        let own = seconds(row).map(|time| (time, decided(record.answer.verdict)));
-        let other = found.and_then(|found| Some((found.seconds?, decided(found.verdict))));
-        for (solved, result) in [(&mut ours, own), (&mut theirs, other)] {
-            if let Some((seconds, true)) = result {
-                let name = name.clone();
-                solved.push(Solved { name, seconds });
-            }
-        }
-        pairs.extend(own.zip(other).map(|(own, other)| Pair {
-            name,
-            seconds: [own.0, other.0],
-            both_decided: own.1 && other.1,
-        }));
+    let samples = |measure| {
+        let numbered = (1..).zip(rows);
+        Vec::from_iter(numbered.map(|(number, row)| sample(number, row, measure)))
+    };
+    let (times, memory) = (samples(Measure::Time), samples(Measure::Memory));
+    let scatters = [(Measure::Time, &times), (Measure::Memory, &memory)];
+    let scatters = scatters.map(|(measure, samples)| plot::scatter(measure, reference?, samples));
+    let cactus = plot::cactus(reference, &times);
+    scatters.into_iter().flatten().chain([cactus]).collect()
+}
+
+fn sample(number: usize, row: &Row, measure: Measure) -> Sample {
+    let (record, found) = (&row.record, row.record.reference.as_ref());
+    let cost = |verdict, seconds: Option<f64>, bytes: Option<u64>| {
+        Some(Cost {
+            amount: match measure {
+                Measure::Time => seconds?,
+                Measure::Memory => bytes.filter(|&it| it > 0)? as f64,
+            },
+            is_decided: matches!(verdict, Verdict::Satisfied | Verdict::NotSatisfied),
+        })
+    };
+    let formula = text::shortened(&record.answer.formula, 60);
+    Sample {
+        row: number,
+        name: format!("{}, {formula}", record.subject.label()),
+        ours: cost(record.answer.verdict, seconds(row), Some(record.peak_bytes)),
+        theirs: found.and_then(|it| cost(it.verdict, it.seconds, it.peak_bytes)),
     }
-    let mut tools = vec![("tazo".to_owned(), ours)];
-    let timed = reference.filter(|_| !pairs.is_empty());
-    tools.extend(timed.map(|tool| (tool.to_owned(), theirs)));
-    let scatter = timed.map(|tool| plot::scatter(tool, &pairs));
-    [plot::cactus(tools)].into_iter().chain(scatter).collect()
 }
