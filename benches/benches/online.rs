@@ -71,11 +71,10 @@ fn pipeline() -> String {
 
 fn translated(text: &str) -> Translation {
     let diagrams = Diagrams::parse("bench.puml", text).unwrap();
-    let mut options = timed::Options::default();
-    let closed = Translation::new(diagrams.clone(), &options).unwrap();
+    let closed = Translation::new(diagrams, &timed::Options::default()).unwrap();
     let open = closed.signals().iter().filter(|it| it.open);
-    options.external = open.map(|it| it.name.clone()).collect();
-    Translation::new(diagrams, &options).unwrap()
+    let external = Vec::from_iter(open.map(|it| it.name.clone()));
+    closed.exposed(&external, &[]).unwrap()
 }
 
 fn party(translation: &Translation) -> Party<'_> {

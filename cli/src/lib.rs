@@ -7,7 +7,10 @@
 mod args;
 mod commands;
 mod conform;
+#[cfg(feature = "fuzzing")]
+pub mod fuzz;
 mod interrupt;
+mod lines;
 mod output;
 mod progress;
 mod prototype;

@@ -1,6 +1,6 @@
 //! What is simulated or compared: timed automata, or timed activities translated into them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tazo_analysis::sweep::Constants;
 use tazo_analysis::{Error, Message, Result};
@@ -10,7 +10,6 @@ use tazo_checker::{Fault, Overflow};
 use tazo_frontend::Model;
 use tazo_frontend::uml::Diagrams;
 use tazo_frontend::uml::timed::{Options, Translation};
-use tazo_support::text;
 
 use crate::output;
 
@@ -22,27 +21,33 @@ pub enum Subject {
 impl Subject {
     /// Reads one model, or any number of UML files. `FILE#NAME` picks an activity from a file.
     pub fn load(
-        arguments: &[PathBuf],
+        paths: &[PathBuf],
         constants: &Constants,
         overflow: Option<Overflow>,
+        queue: Option<u8>,
     ) -> Result<Self> {
-        let (paths, names): (Vec<_>, Vec<_>) = arguments.iter().map(|it| split(it)).unzip();
         if paths.iter().all(Diagrams::recognises) {
             if !constants.is_empty() {
                 return Err(Error::Usage(
                     "--set is for automata, not for UML".to_owned(),
                 ));
             }
-            let diagrams = activities(&paths, &names)?;
+            let diagrams = Diagrams::load(paths)?;
+            if diagrams.activities.is_empty() {
+                return Err(Error::in_file(&paths[0], None, "it holds no activity"));
+            }
             diagrams.warnings.iter().for_each(output::note);
-            let translation = Translation::new(diagrams, &Options::default())?;
+            let mut options = Options::default();
+            options.queue = queue.map(usize::from);
+            let translation = Translation::new(diagrams, &options)?;
             translation.warnings().iter().for_each(output::note);
             return Ok(Self::Activities(Box::new(translation)));
         }
-        for path in &paths {
-            std::fs::metadata(path).map_err(Error::io("read", path))?;
+        let files = Vec::from_iter(paths.iter().map(Diagrams::file_of));
+        for file in &files {
+            std::fs::metadata(file).map_err(Error::io("read", file))?;
         }
-        let ([path], [None]) = (&paths[..], &names[..]) else {
+        let ([path], true) = (paths, files == paths) else {
             let hint = "give one file of automata, or any number of UML files";
             return Err(Error::Usage(hint.to_owned()));
         };
@@ -55,6 +60,13 @@ impl Subject {
         match self {
             Self::Automata(model) => model,
             Self::Activities(translation) => translation.model(),
+        }
+    }
+
+    pub fn translation(&self) -> Option<&Translation> {
+        match self {
+            Self::Automata(_) => None,
+            Self::Activities(translation) => Some(translation),
         }
     }
 
@@ -85,40 +97,6 @@ impl Subject {
             Self::Activities(_) => fault.to_string(),
         }
     }
-}
-
-/// A path, and the name after its `#` unless that is part of a file's name.
-pub fn split(argument: &Path) -> (PathBuf, Option<String>) {
-    match argument.to_str().and_then(|it| it.rsplit_once('#')) {
-        Some((path, name)) if !argument.exists() => (path.into(), Some(name.to_owned())),
-        _ => (argument.to_owned(), None),
-    }
-}
-
-/// The activities that are named, those of the files without a name, and all that they call.
-fn activities(paths: &[PathBuf], names: &[Option<String>]) -> Result<Diagrams> {
-    let is_first = |(index, path): &(usize, &PathBuf)| !paths[..*index].contains(path);
-    let mut diagrams = Diagrams::load(paths.iter().enumerate().filter(is_first).map(|it| it.1))?;
-    let all = &diagrams.activities;
-    let mut kept = Vec::new();
-    for (path, name) in paths.iter().zip(names) {
-        let file = path.display().to_string();
-        let own = || (0..all.len()).filter(|&it| *all[it].origin.file == file);
-        let is_meant = |it: &usize| name.as_ref().is_none_or(|name| same(name, &all[*it].name));
-        if let Some(name) = name.as_ref().filter(|_| !own().any(|it| is_meant(&it))) {
-            let known: Vec<_> = own().map(|it| all[it].name.as_str()).collect();
-            let message = format!("no activity is named {name}; it has: {}", known.join(", "));
-            return Err(Error::in_file(path, None, text::one_line(&message)));
-        }
-        kept.extend(own().filter(is_meant));
-    }
-    if all.is_empty() {
-        return Err(Error::in_file(&paths[0], None, "it holds no activity"));
-    }
-    if names.iter().any(Option::is_some) {
-        diagrams.select(kept);
-    }
-    Ok(diagrams)
 }
 
 /// Names in diagrams match in any case.

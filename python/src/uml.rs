@@ -35,6 +35,7 @@ pub fn timed(
     times: bool,
     tokens: Option<String>,
     every_order: bool,
+    queue: Option<String>,
     search: Search,
 ) -> PyResult<Task> {
     Task::start(move |sink| {
@@ -42,6 +43,9 @@ pub fn timed(
         (request.formulas, request.times, request.every_order) = (formulas, times, every_order);
         if let Some(tokens) = tokens {
             request.tokens = parsed("tokens", &tokens, parse_number)?;
+        }
+        if let Some(queue) = queue {
+            request.queue = Some(parsed("queue", &queue, parse_number)?);
         }
         let translate = || Activities::new(Diagrams::load(files)?, &request);
         sink.send(Item::result(&session.within(translate)??.check(&session)?));

@@ -55,6 +55,7 @@ def timed(
     times: bool,
     tokens: str | None,
     every_order: bool,
+    queue: str | None,
     search: _Search,
 ) -> Task: ...
 def batch(arguments: Mapping[str, object]) -> Task: ...

@@ -38,6 +38,7 @@ def timed(
     times: bool = False,
     tokens: int | None = None,
     every_order: bool = False,
+    queue: int | None = None,
     progress: Callable[[Progress], object] | None = None,
     **options: Unpack[SearchOptions],
 ) -> TimedReport:
@@ -45,9 +46,11 @@ def timed(
 
     `queries` are in the diagrams' names. `times` asks when each activity ends. `tokens` is the room
     in a branch that is started again while it runs. `every_order` explores independent steps at one
-    instant in every order, however many there are.
+    instant in every order, however many there are. `queue` gives each signal a queue of that
+    length, so that a send never waits.
     """
     paths, formulas = _arguments.paths(files), _arguments.texts(queries)
     search = _arguments.search(options)
-    task = _native.timed(paths, formulas, times, _arguments.number(tokens), every_order, search)
+    room, length = _arguments.number(tokens), _arguments.number(queue)
+    task = _native.timed(paths, formulas, times, room, every_order, length, search)
     return from_item(TimedReport, _task.result(task, _task.shown_as(Progress, progress)))

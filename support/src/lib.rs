@@ -10,6 +10,7 @@
 //! ```
 
 pub mod file;
+pub mod junit;
 pub mod process_group;
 pub mod stack;
 pub mod text;

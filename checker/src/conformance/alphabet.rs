@@ -113,9 +113,20 @@ impl Alphabet {
         }
     }
 
-    /// Whether a name that comes from elsewhere means one of its signals.
+    /// Whether a name that comes from elsewhere means one of its signals. The case of values counts.
     pub(super) fn means(&self, name: &str, own: &Signal) -> bool {
-        name == own.name || self.ignores_case && name.to_lowercase() == own.name.to_lowercase()
+        let (stem, own_stem) = (stem(name), stem(&own.name));
+        name[stem.len()..] == own.name[own_stem.len()..]
+            && (stem == own_stem
+                || self.ignores_case && stem.to_lowercase() == own_stem.to_lowercase())
+    }
+}
+
+/// A signal's name without the values that follow it, as in `Data(0,true)`.
+pub(super) fn stem(name: &str) -> &str {
+    match name.split_once('(') {
+        Some((stem, _)) if !stem.ends_with(' ') && name.ends_with(')') => stem,
+        _ => name,
     }
 }
 

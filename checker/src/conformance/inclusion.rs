@@ -38,6 +38,26 @@ pub fn check(
     options: &Options,
 ) -> Result<Outcome, InvalidParty> {
     let parties = Parties::new(specification, environment, Some(implementation))?;
+    Ok(decide(&parties, false, options))
+}
+
+/// As [`check`], but an input is also given when the specification is not ready for it. The
+/// implementation must then behave as if it had ignored it.
+///
+/// # Errors
+///
+/// If a party is malformed.
+pub fn check_eagerly(
+    specification: &Party<'_>,
+    environment: Option<&Party<'_>>,
+    implementation: &Party<'_>,
+    options: &Options,
+) -> Result<Outcome, InvalidParty> {
+    let parties = Parties::new(specification, environment, Some(implementation))?;
+    Ok(decide(&parties, true, options))
+}
+
+fn decide(parties: &Parties, is_eager: bool, options: &Options) -> Outcome {
     let (limits, mut outcome) = (Limits::new(options), Outcome::default());
     let ended = with_products(
         &parties.networks,
@@ -53,9 +73,9 @@ pub fn check(
             implementation.place(environment.clocks(), parties.grains[2]);
             outcome = Outcome::default();
             let mut search = Inclusion {
-                parties: &parties,
+                parties,
                 limits: &limits,
-                cache: KnowledgeCache::new(specification, &parties.signals, &limits),
+                cache: KnowledgeCache::new(specification, &parties.signals, is_eager, &limits),
                 inner: environment.clocks() + implementation.clocks(),
                 automata: [environment, implementation],
                 outcome: &mut outcome,
@@ -63,12 +83,13 @@ pub fn check(
                 doubt: None,
             };
             let verdict = search.run();
-            let names = (search.exchanged.iter()).map(|&it| parties.signals.name(it).to_owned());
-            outcome.exchanged = names.collect();
+            let (exchanged, withheld) = (search.exchanged, search.cache.withheld);
+            outcome.exchanged = parties.signals.names(&exchanged);
+            outcome.withheld = parties.signals.names(&withheld);
             verdict
         },
     );
-    Ok(outcome.ending(ended))
+    outcome.ending(ended)
 }
 
 /// A symbolic state of the three parties together.
@@ -325,8 +346,11 @@ impl Inclusion<'_, '_> {
             let arrival = Arrival::after(&visit.path, action.zone.clone(), clocks, None);
             return self.enter(states, &node.knowledge, &zone, arrival, waiting);
         }
-        let sequels = self.cache.sequels(&node.knowledge, action.signal)?;
-        for branch in (self.cache).branches(&sequels, outer(&action.zone, self.inner))? {
+        let timings = outer(&action.zone, self.inner);
+        for branch in self
+            .cache
+            .branches(&node.knowledge, action.signal, timings)?
+        {
             self.exchanged.extend(action.signal);
             let (states, mut clocks) = moved()?;
             let Some(knowledge) = branch.knowledge else {

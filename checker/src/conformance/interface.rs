@@ -1,6 +1,6 @@
 //! Which signals pass between the parties, and on which of their channels.
 
-use super::alphabet::{Alphabet, Signal};
+use super::alphabet::{Alphabet, Signal, stem};
 use super::{Direction, Port, Role};
 use crate::network::{BinaryOp, Edge, Expr, LocationId, Network, ProcessId, Site, array_of};
 
@@ -52,7 +52,7 @@ pub enum Mismatch {
 }
 
 impl Interface {
-    /// The signals that are named, each by itself or by its array. Where none are named for a
+    /// The signals that are named, each by itself, by its array or without its values. Where none are named for a
     /// direction, those that lead out of the specification that way.
     ///
     /// # Errors
@@ -80,8 +80,11 @@ impl Interface {
                 continue;
             };
             for name in names.iter().map(|it| it.trim()).filter(|it| !it.is_empty()) {
-                let is_named =
-                    |it: &&Signal| specification.means(name, it) || name == array_of(&it.name);
+                let is_named = |it: &&Signal| {
+                    specification.means(name, it)
+                        || name == array_of(&it.name)
+                        || name == stem(&it.name)
+                };
                 let before = signals.len();
                 signals.extend(all.clone().filter(is_named).map(link));
                 if signals.len() == before {

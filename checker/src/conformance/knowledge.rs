@@ -7,6 +7,7 @@
 //! timed automata cannot all be determinised (Baier, Bertrand, Bouyer and Brihaye, 2009).
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
@@ -35,7 +36,7 @@ pub(super) struct Knowledge {
     pub horizon: Option<i64>,
     /// The timings up to which the specification can be silent.
     pub alive: Vec<Dbm>,
-    /// The timings at which the specification is sure to be ready for each input.
+    /// The timings at which an environment that waits for the specification gives each input.
     pub ready: Vec<(SignalId, Dbm)>,
     /// No history clock is ever told apart from others above this.
     pub limit: i64,
@@ -68,6 +69,10 @@ pub(super) struct KnowledgeCache<'a, 's> {
     known: HashMap<Vec<(StateId, Dbm)>, Rc<Knowledge>>,
     /// Some future has had to be cut off.
     is_restless: bool,
+    /// Inputs are also given where the specification ignores them.
+    is_eager: bool,
+    /// The inputs of which some timings have been left out.
+    pub withheld: BTreeSet<SignalId>,
 }
 
 impl Knowledge {
@@ -98,13 +103,20 @@ impl Knowledge {
 }
 
 impl<'a, 's> KnowledgeCache<'a, 's> {
-    pub fn new(automaton: &'a mut Automaton<'s>, signals: &'a Signals, limits: &'a Limits) -> Self {
+    pub fn new(
+        automaton: &'a mut Automaton<'s>,
+        signals: &'a Signals,
+        is_eager: bool,
+        limits: &'a Limits,
+    ) -> Self {
         Self {
             automaton,
             signals,
             limits,
             known: HashMap::new(),
             is_restless: false,
+            is_eager,
+            withheld: BTreeSet::new(),
         }
     }
 
@@ -129,7 +141,7 @@ impl<'a, 's> KnowledgeCache<'a, 's> {
             None => (future.clone(), Vec::new()),
             Some(signal) => (
                 estimate::after(self.automaton, future, signal)?,
-                match self.signals.inputs().any(|it| it == signal) {
+                match self.signals.is_input(signal) {
                     true => estimate::unmoved(self.automaton, future, signal, false)?,
                     false => Vec::new(),
                 },
@@ -169,10 +181,15 @@ impl<'a, 's> KnowledgeCache<'a, 's> {
     }
 
     /// Splits the timings of an observation so that each member is there for all or none of a
-    /// part. Parts for which no member answers are left out.
-    pub fn branches(&mut self, sequels: &[Sequel], timings: Dbm) -> Result<Vec<Branch>, Stop> {
-        let mut parts = vec![timings];
-        for sequel in sequels {
+    /// part. Parts for which no member answers are left out, unless inputs are eager.
+    pub fn branches(
+        &mut self,
+        knowledge: &Knowledge,
+        signal: Option<SignalId>,
+        timings: Dbm,
+    ) -> Result<Vec<Branch>, Stop> {
+        let (sequels, mut parts) = (self.sequels(knowledge, signal)?, vec![timings]);
+        for sequel in sequels.iter() {
             let inside = lift(&sequel.timings, 0);
             for part in std::mem::take(&mut parts) {
                 parts.extend(part.within(&inside));
@@ -183,10 +200,13 @@ impl<'a, 's> KnowledgeCache<'a, 's> {
         let mut branches = Vec::new();
         for part in parts {
             let present = || sequels.iter().filter(|it| it.timings.includes(&part));
-            if present().any(|it| it.is_answer) {
+            if present().any(|it| it.is_answer || self.is_eager) {
                 let timings = lift(&part, self.automaton.clocks());
                 let members = present().filter_map(|it| it.member.within(&timings));
                 branches.push(self.branch(estimate::reduced(members), part.clone())?);
+            } else if self.is_eager || present().next().is_some() {
+                self.withheld
+                    .extend(signal.filter(|&it| self.signals.is_input(it)));
             }
         }
         Ok(branches)
@@ -241,24 +261,21 @@ impl<'a, 's> KnowledgeCache<'a, 's> {
         }
         let inner = self.automaton.clocks();
         let (future, horizon) = self.future(&seeds)?;
+        let alive = Dbm::maximal(future.iter().map(|it| outer(&it.zone, inner)));
         let mut ready = Vec::new();
         for signal in self.signals.inputs() {
-            let deaf = estimate::unmoved(self.automaton, &future, signal, false)?;
-            let deaf: Vec<_> = deaf
-                .iter()
-                .map(|it| lift(&outer(&it.zone, inner), 0))
-                .collect();
-            let zones = estimate::enabled(self.automaton, &future, signal)?;
-            for zone in Dbm::maximal(zones.iter().map(|it| outer(it, inner))) {
-                ready.extend(zone.outside(&deaf).into_iter().map(|it| (signal, it)));
-            }
+            let timings = match self.is_eager {
+                true => alive.clone(),
+                false => self.surely_ready(&future, signal)?,
+            };
+            ready.extend(timings.into_iter().map(|it| (signal, it)));
         }
         let largest = future.iter().map(|it| it.zone.largest_constant()).max();
         let knowledge = Rc::new(Knowledge {
             domain,
             seeds,
             horizon,
-            alive: Dbm::maximal(future.iter().map(|it| outer(&it.zone, inner))),
+            alive,
             ready,
             limit: largest.unwrap_or(0) + self.automaton.largest(),
             future,
@@ -266,6 +283,16 @@ impl<'a, 's> KnowledgeCache<'a, 's> {
         });
         self.known.insert(key, Rc::clone(&knowledge));
         Ok(knowledge)
+    }
+
+    /// The timings at which some member can take an input, and none would ignore it.
+    fn surely_ready(&mut self, future: &[Member], signal: SignalId) -> Result<Vec<Dbm>, Stop> {
+        let inner = self.automaton.clocks();
+        let deaf = estimate::unmoved(self.automaton, future, signal, false)?;
+        let deaf = Vec::from_iter(deaf.iter().map(|it| lift(&outer(&it.zone, inner), 0)));
+        let zones = estimate::enabled(self.automaton, future, signal)?;
+        let zones = Dbm::maximal(zones.iter().map(|it| outer(it, inner))).into_iter();
+        Ok(zones.flat_map(|zone| zone.outside(&deaf)).collect())
     }
 
     fn future(&mut self, seeds: &[Member]) -> Result<(Vec<Member>, Option<i64>), Stop> {

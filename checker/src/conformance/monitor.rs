@@ -3,6 +3,8 @@
 //! The only outer clock is the time since the start. With a tolerance, each observation may have
 //! happened that much sooner or later, so an output may have crossed an input on its way.
 
+use std::rc::Rc;
+
 use num_traits::Zero;
 
 use super::estimate::{self, Edges, Member, Reach, Readiness};
@@ -105,6 +107,11 @@ impl<'a, 's> Monitor<'a, 's> {
         2 * (time * i128::from(self.grain)).to_integer() as HalfTick
     }
 
+    /// The time of a cell that is a tick.
+    pub fn time_of(&self, cell: HalfTick) -> Time {
+        Time::new(cell.into(), (2 * self.grain).into())
+    }
+
     /// When the zones can be.
     pub fn times<'z>(&self, zones: impl IntoIterator<Item = &'z Dbm>) -> Times {
         let (zones, time) = (zones.into_iter(), self.time());
@@ -134,6 +141,40 @@ impl<'a, 's> Monitor<'a, 's> {
     pub fn when(&mut self, members: &[Member], signal: SignalId) -> Result<Times, Stop> {
         let zones = estimate::enabled(self.automaton, members, signal)?;
         Ok(self.times(&zones))
+    }
+
+    /// When some of the members would ignore a signal.
+    pub fn when_deaf(&mut self, members: &[Member], signal: SignalId) -> Result<Times, Stop> {
+        let deaf = estimate::unmoved(self.automaton, members, signal, false)?;
+        Ok(self.times(deaf.iter().map(|it| &it.zone)))
+    }
+
+    /// Whether the automaton may be ready for a signal at an admitted time.
+    pub fn awaits(&mut self, time: Time, signal: SignalId) -> Result<bool, Stop> {
+        let members = self.at(&self.members.clone(), time, &[])?;
+        Ok(!self.when(&members, signal)?.is_empty())
+    }
+
+    /// The current states as a new start: the time is 0, no edge has been taken, and the clocks that
+    /// no longer matter are forgotten. Equal situations give equal lists.
+    pub fn snapshot(&mut self) -> Result<Vec<Member>, Stop> {
+        let (time, mut members) = (self.time(), Vec::new());
+        for member in &self.members {
+            let mut clocks = member.zone.identity();
+            clocks[time.index()] = (ClockIndex::ZERO, 0);
+            let (state, mut zone) = (member.state, member.zone.mapped(&clocks));
+            self.automaton.mode(state)?.forget(&mut zone);
+            let taken = Rc::default();
+            members.push(Member { state, zone, taken });
+        }
+        let mut members = estimate::reduced(members);
+        members.sort_by_key(|it| it.state);
+        Ok(members)
+    }
+
+    /// Goes on from a [`snapshot`](Self::snapshot).
+    pub fn restore(&mut self, members: &[Member]) {
+        self.members = members.to_vec();
     }
 
     /// The states at a time, if nothing is observed until then.

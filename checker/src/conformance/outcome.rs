@@ -1,5 +1,7 @@
 //! What a conformance check finds.
 
+use std::time::Duration;
+
 use super::Role;
 use crate::network::{EdgeId, ProcessId, Site};
 use crate::symbolic::product::{Ended, Stop};
@@ -20,6 +22,13 @@ pub struct Outcome {
     pub steps: u64,
     /// The inputs and outputs that occurred, by name.
     pub exchanged: Vec<String>,
+    /// The inputs that the environment could have given at some time when the specification was not
+    /// ready for them, and that were not given then.
+    pub withheld: Vec<String>,
+    /// Why a written test ended before its last step, though nothing was wrong.
+    pub cut_short: Option<String>,
+    /// How long a written test took.
+    pub elapsed: Duration,
     /// The edges on runs of the specification that explain the tests.
     pub covered: Vec<(ProcessId, EdgeId)>,
     /// An expression whose result has [wrapped](crate::Overflow::Wrap), for each party with one.

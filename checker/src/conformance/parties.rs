@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use hashbrown::HashMap;
+
 use crate::InvalidNetwork;
 use crate::network::{
     Channel, ChannelId, Edge, Location, LocationId, Network, Place, Process, Site, Synchronisation,
@@ -92,15 +94,30 @@ pub enum InvalidParty {
 
 /// The signals of all parties.
 #[derive(Default)]
-pub(super) struct Signals(Vec<(String, Direction)>);
+pub(super) struct Signals {
+    list: Vec<(String, Direction)>,
+    /// The inputs by name, and the outputs.
+    numbers: [HashMap<String, SignalId>; 2],
+}
 
 impl Signals {
     pub fn name(&self, signal: SignalId) -> &str {
-        &self.0[signal.0].0
+        &self.list[signal.0].0
     }
 
     pub fn find(&self, name: &str, direction: Direction) -> Option<SignalId> {
-        self.going(direction).find(|&it| self.name(it) == name)
+        self.numbers[direction as usize].get(name).copied()
+    }
+
+    pub fn is_input(&self, signal: SignalId) -> bool {
+        self.list[signal.0].1 == Direction::Input
+    }
+
+    pub fn names<'s>(&self, signals: impl IntoIterator<Item = &'s SignalId>) -> Vec<String> {
+        signals
+            .into_iter()
+            .map(|&it| self.name(it).to_owned())
+            .collect()
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = SignalId> {
@@ -112,14 +129,15 @@ impl Signals {
     }
 
     fn going(&self, direction: Direction) -> impl Iterator<Item = SignalId> {
-        let all = (0..self.0.len()).map(SignalId);
-        all.filter(move |it| self.0[it.0].1 == direction)
+        let all = (0..self.list.len()).map(SignalId);
+        all.filter(move |it| self.list[it.0].1 == direction)
     }
 
     fn add(&mut self, port: &Port) -> SignalId {
-        self.find(&port.signal, port.direction).unwrap_or_else(|| {
-            self.0.push((port.signal.clone(), port.direction));
-            SignalId(self.0.len() - 1)
+        let numbers = &mut self.numbers[port.direction as usize];
+        *numbers.entry_ref(&port.signal).or_insert_with(|| {
+            self.list.push((port.signal.clone(), port.direction));
+            SignalId(self.list.len() - 1)
         })
     }
 }

@@ -61,6 +61,14 @@ impl Times {
         Some((self.0.first()?.0, self.0.last()?.1))
     }
 
+    pub fn contains(&self, cell: HalfTick) -> bool {
+        self.0.iter().any(|run| (run.0..=run.1).contains(&cell))
+    }
+
+    pub fn or(&self, other: &Self) -> Self {
+        self.0.iter().chain(&other.0).copied().collect()
+    }
+
     pub fn and(&self, other: &Self) -> Self {
         let overlaps = |&(first, last): &(HalfTick, HalfTick)| {
             let later = &other.0[other.0.partition_point(|run| run.1 < first)..];
@@ -110,7 +118,7 @@ mod tests {
     #[test]
     fn operations_agree_with_sets_of_cells() {
         let mut random = fastrand::Rng::with_seed(1);
-        let has = |times: &Times, cell| times.0.iter().any(|it| (it.0..=it.1).contains(&cell));
+        let has = Times::contains;
         for _ in 0..300 {
             let [a, b] = [(); 2].map(|()| {
                 let runs = (0..4).map(|_| (random.i64(0..20), random.i64(0..20)));
@@ -118,6 +126,7 @@ mod tests {
             });
             for cell in 0..20 {
                 assert_eq!(has(&a.and(&b), cell), has(&a, cell) && has(&b, cell));
+                assert_eq!(has(&a.or(&b), cell), has(&a, cell) || has(&b, cell));
                 assert_eq!(has(&a.without(&b), cell), has(&a, cell) && !has(&b, cell));
                 assert!(a.nearest(cell).map_or(a.is_empty(), |it| has(&a, it)));
             }

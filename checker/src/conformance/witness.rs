@@ -119,7 +119,7 @@ fn replay(
     for &(ticks, signal) in events {
         let time = ticks / i128::from(parties.grain);
         monitor.admit(time)?;
-        let input = signal.filter(|signal| signals.inputs().any(|it| it == *signal));
+        let input = signal.filter(|&it| signals.is_input(it));
         let observation = match signal.map(|it| signals.name(it).to_owned()) {
             Some(name) if input.is_some() => Observation::Input(name),
             Some(name) => Observation::Output(name),

@@ -9,4 +9,4 @@ mod uml;
 pub use model::{OverflowArgs, SweepArgs};
 pub use output::{Format, OutputArgs};
 pub use search::{LimitArgs, SearchArgs, parse_duration};
-pub use uml::{ActivityArgs, UseCaseArgs};
+pub use uml::{ActivityArgs, QueueArgs, UseCaseArgs};

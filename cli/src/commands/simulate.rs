@@ -1,5 +1,6 @@
 //! `tazo simulate`.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use tazo_analysis::spelling::parse_time;
@@ -8,7 +9,7 @@ use tazo_analysis::{Error, Result, Session, Status, json};
 use tazo_checker::trace::Time;
 use tazo_support::text;
 
-use crate::args::{Format, LimitArgs, OutputArgs, OverflowArgs};
+use crate::args::{Format, LimitArgs, OutputArgs, OverflowArgs, QueueArgs};
 use crate::output;
 use crate::simulate::dialogue::{Dialogue, HELP};
 use crate::simulate::observable;
@@ -52,6 +53,8 @@ pub struct Args {
     #[arg(long = "set", value_name = "NAME=VALUE")]
     settings: Vec<Setting>,
     #[command(flatten)]
+    queue: QueueArgs,
+    #[command(flatten)]
     overflow: OverflowArgs,
     #[command(flatten)]
     limits: LimitArgs,
@@ -71,17 +74,31 @@ pub fn run(args: &Args) -> Result<Status> {
         true => Session::new(limits.options()),
         false => limits.session(),
     };
-    let subject =
-        session.within(|| Subject::load(&args.files, constants, args.overflow.overflow))??;
-    if let Subject::Activities(translation) = &subject {
-        translation.doubts().iter().for_each(output::note);
+    let subject = session.within(|| {
+        Subject::load(
+            &args.files,
+            constants,
+            args.overflow.overflow,
+            args.queue.length,
+        )
+    })??;
+    match subject.translation() {
+        Some(translation) => translation.doubts().iter().for_each(output::note),
+        None if args.queue.length.is_some() => {
+            return Err(Error::Usage(
+                "--queue is for UML, not for automata".to_owned(),
+            ));
+        }
+        None => {}
     }
     observable::check_names(&subject, args.observable.as_deref().unwrap_or_default())?;
     let mut run = session.within(|| Simulator::new(&subject, args.seed))??;
     let (mut status, is_json) = (Status::Success, args.output.format == Format::Json);
     if args.interactive {
         // Each command has the whole time limit, and so has the report at the end.
-        if !Dialogue::new(&mut run, limits.options(), is_json).hold()? {
+        if !Dialogue::new(&mut run, limits.options(), is_json)
+            .hold(io::stdin().lock(), io::stdin().is_terminal())?
+        {
             status = Status::Invalid;
         }
         session = limits.session();

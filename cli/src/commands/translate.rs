@@ -69,7 +69,7 @@ fn crud(input: &UseCaseArgs, target: &Target) -> Result<Status> {
 }
 
 fn timed(input: &ActivityArgs, target: &Target) -> Result<Status> {
-    let export = Outputs::sparing(&input.files).claim_for_export(&target.output)?;
+    let export = Outputs::sparing(input.paths()).claim_for_export(&target.output)?;
     let activities = input.translate()?;
     let Some(translation) = activities.translation() else {
         return Ok(Status::Undecided);

@@ -1,18 +1,20 @@
 //! Which parts of the specification the tests went through.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
+use std::path::Path;
 
 use serde::Serialize;
 use tazo_analysis::run::NodeView;
-use tazo_checker::network::{EdgeId, LocationId, ProcessId};
+use tazo_checker::conformance::{Boundary, Suite};
+use tazo_checker::network::{ClockId, EdgeId, LocationId, ProcessId};
 use tazo_frontend::Model;
 use tazo_frontend::uml::timed::Translation;
-use tazo_support::text::one_line;
+use tazo_support::text::{count, one_line};
 
 use crate::subject::Subject;
 
-/// The most nodes that are listed in text.
+/// The most nodes or edges that are listed in text.
 const LISTED: usize = 20;
 
 /// The nodes of activities, or the locations of automata, each with its process as its activity.
@@ -80,13 +82,179 @@ impl fmt::Display for Coverage {
             covered + missed
         )?;
         writeln!(f, "{}", if missed > 0 { " Not covered:" } else { "" })?;
-        for it in self.uncovered.iter().take(LISTED) {
-            let name = one_line(&format!("{}.{}", it.activity, it.node));
-            writeln!(f, "  {name}  ({})", it.origin())?;
+        let line = |it: &NodeView| located(&format!("{}.{}", it.activity, it.node), it);
+        write_list(f, self.uncovered.iter().map(line))
+    }
+}
+
+fn write_list(
+    f: &mut fmt::Formatter<'_>,
+    lines: impl ExactSizeIterator<Item = String>,
+) -> fmt::Result {
+    let more = lines.len().saturating_sub(LISTED);
+    lines
+        .take(LISTED)
+        .try_for_each(|line| writeln!(f, "  {line}"))?;
+    match more {
+        0 => Ok(()),
+        more => writeln!(f, "  and {more} more, which --format json lists"),
+    }
+}
+
+/// A suite that has been written, and what it leaves out.
+#[derive(Clone, Debug, Serialize)]
+pub struct WrittenSuite {
+    pub file: String,
+    pub tests: u64,
+    pub steps: u64,
+    /// How many edges of the specification the tests take.
+    pub edges: usize,
+    /// How many boundaries of guards they meet.
+    pub boundaries: usize,
+    pub uncovered: Vec<Uncovered>,
+}
+
+/// An edge that no test takes, or does not take at a boundary.
+#[derive(Clone, Debug, Serialize)]
+pub struct Uncovered {
+    /// The node that the edge leaves.
+    #[serde(flatten)]
+    pub from: NodeView,
+    /// The name of the node that it enters.
+    pub to: String,
+    /// The bound of a guard, such as `x <= 40`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub boundary: Option<String>,
+}
+
+impl WrittenSuite {
+    pub fn new(file: &Path, specification: &Subject, suite: &Suite) -> Self {
+        let model = specification.model();
+        let drawn = |(process, edge): (ProcessId, EdgeId)| match specification.translation() {
+            Some(translation) => {
+                let crossed = translation.crossed(process, edge).into_iter();
+                crossed
+                    .map(|(activity, edge)| (activity, edge.index()))
+                    .collect()
+            }
+            None => vec![(process.index(), edge.index())],
+        };
+        let taken: BTreeSet<_> = suite
+            .outcome
+            .covered
+            .iter()
+            .copied()
+            .flat_map(drawn)
+            .collect();
+        let processes = model.network().processes.iter().zip((0..).map(ProcessId));
+        let all = processes
+            .flat_map(|(it, id)| (0..it.edges.len() as u32).map(move |edge| (id, EdgeId(edge))));
+        let all: BTreeSet<_> = all.flat_map(drawn).collect();
+        let mut uncovered = Vec::from_iter(
+            all.difference(&taken)
+                .map(|&it| Uncovered::new(specification, it, None)),
+        );
+        // Several edges of a network may stand for one of a diagram, as for each value of a signal.
+        let mut missed = BTreeSet::new();
+        for it in &suite.missed {
+            let edge = drawn((it.process, it.edge)).into_iter().next();
+            missed.extend(
+                edge.filter(|it| taken.contains(it))
+                    .map(|edge| (edge, bound(model, it))),
+            );
         }
-        match missed.saturating_sub(LISTED) {
-            0 => Ok(()),
-            more => writeln!(f, "  and {more} more, which --format json lists"),
+        uncovered.extend(
+            missed
+                .into_iter()
+                .map(|(edge, bound)| Uncovered::new(specification, edge, Some(bound))),
+        );
+        Self {
+            file: file.display().to_string(),
+            tests: suite.outcome.tests,
+            steps: suite.outcome.steps,
+            edges: taken.len(),
+            boundaries: suite.met,
+            uncovered,
         }
     }
+}
+
+fn bound(model: &Model, boundary: &Boundary) -> String {
+    let name = |it: ClockId| model.network().clocks[it.index()].name.as_str();
+    let minus = boundary
+        .minus
+        .map_or(String::new(), |it| format!(" - {}", name(it)));
+    format!(
+        "{}{minus} {} {}",
+        name(boundary.clock),
+        boundary.relation,
+        boundary.bound
+    )
+}
+
+impl Uncovered {
+    /// The edge is given by its activity or its process, and its index there.
+    fn new(
+        specification: &Subject,
+        (owner, edge): (usize, usize),
+        boundary: Option<String>,
+    ) -> Self {
+        let [from, to] = match specification {
+            Subject::Activities(translation) => {
+                let (diagrams, edge) = (
+                    translation.diagrams(),
+                    &translation.diagrams().activities[owner].edges[edge],
+                );
+                [edge.source, edge.target].map(|node| NodeView::new(diagrams, owner, node))
+            }
+            Subject::Automata(model) => {
+                let edge = &model.network().processes[owner].edges[edge];
+                [edge.source, edge.target]
+                    .map(|at| NodeView::of_location(model, ProcessId(owner as u32), at))
+            }
+        };
+        let to = to.node;
+        Self { from, to, boundary }
+    }
+}
+
+impl fmt::Display for WrittenSuite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (tests, steps) = (
+            count(self.tests as usize, "test"),
+            count(self.steps as usize, "step"),
+        );
+        let (edges, boundaries) = (
+            count(self.edges, "edge"),
+            count(self.boundaries, "boundary"),
+        );
+        write!(
+            f,
+            "Wrote {tests} of {steps} to {}. They cover {edges} and {boundaries} of guards.",
+            one_line(&self.file)
+        )?;
+        writeln!(
+            f,
+            "{}",
+            if self.uncovered.is_empty() {
+                ""
+            } else {
+                " Not covered:"
+            }
+        )?;
+        let line = |Uncovered { from, to, boundary }: &Uncovered| {
+            let boundary = boundary
+                .as_ref()
+                .map_or(String::new(), |it| format!(", at the boundary of {it}"));
+            located(
+                &format!("{}.{} -> {to}{boundary}", from.activity, from.node),
+                from,
+            )
+        };
+        write_list(f, self.uncovered.iter().map(line))
+    }
+}
+
+fn located(text: &str, node: &NodeView) -> String {
+    format!("{}  ({})", one_line(text), node.origin())
 }

@@ -1,5 +1,6 @@
 //! The result of `tazo conform`. The fields are the JSON form; `Display` is the text.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
@@ -8,10 +9,12 @@ use tazo_analysis::run::{Exact, ObservationKind, RunView, Timeline};
 use tazo_checker::conformance::{self as checker, Allowed, Direction, Event, Failure, Observation};
 use tazo_checker::trace::Time;
 use tazo_checker::{Limit, Window};
+use tazo_frontend::uml::timed::Message;
 use tazo_support::text::{self, count, indented, one_line};
 
 pub use super::coverage::Coverage;
-use super::wiring::{CROWDED, Wired};
+use super::coverage::WrittenSuite;
+use super::wiring::Wired;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -52,6 +55,16 @@ pub struct Outcome {
     pub outputs: Vec<String>,
     /// The inputs and outputs that never occurred.
     pub unused: Vec<String>,
+    /// The inputs that were not given at some time, as the specification was not ready for them.
+    pub withheld: Vec<String>,
+    /// The failure, as a test of a suite.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
+    /// The files that the test was saved in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub saved: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suite: Option<WrittenSuite>,
     #[serde(flatten)]
     pub effort: Effort,
     pub seconds: f64,
@@ -72,6 +85,37 @@ pub enum Effort {
         tolerance: Option<Exact>,
         coverage: Coverage,
     },
+    /// Written tests were run.
+    Suite {
+        tests: u64,
+        steps: u64,
+        cases: Vec<CaseView>,
+        coverage: Coverage,
+    },
+    /// A log was judged.
+    Recorded {
+        steps: u64,
+        coverage: Coverage,
+    },
+    /// A suite was written, and nothing was judged.
+    Written {},
+}
+
+/// How one written test ended.
+#[derive(Clone, Debug, Serialize)]
+pub struct CaseView {
+    pub name: String,
+    pub verdict: Verdict,
+    /// Why it is not a pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Why it ended before its last step, though nothing was wrong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cut_short: Option<String>,
+    pub seconds: f64,
+    /// The trace and what was allowed instead, as text.
+    #[serde(skip)]
+    pub details: String,
 }
 
 /// What the specification allows in place of the last step of the trace.
@@ -103,6 +147,13 @@ impl Outcome {
             own.map(|wire| wire.0.clone())
         };
         let all = names(Direction::Input).chain(names(Direction::Output));
+        let [exchanged, withheld]: [HashSet<_>; 2] =
+            [&outcome.exchanged, &outcome.withheld].map(|messages| {
+                messages
+                    .iter()
+                    .map(|it| Message::parse(it).signal().to_owned())
+                    .collect()
+            });
         let mut view = Self {
             verdict: Verdict::Pass,
             reason: None,
@@ -112,22 +163,27 @@ impl Outcome {
             allowed: None,
             inputs: names(Direction::Input).collect(),
             outputs: names(Direction::Output).collect(),
-            unused: all.filter(|it| !outcome.exchanged.contains(it)).collect(),
+            unused: all.filter(|it| !exchanged.contains(it)).collect(),
+            withheld: names(Direction::Input)
+                .filter(|it| withheld.contains(it))
+                .collect(),
+            test: None,
+            saved: Vec::new(),
+            suite: None,
             effort,
             seconds,
         };
         let doubt = parties.iter().flatten().find_map(|party| party.doubt());
         let (verdict, reason) = match &outcome.verdict {
-            checker::Verdict::Error(role, fault) if fault.site == CROWDED => {
-                let why = "a branch holds more tokens at once than its translation has room for";
-                (Verdict::Inconclusive, format!("in the {role}, {why}"))
-            }
             checker::Verdict::Error(role, fault) => {
                 let party = parties[*role as usize].expect("only a model that is given evaluates");
-                (
-                    Verdict::Error,
-                    format!("in the {role}: {}", party.subject.blame(fault)),
-                )
+                match party.dead_end(fault.site) {
+                    Some(why) => (Verdict::Inconclusive, format!("in the {role}, {why}")),
+                    None => (
+                        Verdict::Error,
+                        format!("in the {role}: {}", party.subject.blame(fault)),
+                    ),
+                }
             }
             checker::Verdict::Inconclusive(why) => (Verdict::Inconclusive, why.to_string()),
             _ if doubt.is_some() => (Verdict::Inconclusive, doubt.unwrap_or_default()),
@@ -262,53 +318,113 @@ impl Outcome {
             Effort::Exhaustive { .. } => {
                 "the specification allows all that the implementation does"
             }
-            Effort::Online { .. } => "the specification allows all that the program did",
+            Effort::Online { .. } | Effort::Suite { .. } => {
+                "the specification allows all that the program did"
+            }
+            Effort::Recorded { .. } => "the specification allows all that the log shows",
+            Effort::Written {} => "the suite is written",
         })
+    }
+
+    /// The trace, unless it passes, and what was allowed in place of its last step.
+    pub fn evidence(&self) -> String {
+        let is_shown = self.verdict != Verdict::Pass && !self.trace.steps.is_empty();
+        let trace = is_shown.then(|| format!("{}\n", indented(&self.trace)));
+        let allowed = self
+            .allowed
+            .as_ref()
+            .map(|it| format!("Allowed instead:\n{}\n", indented(it)));
+        trace.into_iter().chain(allowed).collect()
     }
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}: {}\n", self.verdict.name(), self.explanation())?;
-        if self.verdict != Verdict::Pass && !self.trace.steps.is_empty() {
-            writeln!(f, "{}", indented(&self.trace))?;
-        }
-        if let Some(allowed) = &self.allowed {
-            writeln!(f, "Allowed instead:\n{}", indented(allowed))?;
-        }
-        if self.verdict != Verdict::Fail && !self.unused.is_empty() {
-            let unused = text::shortened(&self.unused.join(", "), 200);
-            writeln!(f, "Never occurred: {unused}")?;
-        }
-        let seconds = text::seconds(self.seconds);
-        match &self.effort {
-            Effort::Exhaustive { explored } => {
-                writeln!(
-                    f,
-                    "{} explored in {seconds}",
-                    count(*explored as usize, "state")
-                )
+        f.write_str(&self.evidence())?;
+        match (&self.test, &self.saved[..]) {
+            (None, _) => {}
+            (Some(test), []) => writeln!(
+                f,
+                "As a test, which --save-failure FILE adds to a suite:\n{}",
+                indented(test)
+            )?,
+            (Some(_), files) => {
+                writeln!(f, "Saved as a test in {}.", one_line(&files.join(" and ")))?
             }
-            Effort::Online {
+        }
+        let listed = |names: &[String]| text::shortened(&names.join(", "), 200);
+        if self.verdict != Verdict::Fail && !self.unused.is_empty() {
+            writeln!(f, "Never occurred: {}", listed(&self.unused))?;
+        }
+        if self.verdict != Verdict::Fail && !self.withheld.is_empty() {
+            writeln!(
+                f,
+                "Inputs withheld while the specification was not ready: {}",
+                listed(&self.withheld)
+            )?;
+            writeln!(
+                f,
+                "--eager-inputs gives them then too, and expects them to be ignored."
+            )?;
+        }
+        self.suite.iter().try_for_each(|it| it.fmt(f))?;
+        writeln!(f, "{} {}", self.effort, text::seconds(self.seconds))
+    }
+}
+
+impl fmt::Display for Effort {
+    /// All but the time that it took.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let count = |number: &u64, noun| count(*number as usize, noun);
+        match self {
+            Self::Exhaustive { explored } => write!(f, "{} explored in", count(explored, "state")),
+            Self::Online {
                 seed,
                 tests,
                 steps,
                 tolerance,
                 coverage,
             } => {
-                let (tests, steps) = (
-                    count(*tests as usize, "test"),
-                    count(*steps as usize, "step"),
-                );
                 let time = match tolerance {
                     Some(it) => format!("in real time, with a tolerance of {it} time units"),
                     None => "in virtual time".to_owned(),
                 };
-                writeln!(
+                let (tests, steps) = (count(tests, "test"), count(steps, "step"));
+                write!(f, "{coverage}{tests} and {steps} {time}, seed {seed},")
+            }
+            Self::Suite {
+                tests,
+                steps,
+                cases,
+                coverage,
+            } => {
+                for case in cases {
+                    match (&case.reason, &case.cut_short) {
+                        (Some(why), _) => {
+                            writeln!(f, "{}: {}: {why}", case.name, case.verdict.name())?
+                        }
+                        (_, Some(why)) => {
+                            writeln!(f, "{}: cut short: {}", case.name, one_line(why))?
+                        }
+                        _ => {}
+                    }
+                }
+                let passed = cases
+                    .iter()
+                    .filter(|it| it.verdict == Verdict::Pass)
+                    .count();
+                write!(
                     f,
-                    "{coverage}{tests} and {steps} {time}, seed {seed}, {seconds}"
+                    "{coverage}{passed} of {} passed, with {}, in",
+                    count(tests, "test"),
+                    count(steps, "step")
                 )
             }
+            Self::Recorded { steps, coverage } => {
+                write!(f, "{coverage}{} judged in", count(steps, "event"))
+            }
+            Self::Written {} => write!(f, "Done in"),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A program that speaks lines. It never blocks the caller, and does not outlive this value.
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::thread;
@@ -10,9 +10,7 @@ use std::time::{Duration, Instant};
 use tazo_support::process_group::ProcessGroup;
 
 use crate::interrupt;
-
-/// A longer line is cut, and is the last that is read.
-pub const MAX_LINE: usize = 4096;
+use crate::lines::{self, MAX_LINE};
 
 /// How many lines are read ahead. A program that writes more has to wait.
 const BACKLOG: usize = 1024;
@@ -108,16 +106,12 @@ impl Drop for Process {
     }
 }
 
+/// A line past the limit is the last that is read.
 fn read(stdout: ChildStdout, heard: &SyncSender<(Vec<u8>, Instant)>) -> Option<()> {
     let mut stdout = BufReader::new(stdout);
     loop {
-        let mut line = Vec::new();
-        let mut bounded = stdout.by_ref().take(MAX_LINE as u64 + 1);
-        bounded
-            .read_until(b'\n', &mut line)
-            .ok()
-            .filter(|&it| it > 0)?;
-        let is_whole = line.pop_if(|last| *last == b'\n').is_some();
+        let line = lines::read(&mut stdout).ok()??;
+        let is_whole = line.len() <= MAX_LINE;
         heard.send((line, Instant::now())).ok()?;
         is_whole.then_some(())?;
     }

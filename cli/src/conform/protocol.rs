@@ -8,9 +8,11 @@ use tazo_analysis::spelling::parse_time;
 use tazo_checker::Undecided;
 use tazo_checker::conformance::{Breach, Program};
 use tazo_checker::trace::Time;
+use tazo_frontend::uml::timed::Message;
 use tazo_support::text;
 
-use super::process::{Heard, MAX_LINE, Process};
+use super::process::{Heard, Process};
+use crate::lines::MAX_LINE;
 use crate::output;
 
 /// How long a program has to end once its stdin is closed, or to be seen dead.
@@ -47,6 +49,43 @@ fn quoted(line: &str) -> String {
     format!("`{}`", text::shortened(line, 60))
 }
 
+fn broken<T>(why: &str) -> Result<T, Breach> {
+    Err(Breach::Protocol(format!("the program {why}")))
+}
+
+/// A program's line as text, without the space around it.
+pub fn text(line: Vec<u8>) -> Result<String, Breach> {
+    if line.len() > MAX_LINE {
+        return broken(&format!("wrote a line of more than {MAX_LINE} bytes"));
+    }
+    match String::from_utf8(line) {
+        Ok(line) => Ok(line.trim_start_matches('\u{feff}').trim().to_owned()),
+        Err(_) => broken("wrote a line that is not UTF-8"),
+    }
+}
+
+/// The output that answers a wait, with its delay.
+pub fn answer(line: &str, delay: Time) -> Result<Option<(String, Time)>, Breach> {
+    let (answer, mut words) = (quoted(line), line.split_whitespace());
+    let (first, last) = (words.next(), words.next_back());
+    let name = words.collect::<Vec<_>>().join(" ");
+    let why = match (first, last.map(parse_time)) {
+        (Some("quiet"), None) => return Ok(None),
+        (Some("output"), Some(Ok(after))) if !name.is_empty() => {
+            if *after.denom() >= 1 << 32 {
+                let why = format!("the time in {answer} is too fine to be kept exact");
+                return Err(Breach::Stopped(Undecided::Beyond(why)));
+            }
+            if after <= delay {
+                return Ok(Some((Message::parse(&name).to_string(), after)));
+            }
+            "which lies beyond the end of the wait"
+        }
+        _ => "which is neither `quiet` nor `output NAME DELAY`",
+    };
+    broken(&format!("answered `wait {delay}` with {answer}, {why}"))
+}
+
 impl<'a> Runner<'a> {
     pub fn new(
         command: &'a [OsString],
@@ -79,19 +118,12 @@ impl<'a> Runner<'a> {
         when: Option<&str>,
     ) -> Result<Option<(String, Instant)>, Breach> {
         let deadline = self.deadline.filter(|&it| it < until);
-        let broken = |why: &str| Err(Breach::Protocol(format!("the program {why}")));
         loop {
             match (self.process().hear(deadline.unwrap_or(until)), when) {
-                (Heard::Line(line, _), _) if line.len() > MAX_LINE => {
-                    return broken(&format!("wrote a line of more than {MAX_LINE} bytes"));
-                }
                 (Heard::Line(line, at), _) => {
-                    let Ok(line) = String::from_utf8(line) else {
-                        return broken("wrote a line that is not UTF-8");
-                    };
-                    let line = line.trim_start_matches('\u{feff}').trim();
+                    let line = text(line)?;
                     if !line.is_empty() {
-                        return Ok(Some((line.to_owned(), at)));
+                        return Ok(Some((line, at)));
                     }
                     if at < deadline.unwrap_or(until) {
                         continue;
@@ -122,26 +154,7 @@ impl<'a> Runner<'a> {
                 self.patience
             )));
         };
-        let (answer, mut words) = (quoted(&line), line.split_whitespace());
-        let (first, last) = (words.next(), words.next_back());
-        let name = words.collect::<Vec<_>>().join(" ");
-        let why = match (first, last.map(parse_time)) {
-            (Some("quiet"), None) => return Ok(None),
-            (Some("output"), Some(Ok(after))) if !name.is_empty() => {
-                if *after.denom() >= 1 << 32 {
-                    let why = format!("the time in {answer} is too fine to be kept exact");
-                    return Err(Breach::Stopped(Undecided::Beyond(why)));
-                }
-                if after <= delay {
-                    return Ok(Some((name, after)));
-                }
-                "which lies beyond the end of the wait"
-            }
-            _ => "which is neither `quiet` nor `output NAME DELAY`",
-        };
-        Err(Breach::Protocol(format!(
-            "the program answered `{order}` with {answer}, {why}"
-        )))
+        answer(&line, delay)
     }
 
     fn wait_really(
@@ -156,7 +169,7 @@ impl<'a> Runner<'a> {
         }
         let output = self.held.take_if(|(_, at)| *at <= until);
         let time = |at: Instant| in_units(at.saturating_duration_since(self.started), unit);
-        Ok(output.map(|(name, at)| (name, time(at))))
+        Ok(output.map(|(name, at)| (Message::parse(&name).to_string(), time(at))))
     }
 }
 

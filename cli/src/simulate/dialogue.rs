@@ -1,7 +1,7 @@
 //! Stepping by hand: a command on each line of stdin.
 
 use std::fmt::Display;
-use std::io::{self, BufRead, IsTerminal};
+use std::io::BufRead;
 
 use tazo_analysis::spelling::parse_time;
 use tazo_analysis::{Error, Result};
@@ -12,6 +12,7 @@ use tazo_support::text::{indented, shortened};
 
 use super::simulator::{Simulator, explain};
 use super::wording;
+use crate::lines::{self, MAX_LINE};
 use crate::output;
 
 pub const HELP: &str = "\
@@ -55,25 +56,26 @@ impl<'r, 'a> Dialogue<'r, 'a> {
     }
 
     /// Gives whether all went well. At a terminal, a command that is refused does not count.
-    pub fn hold(mut self) -> Result<bool> {
-        let (is_terminal, mut all_done) = (io::stdin().is_terminal(), true);
+    pub fn hold(mut self, mut input: impl BufRead, is_terminal: bool) -> Result<bool> {
+        let mut all_done = true;
         if is_terminal {
             self.say("Type `help` for the commands.\n")?;
         }
         let menu = self.menu().unwrap_or_else(|Complaint(why)| why + "\n");
         self.say(menu)?;
-        let mut lines = io::stdin().lock().split(b'\n');
         loop {
             if is_terminal {
                 self.say("> ")?;
             }
-            let Some(line) = lines
-                .next()
-                .transpose()
-                .map_err(Error::io("read", "stdin"))?
-            else {
+            let Some(line) = lines::read(&mut input).map_err(Error::io("read", "stdin"))? else {
                 break;
             };
+            if line.len() > MAX_LINE {
+                output::note(format_args!(
+                    "error: a command has at most {MAX_LINE} bytes"
+                ));
+                return Ok(false);
+            }
             let line = String::from_utf8_lossy(&line);
             let line = line.trim_start_matches('\u{feff}').trim();
             if matches!(line, "quit" | "q" | "exit") {

@@ -4,8 +4,8 @@ use tazo_analysis::run::{EdgeView, ObservationKind, RunView, Timeline};
 use tazo_analysis::{Error, Result};
 use tazo_checker::network::array_of;
 use tazo_checker::simulation::{Choice, Simulation};
-use tazo_checker::trace::{Move, Step};
-use tazo_frontend::uml::timed::Translation;
+use tazo_checker::trace::{Move, State, Step};
+use tazo_frontend::uml::timed::{Message, Translation};
 
 use crate::subject::{Subject, same};
 
@@ -17,9 +17,9 @@ struct SignalEvent {
     is_observable: bool,
 }
 
-/// An array's name means each of its channels.
+/// An array's name means each of its channels, and a signal's name each of its messages.
 fn means(name: &str, signal: &str) -> bool {
-    same(name, signal) || array_of(signal) == name
+    same(name, signal) || same(name, Message::parse(signal).signal()) || array_of(signal) == name
 }
 
 /// Refuses a name that no signal or channel has.
@@ -50,7 +50,8 @@ pub fn timeline(subject: &Subject, steps: &[Step], seed: u64, names: &[String]) 
     for step in steps.iter().map(Some).chain([None]) {
         let choices = replay.choices();
         let is_input = |it: &Choice| {
-            signal_event(subject, it).is_some_and(|it| it.kind == ObservationKind::Input)
+            signal_event(subject, it, replay.state())
+                .is_some_and(|it| it.kind == ObservationKind::Input)
         };
         let is_news = timeline
             .steps
@@ -72,7 +73,7 @@ pub fn timeline(subject: &Subject, steps: &[Step], seed: u64, names: &[String]) 
             .expect("the run took this step");
         let taken = choices.iter().flatten().find(|it| it.moves == step.moves);
         if let Some(seen) = taken
-            .and_then(|it| signal_event(subject, it))
+            .and_then(|it| signal_event(subject, it, &step.state))
             .filter(is_shown)
         {
             let now = subject.shown(replay.now());
@@ -86,9 +87,10 @@ pub fn timeline(subject: &Subject, steps: &[Step], seed: u64, names: &[String]) 
     timeline
 }
 
-fn signal_event(subject: &Subject, choice: &Choice) -> Option<SignalEvent> {
+/// The values of a signal are right only if the `state` is that after the action.
+fn signal_event(subject: &Subject, choice: &Choice, state: &State) -> Option<SignalEvent> {
     let model = match subject {
-        Subject::Activities(translation) => return exchange(translation, &choice.moves),
+        Subject::Activities(translation) => return exchange(translation, &choice.moves, state),
         Subject::Automata(model) => model,
     };
     let edges = EdgeView::all(model, &choice.moves);
@@ -109,7 +111,8 @@ fn signal_event(subject: &Subject, choice: &Choice) -> Option<SignalEvent> {
     })
 }
 
-fn exchange(translation: &Translation, moves: &[Move]) -> Option<SignalEvent> {
+/// A signal that goes through a queue is seen when it is sent.
+fn exchange(translation: &Translation, moves: &[Move], state: &State) -> Option<SignalEvent> {
     let (mut signal, mut sender, mut receivers) = (None, None, Vec::new());
     for it in moves {
         let Some(exchange) = translation.exchange(it.process, it.edge) else {
@@ -119,19 +122,23 @@ fn exchange(translation: &Translation, moves: &[Move]) -> Option<SignalEvent> {
         let at = translation.node(it.process, process.edges[it.edge.index()].source);
         let activities = &translation.diagrams().activities;
         let name = at.map_or(&process.name, |(activity, _)| &activities[activity].name);
-        signal = Some(&translation.signals()[exchange.signal]);
+        signal = Some((
+            &translation.signals()[exchange.signal],
+            translation.message(it, state)?,
+        ));
         match exchange.sends {
             true => sender = Some(name.as_str()),
             false => receivers.push(name.as_str()),
         }
     }
-    signal.map(|signal| SignalEvent {
+    let signal = signal.filter(|it| it.0.open || sender.is_some());
+    signal.map(|(signal, message)| SignalEvent {
         kind: match sender {
             None => ObservationKind::Input,
-            Some(_) if receivers.is_empty() => ObservationKind::Output,
+            Some(_) if signal.open => ObservationKind::Output,
             Some(_) => ObservationKind::Signal,
         },
-        signal: signal.name.clone(),
+        signal: message.to_string(),
         parties: parties(sender, &receivers),
         is_observable: signal.observable,
     })

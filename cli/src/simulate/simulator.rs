@@ -188,9 +188,11 @@ impl<'a> Simulator<'a> {
             } else if is_over && tokens.is_empty() {
                 document.ending = End::Finished;
             }
-            if translation.is_crowded(&state.locations) {
-                let why = "a branch holds more tokens at once than its translation has room for";
-                obstacle = Some(why.to_owned());
+            let mut ends = translation.dead_ends().into_iter();
+            let end = ends.find(|(process, at, _)| state.locations[process.index()] == *at);
+            match translation.is_crowded(&state.locations) {
+                true => obstacle = end.map(|it| it.2),
+                false => document.reason = end.map(|it| it.2),
             }
             document.tokens = Some(tokens);
             document.values = Some(translation.values(state).into_iter().collect());
@@ -236,6 +238,9 @@ impl fmt::Display for Document {
             End::Finished => writeln!(f, "Every activity has ended, at time {time}.")?,
             End::Deadlock if matches!(self.trace, RunForm::Automata(_)) => {}
             End::Deadlock => writeln!(f, "Deadlock at time {time}: no step is possible any more.")?,
+            End::Stuck if !reason.is_empty() => {
+                writeln!(f, "{}. The run ends at time {time}.", one_line(reason))?
+            }
             End::Stuck => writeln!(f, "A token is stuck. The run ends at time {time}.")?,
             End::Unknown => writeln!(f, "The run cannot go on: {reason}")?,
             End::Error => writeln!(f, "error: {}", one_line(reason))?,

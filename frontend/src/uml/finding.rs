@@ -43,6 +43,8 @@ pub enum FindingKind {
     Unreachable,
     /// An action may meet no object, but its words may mean no one stored object either.
     Suspect,
+    /// A signal is sent while its queue has no room.
+    FullQueue,
 }
 
 /// One step of a run: a token enters a node, or something happens to it there.
@@ -74,6 +76,7 @@ impl FindingKind {
             Self::Timelock => "timelock",
             Self::Unreachable => "unreachable",
             Self::Suspect => "suspect",
+            Self::FullQueue => "full-queue",
         }
     }
 

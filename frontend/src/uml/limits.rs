@@ -13,6 +13,8 @@ pub(super) const TIMED_NODES: Limit = Limit::new(
 pub(super) const TIMED_MOVES: Limit =
     Limit::new(50_000, "edges in the translation of timed activities");
 pub(super) const TIMED_CASES: Limit = Limit::new(256, "cases in the conditions at one node");
+pub(super) const SIGNAL_VALUES: Limit = Limit::new(256, "values at one position of a signal");
+pub(super) const SIGNAL_MESSAGES: Limit = Limit::new(1_024, "combinations of a signal's values");
 pub(super) const USE_CASE_NODES: Limit =
     Limit::new(200_000, "nodes and edges once calls are expanded");
 pub(super) const PAGE_ELEMENTS: Limit = Limit::new(50_000, "shapes, arrows and bends on a page");

@@ -149,6 +149,19 @@ class Times(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
+class OpenSignal(Record):
+    """A signal that has no counterpart among the activities."""
+
+    name: str
+    accepted: bool
+    sent: bool
+    messages: list[str] = field(default_factory=list)
+    """The messages that it is taken to bring, if it has values."""
+    likely: str | None = None
+    """The open signal that is likely its counterpart, misspelt."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Fault(Message):
     """An invalid evaluation, with a run that leads to it."""
 
@@ -162,4 +175,7 @@ class TimedReport(_Report):
     fault: Fault | None = None
     queries: list[TimedAnswer]
     times: list[Times] = field(default_factory=list)
+    open_signals: list[OpenSignal]
+    incomplete: list[str]
+    """The names of the activities that are not understood in full."""
     activities: int

@@ -6,6 +6,7 @@ use tazo_frontend::uml::timed::{self, EndTimes, Interleaving, Translation};
 
 use super::answer::TimedAnswer;
 use super::report::{FaultView, Report};
+use super::signals::OpenSignal;
 use super::times::Times;
 use crate::error::{Error, Result};
 use crate::message::Message;
@@ -27,11 +28,16 @@ pub struct Request {
     pub tokens: u8,
     /// Explore independent steps at one instant in every order, however many there are.
     pub every_order: bool,
+    /// The length of the queue of each signal, from 1 to [`Self::MAX_QUEUE`]. Without queues, a
+    /// sender waits for its receiver.
+    pub queue: Option<u8>,
 }
 
 impl Request {
     /// The most room for tokens in one branch.
     pub const MAX_TOKENS: u8 = 100;
+    /// The longest queue of a signal.
+    pub const MAX_QUEUE: u8 = 100;
 }
 
 impl Default for Request {
@@ -41,6 +47,7 @@ impl Default for Request {
             times: false,
             tokens: timed::Options::default().tokens as u8,
             every_order: false,
+            queue: None,
         }
     }
 }
@@ -64,12 +71,20 @@ impl Activities {
             let message = format!("tokens: give a number from 1 to {}", Request::MAX_TOKENS);
             return Err(Error::Usage(message));
         }
+        if request
+            .queue
+            .is_some_and(|it| !(1..=Request::MAX_QUEUE).contains(&it))
+        {
+            let message = format!("queue: give a number from 1 to {}", Request::MAX_QUEUE);
+            return Err(Error::Usage(message));
+        }
         let measured = diagrams.independent().filter(|_| request.times);
         let measured: Vec<_> = measured.map(|activity| activity.name.clone()).collect();
         let mut options = timed::Options::default();
         options.queries = request.formulas.clone();
         (options.queries).extend(measured.iter().flat_map(|name| EndTimes::formulas(name)));
         options.tokens = request.tokens.into();
+        options.queue = request.queue.map(usize::from);
         if request.every_order {
             options.interleaving = Interleaving::Every;
         }
@@ -112,7 +127,7 @@ impl Activities {
             message,
             place: None,
         });
-        let doubts = translation.doubts();
+        let doubts = [translation.doubts(), found.withheld].concat();
         let warnings = diagrams.warnings.iter().chain(translation.warnings());
         let view = |finding| FindingView::new(diagrams, finding);
         let report = Report {
@@ -124,6 +139,10 @@ impl Activities {
             }),
             queries: queries.into_iter().map(|(answer, _)| answer).collect(),
             times: times.collect(),
+            open_signals: OpenSignal::among(translation.signals()),
+            incomplete: (translation.incomplete().iter())
+                .map(|&it| diagrams.activities[it].name.clone())
+                .collect(),
             doubts: doubts.iter().map(Message::from).chain(undecided).collect(),
             warnings: warnings.map(Message::from).collect(),
             activities: diagrams.activities.len(),
@@ -141,8 +160,10 @@ fn answers(
     formulas: &[String],
     session: &Session,
 ) -> Result<Vec<(TimedAnswer, Option<Outcome>)>> {
-    let doubt = (translation.doubts().first()).map(|doubt| Message::from(doubt).message);
-    let answer = |query: &Query, formula: &str, mut outcome: Outcome| {
+    let answer = |index: usize, query: &Query, formula: &str, mut outcome: Outcome| {
+        let doubt = translation
+            .query_doubt(index)
+            .map(|doubt| Message::from(&doubt).message);
         let view = |outcome: &_| TimedAnswer::new(translation, formula, query, outcome);
         let omit_trace = |it: &mut Outcome| it.trace_omitted |= it.trace.take().is_some();
         let mut answer = session.worded(&mut outcome, omit_trace, view);
@@ -153,9 +174,9 @@ fn answers(
     };
     let compiled: Vec<_> = translation.queries().iter().flatten().cloned().collect();
     session.search(translation.model(), &compiled, None, |next| {
-        let queries = translation.queries().iter().zip(formulas);
-        let answers = queries.map(|(query, formula)| match query {
-            Ok(query) => answer(query, formula, next()),
+        let queries = translation.queries().iter().zip(formulas).enumerate();
+        let answers = queries.map(|(index, (query, formula))| match query {
+            Ok(query) => answer(index, query, formula, next()),
             Err(diagnostic) => (TimedAnswer::refused(formula, diagnostic), None),
         });
         answers.collect()

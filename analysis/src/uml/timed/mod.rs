@@ -16,9 +16,11 @@
 mod activities;
 mod answer;
 mod report;
+mod signals;
 mod times;
 
 pub use activities::{Activities, Request};
 pub use answer::{TimedAnswer, TimedPath};
 pub use report::{FaultView, Report};
+pub use signals::OpenSignal;
 pub use times::Times;

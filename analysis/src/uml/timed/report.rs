@@ -7,6 +7,7 @@ use tazo_frontend::uml::{Finding, Visit};
 use tazo_support::text;
 
 use super::answer::TimedAnswer;
+use super::signals::{OpenSignal, OpenSignals};
 use super::times::{Times, TimesTable};
 use crate::message::Message;
 use crate::run::PathView;
@@ -32,6 +33,10 @@ pub struct Report {
     /// When each activity ends, if that was asked.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub times: Vec<Times>,
+    /// The signals without a counterpart.
+    pub open_signals: Vec<OpenSignal>,
+    /// The names of the activities that are not understood in full.
+    pub incomplete: Vec<String>,
     /// What was not understood or decided.
     pub doubts: Vec<Message>,
     /// What was read but may not say what its author meant.
@@ -69,6 +74,8 @@ impl Report {
             fault: None,
             queries: Vec::new(),
             times: Vec::new(),
+            open_signals: Vec::new(),
+            incomplete: Vec::new(),
             doubts: Vec::new(),
             warnings: Vec::new(),
             activities: 0,
@@ -103,6 +110,12 @@ impl Report {
             "{} in {activities}",
             finding::summary(self.findings.iter().map(|it| it.warning))
         );
+        if !self.incomplete.is_empty() {
+            found += &format!(
+                ", {} understood in full",
+                self.activities - self.incomplete.len()
+            );
+        }
         if !self.queries.is_empty() {
             let verdicts: Vec<_> = self.queries.iter().map(|it| it.answer.verdict).collect();
             found += &format!("; {}", Verdict::summary(&verdicts));
@@ -123,6 +136,9 @@ impl fmt::Display for Report {
         }));
         parts.push(self.queries.iter().map(ToString::to_string).collect());
         parts.extend((!self.times.is_empty()).then(|| TimesTable(&self.times).to_string()));
+        parts.extend(
+            (!self.open_signals.is_empty()).then(|| OpenSignals(&self.open_signals).to_string()),
+        );
         let doubt = |it: &Message| format!("unknown: {}\n", text::one_line(&it.message));
         parts.push(self.doubts.iter().map(doubt).collect());
         for part in parts.iter().filter(|part| !part.is_empty()) {

@@ -75,6 +75,8 @@ pub struct Node {
     pub writes: Option<String>,
     /// What the node does to an object, if its metaclass says so.
     pub(crate) object_action: Option<ObjectAction>,
+    /// What the node does with values, if its metaclass says so.
+    pub(crate) operation: Option<Operation>,
     /// Whether the node starts with its activity if no edge leads to it, as an action of UML 2
     /// does.
     pub(crate) needs_no_token: bool,
@@ -163,8 +165,22 @@ pub(crate) enum ObjectActionKind {
     Destroy,
 }
 
+/// What a node of an XMI file does with values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Operation {
+    /// Gives a value. The text is an expression, in which a string or an enumeration's literal
+    /// stands in double quotes.
+    Value(String),
+    /// Calls a function of a library, such as `plus` of `IntegerFunctions`.
+    Function { package: String, name: String },
+    /// Stands for a parameter of its activity, counted among those of its direction.
+    Parameter { position: usize, is_output: bool },
+    /// Does what only its metaclass, or this phrase, describes.
+    Other(String),
+}
+
 /// An input or output of an action.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Pin {
     /// The pin's name. May be empty.
@@ -173,6 +189,12 @@ pub struct Pin {
     pub class: Option<String>,
     /// Whether the pin is an output.
     pub output: bool,
+    /// Whether the pin is an argument of a signal or a call, rather than its target.
+    pub(crate) is_argument: bool,
+    /// The value of a value pin, as in [`Operation::Value`].
+    pub(crate) value: Option<String>,
+    /// Whether an action may take no token from the pin, or several at once.
+    pub(crate) is_list: bool,
 }
 
 /// A control or object flow.
@@ -192,6 +214,12 @@ pub struct Edge {
     pub otherwise: bool,
     /// Whether the edge is an object flow in XMI.
     pub object_flow: bool,
+    /// The pins that the edge leaves and enters, each an index into its node's [`Node::pins`].
+    pub(crate) pins: [Option<usize>; 2],
+    /// Whether the edge brings the value that its target, a decision, tests.
+    pub(crate) is_decision_input: bool,
+    /// Whether the edge has the guard `true`, which tools also fill in for none.
+    pub(crate) has_true_guard: bool,
     /// The notes attached to it.
     pub notes: Vec<Note>,
     /// The edge's stereotypes, such as `TimedGuard`.
@@ -225,6 +253,7 @@ impl Node {
             pins: Vec::new(),
             writes: None,
             object_action: None,
+            operation: None,
             needs_no_token: false,
             notes: Vec::new(),
             stereotypes: Stereotypes::default(),
@@ -243,6 +272,9 @@ impl Edge {
             label: None,
             otherwise: false,
             object_flow: false,
+            pins: [None; 2],
+            is_decision_input: false,
+            has_true_guard: false,
             notes: Vec::new(),
             stereotypes: Stereotypes::default(),
             origin,

@@ -11,7 +11,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use activity::{Activity, Edge, EdgeId, Lane, LaneId, Node, NodeId, NodeKind, Pin};
-pub(crate) use activity::{ObjectAction, ObjectActionKind};
+pub(crate) use activity::{ObjectAction, ObjectActionKind, Operation};
 pub use geometry::{Bounds, Geometry};
 pub use state::{State, StateId, StateKind, StateMachine, Transition};
 

@@ -6,14 +6,16 @@ mod drawio;
 mod objects;
 mod page;
 mod plantuml;
+mod selection;
 mod staruml;
 mod xmi;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hashbrown::{HashMap, HashSet};
 
 use self::archive::Model;
+use self::selection::Choice;
 use super::{Diagrams, NodeKind};
 use crate::Diagnostic;
 use crate::input::source::{Source, read_bytes};
@@ -29,14 +31,22 @@ const PNG: &[u8] = b"\x89PNG";
 
 impl Diagrams {
     /// Reads files of PlantUML, XMI, draw.io, StarUML or Astah into one model.
+    ///
+    /// `FILE#NAME` takes only the activity of that name from a file, with those that it calls.
     pub fn load<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<Self, Diagnostic> {
-        let mut all = Self::default();
-        for path in paths {
-            let path = path.as_ref();
+        let choices = Vec::from_iter(paths.into_iter().map(|it| Choice::of(it.as_ref())));
+        let (mut all, mut read) = (Self::default(), HashSet::new());
+        for Choice { path, .. } in choices.iter().filter(|it| read.insert(&it.path)) {
             all.read(&path.display().to_string(), &read_bytes(path)?)?;
         }
         all.link();
+        all.choose(&choices)?;
         Ok(all)
+    }
+
+    /// The file that a path for [`load`](Self::load) names: the path without its `#NAME`.
+    pub fn file_of(path: impl AsRef<Path>) -> PathBuf {
+        Choice::of(path.as_ref()).path
     }
 
     /// Reads the content of a file. The name is used in messages and for untitled diagrams.
@@ -50,7 +60,7 @@ impl Diagrams {
     /// Whether a file is meant as UML, rather than as automata: by its content, or failing that by
     /// its extension. It may still be faulty.
     pub fn recognises(path: impl AsRef<Path>) -> bool {
-        let path = path.as_ref();
+        let path = &Self::file_of(path);
         let is_named = |known: &&str| {
             path.extension()
                 .is_some_and(|own| own.eq_ignore_ascii_case(known))

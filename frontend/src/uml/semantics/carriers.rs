@@ -22,11 +22,16 @@ pub(super) fn is_data_source(activity: &Activity, node: &Node) -> bool {
 pub(super) fn carriers(activity: &Activity, node: &Node, joins: ImplicitJoin) -> Vec<EdgeId> {
     let target = |edge: EdgeId| &activity[activity[edge].target];
     let mut edges = node.outgoing.clone();
+    edges.retain(|&it| !activity[it].is_decision_input);
     if node.kind.is_action() && edges.len() > 1 {
         let is_branch = |edge: EdgeId| activity[edge].guard.is_some() || activity[edge].otherwise;
         edges.retain(|&it| !is_data(activity, it) || is_branch(it) || is_needed(activity, it));
         if edges.is_empty() {
-            edges.clone_from(&node.outgoing);
+            edges.extend(
+                node.outgoing
+                    .iter()
+                    .filter(|&&it| !activity[it].is_decision_input),
+            );
         }
     } else if is_object(node) && node.incoming.is_empty() && node.origin.id.is_some() {
         // A parameter or a store starts only what nothing else leads to.

@@ -44,7 +44,8 @@ struct Behaviour {
 impl<'d> TokenGame<'d> {
     pub fn new(activity: &'d Activity, rules: Rules) -> Self {
         let (count, nodes) = (activity.nodes.len(), activity.nodes.iter());
-        let outgoing = Vec::from_iter(nodes.map(|it| carriers(activity, it, rules.implicit_join)));
+        let mut outgoing =
+            Vec::from_iter(nodes.map(|it| carriers(activity, it, rules.implicit_join)));
         let starts = starts(activity, &outgoing);
         // An object is active if a token can come to it from a start or from a node of another
         // kind.
@@ -52,23 +53,49 @@ impl<'d> TokenGame<'d> {
         let active = reachable(count, others.chain(starts.clone()), |node, ahead| {
             ahead.extend(outgoing[node.index()].iter().map(|&it| activity[it].target));
         });
-        let behaviour = |(node, mut outgoing): (NodeId, Vec<EdgeId>)| {
-            outgoing.retain(|_| active[node]);
-            Behaviour {
-                exit: exit(activity, node, &outgoing, rules),
-                outgoing,
-                incoming: Vec::new(),
-                ports: 0,
-            }
+        for (node, edges) in activity.node_ids().zip(&mut outgoing) {
+            edges.retain(|_| active[node]);
+        }
+        let passive = IdSet::from_fn(count, |node| !active[node]);
+        Self::over(activity, rules, starts, outgoing, passive, |_| true)
+    }
+
+    /// The game of the control tokens, where objects travel apart from them. A token that leaves
+    /// by an object flow ends there.
+    pub fn of_control(
+        activity: &'d Activity,
+        rules: Rules,
+        starts: Vec<NodeId>,
+        outgoing: Vec<Vec<EdgeId>>,
+    ) -> Self {
+        let passive = IdSet::from_fn(activity.nodes.len(), |node| is_object(&activity[node]));
+        let arrives = |edge: EdgeId| !activity[edge].object_flow;
+        Self::over(activity, rules, starts, outgoing, passive, arrives)
+    }
+
+    fn over(
+        activity: &'d Activity,
+        rules: Rules,
+        starts: Vec<NodeId>,
+        outgoing: Vec<Vec<EdgeId>>,
+        passive: IdSet<NodeId>,
+        arrives: impl Fn(EdgeId) -> bool,
+    ) -> Self {
+        let arriving = Vec::from_iter(outgoing.iter().flatten().copied().filter(|&it| arrives(it)));
+        let behaviour = |(node, outgoing): (NodeId, Vec<EdgeId>)| Behaviour {
+            exit: exit(activity, node, &outgoing, rules),
+            outgoing,
+            incoming: Vec::new(),
+            ports: 0,
         };
         let mut game = Self {
             activity,
             starts,
             nodes: activity.node_ids().zip(outgoing).map(behaviour).collect(),
             ports: vec![None; activity.edges.len()],
-            passive: IdSet::from_fn(count, |node| !active[node]),
+            passive,
         };
-        for edge in Vec::from_iter(game.nodes.iter().flat_map(|it| it.outgoing.clone())) {
+        for edge in arriving {
             game.nodes[activity[edge].target.index()]
                 .incoming
                 .push(edge);

@@ -15,16 +15,22 @@
 //! ```
 //!
 //! The steps are: the `processes` that the tokens need; the `labels` and the names in them, whose
-//! grammar is in `text`; the `automata`; and the `translation`, with its queries and its check.
+//! grammar is in `text`; the `signals` and their `values`; the `automata`; and the `translation`,
+//! with its queries and its check.
 
 mod automata;
 mod labels;
 mod names;
 mod processes;
+mod signals;
+mod slot;
 mod text;
 mod translation;
+mod types;
+mod values;
 
 pub use automata::automaton::Exchange;
 pub use automata::ordering::Interleaving;
-pub use automata::signals::Signal;
-pub use translation::{EndTime, EndTimes, Options, Report, Token, Translation};
+pub use signals::{Signal, likely_meant};
+pub use text::message::Message;
+pub use translation::{EndTime, EndTimes, Options, Part, Report, Token, Translation};

@@ -22,6 +22,7 @@ pub(super) fn pin(element: Object) -> Option<Pin> {
         name: name(element),
         class: class_of(element),
         output,
+        ..Pin::default()
     })
 }
 

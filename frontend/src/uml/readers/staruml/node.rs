@@ -143,6 +143,7 @@ fn pin(pin: Object) -> Pin {
             .unwrap_or_default(),
         class: name_in(pin, "type"),
         output: pin.class() == "UMLOutputPin",
+        ..Pin::default()
     }
 }
 

@@ -6,7 +6,7 @@ use super::annotations::Annotations;
 use super::document::Document;
 use super::element::Element;
 use super::exporter::Tool;
-use super::{class, edge, node, tools, value};
+use super::{class, edge, node, operation, tools, value};
 use crate::uml::words::{file_stem, one_line};
 use crate::uml::{Activity, Diagrams, Edge, Lane, LaneId, Node, NodeId, NodeKind, Note, Origin};
 use crate::{Diagnostic, DiagnosticKind};
@@ -187,7 +187,18 @@ impl<'d> Reader<'_, 'd> {
         if let Some(what) = edge::unsupported_part(element) {
             activity.nodes[source.index()].kind = node::unsupported(what);
         }
-        activity.add_edge(Edge::new(source, target, element.origin()));
+        let pin = |feature, node| {
+            let end = element.get(feature)?;
+            operation::pin_elements(node).position(|pin| pin == end)
+        };
+        activity.add_edge(Edge {
+            pins: [
+                pin("source", ends[0]),
+                pin("target", ends[1]).filter(|_| other == graph),
+            ],
+            is_decision_input: ends[1].get("decisionInputFlow") == Some(element),
+            ..Edge::new(source, target, element.origin())
+        });
         edges.push(element);
         Ok(())
     }

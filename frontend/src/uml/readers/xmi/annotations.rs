@@ -1,4 +1,5 @@
-//! Stereotypes and comments, which stand apart from the elements that they are about.
+//! Stereotypes, comments and constraints on time, which stand apart from the elements that they
+//! are about. Such a constraint is a note that names its metaclass.
 
 use hashbrown::HashMap;
 
@@ -25,6 +26,12 @@ impl<'d> Annotations<'d> {
                         subjects.extend(element.owners().next());
                     }
                     for subject in subjects {
+                        all.comments.entry(subject).or_default().push(element);
+                    }
+                }
+                "DurationConstraint" | "TimeConstraint" => {
+                    let subject = element.get("constrainedElement");
+                    if let Some(subject) = subject.or_else(|| element.owners().next()) {
                         all.comments.entry(subject).or_default().push(element);
                     }
                 }
@@ -82,7 +89,10 @@ impl<'d> Annotations<'d> {
 
     pub fn notes(&self, element: Element<'d>) -> Vec<Note> {
         let note = |comment: &Element| {
-            let text = comment.text("body").or_else(|| comment.text("name"))?;
+            let text = match comment.kind() {
+                "Comment" => comment.text("body").or_else(|| comment.text("name"))?,
+                constraint => constraint.to_owned(),
+            };
             Some(Note {
                 text: tidy_lines(&tools::without_html(text)),
                 origin: comment.origin(),

@@ -61,6 +61,7 @@ pub(super) fn label<'d>(
         edge.notes = annotations.notes(element);
         let guard = match guard {
             Some(guard) if guard.trim() == "true" && !is_boolean => {
+                edge.has_true_guard = true;
                 element.get("guard").and_then(tools::given_name)
             }
             guard => guard,

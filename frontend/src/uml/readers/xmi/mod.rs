@@ -14,6 +14,7 @@ mod exporter;
 mod namespaces;
 mod node;
 mod objects;
+mod operation;
 mod state;
 mod tools;
 mod value;

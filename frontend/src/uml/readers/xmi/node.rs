@@ -2,9 +2,9 @@
 
 use super::annotations::Annotations;
 use super::element::Element;
-use super::{objects, tools, value};
+use super::{objects, operation, tools, value};
 use crate::uml::words::{after_words, object, one_line, take_stereotypes, time_event};
-use crate::uml::{Node, NodeKind, Pin};
+use crate::uml::{Node, NodeKind};
 
 const CONTROL: &[(&str, NodeKind)] = &[
     ("InitialNode", NodeKind::Initial),
@@ -117,7 +117,8 @@ pub(super) fn read<'d>(
         kind = unsupported(what);
     }
     Node {
-        pins: pins(element),
+        pins: operation::pins(element),
+        operation: operation::read(element),
         writes: written(element),
         object_action: objects::action(element),
         needs_no_token: needs_no_token(element),
@@ -243,8 +244,6 @@ fn unsupported_part(element: Element) -> Option<&'static str> {
         Some("join specification")
     } else if element.get("handler").is_some() {
         Some("exception handler")
-    } else if element.get("decisionInputFlow").is_some() {
-        Some("decision input flow")
     } else {
         None
     }
@@ -283,19 +282,4 @@ pub(super) fn lost_effect(element: Element) -> Option<String> {
     let is_foreign =
         callee(element).is_some_and(|callee| callee.is_reference() && callee.kind() == "Activity");
     is_foreign.then(|| "a call of an activity in another file is read as a plain action, unless it has the name of an activity that was read".to_owned())
-}
-
-fn pins(action: Element) -> Vec<Pin> {
-    let pins = action
-        .children()
-        .filter(|child| child.kind().ends_with("Pin") && !child.is_reference());
-    let pin = |pin: Element| Pin {
-        name: tools::given_name(pin)
-            .as_deref()
-            .map(one_line)
-            .unwrap_or_default(),
-        class: value::type_name(pin),
-        output: pin.kind() == "OutputPin",
-    };
-    pins.map(pin).collect()
 }

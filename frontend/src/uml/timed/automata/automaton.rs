@@ -1,11 +1,12 @@
 //! The automata of a translation, while they still know what each of their parts stands for.
 
+use hashbrown::HashSet;
 use tazo_checker::network::{ChannelId, LocationId, Urgency};
 
-use crate::ids::{Id, with_ids};
-use crate::uml::timed::labels::condition::Case;
+use crate::ids::{Id, ids, with_ids};
+use crate::uml::timed::labels::condition::{Case, Data};
 use crate::uml::timed::labels::label::Effect;
-use crate::uml::timed::labels::symbols::SymbolId;
+use crate::uml::timed::labels::symbols::{Sort, SymbolId, Symbols};
 use crate::uml::{EdgeId, NodeId};
 
 /// What a process is doing.
@@ -19,20 +20,30 @@ pub(crate) enum Phase {
     Returning,
     /// The activity has ended.
     Final,
-    /// There is no room for another token at the node. The whole network stops.
-    Crowded(NodeId),
+    /// The network has no room for what would happen at the node, and stops.
+    Crowded(NodeId, Shortage),
     /// The carrier of a join waits for the other tokens.
     Gathering(NodeId),
     /// The token has come to a join by a counted edge.
     Counting(EdgeId),
     /// The token has entered the node.
     At(NodeId),
+    /// The node has taken its objects.
+    Ready(NodeId),
+    /// The values of the node's signal are computed, and wait to be sent.
+    Offering(NodeId),
     /// The token waits for the moment of a time event.
     Timing(NodeId),
     /// The token waits for the end of the activity that the node calls.
     Calling(NodeId),
     /// The node has done its work.
     Done(NodeId),
+    /// The node has passed its objects on.
+    Leaving(NodeId),
+    /// The token is at a final node, while objects are still forwarded.
+    Settling(NodeId),
+    /// The token has taken an object flow, at whose end it leaves its object.
+    Delivering(EdgeId),
     /// The token is at a fork, bound for this edge.
     Branch(EdgeId),
     /// The token waits for the `after` or `when` of the edge.
@@ -42,6 +53,21 @@ pub(crate) enum Phase {
     /// The token has won a race along the edge, and is at the node of the event.
     Won(EdgeId, NodeId),
     Stuck(NodeId),
+    /// The node has sent a signal to a full queue. Its token stops.
+    Overflowing(NodeId),
+}
+
+/// What the network has too little room for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Shortage {
+    /// The tokens in one branch.
+    Tokens,
+    /// The objects that wait for one node.
+    Objects,
+    /// A second run of a node on objects, while the token of the first still waits further on.
+    Runs,
+    /// The values that a signal takes to the outside.
+    Values,
 }
 
 /// What a trace tells of an edge.
@@ -49,6 +75,8 @@ pub(crate) enum Phase {
 pub(crate) enum Event {
     Enter(NodeId, Option<EdgeId>),
     Signal(NodeId, Exchange),
+    /// The node takes objects.
+    Objects(NodeId),
     Remark(NodeId, &'static str),
 }
 
@@ -81,6 +109,10 @@ pub(crate) struct Transition {
     pub events: Vec<Event>,
     /// Clocks that a trace shows here, besides those that it reads or writes.
     pub shown: Vec<SymbolId>,
+    /// The registers that hold the values of its signal, or the objects that it takes.
+    pub values: Vec<(String, Sort)>,
+    /// Whether it matters if another process works on one of its queues just before or just after.
+    pub is_contended: bool,
 }
 
 /// How long a process stays in a location.
@@ -157,8 +189,10 @@ pub(crate) struct Automata {
     pub channels: Vec<Channel>,
     pub counters: Vec<Counter>,
     pub declarations: Vec<String>,
-    /// The channels that have a priority, from the lowest.
-    pub ranked: Vec<ChannelId>,
+    /// The channels of each priority, from the lowest.
+    pub ranked: Vec<Vec<ChannelId>>,
+    /// The type of the variables that hold the values of signals and objects.
+    pub integer: String,
 }
 
 impl Transition {
@@ -170,6 +204,8 @@ impl Transition {
             updates: Vec::new(),
             events: Vec::new(),
             shown: Vec::new(),
+            values: Vec::new(),
+            is_contended: false,
         }
     }
 
@@ -189,6 +225,27 @@ impl Transition {
             channel: Some((channel, false)),
             ..self
         }
+    }
+
+    pub fn contended(mut self, is_contended: bool) -> Self {
+        self.is_contended |= is_contended;
+        self
+    }
+
+    /// The transition, with an assignment of a value to one of the network's own variables.
+    pub fn with_value(mut self, variable: &str, value: &Data) -> Self {
+        let text = format!("{variable} = {}", value.text);
+        self.updates.push(Update::Own(text, value.reads.clone()));
+        self
+    }
+
+    /// Whether the transition only tells that objects are more than there is room for. No order of
+    /// steps need keep it, as those that avoid it are complete.
+    pub fn is_congestion(&self) -> bool {
+        matches!(
+            self.target,
+            Phase::Crowded(_, Shortage::Objects | Shortage::Runs)
+        )
     }
 
     pub fn with_event(mut self, event: Event) -> Self {
@@ -235,10 +292,37 @@ impl Transition {
     }
 }
 
+impl Shortage {
+    /// What has happened at a node, as a clause.
+    pub fn describe(self, node: &str) -> String {
+        match self {
+            Self::Tokens => {
+                "a branch holds more tokens at once than its translation has room for".to_owned()
+            }
+            Self::Objects => {
+                format!("`{node}` passes on more objects than its translation has room for")
+            }
+            Self::Runs => format!(
+                "objects come to `{node}` while the token of its last run still waits further on, which is not supported"
+            ),
+            Self::Values => format!(
+                "`{node}` is sent with more different values than its translation has room for"
+            ),
+        }
+    }
+}
+
+impl Phase {
+    /// Whether a token has stopped for good.
+    pub fn is_stopped(&self) -> bool {
+        matches!(self, Self::Stuck(_) | Self::Overflowing(_))
+    }
+}
+
 impl Location {
     pub fn urgency(&self) -> Urgency {
         match (&self.phase, &self.sojourn) {
-            (Phase::Crowded(_), _) => Urgency::Committed,
+            (Phase::Crowded(..), _) => Urgency::Committed,
             (_, Sojourn::Instant) => Urgency::Urgent,
             _ => Urgency::Normal,
         }
@@ -249,6 +333,23 @@ impl Automata {
     pub fn add_channel(&mut self, name: String, kind: ChannelKind) -> ChannelId {
         self.channels.push(Channel { name, kind });
         ChannelId::from_index(self.channels.len() - 1)
+    }
+
+    /// Leaves out the clocks that nothing reads, as each makes every zone larger.
+    pub fn drop_unread_clocks(&mut self, symbols: &mut Symbols) {
+        let edges = self.list.iter().flat_map(|it| &it.edges);
+        let read: HashSet<_> = edges.flat_map(|it| it.transition.reads()).collect();
+        for (id, symbol) in ids::<SymbolId, _>(&symbols.list).zip(&mut symbols.list) {
+            symbol.is_dropped = symbol.sort == Sort::Clock && !read.contains(&id);
+        }
+        for edge in self.list.iter_mut().flat_map(|it| &mut it.edges) {
+            edge.transition
+                .shown
+                .retain(|&it| !symbols.list[it].is_dropped);
+            edge.transition.updates.retain(
+                |it| !matches!(it, Update::Effect(effect) if symbols.list[effect.symbol].is_dropped),
+            );
+        }
     }
 }
 

@@ -8,9 +8,6 @@ use crate::uml::generated::document::{Document, Edge, Location, Query, Template}
 use crate::uml::timed::labels::resolve::Scale;
 use crate::uml::timed::labels::symbols::{Sort, Symbol, Symbols};
 
-/// UPPAAL's `int` reaches this far.
-const PLAIN_INTEGER: i32 = 32_767;
-
 pub(crate) struct Exporter<'e> {
     pub activities: &'e [Activity],
     pub symbols: &'e Symbols,
@@ -22,7 +19,7 @@ impl Exporter<'_> {
     pub fn document(&self, queries: Vec<Query>) -> Document {
         let automata = &self.automata.list;
         let mut declarations = vec![Vec::new(); automata.len() + 1];
-        for symbol in &self.symbols.list {
+        for symbol in self.symbols.list.iter().filter(|it| !it.is_dropped) {
             declarations[symbol.process.map_or(automata.len(), ProcessId::index)]
                 .push(self.declaration(symbol));
         }
@@ -51,6 +48,7 @@ impl Exporter<'_> {
                 self.scale.factor
             ));
         }
+        lines.extend(self.symbols.literals.declarations());
         lines.extend(symbols);
         lines.extend(self.automata.declarations.iter().cloned());
         lines.extend(self.automata.channels.iter().map(|channel| {
@@ -63,8 +61,11 @@ impl Exporter<'_> {
             format!("{kind}chan {};", channel.name)
         }));
         if !self.automata.ranked.is_empty() {
-            let ranked = self.automata.ranked.iter().map(|&channel| {
-                format!("\n    < {}", self.automata.channels[channel.index()].name)
+            let ranked = self.automata.ranked.iter().map(|level| {
+                let names = level
+                    .iter()
+                    .map(|it| self.automata.channels[it.index()].name.as_str());
+                format!("\n    < {}", Vec::from_iter(names).join(", "))
             });
             lines.extend([
                 "// Independent steps at one instant are taken in one order. That keeps the answers to the queries".to_owned(),
@@ -77,16 +78,12 @@ impl Exporter<'_> {
 
     fn declaration(&self, symbol: &Symbol) -> String {
         let (name, initial) = (&symbol.identifier, symbol.initial);
-        let reach = self
-            .scale
-            .widest
-            .max(initial.saturating_abs())
-            .saturating_mul(2);
         match symbol.sort {
             Sort::Clock => format!("clock {name};"),
             Sort::Boolean => format!("bool {name} = {};", initial != 0),
-            Sort::Integer if reach <= PLAIN_INTEGER => format!("int {name} = {initial};"),
-            Sort::Integer => format!("int[-{reach},{reach}] {name} = {initial};"),
+            Sort::Integer | Sort::Literal => {
+                format!("{} {name} = {initial};", self.scale.integer_type(initial))
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tazo_checker::network::LocationId;
 
-use super::automaton::{Automata, Automaton, ChannelKind, Phase, Sojourn};
+use super::automaton::{Automata, Automaton, ChannelKind, Phase, Shortage, Sojourn};
 use crate::graph::{DepthFirst, reachable};
 use crate::ids::ids;
 use crate::uml::generated::any_of;
@@ -21,7 +21,9 @@ pub(crate) struct StateFormulas {
     pub stuck: NodeFormulas,
     /// A token is in a loop that takes no time and has no way out.
     pub timelocked: NodeFormulas,
-    pub crowded: NodeFormulas,
+    /// The node has sent a signal to a full queue.
+    pub overflowing: NodeFormulas,
+    pub crowded: BTreeMap<Shortage, NodeFormulas>,
     /// A token waits there for another.
     pub blocked: NodeFormulas,
     /// For each activity, the formulas that say that it has ended.
@@ -60,8 +62,12 @@ impl StateFormulas {
                     (Phase::Stuck(_), _) => {
                         add(&mut formulas.stuck, NodeRef { activity, node }, at)
                     }
-                    (Phase::Crowded(_), _) => {
-                        add(&mut formulas.crowded, NodeRef { activity, node }, at)
+                    (Phase::Overflowing(_), _) => {
+                        add(&mut formulas.overflowing, NodeRef { activity, node }, at)
+                    }
+                    (Phase::Crowded(_, shortage), _) => {
+                        let own = formulas.crowded.entry(*shortage).or_default();
+                        add(own, NodeRef { activity, node }, at)
                     }
                     (_, Sojourn::Blocked) => {
                         add(&mut formulas.blocked, NodeRef { activity, node }, at)
@@ -109,7 +115,7 @@ fn quiescent(automata: &Automata) -> String {
             .zip(automaton.exits(&automata.channels))
         {
             if !matches!(location.sojourn, Sojourn::Passive | Sojourn::Blocked)
-                || matches!(location.phase, Phase::Stuck(_))
+                || location.phase.is_stopped()
             {
                 continue;
             }
@@ -119,7 +125,14 @@ fn quiescent(automata: &Automata) -> String {
                     (automata.channels[channel.index()].kind, channel, sends)
                 }) {
                     Some((ChannelKind::Signal, channel, sends)) => {
-                        ready[channel.index()][usize::from(sends)].push(automaton.at(id))
+                        // Only the outside hears a send that has a guard.
+                        let (at, guard) = (automaton.at(id), &edge.transition.guard);
+                        ready[channel.index()][usize::from(sends)].push(
+                            match sends || guard.is_true() {
+                                true => at,
+                                false => format!("({at} && {})", guard.text(1)),
+                            },
+                        );
                     }
                     Some((ChannelKind::UrgentBroadcast, ..)) => {
                         rest = format!("({rest} && !({}))", edge.transition.guard.text(1))

@@ -3,6 +3,7 @@
 pub(super) mod automaton;
 pub(super) mod build;
 pub(super) mod export;
+mod fifo;
 pub(super) mod formulas;
 pub(super) mod ordering;
-pub(super) mod signals;
+pub(super) mod routes;

@@ -5,11 +5,18 @@
 //! how, and no query can tell. Its moves are then a persistent set, so giving them priority keeps
 //! every finding and every verdict. No cycle that takes no time is wholly eager, lest one process
 //! starve the others (the ample sets of Peled 1993).
+//!
+//! By the same argument, activities that share nothing and are sure to come to rest at once, as
+//! those that only compute do, run one after the other.
+
+use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 use tazo_checker::network::{ChannelId, LocationId, ProcessId};
 
-use super::automaton::{Automata, Automaton, AutomatonEdge, Channel, ChannelKind, Phase, Sojourn};
+use super::automaton::{
+    Automata, Automaton, AutomatonEdge, Channel, ChannelKind, Event, Phase, Sojourn,
+};
 use crate::graph::DepthFirst;
 use crate::ids::{IdSet, ids, with_ids};
 use crate::uml::model::NodeRef;
@@ -73,8 +80,10 @@ struct Usage<'v> {
     visible: &'v Visible,
 }
 
+/// Each of the `computations` is the processes of activities without a cycle.
 pub(crate) fn order(
     automata: &mut Automata,
+    computations: &[Vec<ProcessId>],
     symbols: usize,
     visible: &Visible,
     wish: Interleaving,
@@ -103,21 +112,59 @@ pub(crate) fn order(
     // A process gets a channel of its own for the eager edges that have none.
     let mut added = Vec::new();
     for (process, eager) in eager.iter().enumerate() {
-        let is_bare = |it: &AutomatonEdge| it.transition.channel.is_none() && eager[it.source];
+        let is_bare = |it: &AutomatonEdge| {
+            it.transition.channel.is_none() && eager[it.source] && !it.transition.is_congestion()
+        };
         let own = automata.list[process].edges.iter().any(is_bare).then(|| {
             let name = names.global(&format!("{}_step", automata.list[process].name));
             automata.add_channel(name, ChannelKind::Broadcast)
         });
         for edge in &mut automata.list[process].edges {
+            let is_eager = eager[edge.source] && !edge.transition.is_congestion();
             match edge.transition.channel {
-                Some((channel, _)) if !eager[edge.source] => ranked.remove(channel),
-                None if eager[edge.source] => edge.transition.channel = own.map(|own| (own, true)),
+                Some((channel, _)) if !is_eager => ranked.remove(channel),
+                None if is_eager => edge.transition.channel = own.map(|own| (own, true)),
                 _ => {}
             }
         }
         added.extend(own);
     }
-    automata.ranked = ranked.iter().chain(added).collect();
+    let ranked = Vec::from_iter(ranked.iter().chain(added));
+    let taken = ranked.iter().copied().collect();
+    for processes in computations {
+        if processes
+            .iter()
+            .all(|it| usage.is_detached(&automata.list[it.index()], &automata.channels))
+        {
+            rank_together(automata, processes, &taken, names);
+        }
+    }
+    automata
+        .ranked
+        .extend(ranked.into_iter().map(|it| vec![it]));
+}
+
+/// Gives all the steps of some processes one new priority, unless their channel is `taken`.
+fn rank_together(
+    automata: &mut Automata,
+    processes: &[ProcessId],
+    taken: &HashSet<ChannelId>,
+    names: &mut Names,
+) {
+    let name = names.global(&format!(
+        "{}_turn",
+        automata.list[processes[0].index()].name
+    ));
+    let turn = automata.add_channel(name, ChannelKind::Broadcast);
+    let mut level = BTreeSet::from([turn]);
+    for process in processes {
+        let edges = automata.list[process.index()].edges.iter_mut();
+        for edge in edges.filter(|it| !matches!(it.transition.target, Phase::Crowded(..))) {
+            let (channel, _) = *edge.transition.channel.get_or_insert((turn, true));
+            level.extend((!taken.contains(&channel)).then_some(channel));
+        }
+    }
+    automata.ranked.push(level.into_iter().collect());
 }
 
 impl<'v> Usage<'v> {
@@ -144,6 +191,35 @@ impl<'v> Usage<'v> {
         usage
     }
 
+    /// Whether a process never waits for a time, and neither a query nor another activity can
+    /// notice what it does.
+    fn is_detached(&self, automaton: &Automaton, channels: &[Channel]) -> bool {
+        let is_prompt =
+            |it: &Sojourn| matches!(it, Sojourn::Instant | Sojourn::Passive | Sojourn::Blocked);
+        let is_private = |AutomatonEdge { transition, .. }: &AutomatonEdge| {
+            let kind = transition.channel.map(|it| channels[it.0.index()].kind);
+            let has_signal = transition
+                .events
+                .iter()
+                .any(|it| matches!(it, Event::Signal(..)));
+            transition
+                .reads()
+                .chain(transition.writes())
+                .next()
+                .is_none()
+                && kind != Some(ChannelKind::Signal)
+                && !(has_signal && transition.is_contended)
+        };
+        !self.visible.outcomes.contains(&automaton.activity)
+            && self
+                .visible
+                .nodes
+                .iter()
+                .all(|it| it.activity != automaton.activity)
+            && automaton.locations.iter().all(|it| is_prompt(&it.sojourn))
+            && automaton.edges.iter().all(is_private)
+    }
+
     /// The eager locations of a process.
     fn eager(
         &self,
@@ -151,7 +227,8 @@ impl<'v> Usage<'v> {
         automaton: &Automaton,
         channels: &[Channel],
     ) -> IdSet<LocationId> {
-        let exits = automaton.exits(channels);
+        let mut exits = automaton.exits(channels);
+        (exits.iter_mut()).for_each(|own| own.retain(|it| !it.transition.is_congestion()));
         let is_eager = |id: LocationId| {
             let (location, exits) = (automaton.location(id), &exits[id.index()]);
             let is_alone = exits.len() == 1;
@@ -197,7 +274,7 @@ impl<'v> Usage<'v> {
             .flat_map(|end| end.node.iter().chain(&end.passed).copied());
         let is_outcome = ends
             .iter()
-            .any(|end| matches!(end.phase, Phase::Final | Phase::Stuck(_)));
+            .any(|end| end.phase == Phase::Final || end.phase.is_stopped());
         let is_seen = nodes
             .chain(transition.entered())
             .any(|node| self.visible.nodes.contains(&NodeRef { activity, node }))
@@ -212,7 +289,8 @@ impl<'v> Usage<'v> {
             && (transition.channel.is_some() || transition.writes().next().is_some());
         !is_seen
             && !is_raced
-            && !matches!(transition.target, Phase::Crowded(_))
+            && !transition.is_contended
+            && !matches!(transition.target, Phase::Crowded(..))
             && transition.writes().all(is_private)
             && transition
                 .reads()

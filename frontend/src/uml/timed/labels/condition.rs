@@ -2,7 +2,7 @@
 
 use tazo_checker::trace::Time;
 
-use super::symbols::SymbolId;
+use super::term::{Sort, SymbolId, Term};
 use crate::uml::limits::TIMED_CASES;
 
 /// An expression over integers, in UPPAAL's syntax, that is safe as an operand.
@@ -10,6 +10,7 @@ use crate::uml::limits::TIMED_CASES;
 pub(crate) struct Data {
     pub text: String,
     pub reads: Vec<SymbolId>,
+    pub term: Term,
 }
 
 /// A length of time, in the diagram's unit.
@@ -57,11 +58,26 @@ impl Data {
         Self {
             text: text.into(),
             reads: Vec::new(),
+            term: Term::Opaque,
+        }
+    }
+
+    pub fn constant(text: impl Into<String>, value: i32, sort: Sort) -> Self {
+        Self {
+            term: Term::Constant(value, sort),
+            ..Self::own(text)
         }
     }
 }
 
 impl Amount {
+    pub fn reads(&self) -> &[SymbolId] {
+        match self {
+            Self::Fixed(_) => &[],
+            Self::Varying(data) => &data.reads,
+        }
+    }
+
     pub fn text(&self, scale: u32) -> String {
         match self {
             Self::Fixed(time) => (time * i128::from(scale)).to_string(),
@@ -134,6 +150,27 @@ impl Condition {
 
     pub fn is_certain(&self) -> bool {
         self.assuming(true) == self.assuming(false)
+    }
+
+    /// The tests of variables in it.
+    pub fn data(&self) -> Vec<&Data> {
+        match self {
+            Self::Data(data) => vec![data],
+            Self::Not(inner) => inner.data(),
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::data).collect(),
+            Self::Known(_) | Self::Unknown | Self::Clock(_) => Vec::new(),
+        }
+    }
+
+    /// The user's clocks and variables that it tests.
+    pub fn reads(&self) -> Vec<SymbolId> {
+        match self {
+            Self::Data(data) => data.reads.clone(),
+            Self::Clock(test) => [&test.clock.reads, test.bound.reads()].concat(),
+            Self::Not(inner) => inner.reads(),
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::reads).collect(),
+            Self::Known(_) | Self::Unknown => Vec::new(),
+        }
     }
 
     /// The cases in which it may hold.
@@ -227,13 +264,10 @@ impl Case {
 
     /// The user's clocks and variables that it tests.
     pub fn reads(&self) -> impl Iterator<Item = SymbolId> {
-        let bounds = self.clocks.iter().filter_map(|test| match &test.bound {
-            Amount::Varying(data) => Some(data),
-            Amount::Fixed(_) => None,
-        });
+        let bounds = self.clocks.iter().flat_map(|test| test.bound.reads());
         let clocks = self.clocks.iter().map(|test| &test.clock);
-        let all = clocks.chain(bounds).chain(self.data.iter().map(|it| &it.0));
-        all.flat_map(|data| data.reads.iter().copied())
+        let others = clocks.chain(self.data.iter().map(|it| &it.0));
+        others.flat_map(|data| &data.reads).chain(bounds).copied()
     }
 
     pub fn text(&self, scale: u32) -> String {

@@ -1,14 +1,21 @@
 //! Gives the parsed texts of an activity their meaning as labels.
 
-use super::condition::{Amount, ClockTest, Condition};
-use super::label::{Effect, Label, Labels, Wait};
-use super::remarks::Remarks;
+use super::condition::{Amount, ClockTest, Condition, Data};
+use super::decisions::answer;
+use super::label::{Effect, Label, Labels, SignalUse, Transfer, Wait};
+use super::passing::{SignalName, SignalText, WILDCARD, split};
+use super::remarks::{Remarks, Scope};
 use super::resolve::{Resolver, Scale, Value};
 use super::symbols::{Meaning, Sort, SymbolId, Symbols, TIME};
 use super::texts::Texts;
+use crate::uml::model::NodeRef;
 use crate::uml::semantics::TokenGame;
+use crate::uml::timed::slot::Slot;
+use crate::uml::timed::text::message::Datum;
 use crate::uml::timed::text::syntax::{Clause, Delay, Expr, Name, loosely};
+use crate::uml::timed::text::timing::has_time;
 use crate::uml::timed::text::tokens::{Token, tokens};
+use crate::uml::timed::types::Types;
 use crate::uml::{EdgeId, NodeId, NodeKind, Origin};
 use crate::{Diagnostic, DiagnosticKind};
 
@@ -16,8 +23,19 @@ pub(crate) struct Reader<'r> {
     pub texts: &'r Texts<'r>,
     pub game: &'r TokenGame<'r>,
     pub symbols: &'r Symbols,
+    pub signals: &'r [SignalName],
+    pub types: &'r Types<'r>,
     pub scale: &'r mut Scale,
     pub remarks: &'r mut Remarks,
+}
+
+/// Where a text is written.
+struct Place<'p> {
+    /// The node that it is on, or that its edge leaves.
+    node: NodeId,
+    origin: &'p Origin,
+    /// Whether `within 5` here can only mean that the next action comes by then.
+    allows_deadline: bool,
 }
 
 impl Reader<'_> {
@@ -30,11 +48,114 @@ impl Reader<'_> {
         for id in activity.node_ids() {
             let (node, mut label) = (&activity[id], Label::default());
             let is_timed = matches!(node.kind, NodeKind::Time { .. });
-            self.add(&mut label, &texts.nodes[id.index()], &node.origin, is_timed)?;
+            let place = Place {
+                node: id,
+                origin: &node.origin,
+                allows_deadline: false,
+            };
+            self.add(&mut label, &texts.nodes[id.index()], &place, is_timed)?;
+            for text in &texts.passing.signals[id.index()] {
+                label.signals.push(self.signal(text, &place)?);
+            }
+            label.transfers = self.transfers(&texts.passing.handed[id.index()], id)?;
             labels.nodes.push(label);
             self.branches(id, &mut labels.edges)?;
         }
+        for (index, edge) in activity.edges.iter().enumerate() {
+            labels.edges[index].transfers =
+                self.transfers(&texts.passing.carried[index], edge.source)?;
+        }
         Ok(labels)
+    }
+
+    /// The value of an expression that goes into a slot, if the slot's values are known.
+    fn passed(
+        &mut self,
+        slot: Slot,
+        value: &Expr,
+        node: NodeId,
+    ) -> Result<Option<Data>, Diagnostic> {
+        let node = &self.game.activity[node];
+        let known = self.symbols.slots.contains_key(&slot).then(|| {
+            self.resolve(&node.origin, node.title(), |it| {
+                it.value(value).and_then(|value| it.integer(value))
+            })
+        });
+        known.transpose()
+    }
+
+    fn transfers(
+        &mut self,
+        values: &[(Slot, Expr)],
+        node: NodeId,
+    ) -> Result<Vec<Transfer>, Diagnostic> {
+        let transfer = |(slot, value): &(Slot, Expr)| Ok((*slot, self.passed(*slot, value, node)?));
+        values.iter().map(transfer).collect()
+    }
+
+    fn signal(&mut self, text: &SignalText, place: &Place) -> Result<SignalUse, Diagnostic> {
+        let (name, title) = (
+            &self.signals[text.signal],
+            self.game.activity[place.node].title(),
+        );
+        let is_known = self
+            .symbols
+            .slots
+            .contains_key(&Slot::Signal(text.signal, 0));
+        // A parameter of no type for values is a bare signal, unless its value is known.
+        let has_type = name
+            .types
+            .iter()
+            .flatten()
+            .any(|it| self.types.named(it).is_some());
+        let mut own = SignalUse {
+            signal: text.signal,
+            sends: text.sends,
+            values: Vec::new(),
+            bindings: Vec::new(),
+            hides_values: !is_known && !text.values.is_empty() && (has_type || !name.is_parameter),
+        };
+        for (position, value) in text.values.iter().enumerate() {
+            let slot = Slot::Signal(text.signal, position);
+            let variable = match value {
+                Expr::Name(name) if self.symbols.literals.named(name).is_none() => Some(name),
+                _ => None,
+            };
+            match variable {
+                _ if text.sends => {}
+                Some(name) => {
+                    if name.own != WILDCARD {
+                        own.bindings.extend(self.effect(
+                            name,
+                            &Expr::Slot(slot),
+                            place.origin,
+                            title,
+                        )?);
+                    }
+                    own.values.extend(is_known.then_some(None));
+                    continue;
+                }
+                None if Datum::of(value).is_none() => {
+                    let why =
+                        "an accept binds a name or asks for a constant; test the value afterwards";
+                    return Err(fault(place.origin, title, why));
+                }
+                None if !is_known => {
+                    let message =
+                        format!("`{title}` asks for a value, but what is sent is not known");
+                    self.remarks
+                        .gap(self.at(place), Scope::Behind, place.origin, message);
+                }
+                None => {}
+            }
+            own.values
+                .extend(self.passed(slot, value, place.node)?.map(Some));
+        }
+        Ok(own)
+    }
+
+    fn at(&self, place: &Place) -> NodeRef {
+        NodeRef::new(self.texts.index, place.node)
     }
 
     /// Reads the edges out of a node.
@@ -50,13 +171,27 @@ impl Reader<'_> {
         };
         // `if`, `while` and `repeat` have one branch for the question, and one for its denial.
         let has_else = edges.iter().any(|&edge| activity[edge].otherwise);
-        let is_asked = activity[node].kind == NodeKind::Decision && !activity[node].name.is_empty();
+        let is_asked = activity[node].kind == NodeKind::Decision
+            && !activity[node].name.is_empty()
+            && !texts.value_decisions.contains(&node);
         let is_binary = is_asked && edges.len() == 2 && has_else;
         let mut bare_elses = Vec::new();
         for &id in edges {
             let (edge, label) = (&activity[id], &mut labels[id.index()]);
             let [guard, other] = &texts.edges[id.index()];
             let is_timed = edge.stereotypes.has("TimedGuard");
+            let place = Place {
+                node,
+                origin: &edge.origin,
+                allows_deadline: !is_choice
+                    && matches!(
+                        activity[edge.target].kind,
+                        NodeKind::Action
+                            | NodeKind::Send { .. }
+                            | NodeKind::Final
+                            | NodeKind::FlowFinal
+                    ),
+            };
             let answer = edge.guard.as_deref().and_then(answer).filter(|_| is_asked);
             let completed = match &texts.completions[id.index()] {
                 Some(test) if answer.is_none() => {
@@ -78,7 +213,7 @@ impl Reader<'_> {
                 .or(completed.filter(Condition::is_certain))
             {
                 Some(condition) => label.tests.push(condition),
-                None => has_words = self.add(label, guard, &edge.origin, is_timed)?,
+                None => has_words = self.add(label, guard, &place, is_timed)?,
             }
             let is_bare = label.tests.is_empty();
             if is_choice
@@ -98,11 +233,9 @@ impl Reader<'_> {
                 label.tests.push(Condition::Unknown);
             }
             for clause in other.chunks(1) {
-                let doubts = self.remarks.doubts.len();
-                if self.add(label, clause, &edge.origin, is_timed)?
-                    && self.remarks.doubts.len() == doubts
-                {
-                    self.remarks.review_caption(&edge.origin, &clause[0].1);
+                let gaps = self.remarks.gaps.len();
+                if self.add(label, clause, &place, is_timed)? && self.remarks.gaps.len() == gaps {
+                    self.review_caption(&edge.origin, &clause[0].1);
                 }
             }
         }
@@ -118,12 +251,22 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Warns of a text on an edge that has no effect, if it may be meant as a delay.
+    fn review_caption(&mut self, origin: &Origin, text: &str) {
+        let is_telling =
+            |token: &Token| matches!(token, Token::Number(_) | Token::Symbol("after" | "when"));
+        if tokens(text).iter().any(|it| is_telling(&it.0)) {
+            let message = format!("`{text}` is read as a caption; a delay is written `after 5`");
+            self.remarks.warn(origin, message);
+        }
+    }
+
     /// Whether a branch's label only names the signal that it leads to.
     fn is_caption(&self, edge: EdgeId) -> bool {
         let edge = &self.game.activity[edge];
         let words = loosely(edge.guard.as_deref().unwrap_or_default());
         matches!(&self.game.activity[edge.target].kind,
-            NodeKind::Accept { signals } if signals.iter().any(|signal| loosely(signal) == words))
+            NodeKind::Accept { signals } if signals.iter().any(|signal| loosely(split(signal).0) == words || loosely(signal) == words))
     }
 
     /// Adds clauses to a label. Tells whether any is only words.
@@ -131,10 +274,10 @@ impl Reader<'_> {
         &mut self,
         label: &mut Label,
         clauses: &[(Clause, String)],
-        origin: &Origin,
+        place: &Place,
         is_timed: bool,
     ) -> Result<bool, Diagnostic> {
-        let mut has_words = false;
+        let (origin, mut has_words) = (place.origin, false);
         for (clause, text) in clauses {
             let is_understood = match clause {
                 Clause::Test(test) => {
@@ -149,6 +292,7 @@ impl Reader<'_> {
                         .extend(self.effect(name, value, origin, text)?);
                     true
                 }
+                Clause::Wait(delay) if delay.is_deadline && !place.allows_deadline => false,
                 Clause::Wait(_) if label.wait.is_some() => {
                     return Err(fault(
                         origin,
@@ -160,9 +304,8 @@ impl Reader<'_> {
                 Clause::Prose => false,
             };
             has_words |= !is_understood;
-            if !is_understood && (is_timed || self.looks_timed(text)) {
-                let message = format!("`{text}` seems to be about time, but is not understood");
-                self.remarks.doubt(origin, message);
+            if !is_understood && (is_timed || has_time(text) || self.looks_timed(text)) {
+                self.remarks.untimed(self.at(place), origin, text);
             }
         }
         Ok(has_words)
@@ -172,11 +315,7 @@ impl Reader<'_> {
     fn looks_timed(&self, text: &str) -> bool {
         let tokens = tokens(text);
         let is_clock = |word: &str| {
-            let name = Name {
-                owner: None,
-                own: word.to_owned(),
-            };
-            matches!(self.symbols.meaning(self.texts.index, &name),
+            matches!(self.symbols.meaning(self.texts.index, &Name::plain(word)),
                 Meaning::Symbol(id) if self.symbols.list[id].sort == Sort::Clock)
         };
         let has_number = tokens.iter().any(|it| matches!(it.0, Token::Number(_)));
@@ -240,11 +379,7 @@ impl Reader<'_> {
             return Ok(false);
         };
         let most = most.flatten();
-        let master = Name {
-            owner: None,
-            own: "time".to_owned(),
-        };
-        let name = Expr::Name(delay.clock.clone().unwrap_or(master));
+        let name = Expr::Name(delay.clock.clone().unwrap_or(Name::plain("time")));
         let clock = match self.resolve(origin, text, |it| it.value(&name))? {
             Value::Clock(clock) => Some(clock),
             _ if delay.relative => None,
@@ -301,6 +436,7 @@ impl Reader<'_> {
         let mut lookup = |name: &Name| Ok(symbols.value(symbols.meaning(activity, name), spell));
         work(&mut Resolver {
             scale: self.scale,
+            slots: &symbols.slots,
             lookup: &mut lookup,
         })
         .map_err(|why| fault(origin, text, &why))
@@ -309,13 +445,4 @@ impl Reader<'_> {
 
 fn fault(origin: &Origin, text: &str, why: &str) -> Diagnostic {
     origin.diagnostic(DiagnosticKind::Invalid, format!("in `{text}`, {why}"))
-}
-
-/// Whether a branch's label affirms or denies the question.
-fn answer(label: &str) -> Option<bool> {
-    match loosely(label).as_str() {
-        "yes" | "y" | "true" | "oui" | "ja" | "si" | "sí" | "sim" => Some(true),
-        "no" | "n" | "false" | "non" | "nein" | "nee" | "não" => Some(false),
-        _ => None,
-    }
 }

@@ -1,18 +1,48 @@
 //! What a diagram seems to say that its translation leaves out.
 
-use super::symbols::Symbols;
-use crate::uml::semantics::CallGraph;
-use crate::uml::timed::text::syntax::{Clause, clauses};
-use crate::uml::timed::text::tokens::{Token, tokens};
-use crate::uml::{Diagrams, Node, NodeKind, Origin};
+use crate::uml::Origin;
+use crate::uml::model::NodeRef;
 use crate::{Diagnostic, DiagnosticKind};
+
+/// What may depend on a [`Gap`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// Only the findings that lie behind the node. Every run passes it as the network does, unless
+    /// it gives more or fewer objects than one.
+    Findings,
+    /// All that lies behind the node.
+    Behind,
+    /// The node's whole activity.
+    Activity,
+    /// The node's whole activity, and any query.
+    Everything,
+}
+
+/// Something at a node that the network leaves out.
+pub(crate) struct Gap {
+    pub at: NodeRef,
+    pub scope: Scope,
+    pub message: String,
+    pub origin: Origin,
+}
 
 #[derive(Default)]
 pub(crate) struct Remarks {
     /// The remarks that leave the results as they are.
     pub warnings: Vec<Diagnostic>,
-    /// The remarks that make the results uncertain.
-    pub doubts: Vec<Diagnostic>,
+    pub gaps: Vec<Gap>,
+}
+
+impl Gap {
+    pub fn diagnostic(&self) -> Diagnostic {
+        self.origin
+            .diagnostic(DiagnosticKind::Warning, &self.message)
+    }
+
+    /// Whether the gap by itself makes the verdict uncertain.
+    pub fn is_doubt(&self) -> bool {
+        self.scope != Scope::Findings
+    }
 }
 
 impl Remarks {
@@ -21,67 +51,24 @@ impl Remarks {
             .push(origin.diagnostic(DiagnosticKind::Warning, message));
     }
 
-    pub fn doubt(&mut self, origin: &Origin, message: String) {
-        self.doubts
-            .push(origin.diagnostic(DiagnosticKind::Warning, message));
+    /// Notes a gap. One that is no doubt is shown as a warning.
+    pub fn gap(&mut self, at: NodeRef, scope: Scope, origin: &Origin, message: String) {
+        if scope == Scope::Findings {
+            self.warn(origin, &message);
+        }
+        let origin = origin.clone();
+        self.gaps.push(Gap {
+            at,
+            scope,
+            message,
+            origin,
+        });
     }
 
-    /// Warns of a text on an edge that has no effect, if it may be meant as a delay.
-    pub fn review_caption(&mut self, origin: &Origin, text: &str) {
-        let is_telling =
-            |token: &Token| matches!(token, Token::Number(_) | Token::Symbol("after" | "when"));
-        if tokens(text).iter().any(|it| is_telling(&it.0)) {
-            self.warn(
-                origin,
-                format!("`{text}` is read as a caption; a delay is written `after 5`"),
-            );
-        }
-    }
-
-    pub fn review_nodes(&mut self, diagrams: &Diagrams, symbols: &Symbols) {
-        let calls = CallGraph::new(&diagrams.activities);
-        let meaningful = symbols.meaningful();
-        for node in diagrams
-            .activities
-            .iter()
-            .flat_map(|activity| &activity.nodes)
-        {
-            if let Some(name) = node
-                .writes
-                .as_deref()
-                .filter(|name| meaningful.contains(name))
-            {
-                self.doubt(
-                    &node.origin,
-                    format!("this sets `{name}` to a value that is not read; assign it on an edge"),
-                );
-            }
-            self.review_node(node, &calls);
-        }
-    }
-
-    fn review_node(&mut self, node: &Node, calls: &CallGraph) {
-        let is_delay = || matches!(&clauses(&node.name)[..], [(Clause::Wait(delay), _)] if delay.least.names().is_empty());
-        match &node.kind {
-            NodeKind::Unsupported { what } => {
-                self.doubt(
-                    &node.origin,
-                    format!("{what} is not supported, and is read as a plain action"),
-                );
-            }
-            NodeKind::Call { activity } if calls.named_by(node).is_none() => {
-                self.doubt(
-                    &node.origin,
-                    format!("`{activity}` is called, but is in none of the files"),
-                );
-            }
-            NodeKind::Action if is_delay() => {
-                self.warn(
-                    &node.origin,
-                    "an action takes no time; put this on an edge, or make it a <<timeEvent>>",
-                );
-            }
-            _ => {}
-        }
+    /// Notes a text about time that has no effect.
+    pub fn untimed(&mut self, at: NodeRef, origin: &Origin, text: &str) {
+        let text = crate::uml::words::one_line(text);
+        let message = format!("`{text}` seems to be about time, but is not understood");
+        self.gap(at, Scope::Behind, origin, message);
     }
 }

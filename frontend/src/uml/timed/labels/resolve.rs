@@ -1,14 +1,20 @@
 //! Gives an expression its meaning, and finds the scale that makes every time a whole number.
 
+use hashbrown::HashMap;
 use tazo_checker::network::MAX_CLOCK_CONSTANT;
 use tazo_checker::trace::Time;
 
 use super::condition::{Amount, ClockTest, Condition, Data};
 use super::symbols::{Meaning, Sort, SymbolId, Symbols};
+use super::term::{Holder, Term};
+use crate::uml::timed::slot::Slot;
 use crate::uml::timed::text::syntax::{COMPARISONS, Expr, Name};
 
 /// Constants stay below this, so that one more operation cannot overflow.
 const MAX_PART: i128 = 1 << 60;
+
+/// UPPAAL's `int` reaches this far.
+const PLAIN_INTEGER: i32 = 32_767;
 
 /// What an expression stands for.
 #[derive(Clone, Debug)]
@@ -16,6 +22,7 @@ pub(crate) enum Value {
     /// A number that is written out, and the same with each `/` rounded as for integers.
     Constant(Time, Time),
     Integer(Data),
+    Literal(Data),
     /// A clock, or the difference of two.
     Clock(Data),
     Condition(Condition),
@@ -36,6 +43,7 @@ pub(crate) struct Scale {
 
 pub(crate) struct Resolver<'r> {
     pub scale: &'r mut Scale,
+    pub slots: &'r HashMap<Slot, Data>,
     pub lookup: &'r mut dyn FnMut(&Name) -> Result<Value>,
 }
 
@@ -45,6 +53,15 @@ impl Scale {
             factor: factor.max(1),
             longest: 1.into(),
             widest: 0,
+        }
+    }
+
+    /// The type of the network's integers. `initial` is a value that it must hold besides the
+    /// constants.
+    pub fn integer_type(&self, initial: i32) -> String {
+        match self.widest.max(initial.saturating_abs()).saturating_mul(2) {
+            ..=PLAIN_INTEGER => "int".to_owned(),
+            reach => format!("int[-{reach},{reach}]"),
         }
     }
 
@@ -70,14 +87,16 @@ impl Symbols {
             Meaning::Constant(value) => Value::Constant(value, value),
             Meaning::Truth(value) => Value::Condition(Condition::Known(value)),
             Meaning::Unknown => Value::Unknown,
+            Meaning::Literal(code) => Value::Literal(self.literals.data(code)),
             Meaning::Symbol(id) => {
                 let data = Data {
                     text: spell(id),
                     reads: vec![id],
+                    term: Term::Held(Holder::Symbol(id)),
                 };
                 match self.list[id].sort {
                     Sort::Clock => Value::Clock(data),
-                    Sort::Integer => Value::Integer(data),
+                    Sort::Integer | Sort::Literal => Value::Integer(data),
                     Sort::Boolean => Value::Condition(Condition::Data(data)),
                 }
             }
@@ -91,6 +110,12 @@ impl Resolver<'_> {
             &Expr::Number(value) => Value::Constant(value, value),
             &Expr::Truth(value) => Value::Condition(Condition::Known(value)),
             Expr::Name(name) => (self.lookup)(name)?,
+            Expr::Slot(slot) => self
+                .slots
+                .get(slot)
+                .cloned()
+                .map_or(Value::Unknown, Value::Integer),
+            Expr::Unknown => Value::Unknown,
             Expr::Not(inner) => Value::Condition(self.condition(inner)?.negated()),
             Expr::Binary(operator @ ("&&" | "||" | "imply"), left, right) => {
                 let (left, right) = (self.condition(left)?, self.condition(right)?);
@@ -101,6 +126,15 @@ impl Resolver<'_> {
             }
             Expr::Binary(operator, left, right) => match (self.value(left)?, self.value(right)?) {
                 (Value::Unknown, _) | (_, Value::Unknown) => Value::Unknown,
+                // Literals have no order, and equal no number.
+                (literal @ Value::Literal(_), other) | (other, literal @ Value::Literal(_)) => {
+                    match (*operator, &other) {
+                        ("==" | "!=", Value::Literal(_) | Value::Integer(_)) => {
+                            Value::Condition(self.compare(operator, other, literal)?)
+                        }
+                        _ => Value::Unknown,
+                    }
+                }
                 (left, right) if COMPARISONS.contains(operator) => {
                     Value::Condition(self.compare(operator, left, right)?)
                 }
@@ -113,7 +147,9 @@ impl Resolver<'_> {
         Ok(match self.value(expr)? {
             Value::Condition(condition) => condition,
             Value::Integer(data) => Condition::Data(data),
-            Value::Constant(..) | Value::Clock(_) | Value::Unknown => Condition::Unknown,
+            Value::Constant(..) | Value::Literal(_) | Value::Clock(_) | Value::Unknown => {
+                Condition::Unknown
+            }
         })
     }
 
@@ -124,14 +160,14 @@ impl Resolver<'_> {
                 self.scale.admit(time)?;
                 Amount::Fixed(time)
             }
-            Value::Unknown => return Ok(None),
+            Value::Unknown | Value::Literal(_) => return Ok(None),
             other => Amount::Varying(self.integer(other)?),
         }))
     }
 
     pub fn integer(&mut self, value: Value) -> Result<Data> {
         match value {
-            Value::Integer(data) => Ok(data),
+            Value::Integer(data) | Value::Literal(data) => Ok(data),
             Value::Constant(_, number) => {
                 let whole = number
                     .is_integer()
@@ -139,11 +175,7 @@ impl Resolver<'_> {
                 let whole = whole.flatten().filter(|&whole| whole != i32::MIN);
                 let whole = whole.ok_or(format!("{number} is not a 32-bit integer"))?;
                 self.scale.widest = self.scale.widest.max(whole.abs());
-                Ok(Data::own(if whole < 0 {
-                    format!("({whole})")
-                } else {
-                    whole.to_string()
-                }))
+                Ok(number_data(whole))
             }
             Value::Condition(condition) => as_data(&condition).ok_or_else(|| {
                 "a test of a clock or of something unknown cannot be used as a value".to_owned()
@@ -208,6 +240,7 @@ impl Resolver<'_> {
                 Value::Clock(Data {
                     text,
                     reads: [left.reads, right.reads].concat(),
+                    term: Term::Opaque,
                 })
             }
             (left, right) => {
@@ -215,6 +248,19 @@ impl Resolver<'_> {
             }
         })
     }
+}
+
+/// An integer, as an operand.
+pub(crate) fn number_data(value: i32) -> Data {
+    let text = match value {
+        ..0 => format!("({value})"),
+        _ => value.to_string(),
+    };
+    Data::constant(text, value, Sort::Integer)
+}
+
+fn truth_data(value: bool) -> Data {
+    Data::constant(value.to_string(), value.into(), Sort::Boolean)
 }
 
 fn mirrored(operator: &'static str) -> &'static str {
@@ -232,6 +278,8 @@ fn fold(operator: &str, left: Time, right: Time) -> Result<Time> {
         "+" => left + right,
         "-" => left - right,
         "*" => left * right,
+        ">?" => left.max(right),
+        "<?" => left.min(right),
         _ if right == 0.into() => return Err("this divides by zero".to_owned()),
         "/" => left / right,
         _ => left % right,
@@ -241,15 +289,16 @@ fn fold(operator: &str, left: Time, right: Time) -> Result<Time> {
         .ok_or_else(|| "a number is too large".to_owned())
 }
 
-fn joined(operator: &str, left: Data, right: Data) -> Data {
+fn joined(operator: &'static str, left: Data, right: Data) -> Data {
     Data {
         text: format!("({} {operator} {})", left.text, right.text),
         reads: [left.reads, right.reads].concat(),
+        term: Term::binary(operator, left.term, right.term),
     }
 }
 
 /// Tests of integers stay one expression, so that `n != 0 && 6 / n > 1` never divides by zero.
-fn connect(operator: &str, left: Condition, right: Condition) -> Condition {
+fn connect(operator: &'static str, left: Condition, right: Condition) -> Condition {
     let is_test = |part: &Condition| as_data(part).filter(|data| !data.reads.is_empty());
     match (is_test(&left).zip(is_test(&right)), operator, left) {
         (Some((left, right)), ..) => Condition::Data(joined(operator, left, right)),
@@ -263,11 +312,12 @@ fn connect(operator: &str, left: Condition, right: Condition) -> Condition {
 /// A condition as an expression over integers, if it is one.
 fn as_data(condition: &Condition) -> Option<Data> {
     match condition {
-        Condition::Known(value) => Some(Data::own(value.to_string())),
+        Condition::Known(value) => Some(truth_data(*value)),
         Condition::Data(data) => Some(data.clone()),
         Condition::Not(inner) => as_data(inner).map(|data| Data {
             text: format!("!{}", data.text),
-            ..data
+            reads: data.reads,
+            term: Term::Not(Box::new(data.term)),
         }),
         Condition::All(parts) | Condition::Any(parts) => {
             let operator = if matches!(condition, Condition::All(_)) {
@@ -276,15 +326,10 @@ fn as_data(condition: &Condition) -> Option<Data> {
                 "||"
             };
             let parts: Vec<_> = parts.iter().map(as_data).collect::<Option<_>>()?;
-            let reads = parts.iter().flat_map(|part| part.reads.clone()).collect();
-            let texts: Vec<_> = parts.into_iter().map(|part| part.text).collect();
-            match texts.is_empty() {
-                true => Some(Data::own((operator == "&&").to_string())),
-                false => Some(Data {
-                    text: format!("({})", texts.join(&format!(" {operator} "))),
-                    reads,
-                }),
-            }
+            let all = parts
+                .into_iter()
+                .reduce(|left, right| joined(operator, left, right));
+            Some(all.unwrap_or_else(|| truth_data(operator == "&&")))
         }
         Condition::Unknown | Condition::Clock(_) => None,
     }

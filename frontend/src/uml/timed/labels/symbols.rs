@@ -4,23 +4,11 @@ use hashbrown::{HashMap, HashSet};
 use tazo_checker::network::ProcessId;
 use tazo_checker::trace::Time;
 
-use crate::ids::list_id;
+use super::condition::Data;
+use super::literals::Literals;
+pub(crate) use super::term::{Sort, SymbolId, TIME};
+use crate::uml::timed::slot::Slot;
 use crate::uml::timed::text::syntax::{Name, loosely};
-
-list_id! {
-    /// An index into [`Symbols::list`].
-    SymbolId
-}
-
-/// The master clock.
-pub(crate) const TIME: SymbolId = SymbolId::new(0);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sort {
-    Clock,
-    Integer,
-    Boolean,
-}
 
 /// A clock or a variable.
 pub(crate) struct Symbol {
@@ -32,6 +20,10 @@ pub(crate) struct Symbol {
     pub identifier: String,
     /// The process that declares it, if no other uses it.
     pub process: Option<ProcessId>,
+    /// The name of its declared type.
+    pub type_name: Option<String>,
+    /// The clock is left out of the network, as nothing reads it.
+    pub is_dropped: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +31,8 @@ pub(crate) enum Meaning {
     Symbol(SymbolId),
     Constant(Time),
     Truth(bool),
+    /// A string or an enumeration's literal, by its code.
+    Literal(i32),
     /// The name's value is not known, so a test of it can go either way.
     Unknown,
 }
@@ -50,6 +44,11 @@ pub(crate) struct Symbols {
     pub list: Vec<Symbol>,
     pub meanings: HashMap<Key, Meaning>,
     pub activities: HashMap<String, Vec<usize>>,
+    pub literals: Literals,
+    /// The slots whose values are known, each as its register.
+    pub slots: HashMap<Slot, Data>,
+    /// The sort of each of those slots, once it is worked out.
+    pub slot_sorts: HashMap<Slot, Sort>,
 }
 
 impl Symbols {
@@ -61,6 +60,9 @@ impl Symbols {
     }
 
     pub fn meaning(&self, activity: usize, name: &Name) -> Meaning {
+        if let Some(code) = self.literals.named(name) {
+            return Meaning::Literal(code);
+        }
         if name.owner.is_none() && name.own == "time" {
             return Meaning::Symbol(TIME);
         }
@@ -78,6 +80,7 @@ impl Symbols {
 
     pub fn key(&self, activity: usize, name: &Name) -> Option<Key> {
         let owner = match &name.owner {
+            _ if self.literals.named(name).is_some() => return None,
             Some(owner) if owner != "self" && owner != "this" => *self.activities(owner).first()?,
             _ if name.own == "time" => return None,
             _ => activity,

@@ -1,6 +1,11 @@
 //! Parses the texts on the nodes and edges of an activity.
 
-use super::uses::Uses;
+use hashbrown::HashSet;
+
+use super::decisions::Tested;
+use super::passing::Passing;
+use crate::uml::model::NodeRef;
+use crate::uml::timed::processes::objects::ObjectFlows;
 use crate::uml::timed::text::syntax::{Clause, Expr, clauses, expression};
 use crate::uml::{Activity, EdgeId, NodeId, NodeKind};
 
@@ -9,13 +14,16 @@ type Clauses = Vec<(Clause, String)>;
 /// The texts of one activity, parsed.
 pub(crate) struct Texts<'d> {
     pub index: usize,
-    activity: &'d Activity,
+    pub activity: &'d Activity,
     /// The guard and the other text of each edge.
     pub edges: Vec<[Clauses; 2]>,
     pub nodes: Vec<Clauses>,
     pub questions: Vec<Option<Expr>>,
     /// A branch's label read as the end of its question, as in `switch (n)` and `case (> 2)`.
     pub completions: Vec<Option<Expr>>,
+    /// The decisions whose guards test an object, so that their names ask nothing.
+    pub value_decisions: HashSet<NodeId>,
+    pub passing: Passing,
 }
 
 fn parsed(text: Option<&str>) -> Clauses {
@@ -26,7 +34,7 @@ fn parsed(text: Option<&str>) -> Clauses {
 }
 
 impl<'d> Texts<'d> {
-    pub fn new(index: usize, activity: &'d Activity) -> Self {
+    pub fn new(index: usize, activity: &'d Activity, passing: Passing) -> Self {
         let node = |id: NodeId| match &activity[id].kind {
             NodeKind::Time { relative, when } => {
                 let named = parsed(Some(&when.replacen("==", "when", 1)));
@@ -36,9 +44,13 @@ impl<'d> Texts<'d> {
                     _ => parsed(Some(&format!("{word} {when}"))),
                 }
             }
-            NodeKind::Action => Some(parsed(Some(&activity[id].name)))
-                .filter(|all| all.iter().all(|it| matches!(it.0, Clause::Assign(..))))
-                .unwrap_or_default(),
+            NodeKind::Action if activity[id].operation.is_none() => {
+                let all = parsed(Some(&activity[id].name));
+                let is_wait = matches!(&all[..], [(Clause::Wait(delay), _)]
+                    if delay.clock.is_none() && delay.is_numeric() && !delay.is_deadline);
+                let assigns = all.iter().all(|it| matches!(it.0, Clause::Assign(..)));
+                if is_wait || assigns { all } else { Vec::new() }
+            }
             _ => Vec::new(),
         };
         let question = |id: NodeId| {
@@ -66,26 +78,68 @@ impl<'d> Texts<'d> {
                 .map(|id| expression(question(id)?))
                 .collect(),
             completions: activity.edge_ids().map(completion).collect(),
+            value_decisions: HashSet::new(),
+            passing,
         }
     }
 
-    pub fn record<'a>(&'a self, uses: &mut Uses<'a>) {
-        for (index, edge) in self.activity.edges.iter().enumerate() {
-            for (clause, _) in self.edges[index].iter().flatten() {
-                uses.record(self.index, clause, &edge.origin);
+    /// Makes tests of an object out of the guards of each decision that gets one. A decision whose
+    /// name is a condition still asks that.
+    pub fn test_objects(&mut self, objects: &ObjectFlows, strings: &HashSet<&str>) {
+        let activity = self.activity;
+        for node in activity.node_ids() {
+            let Some(tested) = Tested::at(NodeRef::new(self.index, node), activity, objects) else {
+                continue;
+            };
+            let question = &mut self.questions[node.index()];
+            *question = question
+                .take()
+                .filter(Expr::is_logical)
+                .map(|it| tested.within(it));
+            if question.is_some() {
+                continue;
             }
-            // `switch (kind)` with `case (1)` does not make a clock of `kind`.
-            for name in self.completions[index].iter().flat_map(Expr::names) {
-                uses.mention(self.index, name);
+            self.value_decisions.insert(node);
+            let edges = &activity[node].outgoing;
+            let has_else = edges.iter().any(|&it| activity[it].otherwise);
+            for &edge in edges {
+                self.completions[edge.index()] = None;
+                let [guard, other] = &mut self.edges[edge.index()];
+                if guard.is_empty()
+                    && activity[edge].has_true_guard
+                    && has_else
+                    && !activity[edge].otherwise
+                {
+                    *guard = parsed(Some("true"));
+                }
+                let assignments = other
+                    .iter_mut()
+                    .filter(|it| matches!(it.0, Clause::Assign(..)));
+                for (clause, text) in guard.iter_mut().chain(assignments) {
+                    *clause = tested.guard(std::mem::replace(clause, Clause::Prose), text, strings);
+                }
             }
         }
-        for (index, node) in self.activity.nodes.iter().enumerate() {
-            for (clause, _) in &self.nodes[index] {
-                uses.record(self.index, clause, &node.origin);
-            }
-            if let Some(question) = &self.questions[index] {
-                uses.read(self.index, question, &node.origin);
-            }
-        }
+    }
+
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        let all = self.edges.iter().flatten().chain(&self.nodes);
+        all.flatten().map(|it| &it.0)
+    }
+
+    /// All that is tested, assigned or passed on.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let written = self.clauses().filter_map(|clause| match clause {
+            Clause::Test(expr) | Clause::Assign(_, expr) => Some(expr),
+            Clause::Wait(_) | Clause::Prose => None,
+        });
+        let asked = self.questions.iter().chain(&self.completions).flatten();
+        let passing = &self.passing;
+        let sent = passing.signals.iter().flatten().flat_map(|it| &it.values);
+        let passed = passing.handed.iter().chain(&passing.carried).flatten();
+        written
+            .chain(asked)
+            .chain(sent)
+            .chain(passed.map(|it| &it.1))
     }
 }

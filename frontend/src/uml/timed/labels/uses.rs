@@ -5,38 +5,44 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 use tazo_checker::network::ProcessId;
 
+use super::condition::Data;
+use super::literals::Literals;
+use super::passing::{SignalName, WILDCARD};
 use super::symbols::{Key, Meaning, Sort, Symbol, SymbolId, Symbols};
+use super::term::{Holder, Term};
+use super::texts::Texts;
+use super::usage::{Declared, Use};
 use crate::uml::timed::names::Names;
-use crate::uml::timed::text::syntax::{COMPARISONS, Clause, Expr, Name, expression, loosely};
-use crate::uml::{Attribute, Diagrams, Origin};
+use crate::uml::timed::slot::Slot;
+use crate::uml::timed::text::syntax::{COMPARISONS, Clause, Expr, Name, loosely};
+use crate::uml::timed::types::Types;
+use crate::uml::{Diagrams, Origin};
 use crate::{Diagnostic, DiagnosticKind};
 
-/// How a name is used.
-#[derive(Clone, Default)]
-struct Use<'a> {
-    /// Used as the clock of a wait.
-    timed: bool,
-    compared: Option<&'a Origin>,
-    /// Given a value that does not depend on its own.
-    initialised: bool,
-    /// Set to something other than 0, or computed with.
-    counted: bool,
-    logical: bool,
-    /// The values assigned, each with the activity that assigns it.
-    values: Vec<(usize, &'a Expr)>,
-    users: Vec<usize>,
-    declared: Option<&'a Attribute>,
+/// What takes values: a name, by its owner's key, or a slot.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Taker<'k> {
+    Name(&'k Key),
+    Slot(Slot),
 }
 
 /// The uses of all names, before they are given meanings.
 pub(crate) struct Uses<'a> {
     diagrams: &'a Diagrams,
+    types: &'a Types<'a>,
     symbols: Symbols,
     uses: BTreeMap<Key, Use<'a>>,
+    /// The values that go into each slot, each with the activity that gives it.
+    slots: BTreeMap<Slot, Vec<(usize, Expr)>>,
 }
 
 impl<'a> Uses<'a> {
-    pub fn new(diagrams: &'a Diagrams, names: &mut Names) -> Self {
+    pub fn new(
+        diagrams: &'a Diagrams,
+        types: &'a Types,
+        literals: Literals,
+        names: &mut Names,
+    ) -> Self {
         let mut activities: HashMap<_, Vec<_>> = HashMap::new();
         for (index, activity) in diagrams.activities.iter().enumerate() {
             activities
@@ -51,16 +57,23 @@ impl<'a> Uses<'a> {
             initial: 0,
             identifier: names.for_labels("time"),
             process: None,
+            type_name: None,
+            is_dropped: false,
         };
         let symbols = Symbols {
             list: vec![time],
             meanings: HashMap::new(),
             activities,
+            literals,
+            slots: HashMap::new(),
+            slot_sorts: HashMap::new(),
         };
         let mut uses = Self {
             diagrams,
+            types,
             symbols,
             uses: BTreeMap::new(),
+            slots: BTreeMap::new(),
         };
         for (index, activity) in diagrams.activities.iter().enumerate() {
             for attribute in activity.variables.iter().filter(|it| it.name != "time") {
@@ -68,14 +81,82 @@ impl<'a> Uses<'a> {
                     .uses
                     .entry((index, attribute.name.clone()))
                     .or_default();
-                entry.declared = Some(attribute);
+                entry.declared = Some(Declared::new(attribute, types, &uses.symbols.literals));
                 entry.users.push(index);
             }
         }
         uses
     }
 
-    pub fn record(&mut self, activity: usize, clause: &'a Clause, origin: &'a Origin) {
+    /// Notes how the texts of an activity use names and slots.
+    pub fn add(&mut self, texts: &'a Texts) {
+        let (activity, passing) = (texts.index, &texts.passing);
+        for (index, edge) in texts.activity.edges.iter().enumerate() {
+            for (clause, _) in texts.edges[index].iter().flatten() {
+                self.record(activity, clause, &edge.origin);
+            }
+            // `switch (kind)` with `case (1)` does not make a clock of `kind`.
+            for name in texts.completions[index].iter().flat_map(Expr::names) {
+                self.mention(activity, name);
+            }
+        }
+        for (index, node) in texts.activity.nodes.iter().enumerate() {
+            for (clause, _) in &texts.nodes[index] {
+                self.record(activity, clause, &node.origin);
+            }
+            if let Some(question) = &texts.questions[index] {
+                self.read(activity, question, &node.origin);
+            }
+        }
+        for (slot, value) in passing.handed.iter().chain(&passing.carried).flatten() {
+            self.pass(activity, *slot, value);
+        }
+        for text in passing.signals.iter().flatten() {
+            for (position, value) in text.values.iter().enumerate() {
+                let slot = Slot::Signal(text.signal, position);
+                match value {
+                    _ if text.sends => self.pass(activity, slot, value),
+                    Expr::Name(name) if name.own != WILDCARD => {
+                        self.note(activity, name, |entry| {
+                            (entry.initialised, entry.counted) = (true, true);
+                            entry.values.push((activity, Expr::Slot(slot)));
+                        })
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// A signal's values are known together or not at all, and not if one is of another type.
+    pub fn add_signals(&mut self, signals: &[SignalName]) {
+        for (number, signal) in signals.iter().enumerate() {
+            for position in 0..signal.arity {
+                let declared = signal.types.get(position).and_then(Option::as_deref);
+                let values = self
+                    .slots
+                    .entry(Slot::Signal(number, position))
+                    .or_default();
+                if declared.is_some_and(|it| self.types.named(it).is_none()) {
+                    values.push((0, Expr::Unknown));
+                }
+                let next = Slot::Signal(number, (position + 1) % signal.arity);
+                values.push((0, Expr::Slot(next)));
+            }
+        }
+    }
+
+    fn pass(&mut self, activity: usize, slot: Slot, value: &Expr) {
+        for name in value.names() {
+            self.note(activity, name, |entry| entry.passed = true);
+        }
+        self.slots
+            .entry(slot)
+            .or_default()
+            .push((activity, value.clone()));
+    }
+
+    fn record(&mut self, activity: usize, clause: &'a Clause, origin: &'a Origin) {
         match clause {
             Clause::Test(test) => self.read(activity, test, origin),
             Clause::Assign(name, value) => {
@@ -84,7 +165,7 @@ impl<'a> Uses<'a> {
                     entry.initialised |= !value.names().contains(&name);
                     entry.counted |= *value != Expr::Number(0.into());
                     entry.logical |= value.is_logical();
-                    entry.values.push((activity, value));
+                    entry.values.push((activity, value.clone()));
                 });
             }
             Clause::Wait(delay) => {
@@ -100,7 +181,7 @@ impl<'a> Uses<'a> {
         }
     }
 
-    pub fn read(&mut self, activity: usize, expr: &'a Expr, origin: &'a Origin) {
+    fn read(&mut self, activity: usize, expr: &'a Expr, origin: &'a Origin) {
         expr.walk(&mut |part| match part {
             Expr::Name(name) => self.mention(activity, name),
             Expr::Binary(operator, left, right) if COMPARISONS.contains(operator) => {
@@ -116,7 +197,7 @@ impl<'a> Uses<'a> {
         });
     }
 
-    pub fn mention(&mut self, activity: usize, name: &Name) {
+    fn mention(&mut self, activity: usize, name: &Name) {
         self.note(activity, name, |_| {});
     }
 
@@ -151,7 +232,7 @@ impl<'a> Uses<'a> {
         for (&owner_key, entry) in &merged {
             let activity = &self.diagrams.activities[owner_key.0].name;
             let sort = match entry.kind() {
-                _ if unknown.contains(&owner_key) => continue,
+                _ if unknown.contains(&Taker::Name(owner_key)) => continue,
                 Err(meaning) => {
                     meanings.insert(owner_key, meaning);
                     continue;
@@ -175,17 +256,33 @@ impl<'a> Uses<'a> {
                 name: owner_key.1.clone(),
                 owner: Some(owner_key.0),
                 sort,
-                initial: entry.initial().and_then(as_integer).unwrap_or(0),
+                initial: entry.initial_value().unwrap_or(0),
                 identifier: match process {
                     Some(_) => names.for_labels(&owner_key.1),
                     None => names.fresh_for_labels(&format!("{activity}_{}", owner_key.1)),
                 },
                 process,
+                type_name: entry
+                    .declared
+                    .and_then(|it| it.type_name)
+                    .map(str::to_owned),
+                is_dropped: false,
             });
         }
         for (key, owner_key) in &owner_keys {
             let meaning = meanings.get(owner_key).copied().unwrap_or(Meaning::Unknown);
             self.symbols.meanings.insert(key.clone(), meaning);
+        }
+        for &slot in self
+            .slots
+            .keys()
+            .filter(|&&it| !unknown.contains(&Taker::Slot(it)))
+        {
+            let data = Data {
+                term: Term::Held(Holder::Slot(slot)),
+                ..Data::own(names.for_labels(&slot.register().title()))
+            };
+            self.symbols.slots.insert(slot, data);
         }
         self.symbols
     }
@@ -207,9 +304,11 @@ impl<'a> Uses<'a> {
             let class = self.diagrams.activities[key.0].context.as_ref();
             let class = class.filter(|_| entry.declared.is_none());
             let inherited = class.and_then(|class| classes.get(&(class, &key.1)));
-            entry.declared = entry.declared.or(inherited.copied());
+            let inherited =
+                inherited.map(|it| Declared::new(it, self.types, &self.symbols.literals));
+            entry.declared = entry.declared.or(inherited);
             let owner_key = match inherited {
-                Some(attribute) if !is_clock(attribute) => firsts
+                Some(attribute) if !attribute.is_clock => firsts
                     .entry((class, key.1.clone()))
                     .or_insert_with(|| key.clone()),
                 _ => key,
@@ -223,6 +322,7 @@ impl<'a> Uses<'a> {
             if let Some([owner]) = owners.get(&key.1).map(Vec::as_slice) {
                 let mut both = self.uses[owner].clone();
                 both.counted |= entry.counted;
+                both.passed |= entry.passed;
                 if both.kind() != Ok(Sort::Clock) {
                     owner_keys.insert(key.clone(), owner.clone());
                 }
@@ -231,117 +331,57 @@ impl<'a> Uses<'a> {
         owner_keys
     }
 
-    /// The variables that are assigned, directly or not, something other than a known integer.
+    /// The variables and slots that are given, directly or not, something other than a known value.
     fn unknowns<'k>(
         &self,
         merged: &BTreeMap<&'k Key, Use>,
         owner_keys: &'k HashMap<Key, Key>,
-    ) -> HashSet<&'k Key> {
+    ) -> HashSet<Taker<'k>> {
         let (mut ahead, mut readers) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        let mut takers = Vec::from_iter(self.slots.iter().map(|(&it, all)| (Taker::Slot(it), all)));
         for (&owner_key, entry) in merged {
             match entry.kind() {
-                Err(Meaning::Unknown) => ahead.push(owner_key),
-                Ok(Sort::Integer | Sort::Boolean) => {
-                    for &(activity, value) in &entry.values {
-                        value.walk(&mut |part| match part {
-                            Expr::Number(number) if !number.is_integer() => ahead.push(owner_key),
-                            Expr::Name(name) => match self
-                                .symbols
-                                .key(activity, name)
-                                .and_then(|key| owner_keys.get(&key))
-                            {
-                                Some(read) => readers.entry(read).or_default().push(owner_key),
-                                None => ahead.push(owner_key),
-                            },
-                            _ => {}
-                        });
+                Err(Meaning::Unknown) => ahead.push(Taker::Name(owner_key)),
+                Ok(Sort::Clock) | Err(_) => {}
+                Ok(_) => takers.push((Taker::Name(owner_key), &entry.values)),
+            }
+        }
+        for (taker, values) in takers {
+            for (activity, value) in values {
+                let source = |part: &Expr| match part {
+                    Expr::Unknown => Err(()),
+                    Expr::Number(number) if !number.is_integer() => Err(()),
+                    Expr::Slot(slot) if self.slots.contains_key(slot) => {
+                        Ok(Some(Taker::Slot(*slot)))
                     }
-                }
-                _ => {}
+                    Expr::Slot(_) => Err(()),
+                    Expr::Name(name) if self.symbols.literals.named(name).is_some() => {
+                        (part == value || value.is_logical())
+                            .then_some(None)
+                            .ok_or(())
+                    }
+                    Expr::Name(name) => {
+                        let key = self.symbols.key(*activity, name).ok_or(())?;
+                        let key = owner_keys.get(&key).ok_or(())?;
+                        let is_time = matches!(taker, Taker::Slot(_))
+                            && merged[key].kind() == Ok(Sort::Clock);
+                        (!is_time).then_some(Some(Taker::Name(key))).ok_or(())
+                    }
+                    _ => Ok(None),
+                };
+                value.walk(&mut |part| match source(part) {
+                    Ok(Some(source)) => readers.entry(source).or_default().push(taker),
+                    Ok(None) => {}
+                    Err(()) => ahead.push(taker),
+                });
             }
         }
         let mut unknown = HashSet::new();
-        while let Some(owner_key) = ahead.pop() {
-            if unknown.insert(owner_key) {
-                ahead.extend(readers.remove(owner_key).unwrap_or_default());
+        while let Some(taker) = ahead.pop() {
+            if unknown.insert(taker) {
+                ahead.extend(readers.remove(&taker).unwrap_or_default());
             }
         }
         unknown
-    }
-}
-
-impl<'a> Use<'a> {
-    fn absorb(&mut self, other: &Self) {
-        self.timed |= other.timed;
-        self.compared = self.compared.or(other.compared);
-        self.initialised |= other.initialised;
-        self.counted |= other.counted;
-        self.logical |= other.logical;
-        self.values.extend(&other.values);
-        self.users.extend(&other.users);
-        self.declared = self.declared.or(other.declared);
-    }
-
-    fn is_own(&self) -> bool {
-        self.timed || self.initialised || self.declared.is_some()
-    }
-
-    fn is_only_compared(&self) -> bool {
-        !self.is_own() && self.values.is_empty()
-    }
-
-    fn initial(&self) -> Option<Meaning> {
-        Some(match expression(self.declared?.default.as_deref()?) {
-            Some(Expr::Number(value)) => Meaning::Constant(value),
-            Some(Expr::Truth(value)) => Meaning::Truth(value),
-            Some(Expr::Binary("-", left, right)) => match (*left, *right) {
-                (Expr::Number(left), Expr::Number(right)) => Meaning::Constant(left - right),
-                _ => Meaning::Unknown,
-            },
-            _ => Meaning::Unknown,
-        })
-    }
-
-    /// The name's sort, or else what it is in place of a clock or variable.
-    fn kind(&self) -> Result<Sort, Meaning> {
-        let type_name = self
-            .declared
-            .and_then(|it| it.type_name.as_deref())
-            .map(str::to_lowercase);
-        let (initial, assigned) = (self.initial(), !self.values.is_empty());
-        let by_use = type_name.is_none() && initial.is_none();
-        if self.declared.is_some_and(is_clock) || self.timed || by_use && assigned && !self.counted
-        {
-            return Ok(Sort::Clock);
-        }
-        if !assigned {
-            let is_clock = self.declared.is_none() && self.compared.is_some();
-            return is_clock
-                .then_some(Sort::Clock)
-                .ok_or(initial.unwrap_or(Meaning::Unknown));
-        }
-        match type_name.as_deref() {
-            _ if initial.is_some_and(|value| as_integer(value).is_none()) => Err(Meaning::Unknown),
-            Some("bool" | "boolean" | "eboolean") => Ok(Sort::Boolean),
-            Some(
-                "int" | "integer" | "eint" | "long" | "short" | "natural" | "unlimitednatural",
-            ) => Ok(Sort::Integer),
-            Some(_) => Err(Meaning::Unknown),
-            None if self.logical => Ok(Sort::Boolean),
-            None => Ok(Sort::Integer),
-        }
-    }
-}
-
-fn is_clock(attribute: &Attribute) -> bool {
-    let type_name = attribute.type_name.as_deref().unwrap_or_default();
-    attribute.stereotypes.has("clock") || type_name.eq_ignore_ascii_case("clock")
-}
-
-fn as_integer(meaning: Meaning) -> Option<i32> {
-    match meaning {
-        Meaning::Constant(value) if value.is_integer() => value.to_integer().try_into().ok(),
-        Meaning::Truth(value) => Some(value.into()),
-        _ => None,
     }
 }

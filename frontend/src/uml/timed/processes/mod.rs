@@ -1,22 +1,27 @@
 //! The processes of the network: one for each thread of each running or called activity.
 
+pub(super) mod objects;
 pub(super) mod threads;
+
+use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 use tazo_checker::network::ProcessId;
 
+use self::objects::ObjectFlows;
 use self::threads::{MAIN, ThreadId, Threads};
 use crate::ids::{Id, ids, list_id, with_ids};
-use crate::uml::Activity;
 use crate::uml::limits::TIMED_NODES;
 use crate::uml::model::NodeRef;
 use crate::uml::semantics::CallGraph;
 use crate::uml::semantics::{ImplicitJoin, Rules, TokenGame};
 use crate::uml::timed::names::Names;
 use crate::uml::timed::text::syntax::is_condition;
+use crate::uml::timed::types::Types;
+use crate::uml::{Activity, Diagrams, EdgeId};
 use crate::{Diagnostic, DiagnosticKind};
 
-pub(crate) const RULES: Rules = Rules {
+const RULES: Rules = Rules {
     implicit_join: ImplicitJoin::ObjectsAtPins,
     is_condition,
 };
@@ -48,6 +53,9 @@ pub(crate) struct Process {
 
 pub(crate) struct Processes<'d> {
     pub games: Vec<TokenGame<'d>>,
+    pub objects: Vec<ObjectFlows<'d>>,
+    /// The activities that no other calls.
+    pub roots: Vec<usize>,
     pub threads: Vec<Threads>,
     pub frames: Vec<Frame>,
     pub list: Vec<Process>,
@@ -66,26 +74,36 @@ impl Frame {
 }
 
 impl<'d> Processes<'d> {
+    /// Only the roots that are `wanted` get processes.
     pub fn new(
-        activities: &'d [Activity],
+        diagrams: &'d Diagrams,
+        types: &Types,
         tokens: usize,
+        wanted: impl Fn(usize) -> bool,
         names: &mut Names,
     ) -> Result<Self, Diagnostic> {
-        let games: Vec<_> = activities
+        let (objects, callees) = (
+            ObjectFlows::all(diagrams, types),
+            callees(&diagrams.activities),
+        );
+        let games: Vec<_> = objects.iter().map(|it| it.game(RULES)).collect();
+        let threads = games
             .iter()
-            .map(|it| TokenGame::new(it, RULES))
-            .collect();
+            .zip(&objects)
+            .map(|(game, objects)| Threads::new(game, objects));
         let mut processes = Self {
-            threads: games.iter().map(Threads::new).collect::<Result<_, _>>()?,
+            threads: threads.collect::<Result<_, _>>()?,
             games,
+            objects,
+            roots: roots(&diagrams.activities, &callees)?,
             frames: Vec::new(),
             list: Vec::new(),
             tokens,
-            callees: callees(activities),
+            callees,
             calls: HashMap::new(),
         };
         let mut size = 0;
-        for root in roots(activities, &processes.callees)? {
+        for root in processes.roots.clone().into_iter().filter(|&it| wanted(it)) {
             processes.add_frame(root, None, &mut size, names)?;
         }
         let mut process = ProcessId(0);
@@ -111,6 +129,38 @@ impl<'d> Processes<'d> {
 
     pub fn activity_of(&self, process: ProcessId) -> usize {
         self.frames[self.list[process.index()].frame].activity
+    }
+
+    /// The activity and the output parameter whose objects an edge out of a call takes.
+    pub fn result_on(&self, activity: usize, edge: EdgeId) -> Option<(usize, usize)> {
+        let diagram = self.games[activity].activity;
+        let (source, pin) = (diagram[edge].source, diagram[edge].pins[0]?);
+        let callee = *self.callees.get(&NodeRef::new(activity, source))?;
+        let position = diagram[source].pins[..pin]
+            .iter()
+            .filter(|it| it.output)
+            .count();
+        let mut outputs = self.objects[callee].parameters(true);
+        outputs
+            .any(|it| it.1 == position)
+            .then_some((callee, position))
+    }
+
+    /// The processes of each root that computes with values, with those of its calls, if none of
+    /// their activities has a cycle.
+    pub fn computations(&self) -> Vec<Vec<ProcessId>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for process in ids(&self.list) {
+            let caller = |it: &ProcessId| self.frames[self.list[it.index()].frame].caller;
+            let outermost = std::iter::successors(Some(process), caller).last();
+            groups
+                .entry(self.activity_of(outermost.unwrap_or(process)))
+                .or_default()
+                .push(process);
+        }
+        let is_acyclic = |&it: &ProcessId| !self.objects[self.activity_of(it)].has_cycle();
+        groups.retain(|&root, own| self.objects[root].computes && own.iter().all(is_acyclic));
+        groups.into_values().collect()
     }
 
     /// For each activity, its process, if it has only one.
@@ -142,7 +192,7 @@ impl<'d> Processes<'d> {
         let main = names.global(&diagram.name);
         let mut members = Vec::new();
         for (index, thread) in with_ids(&threads.list) {
-            let copies = if thread.single { 1 } else { self.tokens };
+            let copies = if thread.has_copies() { self.tokens } else { 1 };
             *size += copies * (thread.nodes.len() + 1) * aborting_frames.len().max(1);
             if *size > TIMED_NODES.max {
                 return Err(diagram
@@ -170,6 +220,12 @@ impl<'d> Processes<'d> {
         });
         Ok(())
     }
+}
+
+/// The token game of each activity.
+pub(crate) fn games(diagrams: &Diagrams) -> Vec<(TokenGame<'_>, ObjectFlows<'_>)> {
+    let flows = ObjectFlows::all(diagrams, &Types::new(diagrams)).into_iter();
+    flows.map(|it| (it.game(RULES), it)).collect()
 }
 
 fn callees(activities: &[Activity]) -> HashMap<NodeRef, usize> {

@@ -3,9 +3,12 @@
 //! At a fork the token goes on along one edge, and each other edge starts a thread. At a join one
 //! edge is the carrier: its token waits there and goes on afterwards. A token that comes by another
 //! edge is counted, and its thread is free again.
+//!
+//! A node that objects alone make run starts a thread of its own each time.
 
 use hashbrown::{HashMap, HashSet};
 
+use super::objects::ObjectFlows;
 use crate::graph::reachable;
 use crate::ids::{ids, list_id, with_ids};
 use crate::uml::limits::TIMED_NODES;
@@ -29,6 +32,8 @@ pub(crate) enum Entry {
     Start(NodeId),
     /// An edge out of a fork.
     Branch(EdgeId),
+    /// A node that has an object at each of its inlets.
+    Objects(NodeId),
 }
 
 pub(crate) struct Thread {
@@ -38,6 +43,13 @@ pub(crate) struct Thread {
     pub single: bool,
     /// The counted edges at which it may end.
     ends: Vec<EdgeId>,
+}
+
+impl Thread {
+    /// Whether the thread has several processes. Objects wait in their queues for their one.
+    pub fn has_copies(&self) -> bool {
+        !self.single && !matches!(self.entry, Entry::Objects(_))
+    }
 }
 
 /// The threads of one activity. The first is its main one.
@@ -53,11 +65,16 @@ pub(crate) struct Threads {
 }
 
 impl Threads {
-    pub fn new(game: &TokenGame) -> Result<Self, Diagnostic> {
+    pub fn new(game: &TokenGame, objects: &ObjectFlows) -> Result<Self, Diagnostic> {
         let mut entries: Vec<_> = game.starts.iter().map(|&node| Entry::Start(node)).collect();
         if entries.is_empty() {
             entries.push(Entry::Nowhere);
         }
+        let fed = game
+            .activity
+            .node_ids()
+            .filter(|&it| objects.runs_on_objects(it));
+        entries.extend(fed.map(Entry::Objects));
         let mut threads = Self {
             list: Vec::new(),
             aborts: false,
@@ -68,7 +85,7 @@ impl Threads {
         let kept = kept_edges(game);
         let mut size = 0;
         while let Some(&entry) = entries.get(threads.list.len()) {
-            let thread = threads.follow(game, entry, &kept, &mut entries);
+            let thread = threads.follow(game, objects, entry, &kept, &mut entries);
             size += thread.nodes.len() + 1;
             if size > TIMED_NODES.max {
                 return Err(game
@@ -87,9 +104,16 @@ impl Threads {
         matches!(self.counted[&edge][..], [thread] if self.list[thread].single)
     }
 
+    /// Whether two tokens can be at a node at once.
+    pub fn can_meet_at(&self, node: NodeId) -> bool {
+        let mut hosts = self.list.iter().filter(|it| it.nodes.contains(&node));
+        hosts.next().is_some_and(Thread::has_copies) || hosts.next().is_some()
+    }
+
     fn follow(
         &mut self,
         game: &TokenGame,
+        objects: &ObjectFlows,
         entry: Entry,
         kept: &HashMap<NodeId, EdgeId>,
         entries: &mut Vec<Entry>,
@@ -102,11 +126,14 @@ impl Threads {
         };
         let mut ahead = match entry {
             Entry::Nowhere => Vec::new(),
-            Entry::Start(node) => vec![(None, node)],
+            Entry::Start(node) | Entry::Objects(node) => vec![(None, node)],
             Entry::Branch(edge) => vec![(Some(edge), game.activity[edge].target)],
         };
         let mut seen = HashSet::new();
         while let Some((edge, node)) = ahead.pop() {
+            if edge.is_some_and(|edge| objects.inlet_of(edge).is_some()) {
+                continue;
+            }
             if let Some(edge) = edge.filter(|_| game.is_join(node))
                 && *self.carriers.entry(node).or_insert(edge) != edge
             {
@@ -164,8 +191,10 @@ impl Threads {
                 ),
                 _ => (None, game.starts.clone()),
             };
-            let mut single = fork
-                .is_none_or(|fork| matches!(hosts[&fork][..], [host] if self.list[host].single));
+            let mut single = match fork {
+                Some(fork) => matches!(hosts[&fork][..], [host] if self.list[host].single),
+                None => !matches!(thread.entry, Entry::Objects(_)),
+            };
             while let Some(node) = ahead.pop() {
                 if seen.insert(node) {
                     single &= Some(node) != fork;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use tazo_checker::trace::Time;
 
 use super::tokens::{Token, tokens};
+use crate::uml::timed::slot::Slot;
 
 /// A clause or a query has at most this many tokens, which keeps recursion over it shallow.
 pub(crate) const MAX_TOKENS: usize = 2_000;
@@ -27,6 +28,10 @@ const COMPARISON: usize = 3;
 pub(crate) struct Name {
     pub owner: Option<String>,
     pub own: String,
+    /// Whether it is one text in double quotes, which in a label is a literal.
+    pub is_quoted: bool,
+    /// In a query, the values after the name of a signal.
+    pub values: Vec<Expr>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,9 +41,13 @@ pub(crate) enum Expr {
     Name(Name),
     Not(Box<Expr>),
     Binary(&'static str, Box<Expr>, Box<Expr>),
+    /// A value that a signal or an object flow has brought. No text spells it.
+    Slot(Slot),
+    /// A value that the diagram does not tell.
+    Unknown,
 }
 
-/// `x after 5`, `after 3..5`, `x when 12`.
+/// `x after 5`, `after 3..5`, `x when 12`, `wait 30 s`, `within 5`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Delay {
     pub clock: Option<Name>,
@@ -46,6 +55,8 @@ pub(crate) struct Delay {
     pub least: Expr,
     /// `None` after `..*`.
     pub most: Option<Expr>,
+    /// Whether it is written `within 5`, which may also limit the wait for something else.
+    pub is_deadline: bool,
 }
 
 /// One part of a label.
@@ -64,6 +75,24 @@ pub(crate) struct Parser<'p, 't> {
     depth: usize,
     /// Whether `=` compares, as it does where nothing can be assigned.
     only_tests: bool,
+    /// Whether a name may have values after it.
+    is_query: bool,
+}
+
+impl Name {
+    pub fn plain(own: impl Into<String>) -> Self {
+        Self {
+            owner: None,
+            own: own.into(),
+            is_quoted: false,
+            values: Vec::new(),
+        }
+    }
+
+    /// The name's one word, if it has no owner and no quotes.
+    pub fn word(&self) -> Option<&str> {
+        (self.owner.is_none() && !self.is_quoted && !self.own.contains(' ')).then_some(&self.own)
+    }
 }
 
 impl Expr {
@@ -78,6 +107,19 @@ impl Expr {
             Self::Not(inner) => inner.walk(visit),
             Self::Binary(_, left, right) => [left, right].iter().for_each(|it| it.walk(visit)),
             _ => {}
+        }
+    }
+
+    /// The same, with a value in place of each of the wanted names.
+    pub fn substituted(self, is_wanted: &impl Fn(&Name) -> bool, value: &Self) -> Self {
+        let inner = |it: Box<Self>| Box::new(it.substituted(is_wanted, value));
+        match self {
+            Self::Name(name) if is_wanted(&name) => value.clone(),
+            Self::Not(operand) => Self::Not(inner(operand)),
+            Self::Binary(operator, left, right) => {
+                Self::Binary(operator, inner(left), inner(right))
+            }
+            other => other,
         }
     }
 
@@ -98,6 +140,13 @@ impl Expr {
             Self::Binary(operator, ..) => LEVELS[..=COMPARISON].concat().contains(operator),
             _ => false,
         }
+    }
+}
+
+impl Delay {
+    /// Whether its times are numbers, with no name in them.
+    pub fn is_numeric(&self) -> bool {
+        (self.most.iter().chain([&self.least])).all(|time| time.names().is_empty())
     }
 }
 
@@ -139,13 +188,27 @@ pub(crate) fn clauses(text: &str) -> Vec<(Clause, &str)> {
 
 /// Whether a label has a test or plain words, and not only waits and assignments.
 pub(crate) fn is_condition(text: &str) -> bool {
-    (clauses(text).iter()).any(|it| matches!(it.0, Clause::Test(_) | Clause::Prose))
+    clauses(text).iter().any(|(clause, _)| match clause {
+        Clause::Test(_) | Clause::Prose => true,
+        Clause::Wait(delay) => delay.is_deadline,
+        Clause::Assign(..) => false,
+    })
 }
 
 /// A text that is one expression, such as a decision's question.
 pub(crate) fn expression(text: &str) -> Option<Expr> {
     let tokens = tokens(text.trim_end_matches(['?', ' ']));
     Parser::new(&tokens, true).whole(Parser::expression)
+}
+
+/// The name and the arguments of `Data(seq, true)`. A parenthesis after a space, or one that holds
+/// plain words, is part of a name.
+pub(crate) fn application(text: &str) -> Option<(&str, Vec<Expr>)> {
+    let (name, rest) = text.split_at(text.find('(')?);
+    let arguments = Parser::new(&tokens(rest), true).whole(Parser::arguments)?;
+    let is_prose = |name: &&Name| name.own.contains(' ') && !name.is_quoted;
+    let has_prose = arguments.iter().any(|it| it.names().iter().any(is_prose));
+    (!name.is_empty() && !name.ends_with(' ') && !has_prose).then_some((name, arguments))
 }
 
 impl<'p, 't> Parser<'p, 't> {
@@ -155,6 +218,14 @@ impl<'p, 't> Parser<'p, 't> {
             at: 0,
             depth: 0,
             only_tests,
+            is_query: false,
+        }
+    }
+
+    pub fn for_query(tokens: &'p [(Token<'t>, Range<usize>)]) -> Self {
+        Self {
+            is_query: true,
+            ..Self::new(tokens, true)
         }
     }
 
@@ -196,6 +267,10 @@ impl<'p, 't> Parser<'p, 't> {
             return Some(wait);
         }
         self.at = 0;
+        if let Some(delay) = self.whole(Self::worded_wait) {
+            return Some(Clause::Wait(delay));
+        }
+        self.at = 0;
         let name = self.name();
         if let Some(word) = ["after", "when"].into_iter().find(|word| self.eat(word)) {
             return self.wait(name, word == "after");
@@ -228,7 +303,52 @@ impl<'p, 't> Parser<'p, 't> {
             relative,
             least,
             most,
+            is_deadline: false,
         }))
+    }
+
+    /// `wait 30 s`, `wait for 2..5` or `within 5`. Only numbers count: `wait for payment` is prose.
+    fn worded_wait(&mut self) -> Option<Delay> {
+        let is_deadline = self.eat_word(&["within"]);
+        if !is_deadline {
+            self.eat_word(&["wait", "delay", "sleep", "pause"])
+                .then_some(())?;
+            self.eat_word(&["for"]);
+        }
+        let Clause::Wait(delay) = self.wait(None, true)? else {
+            return None;
+        };
+        let is_exact = delay.most.as_ref() == Some(&delay.least);
+        match is_deadline {
+            _ if !delay.is_numeric() => None,
+            false => Some(delay),
+            true => is_exact.then(|| Delay {
+                least: Expr::Number(0.into()),
+                is_deadline,
+                ..delay
+            }),
+        }
+    }
+
+    /// Reads one of some words, in any case.
+    fn eat_word(&mut self, words: &[&str]) -> bool {
+        let found = matches!(self.peek(), Some(Token::Word(word))
+            if words.iter().any(|it| it.eq_ignore_ascii_case(word)));
+        self.at += usize::from(found);
+        found
+    }
+
+    /// `(a, b)`.
+    fn arguments(&mut self) -> Option<Vec<Expr>> {
+        self.expect("(")?;
+        let mut arguments = Vec::new();
+        while !self.eat(")") {
+            if !arguments.is_empty() {
+                self.expect(",")?;
+            }
+            arguments.push(self.nested(0)?);
+        }
+        Some(arguments)
     }
 
     pub fn expression(&mut self) -> Option<Expr> {
@@ -287,24 +407,23 @@ impl<'p, 't> Parser<'p, 't> {
         }
         let name = self.name()?;
         Some(match (&name.owner, name.own.to_lowercase().as_str()) {
-            (None, "true") => Expr::Truth(true),
-            (None, "false") => Expr::Truth(false),
+            (None, "true") if !name.is_quoted => Expr::Truth(true),
+            (None, "false") if !name.is_quoted => Expr::Truth(false),
             _ => Expr::Name(name),
         })
     }
 
     fn name(&mut self) -> Option<Name> {
-        let first = self.words()?;
-        Some(match self.eat(".") {
-            true => Name {
-                owner: Some(first),
-                own: self.words()?,
-            },
-            false => Name {
-                owner: None,
-                own: first,
-            },
-        })
+        let (start, is_quoted) = (self.at, matches!(self.peek(), Some(Token::Quoted(_))));
+        let mut name = Name::plain(self.words()?);
+        if self.eat(".") {
+            name.owner = Some(std::mem::replace(&mut name.own, self.words()?));
+        }
+        name.is_quoted = is_quoted && self.at == start + 1;
+        if self.is_query && self.peek() == Some(&Token::Symbol("(")) {
+            name.values = self.arguments()?;
+        }
+        Some(name)
     }
 
     fn words(&mut self) -> Option<String> {

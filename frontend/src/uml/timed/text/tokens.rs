@@ -20,7 +20,7 @@ pub(crate) enum Token<'t> {
 }
 
 /// Each spelling, with the usual one. Longer ones come first.
-const SYMBOLS: [(&str, &str); 20] = [
+const SYMBOLS: [(&str, &str); 21] = [
     ("-->", "-->"),
     ("..", ".."),
     ("<=", "<="),
@@ -31,6 +31,7 @@ const SYMBOLS: [(&str, &str); 20] = [
     ("&&", "&&"),
     ("||", "||"),
     (":=", "="),
+    ("::", "."),
     ("+=", "+="),
     ("-=", "-="),
     ("++", "++"),
@@ -118,11 +119,16 @@ fn number(text: &str) -> (Token<'_>, &str) {
     let (word, after_word) = split_while(rest.trim_start_matches(' '), is_word_char);
     match UNITS
         .iter()
-        .find(|(spellings, _)| spellings.contains(&word))
+        .find(|(spellings, _)| spellings.iter().any(|it| it.eq_ignore_ascii_case(word)))
     {
         Some(&(_, size)) => (Token::Number(value * Time::new(size, 1_000)), after_word),
         None => (Token::Number(value), rest),
     }
+}
+
+/// Whether a word in lower case is a unit of time that numbers may have.
+pub(crate) fn is_unit(word: &str) -> bool {
+    UNITS.iter().any(|(spellings, _)| spellings.contains(&word))
 }
 
 fn split_while(text: &str, wanted: impl Fn(char) -> bool) -> (&str, &str) {

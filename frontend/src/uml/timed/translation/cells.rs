@@ -9,8 +9,10 @@ use crate::uml::timed::automata::automaton::Automata;
 use crate::uml::timed::labels::symbols::{Sort, SymbolId, Symbols};
 
 pub(super) struct Cells {
-    /// The index of each symbol among the network's clocks or variables.
-    pub symbols: Vec<usize>,
+    /// The index of each symbol among the network's clocks or variables, unless it is dropped.
+    pub symbols: Vec<Option<usize>>,
+    /// The index of each of the network's variables, by its name.
+    pub variables: HashMap<String, usize>,
     /// The index of each join's counter among the network's variables.
     pub counters: Vec<usize>,
 }
@@ -22,12 +24,12 @@ impl Cells {
         let variables: HashMap<_, _> = network
             .variables
             .iter()
-            .map(|it| &it.name)
+            .map(|it| it.name.clone())
             .zip(0..)
             .collect();
         let cell = |id: SymbolId| match symbols.list[id].sort {
-            Sort::Clock => clocks[&qualified(symbols, automata, id)],
-            Sort::Integer | Sort::Boolean => variables[&qualified(symbols, automata, id)],
+            Sort::Clock => clocks.get(&qualified(symbols, automata, id)).copied(),
+            _ => Some(variables[&qualified(symbols, automata, id)]),
         };
         Self {
             symbols: ids(&symbols.list).map(cell).collect(),
@@ -36,6 +38,7 @@ impl Cells {
                 .iter()
                 .map(|it| variables[&it.name])
                 .collect(),
+            variables,
         }
     }
 }

@@ -12,10 +12,9 @@ use crate::ids::IdSet;
 use crate::uml::finding::TRACE_LOST;
 use crate::uml::generated::budget::Budget;
 use crate::uml::model::NodeRef;
-use crate::uml::semantics::TokenGame;
-use crate::uml::timed::automata::automaton::{Event, Phase, Sojourn};
-use crate::uml::timed::processes::RULES;
-use crate::uml::{Finding, FindingKind, Visit};
+use crate::uml::timed::automata::automaton::{Event, Phase, Shortage, Sojourn};
+use crate::uml::timed::processes::games;
+use crate::uml::{EdgeId, Finding, FindingKind, NodeId, NodeKind, Visit};
 use crate::{Diagnostic, DiagnosticKind};
 
 /// What [`Translation::check_with`] has found.
@@ -24,6 +23,8 @@ use crate::{Diagnostic, DiagnosticKind};
 pub struct Report {
     /// The findings, in the order of the diagrams.
     pub findings: Vec<Finding>,
+    /// The defects that were found behind something that the network leaves out, and so may be none.
+    pub withheld: Vec<Diagnostic>,
     /// Why there may be more: a limit, or a branch with too many tokens.
     pub undecided: Option<String>,
     /// Whether a run may be cut short for want of room for a token, so that no query about all runs
@@ -90,7 +91,7 @@ impl Translation {
             let outcomes = search(self.model.network(), &queries, Some(TraceKind::Shortest))?;
             for (property, outcome) in properties.into_iter().zip(&outcomes) {
                 let holds = self.decided(outcome, &mut report);
-                report.crowded |= matches!(property, Property::Crowding(_)) && holds != Some(true);
+                report.crowded |= matches!(property, Property::Crowding(..)) && holds != Some(true);
                 let trace = match (holds, &outcome.trace) {
                     (Some(false), Some(trace)) => trace,
                     (Some(false), None) => {
@@ -105,12 +106,8 @@ impl Translation {
                     Property::Defect(kind, at) => {
                         report.findings.push(self.defect(kind, at, trace))
                     }
-                    Property::Crowding(NodeRef { activity, node }) => {
-                        let origin = &self.diagrams.activities[activity][node].origin;
-                        report.undecided = Some(format!(
-                            "{origin}: more than {} tokens can be in one branch here at a time; --tokens makes more room",
-                            self.room
-                        ));
+                    Property::Crowding(at, shortage) => {
+                        report.undecided = Some(self.crowding(at, shortage))
                     }
                     Property::Deadlock | Property::Entry(_) => {
                         report
@@ -144,10 +141,7 @@ impl Translation {
                 }
             }
             if report.undecided.is_none() && report.fault.is_none() {
-                report.findings.extend(
-                    (0..self.diagrams.activities.len())
-                        .flat_map(|it| self.unreachable(it, &entered)),
-                );
+                report.findings.extend(self.unreachable(&entered));
             }
         }
         report.findings.sort_by_key(|it| {
@@ -158,7 +152,45 @@ impl Translation {
                 it.kind,
             )
         });
+        self.withhold(&mut report);
         Ok(report)
+    }
+
+    fn crowding(&self, at: NodeRef, shortage: Shortage) -> String {
+        let (node, room) = (at.of(&self.diagrams), self.options.tokens.max(1));
+        let what = match shortage {
+            Shortage::Tokens => {
+                format!("more than {room} tokens can be in one branch here at a time")
+            }
+            _ => shortage.describe(node.title()),
+        };
+        let can_grow = matches!(shortage, Shortage::Tokens | Shortage::Objects);
+        format!(
+            "{}: {what}{}",
+            node.origin,
+            if can_grow {
+                "; --tokens makes more room"
+            } else {
+                ""
+            }
+        )
+    }
+
+    /// Takes out the findings that depend on something that the network leaves out.
+    fn withhold(&self, report: &mut Report) {
+        report.findings.retain(|finding| {
+            let at = NodeRef::new(finding.activity, finding.node);
+            let Some(&gap) = self.dependence.nodes.get(&at) else {
+                return true;
+            };
+            let message = format!(
+                "there may be a defect here ({}: {}), but it depends on what is not understood at {}",
+                finding.kind, finding.message, self.remarks.gaps[gap].origin
+            );
+            let doubt = at.of(&self.diagrams).origin.diagnostic(DiagnosticKind::Warning, message);
+            report.withheld.extend((!finding.kind.is_warning()).then_some(doubt));
+            false
+        });
     }
 
     /// Whether the query holds. If that is not known, the report learns why.
@@ -209,9 +241,13 @@ impl Translation {
         let values = last.iter().flat_map(|visit| &visit.values);
         let values =
             Vec::from_iter(values.map(|(name, value)| format!("{name} = {value}"))).join(", ");
+        let room = self.options.queue.unwrap_or_default();
         self.finding(kind, at, visits, |place| match kind {
             FindingKind::Stuck if values.is_empty() => format!("no enabled edge out of {place}"),
             FindingKind::Stuck => format!("no enabled edge out of {place}, at {values}"),
+            FindingKind::FullQueue => {
+                format!("{place} sends to a full queue, which has room for {room}")
+            }
             _ => format!("the loop at {place} takes no time and has no way out, so time stops"),
         })
     }
@@ -273,8 +309,10 @@ impl Translation {
                     names.push(self.signals[exchange.signal].name.as_str());
                 }
             }
+            names.dedup();
             let what = match location.phase {
                 Phase::Gathering(_) => at_join(),
+                _ if names.is_empty() => "waits for an object".to_owned(),
                 _ => format!("waits to {verb} {}", names.join(" or ")),
             };
             waits.insert(NodeRef::new(automaton.activity, node), what);
@@ -283,27 +321,40 @@ impl Translation {
     }
 
     /// The first node of each stretch that no run enters.
-    fn unreachable(&self, index: usize, entered: &BTreeSet<NodeRef>) -> Vec<Finding> {
-        let activity = &self.diagrams.activities[index];
-        let game = TokenGame::new(activity, RULES);
-        let entered = IdSet::from_fn(activity.nodes.len(), |node| {
-            entered.contains(&NodeRef::new(index, node))
-        });
-        // An activity that is never called lies behind its calls.
-        if !game.starts.is_empty() && !game.starts.iter().any(|&node| entered[node]) {
-            return Vec::new();
+    fn unreachable(&self, entered: &BTreeSet<NodeRef>) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (index, (game, objects)) in games(&self.diagrams).iter().enumerate() {
+            let activity = game.activity;
+            let entered = IdSet::from_fn(activity.nodes.len(), |node| {
+                entered.contains(&NodeRef::new(index, node))
+            });
+            // An activity that is never called lies behind its calls.
+            if !game.starts.is_empty() && !game.starts.iter().any(|&node| entered[node]) {
+                continue;
+            }
+            // A node that only gets objects from dead nodes lies behind those.
+            let is_first = |&node: &NodeId| {
+                let mut flows = objects.inlets(node).iter().flat_map(|it| &it.edges);
+                let is_behind = |edge: EdgeId| {
+                    let source = activity[edge].source;
+                    !entered[source] && !matches!(activity[source].kind, NodeKind::Object { .. })
+                };
+                !objects.runs_on_objects(node) || !flows.all(|&it| is_behind(it))
+            };
+            let first = game
+                .first_unreachable(&entered)
+                .into_keys()
+                .filter(is_first);
+            findings.extend(first.map(|node| {
+                let describe = |place: &str| format!("no run enters {place}");
+                self.finding(
+                    FindingKind::Unreachable,
+                    NodeRef::new(index, node),
+                    Vec::new(),
+                    describe,
+                )
+            }));
         }
-        let finding = |node| {
-            self.finding(
-                FindingKind::Unreachable,
-                NodeRef::new(index, node),
-                Vec::new(),
-                |place| format!("no run enters {place}"),
-            )
-        };
-        game.first_unreachable(&entered)
-            .into_keys()
-            .map(finding)
-            .collect()
+        findings
     }
 }

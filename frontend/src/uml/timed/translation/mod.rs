@@ -2,10 +2,14 @@
 
 mod cells;
 mod check;
+mod dependence;
 mod end_times;
+mod opening;
 mod options;
+mod parts;
 mod properties;
 mod query;
+mod reading;
 mod trace;
 
 use tazo_checker::Query;
@@ -13,23 +17,24 @@ use tazo_checker::Query;
 pub use check::Report;
 pub use end_times::{EndTime, EndTimes};
 pub use options::Options;
+pub use parts::Part;
 pub use trace::Token;
 
 use self::cells::Cells;
+use self::dependence::Dependence;
 use self::properties::Property;
 use self::query::QueryNames;
+use self::reading::Reading;
 use super::automata::automaton::Automata;
 use super::automata::build::Plan;
 use super::automata::export::Exporter;
 use super::automata::formulas::StateFormulas;
-use super::automata::ordering::{self, Interleaving, Visible};
-use super::automata::signals::{Signal, Signals};
-use super::labels;
-use super::labels::remarks::Remarks;
-use super::labels::resolve::Scale;
+use super::automata::ordering::{self, Visible};
+use super::automata::routes::Router;
+use super::labels::Meanings;
+use super::labels::remarks::{Gap, Remarks, Scope};
 use super::labels::symbols::Symbols;
-use super::names::Names;
-use super::processes::Processes;
+use super::signals::Signal;
 use crate::uml::Diagrams;
 use crate::uml::generated::document::{self, Document};
 use crate::{Diagnostic, DiagnosticKind, Model};
@@ -47,11 +52,14 @@ pub struct Translation {
     signals: Vec<Signal>,
     formulas: StateFormulas,
     scale: u32,
-    room: usize,
+    options: Options,
     cells: Cells,
     properties: Vec<(Property, Query)>,
     queries: Vec<Result<Query, Diagnostic>>,
+    /// For each query, the activities that it names.
+    subjects: Vec<Vec<usize>>,
     remarks: Remarks,
+    dependence: Dependence,
 }
 
 impl Translation {
@@ -73,21 +81,55 @@ impl Translation {
             ));
         }
         let activities = &diagrams.activities[..];
-        let (mut names, mut automata, mut remarks) =
-            (Names::default(), Automata::default(), Remarks::default());
-        let (mut scale, room) = (Scale::new(options.scale), options.tokens.max(1));
-        names.for_labels("time");
-        let processes = Processes::new(activities, room, &mut names)?;
-        let (symbols, labels) =
-            labels::read(&diagrams, &processes, &mut scale, &mut names, &mut remarks)?;
-        let signals = Signals::new(&processes, &options.external, &mut automata, &mut names);
+        let Reading {
+            processes,
+            meanings,
+            mut signals,
+            domains,
+            mut scale,
+            mut names,
+        } = Reading::new(&diagrams, options)?;
+        let dependence = Dependence::new(&processes, &meanings, &signals);
+        let Meanings {
+            mut symbols,
+            labels,
+            remarks,
+            ..
+        } = meanings;
+        let mut automata = Automata {
+            integer: scale.integer_type(
+                symbols
+                    .list
+                    .iter()
+                    .map(|it| it.initial.saturating_abs())
+                    .max()
+                    .unwrap_or(0),
+            ),
+            ..Automata::default()
+        };
+        let mut router = Router {
+            processes: &processes,
+            queue: options.queue.map(|it| it.max(1)),
+            automata: &mut automata,
+            names: &mut names,
+        };
+        let routes = signals
+            .iter_mut()
+            .zip(domains)
+            .map(|(it, domain)| router.route(it, domain));
+        let routes = Vec::from_iter(routes);
         Plan {
             processes: &processes,
             labels: &labels,
             symbols: &symbols,
             signals: &signals,
+            routes: &routes,
+            is_condensed: options.is_condensed,
         }
         .build(&mut automata, &mut names)?;
+        if options.is_condensed {
+            automata.drop_unread_clocks(&mut symbols);
+        }
 
         let (formulas, mut visible) = (
             StateFormulas::new(&automata, activities),
@@ -98,15 +140,23 @@ impl Translation {
             symbols: &symbols,
             automata: &automata,
             formulas: &formulas,
+            labels: &labels,
             visible: &mut visible,
+            subjects: Vec::new(),
         };
-        let resolved: Vec<_> = options
+        let (resolved, subjects): (Vec<_>, _) = options
             .queries
             .iter()
-            .map(|text| query_names.resolve(text, &mut scale))
+            .map(|text| {
+                (
+                    query_names.resolve(text, &mut scale),
+                    std::mem::take(&mut query_names.subjects),
+                )
+            })
             .collect();
         ordering::order(
             &mut automata,
+            &processes.computations(),
             symbols.list.len(),
             &visible,
             options.interleaving,
@@ -116,6 +166,7 @@ impl Translation {
         let (properties, mut written): (Vec<_>, Vec<_>) =
             properties::properties(&formulas, activities)
                 .into_iter()
+                .filter(|_| !options.is_condensed)
                 .unzip();
         for (query, text) in resolved.iter().zip(&options.queries) {
             let formula = query.as_ref().ok().map(|query| query.text(scale.factor));
@@ -147,9 +198,10 @@ impl Translation {
             });
         let queries = queries.collect();
 
+        drop(processes);
         Ok(Self {
             cells: Cells::new(model.network(), &symbols, &automata),
-            signals: signals.list,
+            signals,
             scale: scale.factor,
             diagrams,
             document,
@@ -157,30 +209,13 @@ impl Translation {
             automata,
             symbols,
             formulas,
-            room,
+            options: options.clone(),
             properties,
             queries,
+            subjects,
             remarks,
+            dependence,
         })
-    }
-
-    /// The same activities with a channel for each `external` signal, to be joined to other
-    /// processes. It has none of this translation's queries or other options.
-    ///
-    /// A large translation takes independent steps in one order, which the outside cannot tell from
-    /// any other. But it would take a signal that it both sends and accepts for such a step, so if
-    /// one of those is external, every order is kept.
-    pub fn opened(&self, external: Vec<String>) -> Result<Self, Diagnostic> {
-        let mut options = Options::default();
-        let is_external = |signal: &Signal| {
-            let name = signal.name.to_lowercase();
-            external.iter().any(|it| it.to_lowercase() == name)
-        };
-        if (self.signals.iter()).any(|it| it.sent && it.accepted && is_external(it)) {
-            options.interleaving = Interleaving::Every;
-        }
-        options.external = external;
-        Self::new(self.diagrams.clone(), &options)
     }
 
     /// The diagrams that were translated.
@@ -219,9 +254,29 @@ impl Translation {
         &self.remarks.warnings
     }
 
-    /// What affects behaviour and is left out of the network. With any, no result is certain.
+    /// What affects behaviour and is left out of the network. With any, the verdict is not certain.
     pub fn doubts(&self) -> Vec<Diagnostic> {
-        self.remarks.doubts.clone()
+        let doubts = self.remarks.gaps.iter().filter(|it| it.is_doubt());
+        doubts.map(Gap::diagnostic).collect()
+    }
+
+    /// One of the [`doubts`](Self::doubts) that the answer to a query, by its index, depends on.
+    pub fn query_doubt(&self, query: usize) -> Option<Diagnostic> {
+        let (gaps, subjects) = (&self.remarks.gaps, self.subjects.get(query)?);
+        let own = subjects
+            .iter()
+            .find_map(|it| self.dependence.activities.get(it));
+        let is_general =
+            |it: &&Gap| it.scope == Scope::Everything || it.is_doubt() && subjects.is_empty();
+        own.map(|&it| &gaps[it])
+            .or(gaps.iter().find(is_general))
+            .map(Gap::diagnostic)
+    }
+
+    /// The indices of the activities that are not understood in full: something in them, or in one
+    /// that they call, is left out of the network.
+    pub fn incomplete(&self) -> &[usize] {
+        &self.dependence.incomplete
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::uml::generated::{any_of, document};
 use crate::uml::model::NodeRef;
+use crate::uml::timed::automata::automaton::Shortage;
 use crate::uml::timed::automata::formulas::StateFormulas;
 use crate::uml::{Activity, FindingKind, NodeKind};
 
@@ -10,7 +11,7 @@ use crate::uml::{Activity, FindingKind, NodeKind};
 pub(super) enum Property {
     Defect(FindingKind, NodeRef),
     Deadlock,
-    Crowding(NodeRef),
+    Crowding(NodeRef, Shortage),
     Entry(NodeRef),
 }
 
@@ -47,12 +48,21 @@ pub(super) fn properties(
             format!("No token enters the endless loop at {}.", place(at)),
         );
     }
-    for (at, formulas) in &states.crowded {
+    for (at, formulas) in &states.overflowing {
         never(
-            Property::Crowding(*at),
+            Property::Defect(FindingKind::FullQueue, *at),
             any_of(formulas),
-            format!("There is room for every token at {}.", place(at)),
+            format!("The queue has room for each signal of {}.", place(at)),
         );
+    }
+    for (&shortage, nodes) in &states.crowded {
+        for (at, formulas) in nodes {
+            never(
+                Property::Crowding(*at, shortage),
+                any_of(formulas),
+                format!("There is room for every token at {}.", place(at)),
+            );
+        }
     }
     if let Some(deadlock) = states.deadlock(|_| true) {
         never(

@@ -4,12 +4,16 @@ use hashbrown::HashSet;
 
 use crate::uml::generated::any_of;
 use crate::uml::model::NodeRef;
-use crate::uml::timed::automata::automaton::Automata;
+use crate::uml::timed::automata::automaton::{Automata, Phase};
 use crate::uml::timed::automata::formulas::StateFormulas;
 use crate::uml::timed::automata::ordering::Visible;
 use crate::uml::timed::labels::condition::{Condition, Data};
-use crate::uml::timed::labels::resolve::{Resolver, Result, Scale, Value};
+use crate::uml::timed::labels::label::Labels;
+use crate::uml::timed::labels::passing::split;
+use crate::uml::timed::labels::resolve::{Resolver, Result, Scale, Value, number_data};
 use crate::uml::timed::labels::symbols::{Meaning, SymbolId, Symbols, TIME};
+use crate::uml::timed::slot::Slot;
+use crate::uml::timed::text::message::Datum;
 use crate::uml::timed::text::syntax::{Expr, MAX_TOKENS, Name, Parser, loosely};
 use crate::uml::timed::text::tokens::{Token, tokens};
 use crate::uml::{Activity, Node, NodeKind};
@@ -28,8 +32,11 @@ pub(super) struct QueryNames<'v> {
     pub symbols: &'v Symbols,
     pub automata: &'v Automata,
     pub formulas: &'v StateFormulas,
+    pub labels: &'v [Labels],
     /// Learns what the queries name.
     pub visible: &'v mut Visible,
+    /// Learns the activities that a query names.
+    pub subjects: Vec<usize>,
 }
 
 impl ResolvedQuery {
@@ -91,7 +98,7 @@ impl QueryNames<'_> {
     pub fn resolve(&mut self, text: &str, scale: &mut Scale) -> Result<ResolvedQuery> {
         let text = text.replace('\n', " ");
         let tokens = tokens(&text);
-        let mut parser = Parser::new(&tokens, true);
+        let mut parser = Parser::for_query(&tokens);
         let pieces = parser.whole(parse).ok_or_else(|| match parser.position() {
             _ if tokens.len() > MAX_TOKENS => format!("this is past the limit of {MAX_TOKENS} words and symbols in a query"),
             Some(at) => format!("`{}` is not expected here; a name may be written in double quotes", &text[at]),
@@ -99,6 +106,7 @@ impl QueryNames<'_> {
         })?;
         let mut resolver = Resolver {
             scale,
+            slots: &self.symbols.slots,
             lookup: &mut |name| self.value(name),
         };
         let resolve = |piece: &Piece<Expr, Expr>| {
@@ -130,6 +138,7 @@ impl QueryNames<'_> {
         let everyone = Vec::from_iter(0..self.activities.len());
         let mut candidates = match (&name.owner, name.own.as_str()) {
             (None, "deadlock") => {
+                self.subjects.extend(everyone);
                 return Ok(test(
                     self.formulas
                         .deadlock(|_| true)
@@ -158,11 +167,24 @@ impl QueryNames<'_> {
         });
         let mut found: Vec<_> = candidates
             .iter()
-            .filter_map(|&activity| self.member(activity, &name.own))
+            .filter_map(|&activity| {
+                let member = self.member(activity, name)?;
+                self.subjects.push(activity);
+                Some(member)
+            })
             .collect();
+        // `Kind.strong` names no activity, and a literal is in all of them.
+        if let Some(code) = self
+            .symbols
+            .literals
+            .named(name)
+            .filter(|_| found.is_empty())
+        {
+            return Ok(Value::Literal(self.symbols.literals.data(code)));
+        }
         let listed = |names: Vec<&str>| format!("`{}`", names[..names.len().min(12)].join("`, `"));
         match (found.pop(), found.is_empty(), &candidates[..], &name.owner) {
-            (Some(value), true, ..) => Ok(value),
+            (Some(value), true, ..) => value,
             (Some(_), ..) => Err(format!(
                 "`{name}` is in several activities; give each its own title, and write `Activity.{}`",
                 name.own
@@ -188,25 +210,25 @@ impl QueryNames<'_> {
         }
     }
 
-    fn member(&mut self, activity: usize, own: &str) -> Option<Value> {
-        let name = Name {
-            owner: None,
-            own: own.to_owned(),
-        };
-        let meaning = self.symbols.meaning(activity, &name);
-        if meaning != Meaning::Unknown {
-            return Some(self.symbol(meaning));
+    fn member(&mut self, activity: usize, name: &Name) -> Option<Result<Value>> {
+        let own = name.own.as_str();
+        let meaning = self.symbols.meaning(activity, &Name::plain(own));
+        let is_variable = !matches!(meaning, Meaning::Unknown | Meaning::Literal(_));
+        if is_variable && name.values.is_empty() {
+            return Some(Ok(self.symbol(meaning)));
         }
         if own == "final" {
             self.visible.outcomes.insert(activity);
-            return Some(test(any_of(
+            return Some(Ok(test(any_of(
                 self.formulas.ended.get(&activity).into_iter().flatten(),
-            )));
+            ))));
         }
         let (diagram, loose) = (&self.activities[activity], loosely(own));
+        let is_meant =
+            |signal: &String| loosely(split(signal).0) == loose || loosely(signal) == loose;
         let has_signal = |node: &Node| match &node.kind {
-            NodeKind::Send { signal } => loosely(signal) == loose,
-            NodeKind::Accept { signals } => signals.iter().any(|signal| loosely(signal) == loose),
+            NodeKind::Send { signal } => is_meant(signal),
+            NodeKind::Accept { signals } => signals.iter().any(is_meant),
             _ => false,
         };
         let matchers: [&dyn Fn(&Node) -> bool; 3] = [
@@ -215,24 +237,80 @@ impl QueryNames<'_> {
             &has_signal,
         ];
         let matching = matchers.iter().map(|matches| {
-            Vec::from_iter(diagram.node_ids().filter(|&node| matches(&diagram[node])))
+            let nodes = diagram.node_ids().filter(|&node| matches(&diagram[node]));
+            Vec::from_iter(nodes.map(|node| NodeRef { activity, node }))
         });
         let Some(nodes) = matching.into_iter().find(|nodes| !nodes.is_empty()) else {
-            return (own == "stuck").then(|| self.stuck(&[activity]));
+            return (own == "stuck").then(|| Ok(self.stuck(&[activity])));
         };
-        self.visible
-            .nodes
-            .extend(nodes.iter().map(|&node| NodeRef { activity, node }));
-        Some(test(any_of(
-            nodes
+        self.visible.nodes.extend(&nodes);
+        if !name.values.is_empty() {
+            return Some(self.sending(&nodes, name));
+        }
+        let present = nodes.iter().filter_map(|it| self.formulas.present.get(it));
+        Some(Ok(test(any_of(present.flatten()))))
+    }
+
+    /// A token is at one of the nodes, and is to send the values that follow the name.
+    fn sending(&self, nodes: &[NodeRef], name: &Name) -> Result<Value> {
+        let (symbols, mut formulas) = (self.symbols, Vec::new());
+        let sent = |at: &NodeRef| {
+            let mut signals = self.labels[at.activity].nodes[at.node.index()]
+                .signals
+                .iter();
+            let used = signals.find(|it| it.sends && it.values.len() == name.values.len())?;
+            Some((*at, used.signal))
+        };
+        let sends = Vec::from_iter(nodes.iter().filter_map(sent));
+        if sends.is_empty() {
+            return Err(format!(
+                "`{name}` sends no such values; for an accept, test the variables that it binds"
+            ));
+        }
+        for (at, signal) in sends {
+            let test = |(position, value): (usize, &Expr)| {
+                let slot = Slot::Signal(signal, position);
+                let value = Datum::of(value)
+                    .and_then(|it| symbols.literals.encode(&it, symbols.slot_sorts[&slot]));
+                let value = value.ok_or(format!(
+                    "value {} of `{name}` is none that it can have",
+                    position + 1
+                ))?;
+                Ok(format!(
+                    "{} == {}",
+                    symbols.slots[&slot].text,
+                    number_data(value).text
+                ))
+            };
+            let tests = name
+                .values
                 .iter()
-                .filter_map(|&node| self.formulas.present.get(&NodeRef { activity, node }))
-                .flatten(),
-        )))
+                .enumerate()
+                .map(test)
+                .collect::<Result<Vec<_>>>()?;
+            for automaton in self
+                .automata
+                .list
+                .iter()
+                .filter(|it| it.activity == at.activity)
+            {
+                let offering = automaton
+                    .numbered_locations()
+                    .filter(|it| it.1.phase == Phase::Offering(at.node));
+                formulas.extend(offering.map(|(id, _)| {
+                    let tests = tests
+                        .iter()
+                        .map(|it| format!(" && {}.{it}", automaton.name));
+                    automaton.at(id) + &String::from_iter(tests)
+                }));
+            }
+        }
+        Ok(test(any_of(formulas)))
     }
 
     fn stuck(&mut self, activities: &[usize]) -> Value {
         self.visible.outcomes.extend(activities);
+        self.subjects.extend(activities);
         let stuck = self
             .formulas
             .stuck

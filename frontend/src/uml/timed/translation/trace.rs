@@ -8,7 +8,8 @@ use super::Translation;
 use crate::ids::{ids, with_ids};
 use crate::uml::timed::automata::automaton::{Event, Exchange, Location, Phase, Transition};
 use crate::uml::timed::labels::symbols::{Sort, SymbolId};
-use crate::uml::{NodeId, Origin, Visit};
+use crate::uml::timed::text::message::{Datum, Message};
+use crate::uml::{self, NodeId, Origin, Visit};
 
 /// A token in a state of the network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +59,39 @@ impl Translation {
             .collect()
     }
 
+    /// The edges of the diagrams that an edge of the network takes, each with its activity.
+    pub fn crossed(&self, process: ProcessId, edge: EdgeId) -> Vec<(usize, uml::EdgeId)> {
+        let events = self.transition(process, edge).events.iter();
+        let crossed = events.filter_map(|event| match event {
+            Event::Enter(_, edge) => *edge,
+            _ => None,
+        });
+        crossed.map(|edge| (self.activity(process), edge)).collect()
+    }
+
+    /// The signal with its values that a move has sent or accepted, from the state `after` it.
+    pub fn message(&self, step: &Move, after: &State) -> Option<Message> {
+        let exchange = self.exchange(step.process, step.edge)?;
+        Some(Message {
+            signal: self.signals[exchange.signal].name.clone(),
+            values: self.carried(step, after),
+        })
+    }
+
+    /// The values of a move's signal, or of the objects that it takes.
+    fn carried(&self, step: &Move, after: &State) -> Vec<Datum> {
+        let process = &self.automata.list[step.process.index()].name;
+        let value = |(register, sort): &(String, Sort)| {
+            let cell = self.cells.variables[&format!("{process}.{register}")];
+            self.symbols.literals.decode(after.variables[cell], *sort)
+        };
+        self.transition(step.process, step.edge)
+            .values
+            .iter()
+            .map(value)
+            .collect()
+    }
+
     /// The signal that an edge of the network sends or accepts.
     pub fn exchange(&self, process: ProcessId, edge: EdgeId) -> Option<Exchange> {
         self.transition(process, edge)
@@ -69,15 +103,34 @@ impl Translation {
             })
     }
 
-    /// The locations that stand for a branch with more than [`tokens`](super::Options::tokens)
-    /// tokens. The network stops there, so nothing is known of what would follow.
+    /// The locations at which the network has no room for what follows, such as a branch with more
+    /// than [`tokens`](super::Options::tokens) tokens. It stops there, so nothing more is known.
     pub fn crowded(&self) -> Vec<(ProcessId, LocationId)> {
+        let ends = self.dead_ends().into_iter().map(|it| (it.0, it.1));
+        ends.filter(|&(process, at)| matches!(self.location(process, at).phase, Phase::Crowded(..)))
+            .collect()
+    }
+
+    /// The [`crowded`](Self::crowded) locations and those of a full queue, each with a clause that
+    /// says what has happened there.
+    pub fn dead_ends(&self) -> Vec<(ProcessId, LocationId, String)> {
         let mut found = Vec::new();
-        for (process, automaton) in (0..).zip(&self.automata.list) {
-            let crowded = (0..)
-                .zip(&automaton.locations)
-                .filter(|(_, it)| matches!(it.phase, Phase::Crowded(_)));
-            found.extend(crowded.map(|(index, _)| (ProcessId(process), LocationId(index))));
+        for (process, automaton) in with_ids(&self.automata.list) {
+            for (id, location) in automaton.numbered_locations() {
+                let title =
+                    |node: NodeId| self.diagrams.activities[automaton.activity][node].title();
+                found.push((
+                    process,
+                    id,
+                    match location.phase {
+                        Phase::Crowded(node, shortage) => shortage.describe(title(node)),
+                        Phase::Overflowing(node) => {
+                            format!("`{}` is sent to a full queue", title(node))
+                        }
+                        _ => continue,
+                    },
+                ));
+            }
         }
         found
     }
@@ -85,7 +138,7 @@ impl Translation {
     /// Whether a process is in one of the [`crowded`](Self::crowded) locations.
     pub fn is_crowded(&self, locations: &[LocationId]) -> bool {
         let mut own = with_ids(locations).take(self.automata.list.len());
-        own.any(|(process, &at)| matches!(self.location(process, at).phase, Phase::Crowded(_)))
+        own.any(|(process, &at)| matches!(self.location(process, at).phase, Phase::Crowded(..)))
     }
 
     /// The tokens of a state.
@@ -93,7 +146,7 @@ impl Translation {
         let mut tokens = Vec::new();
         for (automaton, at) in self.automata.list.iter().zip(&state.locations) {
             let location = &automaton.locations[at.index()];
-            let stuck = matches!(location.phase, Phase::Stuck(_));
+            let stuck = location.phase.is_stopped();
             tokens.extend(location.node.map(|node| Token {
                 activity: automaton.activity,
                 node,
@@ -114,22 +167,30 @@ impl Translation {
     /// Each clock and variable of the diagrams, by the name that queries use.
     pub fn values(&self, state: &State) -> Vec<(String, String)> {
         ids(&self.symbols.list)
-            .map(|symbol| self.value(symbol, None, state))
+            .filter_map(|symbol| self.value(symbol, None, state))
             .collect()
     }
 
-    fn value(&self, id: SymbolId, within: Option<usize>, state: &State) -> (String, String) {
-        let (symbol, cell) = (&self.symbols.list[id], self.cells.symbols[id]);
+    fn value(
+        &self,
+        id: SymbolId,
+        within: Option<usize>,
+        state: &State,
+    ) -> Option<(String, String)> {
+        let (symbol, cell) = (&self.symbols.list[id], self.cells.symbols[id]?);
         let name = match symbol.owner.filter(|&owner| Some(owner) != within) {
             Some(owner) => format!("{}.{}", self.diagrams.activities[owner].name, symbol.name),
             None => symbol.name.clone(),
         };
         let value = match symbol.sort {
             Sort::Clock => self.unscaled(state.clocks[cell]).to_string(),
-            Sort::Integer => state.variables[cell].to_string(),
-            Sort::Boolean => (state.variables[cell] != 0).to_string(),
+            sort => self
+                .symbols
+                .literals
+                .decode(state.variables[cell], sort)
+                .to_string(),
         };
-        (name, value)
+        Some((name, value))
     }
 
     /// A time of the network, in the diagram's unit.
@@ -252,9 +313,19 @@ impl Translation {
                     ..visit(activity, node, now)
                 },
                 Event::Signal(node, exchange) => Visit {
-                    event: self.words(exchange, step, moves),
+                    event: self.words(exchange, step, moves, after),
                     ..visit(activity, node, now)
                 },
+                Event::Objects(node) => {
+                    let values =
+                        Vec::from_iter(self.carried(step, after).iter().map(Datum::to_string));
+                    Visit {
+                        event: values
+                            .first()
+                            .map_or(String::new(), |_| format!("takes {}", values.join(", "))),
+                        ..visit(activity, node, now)
+                    }
+                }
             }));
             let mut symbols = Vec::from_iter(
                 transition
@@ -276,7 +347,7 @@ impl Translation {
             if let Some(last) = own.last_mut() {
                 last.values = symbols
                     .iter()
-                    .map(|&id| self.value(id, Some(activity), after))
+                    .filter_map(|&id| self.value(id, Some(activity), after))
                     .collect();
             }
             let acts = own.iter().rposition(|visit| !visit.event.is_empty());
@@ -286,13 +357,13 @@ impl Translation {
         onwards.into_iter().for_each(|visit| append(visits, visit));
     }
 
-    fn words(&self, exchange: Exchange, own: &Move, moves: &[Move]) -> String {
+    fn words(&self, exchange: Exchange, own: &Move, moves: &[Move], after: &State) -> String {
         let (verb, preposition) = if exchange.sends {
             ("sends", "to")
         } else {
             ("accepts", "from")
         };
-        let name = &self.signals[exchange.signal].name;
+        let name = self.message(own, after).expect("the move has a signal");
         match moves.iter().find(|other| other.process != own.process) {
             Some(other) => format!(
                 "{verb} {name} {preposition} {}",

@@ -20,7 +20,18 @@ enum Trigger<'b> {
 }
 
 impl<'b> Builder<'b> {
+    /// A node that has done its work passes on its objects, and then its token.
     pub fn leave(&mut self, node: NodeId) -> Result<Vec<Transition>> {
+        if self.game.exit(node) == Exit::EndActivity && self.shared.stores.forwarding.is_some() {
+            return Ok(vec![Transition::to(Phase::Settling(node))]);
+        }
+        match self.pass_objects(node) {
+            none if none.is_empty() => self.go_on(node),
+            transitions => Ok(transitions),
+        }
+    }
+
+    pub fn go_on(&mut self, node: NodeId) -> Result<Vec<Transition>> {
         match self.game.exit(node) {
             Exit::EndActivity => Ok(vec![self.end_activity()]),
             Exit::EndToken => Ok(vec![self.end_token()]),
@@ -130,6 +141,7 @@ impl<'b> Builder<'b> {
     pub fn cross(&self, edge: EdgeId) -> Transition {
         let node = self.game.activity[edge].target;
         let target = match self.game.is_join(node) {
+            _ if self.objects.inlet_of(edge).is_some() => Phase::Delivering(edge),
             true if self.threads.counted.contains_key(&edge) => Phase::Counting(edge),
             true => Phase::Gathering(node),
             false => Phase::At(node),
@@ -149,6 +161,8 @@ impl<'b> Builder<'b> {
             let label = &self.labels.edges[next.index()];
             if !label.tests.is_empty()
                 || label.wait.is_some()
+                || !self.objects.inlets(node).is_empty()
+                || self.objects.inlet_of(next).is_some()
                 || path.len() > self.game.activity.edges.len()
             {
                 break;
@@ -167,7 +181,7 @@ impl<'b> Builder<'b> {
         match (&label.wait, &self.labels.nodes[node.index()].wait) {
             _ if !label.condition().is_certain() => None,
             (Some(wait), _) => Some(Trigger::Wait(wait)),
-            _ if self.game.is_join(node) => None,
+            _ if self.game.is_join(node) || !self.objects.inlets(node).is_empty() => None,
             (_, Some(wait)) => Some(Trigger::TimeEvent(node, wait)),
             _ => is_accept.then_some(Trigger::Signal(node)),
         }

@@ -6,11 +6,12 @@ use hashbrown::HashMap;
 use tazo_checker::network::ChannelId;
 
 use super::Builder;
+use super::stores::Stores;
 use crate::ids::with_ids;
 use crate::uml::model::NodeRef;
 use crate::uml::semantics::Exit;
 use crate::uml::timed::automata::automaton::{
-    Automata, ChannelKind, Counter, Event, Phase, Transition,
+    Automata, ChannelKind, Counter, Event, Phase, Shortage, Transition,
 };
 use crate::uml::timed::labels::condition::Case;
 use crate::uml::timed::names::Names;
@@ -34,12 +35,14 @@ pub(super) struct Shared {
     counters: BTreeMap<EdgeId, (String, usize)>,
     /// For each thread that is not single, the array that tells which of its processes run.
     busy: HashMap<ThreadId, String>,
+    pub stores: Stores,
 }
 
 impl Shared {
     pub fn new(
         processes: &Processes,
         frame: &Frame,
+        stores: Stores,
         automata: &mut Automata,
         names: &mut Names,
     ) -> Self {
@@ -53,7 +56,10 @@ impl Shared {
                 processes.list[frame.main().index()].name
             ))
         };
-        let mut shared = Self::default();
+        let mut shared = Self {
+            stores,
+            ..Self::default()
+        };
         if frame.caller.is_some() {
             shared.call = Some((
                 automata.add_channel(name("call"), ChannelKind::Broadcast),
@@ -63,7 +69,7 @@ impl Shared {
         shared.stop = threads
             .aborts
             .then(|| automata.add_channel(name("stop"), ChannelKind::Stop));
-        let mut can_end = false;
+        let mut can_end = processes.objects[frame.activity].computes;
         for (index, thread) in with_ids(&threads.list) {
             for &node in &thread.nodes {
                 shared.stops_aside |= index != MAIN && game.exit(node) == Exit::EndActivity;
@@ -79,7 +85,7 @@ impl Shared {
                     });
                 }
             }
-            if !thread.single {
+            if thread.has_copies() {
                 let busy = name("busy");
                 automata
                     .declarations
@@ -132,15 +138,16 @@ impl Shared {
         names
             .chain(self.live.iter().map(|it| &it.0))
             .map(|name| format!("{name} = 0"))
+            .chain(self.stores.clear.clone())
     }
 }
 
-impl Builder<'_> {
+impl<'b> Builder<'b> {
     fn this_process(&self) -> &Process {
         &self.plan.processes.list[self.process.index()]
     }
 
-    fn entry(&self) -> Entry {
+    pub fn entry(&self) -> Entry {
         self.threads.list[self.this_process().thread].entry
     }
 
@@ -174,7 +181,7 @@ impl Builder<'_> {
     }
 
     /// The transitions by which it gets a token.
-    pub fn beginnings(&self) -> Vec<Transition> {
+    pub fn beginnings(&mut self) -> Vec<Transition> {
         let transition = match (self.entry(), self.shared.call) {
             (Entry::Branch(edge), _) => {
                 let transition = Transition::to(Phase::Branch(edge))
@@ -193,6 +200,9 @@ impl Builder<'_> {
                     None => transition,
                 }
             }
+            (Entry::Objects(node), _) => self
+                .start_on_objects(node)
+                .with_updates(self.shared.add_tokens(1)),
             (Entry::Start(node), Some((call, _))) => Transition::to(Phase::At(node))
                 .receiving(call)
                 .with_event(Event::Enter(node, None))
@@ -232,9 +242,9 @@ impl Builder<'_> {
             .when(Case::of_texts(full.iter().map(|full| format!("!{full}"))))
             .sending(self.shared.forks[&node])
             .with_updates(self.shared.add_tokens(edges.len() as isize - 1));
-        let crowded = full
-            .into_iter()
-            .map(|full| Transition::to(Phase::Crowded(node)).when(Case::of_texts([full])));
+        let crowded = full.into_iter().map(|full| {
+            Transition::to(Phase::Crowded(node, Shortage::Tokens)).when(Case::of_texts([full]))
+        });
         [transition].into_iter().chain(crowded).collect()
     }
 
@@ -245,7 +255,10 @@ impl Builder<'_> {
         if self.threads.counts_one(edge) {
             return vec![transition];
         }
-        let crowded = Transition::to(Phase::Crowded(self.game.activity[edge].target));
+        let crowded = Transition::to(Phase::Crowded(
+            self.game.activity[edge].target,
+            Shortage::Tokens,
+        ));
         vec![
             transition.when(Case::of_texts([format!("{counter} < {most}")])),
             crowded.when(Case::of_texts([format!("{counter} == {most}")])),
@@ -261,7 +274,8 @@ impl Builder<'_> {
         if counters.len() + 1 < self.game.ports(node) {
             return Vec::new();
         }
-        let is_bar = self.game.activity[node].kind == NodeKind::Join;
+        let is_bar =
+            self.game.activity[node].kind == NodeKind::Join && !self.objects.awaits_objects(node);
         let transition = Transition::to(if is_bar {
             Phase::Done(node)
         } else {
@@ -279,16 +293,24 @@ impl Builder<'_> {
     /// The transition that ends the token. With the last token, the activity ends too.
     pub fn end_token(&self) -> Transition {
         match self.threads.list.len() {
-            1 => Transition::to(self.ended()),
-            _ => Transition::to(self.without_token()).with_updates(self.shared.add_tokens(-1)),
+            1 => Transition::to(self.ended()).with_updates(self.shared.stores.clear.clone()),
+            _ => Transition::to(self.without_token())
+                .with_updates(self.shared.add_tokens(-1))
+                .with_updates(self.forwarding("--")),
         }
     }
 
+    /// The activity ends when it has no token left, and no objects that make a node run.
     pub fn last_token(&self) -> Vec<Transition> {
         let transition = |(live, empty): &(String, ChannelId)| {
             Transition::to(self.ended())
-                .when(Case::of_texts([format!("{live} == 0")]))
+                .when(Case::of_texts(
+                    [format!("{live} == 0")]
+                        .into_iter()
+                        .chain(self.none_starts(|_| true)),
+                ))
                 .sending(*empty)
+                .with_updates(self.shared.stores.clear.clone())
         };
         self.shared.live.iter().map(transition).collect()
     }
@@ -296,11 +318,9 @@ impl Builder<'_> {
     /// The token has reached a final node.
     pub fn end_activity(&self) -> Transition {
         let transition = match self.is_main() {
-            true => Transition::to(self.ended()).with_updates(
-                self.shared
-                    .resets()
-                    .filter(|_| self.threads.aborts || self.shared.live.is_some()),
-            ),
+            true => Transition::to(self.ended()).with_updates(self.shared.resets().filter(|_| {
+                self.threads.aborts || self.shared.live.is_some() || self.objects.computes
+            })),
             false => Transition::to(Phase::Idle),
         };
         Transition {
@@ -312,7 +332,7 @@ impl Builder<'_> {
     /// The transitions by which the end of this activity, or of one that has called it, removes the
     /// token.
     pub fn stops(&self, phase: &Phase) -> Vec<Transition> {
-        if matches!(phase, Phase::Idle | Phase::Final | Phase::Crowded(_)) {
+        if matches!(phase, Phase::Idle | Phase::Final | Phase::Crowded(..)) {
             return Vec::new();
         }
         let transition = |&frame: &FrameId| {
@@ -335,14 +355,16 @@ impl Builder<'_> {
             .collect()
     }
 
+    /// What the processes of the activity that a node calls share, if it is a call.
+    pub fn callee(&self, node: NodeId) -> Option<&'b Shared> {
+        let processes = self.plan.processes;
+        let callee = *processes.callees.get(&NodeRef::new(self.activity, node))?;
+        Some(&self.all_shared[processes.calls[&(self.process, callee)]])
+    }
+
     /// The channels to call the node's activity and to hear of its end, if it is a call.
     pub fn call_channels(&self, node: NodeId) -> Option<(ChannelId, ChannelId)> {
-        let callee = *self
-            .plan
-            .processes
-            .callees
-            .get(&NodeRef::new(self.activity, node))?;
-        self.all_shared[self.plan.processes.calls[&(self.process, callee)]].call
+        self.callee(node)?.call
     }
 
     pub fn await_return(&self, node: NodeId) -> Vec<Transition> {

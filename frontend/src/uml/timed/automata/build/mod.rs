@@ -3,14 +3,20 @@
 mod choices;
 mod frames;
 mod nodes;
+mod objects;
+mod signals;
+mod stores;
 
 use hashbrown::{HashMap, HashSet};
 use tazo_checker::limits::poll;
-use tazo_checker::network::{LocationId, ProcessId};
+use tazo_checker::network::{ChannelId, LocationId, ProcessId};
 
 use self::frames::Shared;
-use super::automaton::{Automata, Automaton, AutomatonEdge, Location, Phase, Sojourn, Transition};
-use super::signals::Signals;
+use self::stores::Stores;
+use super::automaton::{
+    Automata, Automaton, AutomatonEdge, ChannelKind, Location, Phase, Sojourn, Transition,
+};
+use super::routes::Route;
 use crate::ids::{Id, with_ids};
 use crate::uml::generated::identifiers::Identifiers;
 use crate::uml::limits::TIMED_MOVES;
@@ -18,10 +24,19 @@ use crate::uml::semantics::TokenGame;
 use crate::uml::timed::labels::label::Labels;
 use crate::uml::timed::labels::symbols::{SymbolId, Symbols};
 use crate::uml::timed::names::Names;
+use crate::uml::timed::processes::objects::ObjectFlows;
 use crate::uml::timed::processes::threads::Threads;
 use crate::uml::timed::processes::{Frame, Processes};
+use crate::uml::timed::signals::Signal;
+use crate::uml::timed::slot::Slot;
 use crate::uml::{NodeId, NodeKind};
 use crate::{Diagnostic, DiagnosticKind};
+
+/// The most phases that one transition goes on through. It cuts a loop that takes no time.
+const MAX_SHORTENED: usize = 64;
+
+/// The longest queue of objects that the shape of a diagram can ask for.
+const MAX_ROOM: usize = 100;
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -33,13 +48,17 @@ pub(crate) struct Plan<'p> {
     pub processes: &'p Processes<'p>,
     pub labels: &'p [Labels],
     pub symbols: &'p Symbols,
-    pub signals: &'p Signals,
+    pub signals: &'p [Signal],
+    pub routes: &'p [Route],
+    /// A node needs no location of its own, as no query can ask for it.
+    pub is_condensed: bool,
 }
 
 /// Builds one process.
 struct Builder<'b> {
     plan: &'b Plan<'b>,
     all_shared: &'b [Shared],
+    automata: &'b mut Automata,
     names: &'b mut Names,
     process: ProcessId,
     activity: usize,
@@ -47,17 +66,28 @@ struct Builder<'b> {
     shared: &'b Shared,
     game: &'b TokenGame<'b>,
     threads: &'b Threads,
+    objects: &'b ObjectFlows<'b>,
     labels: &'b Labels,
     declarations: Vec<String>,
+    prompts: HashMap<(NodeId, &'static str), ChannelId>,
 }
 
 impl Plan<'_> {
     /// Adds the processes to a network that has its signals.
     pub fn build(&self, automata: &mut Automata, names: &mut Names) -> Result<()> {
         let processes = self.processes;
-        let all_shared: Vec<_> = (processes.frames.iter())
-            .map(|frame| Shared::new(processes, frame, automata, names))
-            .collect();
+        // An inlet has room for an object from each flow that may have fed it.
+        let widest = processes
+            .objects
+            .iter()
+            .map(ObjectFlows::widest_inlet)
+            .max();
+        let objects = processes.tokens.max(widest.unwrap_or(0).min(MAX_ROOM));
+        let shared = |frame| {
+            let stores = Stores::new(self, frame, objects, automata, names);
+            Shared::new(processes, frame, stores, automata, names)
+        };
+        let all_shared = Vec::from_iter(processes.frames.iter().map(shared));
         let mut room = TIMED_MOVES.max;
         for (process, own) in with_ids(&processes.list) {
             poll();
@@ -65,6 +95,7 @@ impl Plan<'_> {
             let builder = Builder {
                 plan: self,
                 all_shared: &all_shared,
+                automata,
                 names,
                 process,
                 activity,
@@ -72,11 +103,18 @@ impl Plan<'_> {
                 shared: &all_shared[own.frame],
                 game: &processes.games[activity],
                 threads: &processes.threads[activity],
+                objects: &processes.objects[activity],
                 labels: &self.labels[activity],
                 declarations: Vec::new(),
+                prompts: HashMap::new(),
             };
-            automata.list.push(builder.automaton(&mut room)?);
+            let automaton = builder.automaton(&mut room)?;
+            automata.list.push(automaton);
         }
+        let inboxes = self.routes.iter().zip(self.signals);
+        automata
+            .list
+            .extend(inboxes.filter_map(|(route, signal)| route.inbox(signal, names)));
         for automaton in &mut automata.list {
             name_locations(automaton, &processes.games[automaton.activity], names);
         }
@@ -91,6 +129,7 @@ impl Builder<'_> {
         let (mut locations, mut edges) = (Vec::new(), Vec::new());
         while let Some(phase) = phases.get(locations.len()).cloned() {
             let (sojourn, mut transitions) = self.exits(&phase)?;
+            transitions.extend(self.second_run(&phase, &sojourn));
             transitions.extend(self.stops(&phase));
             let origin = &self.game.activity.origin;
             let past_limit = || origin.diagnostic(DiagnosticKind::Limit, TIMED_MOVES.exceeded());
@@ -140,11 +179,16 @@ impl Builder<'_> {
             Phase::Idle | Phase::Final => (Sojourn::Passive, self.beginnings()),
             Phase::Resting => (Sojourn::Passive, self.last_token()),
             Phase::Returning => instant(self.returning()),
-            Phase::Crowded(_) => instant(Vec::new()),
-            Phase::Stuck(_) => (Sojourn::Passive, Vec::new()),
+            Phase::Crowded(..) => instant(Vec::new()),
+            Phase::Stuck(_) | Phase::Overflowing(_) => (Sojourn::Passive, Vec::new()),
             Phase::Gathering(node) => (Sojourn::Blocked, self.gather(node)),
             Phase::Counting(edge) => instant(self.count(edge)),
-            Phase::At(node) => self.work(node)?,
+            Phase::At(node) if self.objects.awaits_objects(node) => self.await_objects(node),
+            Phase::At(node) | Phase::Ready(node) => self.work(node)?,
+            Phase::Offering(node) => self.send(node, self.sent_at(node).expect("the node sends")),
+            Phase::Leaving(node) => instant(self.go_on(node)?),
+            Phase::Settling(node) => self.settle(node),
+            Phase::Delivering(edge) => instant(self.deliver(edge)),
             Phase::Timing(node) => self.timing(node),
             Phase::Calling(node) => (Sojourn::Passive, self.await_return(node)),
             Phase::Done(node) | Phase::Won(_, node) => instant(self.leave(node)?),
@@ -158,8 +202,15 @@ impl Builder<'_> {
         match *phase {
             Phase::Idle | Phase::Resting | Phase::Returning | Phase::Final => None,
             Phase::Counting(edge) => Some(self.game.activity[edge].target),
-            Phase::Branch(edge) | Phase::Waiting(edge) => Some(self.game.activity[edge].source),
-            Phase::Crowded(node)
+            Phase::Branch(edge) | Phase::Waiting(edge) | Phase::Delivering(edge) => {
+                Some(self.game.activity[edge].source)
+            }
+            Phase::Crowded(node, _)
+            | Phase::Ready(node)
+            | Phase::Offering(node)
+            | Phase::Leaving(node)
+            | Phase::Settling(node)
+            | Phase::Overflowing(node)
             | Phase::Gathering(node)
             | Phase::At(node)
             | Phase::Timing(node)
@@ -172,12 +223,19 @@ impl Builder<'_> {
     }
 
     /// Goes on through phases that have one way out, which no other process can notice. A node that
-    /// is entered keeps a location.
+    /// is entered keeps a location, unless the network is condensed.
     fn shortened(&mut self, mut transition: Transition) -> Result<Transition> {
-        while matches!(
-            transition.target,
-            Phase::At(_) | Phase::Done(_) | Phase::Branch(_) | Phase::Counting(_)
-        ) {
+        for _ in 0..MAX_SHORTENED {
+            if !matches!(
+                transition.target,
+                Phase::At(_)
+                    | Phase::Done(_)
+                    | Phase::Leaving(_)
+                    | Phase::Branch(_)
+                    | Phase::Counting(_)
+            ) {
+                break;
+            }
             let (sojourn, mut transitions) = self.exits(&transition.target)?;
             let (Sojourn::Instant, Some(next), true) =
                 (sojourn, transitions.pop(), transitions.is_empty())
@@ -193,7 +251,9 @@ impl Builder<'_> {
             if !next.guard.is_true()
                 || next.channel.is_some()
                 || !next.reads().chain(next.writes()).all(is_own)
-                || matches!(transition.target, Phase::At(_)) && !waits
+                || matches!(transition.target, Phase::At(_)) && !waits && !self.plan.is_condensed
+                || matches!(next.target, Phase::Offering(_))
+                || !next.values.is_empty()
             {
                 break;
             }
@@ -214,6 +274,22 @@ impl Builder<'_> {
         }
         name
     }
+
+    /// The variable in which this process holds a slot's value, if that is known.
+    fn register(&mut self, slot: Slot) -> Option<String> {
+        self.plan.symbols.slots.get(&slot)?;
+        Some(self.local(&self.automata.integer.clone(), &slot.register().title()))
+    }
+
+    /// The channel that makes a step of this process at a node happen as soon as its guard holds.
+    fn prompt(&mut self, node: NodeId, step: &'static str) -> ChannelId {
+        *self.prompts.entry((node, step)).or_insert_with(|| {
+            let process = &self.plan.processes.list[self.process.index()].name;
+            let name = self.names.fresh_for_labels(&format!("{process}_{step}"));
+            self.automata
+                .add_channel(name, ChannelKind::UrgentBroadcast)
+        })
+    }
 }
 
 /// The first location at each node has the node's name.
@@ -225,10 +301,15 @@ fn name_locations(automaton: &mut Automaton, game: &TokenGame, names: &mut Names
             Phase::Resting => "resting",
             Phase::Returning => "returning",
             Phase::Final => return (0, index, "final".to_owned()),
-            Phase::Crowded(_) => "crowded",
+            Phase::Crowded(..) => "crowded",
+            Phase::Overflowing(_) => "overflowing",
             Phase::Stuck(_) => "stuck",
-            Phase::Done(_) | Phase::Won(..) => "done",
-            Phase::At(_) | Phase::Branch(_) | Phase::Counting(_) => "passing",
+            Phase::Done(_) | Phase::Won(..) | Phase::Leaving(_) => "done",
+            Phase::At(_)
+            | Phase::Ready(_)
+            | Phase::Branch(_)
+            | Phase::Counting(_)
+            | Phase::Delivering(_) => "passing",
             _ => "waiting",
         };
         let Some(id) = location.node else {
@@ -239,7 +320,7 @@ fn name_locations(automaton: &mut Automaton, game: &TokenGame, names: &mut Names
             NodeKind::Final if node.name.is_empty() => "stop",
             _ => node.title(),
         };
-        match !matches!(word, "stuck" | "crowded") && named.insert(id) {
+        match !matches!(word, "stuck" | "crowded" | "overflowing") && named.insert(id) {
             true => (1, index, title.to_owned()),
             false => (2, index, format!("{title}_{word}")),
         }

@@ -1,11 +1,11 @@
 //! What a token does at each kind of node, and how it waits for a time.
 
 use super::{Builder, Exits, Result};
-use crate::uml::timed::automata::automaton::{Event, Exchange, Phase, Sojourn, Transition, Update};
+use crate::uml::timed::automata::automaton::{Event, Phase, Sojourn, Transition, Update};
 use crate::uml::timed::labels::condition::{Amount, Case, ClockTest, Data};
 use crate::uml::timed::labels::label::Wait;
 use crate::uml::timed::labels::symbols::SymbolId;
-use crate::uml::{EdgeId, NodeId, NodeKind};
+use crate::uml::{EdgeId, NodeId};
 
 /// What a trace says where a token is stuck.
 pub(super) const STUCK: &str = "no enabled edge";
@@ -44,23 +44,21 @@ impl Builder<'_> {
     pub fn work(&mut self, node: NodeId) -> Result<Exits> {
         let label = &self.labels.nodes[node.index()];
         let done = Transition::to(Phase::Done(node));
-        let transitions = match &self.game.activity[node].kind {
-            NodeKind::Send { signal } => {
-                let transition = self.exchange(done, node, signal, true);
-                let sojourn = if transition.channel.is_some() {
-                    Sojourn::Blocked
-                } else {
-                    Sojourn::Instant
-                };
-                return Ok((sojourn, vec![transition]));
-            }
-            NodeKind::Accept { .. } => {
+        let transitions = match label.signals.first() {
+            Some(used) if used.sends => return Ok(self.prepare(node, used)),
+            Some(used) => {
                 let transitions = self.acceptances(&done, node);
-                return Ok((waiting_for(&transitions, Vec::new()), transitions));
+                // A parameter that nobody gives has its value from the start.
+                let signal = &self.plan.signals[used.signal];
+                if !(signal.parameter && signal.open && !signal.is_external) {
+                    return Ok((waiting_for(&transitions, Vec::new()), transitions));
+                }
+                transitions
             }
             _ if let Some((call, _)) = self.call_channels(node) => {
-                vec![Transition::to(Phase::Calling(node)).sending(call)]
+                vec![self.with_arguments(Transition::to(Phase::Calling(node)).sending(call), node)]
             }
+            _ if let Some(transition) = self.take_argument(node) => vec![transition],
             _ if let Some(wait) = &label.wait => {
                 let transition = Transition {
                     updates: self.timer(wait, 0).updates,
@@ -74,34 +72,6 @@ impl Builder<'_> {
             _ => self.leave(node)?,
         };
         Ok((Sojourn::Instant, transitions))
-    }
-
-    /// The transition, for each signal that the node accepts.
-    pub fn acceptances(&self, transition: &Transition, node: NodeId) -> Vec<Transition> {
-        let NodeKind::Accept { signals } = &self.game.activity[node].kind else {
-            return Vec::new();
-        };
-        signals
-            .iter()
-            .map(|signal| self.exchange(transition.clone(), node, signal, false))
-            .collect()
-    }
-
-    fn exchange(
-        &self,
-        transition: Transition,
-        node: NodeId,
-        name: &str,
-        sends: bool,
-    ) -> Transition {
-        let signal = self.plan.signals.number(name);
-        let channel = self.plan.signals.list[signal]
-            .channel
-            .map(|channel| (channel, sends));
-        Transition {
-            channel,
-            ..transition.with_event(Event::Signal(node, Exchange { signal, sends }))
-        }
     }
 
     pub fn timing(&mut self, node: NodeId) -> Exits {
