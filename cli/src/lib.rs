@@ -7,8 +7,11 @@
 mod args;
 mod commands;
 mod conform;
+#[cfg(feature = "fuzzing")]
+pub mod fuzz;
 mod html;
 mod interrupt;
+mod lines;
 mod output;
 mod progress;
 mod prototype;

@@ -84,15 +84,17 @@ pub(super) fn run(title: &str, trace: &TraceView) -> Option<WrittenRun> {
     for moment in trace.moments() {
         let state = &moment.step.state;
         run.begin_step(moment.time, moment.starts_loop);
+        // A trace from a batch's results file may have been edited, and name what its start lacks.
         for edge in &moment.step.edges {
-            let (lifeline, location) = processes[&edge.process];
-            run.add_move(lifeline, along(edge));
-            run.set(location, &edge.to);
+            if let Some(&(lifeline, location)) = processes.get(&edge.process) {
+                run.add_move(lifeline, along(edge));
+                run.set(location, &edge.to);
+            }
         }
-        for index in trace.changed_variables(moment.index) {
+        for index in (trace.changed_variables(moment.index)).filter(|&it| it < variables.len()) {
             run.set(variables[index], state.variables.values[index]);
         }
-        for index in trace.changed_clocks(moment.index) {
+        for index in (trace.changed_clocks(moment.index)).filter(|&it| it < clocks.len()) {
             run.set(clocks[index], state.clocks.values[index]);
         }
     }

@@ -47,20 +47,24 @@ fn blame(folder: &Folder, command: &str) -> (String, usize) {
     (ending.lines().next().unwrap().to_owned(), marks)
 }
 
-/// What is blamed in one activity for what another does. Each is its lines between `start` and
-/// `stop`, parted by ` / `.
-fn blame_activity(specification: &str, implementation: &str) -> (String, usize) {
+/// Writes two activities, each given by its lines between `start` and `stop`, parted by ` / `.
+fn activities(specification: &str, implementation: &str) -> Folder {
     let text = |body: &str| {
         format!(
             "@startuml\ntitle M\nstart\n{}\nstop\n@enduml\n",
             body.replace(" / ", "\n")
         )
     };
-    let folder = Folder::with(&[
+    Folder::with(&[
         ("s.puml", &text(specification)),
         ("i.puml", &text(implementation)),
-    ]);
-    blame(&folder, "conform --spec s.puml --impl i.puml")
+    ])
+}
+
+const COMPARE: &str = "conform --spec s.puml --impl i.puml";
+
+fn blame_activity(specification: &str, implementation: &str) -> (String, usize) {
+    blame(&activities(specification, implementation), COMPARE)
 }
 
 #[test]
@@ -144,4 +148,53 @@ fn a_pass_counts_the_edges_of_automata_that_were_covered() {
     let folder = Folder::with(&[("s.xta", &idle), ("i.xta", &server(4, 4))]);
     let html = page(&folder, "conform --spec s.xta --impl i.xta");
     assert!(between(&html, "<small>", "<")[0].starts_with("3 of 4 edges covered"));
+}
+
+#[test]
+fn a_wrong_value_is_blamed_on_the_node_that_sends_it() {
+    let reply = |value| {
+        format!(
+            ":Ask(n)< / if (n == 3) then (yes) / :Tell({value})> / else (no) / :Tell(4)> / endif"
+        )
+    };
+    let folder = activities(&reply("n"), &reply("n + 2"));
+    let (words, marks) = blame(&folder, COMPARE);
+    assert!(
+        words.contains("`Tell(n)` (s.puml:6)") && words.ends_with("M.n = 3."),
+        "{words}"
+    );
+    let values = data(&folder.read("page.html"), "run")[0]["values"].to_string();
+    assert!(
+        marks == 1 && values.contains("Ask(3)") && values.contains("Tell(5)"),
+        "{values}"
+    );
+}
+
+#[test]
+fn a_pass_that_is_proven_part_by_part_has_the_coverage_of_its_parts() {
+    let branch = |it| format!(":Go{it}< / if (false) then (yes) / :Think; / endif / :Done{it}>");
+    let body = format!(
+        ":Begin< / fork / {} / end fork / :End>",
+        ["A", "B", "C"].map(branch).join(" / fork again / ")
+    );
+    let html = page(&activities(&body, &body), COMPARE);
+    let marks = data(&html, "marks").remove(0);
+    let uncovered = marks
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| it["class"] == "uncovered");
+    assert_eq!(uncovered.count(), 6, "{:?}", between(&html, "<small>", "<"));
+}
+
+#[test]
+fn a_run_within_a_tolerance_is_explained_at_the_times_of_the_specification() {
+    let folder = activities(
+        ":Go< / -> x = 0; / :Think; / -> x after 10; / :A> / :B>",
+        "",
+    );
+    folder.write("run.log", "0 input Go\n11 output A\n11 output A\n");
+    let options = "--log run.log --time-unit 1ms --tolerance 2ms";
+    let (words, _) = blame(&folder, &format!("conform --spec s.puml {options}"));
+    assert!(!words.starts_with("No run"), "{words}");
 }

@@ -8,7 +8,7 @@ use crate::symbolic::product::{OpenPort, SignalId};
 use crate::trace::{Move, Time};
 
 /// The deadline that ends the run before a time, or else the last guard on its way that was false
-/// where its edge would have led to the output.
+/// where its edge would have led to the output, after as many other signals as the run has had since.
 pub(super) fn find(
     replay: &Replay<'_>,
     run: &Explanation,
@@ -29,7 +29,7 @@ pub(super) fn find(
         .find(|it| Some(it.signal) == output && !it.inward)?;
     let (distances, mut signals_left) = (Distances::to(&replay.network, ports, port.channel), 0);
     for (index, step) in run.steps.iter().enumerate().rev() {
-        signals_left += usize::from(step.event.is_some());
+        signals_left += usize::from(step.event.is_some() && !step.moves.is_empty());
         let (before, state) = run.before(index);
         let state = replay
             .stay(state)?
@@ -53,7 +53,7 @@ pub(super) fn find(
             .find_map(|it| distances.observed(distances.edge(it)));
         let culprit = edges.find(|&(process, id, edge)| {
             edge.source == state.locations[process.index()]
-                && distances.along(process, edge) <= signals_left
+                && distances.along(process, edge) == signals_left
                 && (is_last || distances.observed(edge).is_none_or(|it| Some(it) == signal))
                 && !stay.is_guard_true(process, id)
         });

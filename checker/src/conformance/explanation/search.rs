@@ -242,7 +242,7 @@ impl Search for Follower<'_, '_> {
         if let Some(&(seen, signal)) = self.goal.events.get(*followed) {
             let (then, event) = (confine(time, self.around(seen)), Some(*followed));
             if let Some(zone) = zone.within(&then)
-                && self.goal.signals.inputs().any(|it| it == signal)
+                && self.goal.signals.is_input(signal)
             {
                 let deaf = ignoring(&mode, &zone, signal, false);
                 ways.extend(

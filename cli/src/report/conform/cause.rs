@@ -1,11 +1,11 @@
 //! Why the specification does not allow the end of a trace, in the words of its drawings.
 
-use tazo_analysis::run::{ObservationKind, RunView};
-use tazo_checker::conformance::{Cause, Explanation};
+use tazo_analysis::run::Observation;
+use tazo_checker::conformance::{Cause, ExplainedStep, Explanation};
 use tazo_checker::network::ProcessId;
 use tazo_checker::trace::{Move, State};
 use tazo_frontend::Model;
-use tazo_frontend::uml::timed::Translation;
+use tazo_frontend::uml::timed::{Message, Token, Translation};
 use tazo_frontend::uml::{Activity, EdgeId, NodeId, NodeKind};
 use tazo_support::text::one_line;
 
@@ -13,7 +13,7 @@ use super::exchange::values;
 use crate::conform::outcome::Outcome;
 use crate::report::explorer::Mark;
 use crate::report::{activity, automaton};
-use crate::subject::Subject;
+use crate::subject::{Subject, same};
 
 /// Something in a drawing that stands in the way.
 struct Obstacle {
@@ -30,68 +30,73 @@ pub fn describe(
     outcome: &Outcome,
     explanation: Option<&Explanation>,
 ) -> (String, Vec<Mark>) {
-    let events = outcome.trace.steps.len();
+    let trace = &outcome.trace.steps;
     let is_whole =
-        |it: &&Explanation| it.steps.iter().flat_map(|it| it.event).count() + 1 == events;
-    let (Some(run), Some(last)) = (explanation.filter(is_whole), outcome.trace.steps.last()) else {
+        |run: &&Explanation| run.steps.iter().flat_map(|it| it.event).count() + 1 == trace.len();
+    let (Some(run), Some(last)) = (explanation.filter(is_whole), trace.last()) else {
         let words = "No run of the specification was found that follows the trace to its end.";
         return (words.to_owned(), Vec::new());
     };
-    let (end, signal) = (
-        &run.steps[run.steps.len() - 1],
-        last.signal.as_deref().unwrap_or_default(),
-    );
-    let (words, obstacles) = match &run.cause {
-        Some(Cause::Guard { step, edge, state }) => {
-            let taken = &run.steps[*step];
+    let (step, state, obstacles) = obstacles(specification, run, last);
+    let all = Vec::from_iter(obstacles.iter().map(|it| &*it.words)).join(", and ");
+    let (time, with) = (step.time, with_values(specification, state, &all));
+    let words = match (&run.cause, &last.signal) {
+        (Some(Cause::Deadline(_)), _) | (_, None) if obstacles.is_empty() => {
+            format!("The specification cannot wait until time {}.", last.time)
+        }
+        (Some(Cause::Deadline(_)), _) | (_, None) => {
+            format!(
+                "The specification cannot wait until time {}. At time {time}, {all}{with}.",
+                last.time
+            )
+        }
+        (_, Some(output)) if obstacles.is_empty() => {
+            format!("From where the specification is, {output} does not come next.")
+        }
+        (_, Some(output)) => format!("At time {time}, {all} stood in the way of {output}{with}."),
+    };
+    let mut marks = Vec::new();
+    for Obstacle { drawing, parts, .. } in obstacles {
+        let class = "forbids culprit";
+        marks.extend(parts.into_iter().map(|part| Mark {
+            drawing,
+            part,
+            class,
+        }));
+    }
+    (one_line(&words), marks)
+}
+
+/// What stands in the way of the last observation, after the step and the state in which it does.
+fn obstacles<'r>(
+    specification: &Subject,
+    run: &'r Explanation,
+    last: &Observation,
+) -> (&'r ExplainedStep, &'r State, Vec<Obstacle>) {
+    let end = &run.steps[run.steps.len() - 1];
+    let obstacles = match (&run.cause, specification) {
+        (Some(Cause::Guard { step, edge, state }), _) => {
+            let step = &run.steps[*step];
             let obstacle = match specification {
                 Subject::Automata(model) => Some(guard(model, edge)),
-                Subject::Activities(it) => branch(it, edge, &taken.moves, state),
+                Subject::Activities(it) => branch(it, edge, &step.moves, state),
             };
-            let words = obstacle.as_ref().map(|it| {
-                let (time, with) = (taken.time, with_values(specification, state, &it.words));
-                format!(
-                    "At time {time}, {} stood in the way of {signal}{with}.",
-                    it.words
-                )
-            });
-            (words, Vec::from_iter(obstacle))
+            return (step, state, Vec::from_iter(obstacle));
         }
-        Some(Cause::Deadline(processes)) => {
-            let obstacles = processes.iter().flat_map(|&process| match specification {
-                Subject::Automata(model) => vec![location(model, process, &end.state)],
-                Subject::Activities(it) => token(it, process, run),
-            });
-            let obstacles = Vec::from_iter(obstacles);
-            let all = Vec::from_iter(obstacles.iter().map(|it| &*it.words)).join(", and ");
-            let (until, with) = (
-                outcome.trace.end(),
-                with_values(specification, &end.state, &all),
-            );
-            let words = format!(
-                "The specification cannot wait until time {until}. At time {}, {all}{with}.",
-                end.time
-            );
-            (Some(words).filter(|_| !obstacles.is_empty()), obstacles)
+        (Some(Cause::Deadline(due)), Subject::Automata(model)) => {
+            (due.iter().map(|&it| location(model, it, &end.state))).collect()
         }
-        None => (None, Vec::new()),
+        (Some(Cause::Deadline(due)), Subject::Activities(translation)) => due
+            .iter()
+            .flat_map(|&it| token(translation, it, run))
+            .collect(),
+        (None, Subject::Activities(translation)) => {
+            let output = last.signal.as_deref().unwrap_or_default();
+            senders(translation, &end.state, Message::parse(output).signal())
+        }
+        (None, Subject::Automata(_)) => Vec::new(),
     };
-    let words = words.unwrap_or_else(|| match last.kind {
-        ObservationKind::Output => {
-            format!("From where the specification is, {signal} does not come next.")
-        }
-        _ => "From where the specification is, it cannot wait so long.".to_owned(),
-    });
-    let marks = obstacles
-        .into_iter()
-        .flat_map(|Obstacle { drawing, parts, .. }| {
-            parts.into_iter().map(move |part| Mark {
-                drawing,
-                part,
-                class: "forbids culprit",
-            })
-        });
-    (one_line(&words), marks.collect())
+    (end, &end.state, obstacles)
 }
 
 /// The values of the clocks and variables that some words quote, such as `, with x = 40`.
@@ -154,31 +159,42 @@ fn branch(
     instead: &[Move],
     state: &State,
 ) -> Option<Obstacle> {
-    let behind = |it: &Move| translation.edges_behind(it.process, it.edge);
-    let (taken, activities) = (
-        Vec::from_iter(instead.iter().flat_map(behind)),
-        &translation.diagrams().activities,
-    );
     let (drawing, node) = translation.node(edge.process, state.locations[edge.process.index()])?;
-    let drawn = &activities[drawing];
-    let is_own = translation
-        .exchange(edge.process, edge.edge)
-        .is_some_and(|it| it.sends);
-    let mut others = behind(edge)
+    let drawn = &translation.diagrams().activities[drawing];
+    if (translation.exchange(edge.process, edge.edge)).is_some_and(|it| it.sends) {
+        return Some(at_node(drawing, drawn, node, "the values of ", ""));
+    }
+    let crossed = |it: &Move| translation.crossed(it.process, it.edge);
+    let taken = Vec::from_iter(instead.iter().flat_map(crossed));
+    let mut others = crossed(edge).into_iter().filter(|it| !taken.contains(it));
+    let with_text = others.find_map(|(_, id)| edge_with_text(drawing, drawn, id));
+    Some(with_text.unwrap_or_else(|| at_node(drawing, drawn, node, "", "")))
+}
+
+/// The tokens that are about to send a signal, and so with other values than were seen.
+fn senders(translation: &Translation, state: &State, name: &str) -> Vec<Obstacle> {
+    let sender = |token: Token| {
+        let drawn = &translation.diagrams().activities[token.activity];
+        let NodeKind::Send { signal } = &drawn[token.node].kind else {
+            return None;
+        };
+        same(Message::parse(signal).signal(), name)
+            .then(|| at_node(token.activity, drawn, token.node, "the values of ", ""))
+    };
+    translation
+        .tokens(state)
         .into_iter()
-        .filter(|it| !is_own && !taken.contains(it));
-    Some(
-        others
-            .find_map(|(_, id)| edge_with_text(drawing, drawn, id))
-            .unwrap_or_else(|| Obstacle {
-                words: match is_own {
-                    true => format!("the values of {}", node_words(drawn, node)),
-                    false => node_words(drawn, node),
-                },
-                drawing,
-                parts: vec![activity::node_id(node)],
-            }),
-    )
+        .filter_map(sender)
+        .collect()
+}
+
+/// A node, with words to stand before its text and after it.
+fn at_node(drawing: usize, drawn: &Activity, node: NodeId, before: &str, after: &str) -> Obstacle {
+    Obstacle {
+        words: format!("{before}{}{after}", node_words(drawn, node)),
+        drawing,
+        parts: vec![activity::node_id(node)],
+    }
 }
 
 fn edge_with_text(drawing: usize, drawn: &Activity, id: EdgeId) -> Option<Obstacle> {
@@ -228,11 +244,7 @@ fn token(translation: &Translation, process: ProcessId, run: &Explanation) -> Ve
     else {
         return Vec::new();
     };
-    let due = Obstacle {
-        words: format!("{} is due", node_words(&activities[drawing], node)),
-        drawing,
-        parts: vec![activity::node_id(node)],
-    };
+    let due = at_node(drawing, &activities[drawing], node, "", " is due");
     let recent = run
         .steps
         .iter()
@@ -241,7 +253,7 @@ fn token(translation: &Translation, process: ProcessId, run: &Explanation) -> Ve
     let moves = recent
         .flat_map(|it| &it.moves)
         .filter(|it| it.process == process);
-    let edges = moves.flat_map(|it| translation.edges_behind(it.process, it.edge));
+    let edges = moves.flat_map(|it| translation.crossed(it.process, it.edge));
     let mut waits = edges.filter(|&(activity, edge)| is_wait(&activities[activity], edge));
     let wait =
         waits.find_map(|(activity, edge)| edge_with_text(activity, &activities[activity], edge));

@@ -72,7 +72,7 @@ fn of_automata(model: &Model, covered: &[(ProcessId, EdgeId)]) -> Vec<Drawn> {
 fn of_activities(translation: &Translation, covered: &[(ProcessId, EdgeId)]) -> Vec<Drawn> {
     let covered = covered
         .iter()
-        .flat_map(|it| translation.edges_behind(it.0, it.1));
+        .flat_map(|it| translation.crossed(it.0, it.1));
     let (covered, mut edges): (HashSet<_>, _) = (covered.collect(), Vec::new());
     for (drawing, drawn) in translation.diagrams().activities.iter().enumerate() {
         edges.extend(drawn.edge_ids().map(|id| Drawn {

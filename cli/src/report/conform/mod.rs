@@ -73,7 +73,7 @@ pub fn html(
             .items
             .extend((!outcome.trace.steps.is_empty()).then(|| Item {
                 badge: "run".to_owned(),
-                text: "the last test".to_owned(),
+                text: "the last run that was judged".to_owned(),
                 run: exchange("Last run").run.finish(),
                 ..Item::default()
             }));
