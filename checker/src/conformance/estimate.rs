@@ -10,7 +10,7 @@ use crate::limits::Limits;
 use crate::network::{EdgeId, ProcessId};
 use crate::symbolic::passed_waiting::{Ended, Node, Passed, Search, Visit, Waiting, explore};
 use crate::symbolic::product::{Automaton, Mode, ProductStep, SignalId, StateId, Stop};
-use crate::zone::{ClockIndex, Constraint, Dbm, Signature};
+use crate::zone::{Bound, ClockIndex, Constraint, Dbm, Signature};
 
 /// The most zones in one estimate.
 const MAX_MEMBERS: usize = 100_000;
@@ -114,6 +114,24 @@ pub(super) fn close(
     })
 }
 
+/// Whether a zone still has the value of a clock. Time is bounded, so only a clock that is forgotten
+/// has no upper bound.
+pub(super) fn remembers(zone: &Dbm, clock: ClockIndex) -> bool {
+    zone.bound(clock, ClockIndex::ZERO) != Bound::INFINITY
+}
+
+/// Forgets the clocks that can no longer make a difference, unless one may be just a tick past its
+/// greatest constant. A suite must tell such a run from one that is far past the boundary.
+pub(super) fn forget(mode: &Mode, zone: &mut Dbm) {
+    let is_just_past = |&(clock, limit): &(ClockIndex, i64)| {
+        let beside = Bound::new(-limit - 1, false)..=Bound::new(-limit, true);
+        beside.contains(&zone.bound(ClockIndex::ZERO, clock)) && remembers(zone, clock)
+    };
+    if !mode.limits.iter().filter(|it| it.1 >= 0).any(is_just_past) {
+        mode.forget(zone);
+    }
+}
+
 /// The search along delays and internal steps.
 struct Closure<'a, 's> {
     automaton: &'a mut Automaton<'s>,
@@ -130,7 +148,7 @@ impl Closure<'_, '_> {
         for (_, zone) in elapse(zone, mode.can_delay, &barriers(&mode, self.reach.ready)) {
             let bounds = mode.invariant.iter().chain(self.reach.horizon).copied();
             if let Some(mut zone) = zone.intersect(bounds) {
-                mode.forget(&mut zone);
+                forget(&mode, &mut zone);
                 let taken = Rc::clone(&taken);
                 waiting.push_back((Member { state, zone, taken }, ()));
             }

@@ -163,7 +163,7 @@ impl<'a, 's> Monitor<'a, 's> {
             let mut clocks = member.zone.identity();
             clocks[time.index()] = (ClockIndex::ZERO, 0);
             let (state, mut zone) = (member.state, member.zone.mapped(&clocks));
-            self.automaton.mode(state)?.forget(&mut zone);
+            estimate::forget(&*self.automaton.mode(state)?, &mut zone);
             let taken = Rc::default();
             members.push(Member { state, zone, taken });
         }

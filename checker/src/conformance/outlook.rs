@@ -165,7 +165,8 @@ impl Outlook {
         (given.iter_mut()).for_each(|it| it.zone = estimate::stamped(&it.zone));
         let ahead = 4 * specification.automaton.largest();
         let later = specification.outlook(Some(&given), self.horizon + ahead, &[], BUDGET)?;
-        let (time, mut spans) = (specification.time(), offer.times.runs().to_vec());
+        let (first, last) = offer.times.ends().expect("it is offered");
+        let (time, mut spans) = (specification.time(), vec![(first, last)]);
         for member in later.as_ref().unwrap_or(&given) {
             let mode = specification.automaton.mode(member.state)?;
             let span = |zone: &_| span(zone, time, ClockIndex(time.0 + 1));
@@ -175,13 +176,13 @@ impl Outlook {
         }
         // An input that is ignored in one state after another is tried in each.
         if !offer.is_awaited {
+            spans.extend(offer.times.runs());
             spans.extend(
                 self.specification
                     .iter()
                     .map(|it| span(&it.zone, time, ClockIndex::ZERO)),
             );
         }
-        let (first, last) = offer.times.ends().expect("it is offered");
         let cells = spans
             .into_iter()
             .flat_map(|(first, last)| [first & !1, (last + 1) & !1]);

@@ -56,14 +56,6 @@ impl SuiteFile {
         transcript::load(path, Self::parse)
     }
 
-    /// The suite that is to be written again. A file that is absent or empty is one without tests.
-    pub fn load_for_update(path: &Path) -> Result<Self> {
-        match path.is_file() && path.metadata().is_ok_and(|it| it.len() > 0) {
-            true => Self::load(path),
-            false => Ok(Self::default()),
-        }
-    }
-
     pub fn parse(text: &str) -> Result<Self, Fault> {
         let (mut suite, mut transcripts) = (Self::default(), Vec::<Transcript>::new());
         let mut has_version = false;

@@ -92,6 +92,11 @@ impl OutputFile {
         &self.path
     }
 
+    /// Whether a write would replace a file that holds something.
+    pub fn has_contents(&self) -> bool {
+        (self.target.as_ref()).is_some_and(|it| it.metadata().is_ok_and(|it| it.len() > 0))
+    }
+
     /// Creates or replaces the file in one step, or adds to the stream.
     pub fn write(&self, contents: impl AsRef<[u8]>) -> Result<()> {
         let contents = contents.as_ref();

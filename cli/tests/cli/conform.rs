@@ -28,7 +28,7 @@ pub fn coffee() -> Folder {
 }
 
 #[track_caller]
-fn fails(ran: Ran, failure: &str, time: &str) -> Ran {
+pub fn fails(ran: Ran, failure: &str, time: &str) -> Ran {
     let ran = ran.exits(1);
     let found = ["verdict", "failure", "time"].map(|field| ran.json()[field].clone());
     assert_eq!(found, ["fail", failure, time], "{}", ran.stdout);
@@ -237,6 +237,57 @@ mod programs {
         run("--tolerance 60s -- sh p.sh WeakCoffee").exits(0);
         assert_eq!(folder.read("heard"), "Coin GetCoffee\n");
         run("-- sh p.sh ''").exits(1).prints("\"missing\"");
+    }
+
+    /// Tests a program of `models/`, and that program with each fault of its table.
+    fn find_planted_faults(name: &str) {
+        let file = |extension| example(&format!("{name}/{name}.{extension}"));
+        let (sound, folder) = (file("py"), Folder::with(&[("s.puml", &file("puml"))]));
+        let run = |options: &str| {
+            let options = format!("--answer-limit 600s --format json {options}");
+            folder.run(&format!(
+                "conform --spec s.puml {options} -- python3 -S p.py"
+            ))
+        };
+        folder.write("p.py", &sound);
+        for seed in 0..50 {
+            run(&format!("--eager-inputs --seed {seed} --tests 1")).exits(0);
+        }
+        let written =
+            folder.run("conform --spec s.puml --eager-inputs --write-suite s.suite --format json");
+        assert_eq!(written.exits(0).json()["suite"]["uncovered"], json!([]));
+        run("--suite s.suite").exits(0);
+        let faults = example(&format!("{name}/faults.tsv"));
+        let faults = Vec::from_iter(
+            faults
+                .lines()
+                .skip(1)
+                .map(|it| Vec::from_iter(it.split('\t'))),
+        );
+        assert!(faults.len() >= 10);
+        for row in faults {
+            assert_eq!(sound.matches(row[2]).count(), 1, "{row:?}");
+            folder.write("p.py", sound.replace(row[2], row[3]));
+            for options in ["--eager-inputs --shrink-runs 0", "--suite s.suite"] {
+                let failure = run(options).json()["failure"].clone();
+                assert!(
+                    failure.is_string() && failure != "protocol",
+                    "{options}: {row:?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "needs python3"]
+    fn the_sender_passes_and_each_of_its_faults_is_found() {
+        find_planted_faults("sender");
+    }
+
+    #[test]
+    #[ignore = "needs python3"]
+    fn the_pacemaker_passes_and_each_of_its_faults_is_found() {
+        find_planted_faults("pacemaker");
     }
 
     #[test]

@@ -89,3 +89,13 @@ fn a_dialogue_lists_when_an_action_is_enabled_and_refuses_other_times() {
         .prints("n = 4");
     (ran.complains("possible only after (1, 2)")).complains("`fly` is no command");
 }
+
+#[test]
+fn a_line_past_the_limit_ends_a_dialogue() {
+    let commands = format!("go\n{}\nwait 3\n", "w".repeat(5000));
+    let ran = typing(&coffee(), "machine.puml --format json", &commands);
+    assert_eq!(
+        ran.exits(2).complains("at most 4096 bytes").json()["time"],
+        "0"
+    );
+}

@@ -207,6 +207,80 @@ fn the_export_gives_the_same_answers_in_verify() {
 }
 
 #[test]
+fn signals_without_a_counterpart_are_listed_with_the_likely_misspelling() {
+    let folder = activity(":Request>\n:Reply<");
+    folder.write(
+        "b.puml",
+        "@startuml\ntitle B\nstart\n:Request<\n:Replay>\nstop\n@enduml",
+    );
+    let ran = folder
+        .run("timed a.puml b.puml")
+        .exits(0)
+        .prints("is Replay meant?");
+    ran.complains("b.puml:5:1: warning: nothing accepts `Replay`, and nothing sends `Reply`");
+    let ran = folder.run("timed a.puml b.puml --format json");
+    assert_eq!(
+        ran.column("open_signals", "name"),
+        json!(["Reply", "Replay"])
+    );
+}
+
+#[test]
+fn with_queues_a_send_does_not_wait() {
+    let folder = activity(":Ping(7)>\n:Pong<");
+    folder.write(
+        "b.puml",
+        "@startuml\ntitle B\nstart\n:Pong>\n:Ping(n)<\nstop\n@enduml",
+    );
+    for command in ["timed", "simulate"] {
+        folder.run(&format!("{command} a.puml b.puml")).exits(1);
+        folder
+            .run(&format!("{command} a.puml b.puml --queue 1"))
+            .exits(0);
+    }
+    let ran = folder.run("simulate a.puml b.puml --queue 1");
+    ran.prints("sends Ping(7)").prints("accepts Ping(7)");
+    folder
+        .run("simulate a.puml b.puml --queue 1 --observable=ping")
+        .prints("signal Ping(7)");
+    folder
+        .run("translate timed a.puml b.puml --queue 1 -o out.xml")
+        .exits(0);
+    folder.run("verify out.xml").exits(0);
+}
+
+#[test]
+fn every_command_takes_one_activity_of_a_file() {
+    let folder = activity(":create book;");
+    let broken =
+        "@startuml\ntitle B\nstart\n:delete book;\n:delete book;\n-> [false];\nstop\n@enduml\n";
+    folder.write("all.puml", folder.read("a.puml") + broken);
+    for command in ["timed", "crud", "simulate"] {
+        folder.run(&format!("{command} all.puml")).exits(1);
+    }
+    for command in [
+        "timed",
+        "crud",
+        "simulate",
+        "check",
+        "translate timed -o t.xml",
+        "translate crud -o c.xml",
+        "prototype -o site",
+    ] {
+        folder.run(&format!("{command} 'all.puml#a'")).exits(0);
+        folder
+            .run(&format!("{command} 'all.puml#C'"))
+            .exits(2)
+            .complains("no activity is named C");
+    }
+    folder.write(
+        "rows.tsv",
+        "model\tquery\texpected\tcommand\nall.puml#A\tE<> stuck\tnot-satisfied\ttimed\n",
+    );
+    folder.run("batch rows.tsv").exits(0);
+}
+
+#[test]
 #[ignore = "needs TIMED_FINDINGS, the path of a table of files and their findings"]
 fn files_have_the_findings_of_their_table() {
     let table = PathBuf::from(std::env::var_os("TIMED_FINDINGS").expect("TIMED_FINDINGS is set"));

@@ -24,6 +24,17 @@ pub enum Kind {
     Call(usize),
 }
 
+/// What a node does with its signal's value, which is from 0 to 2.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Payload {
+    /// An accept takes any value. The signal 0 has none.
+    None,
+    /// Sends it, or accepts only it.
+    Constant(u8),
+    /// Sends `n`, or sets it.
+    Variable,
+}
+
 /// Each activity has a clock `x`, and all share a variable `n`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Test {
@@ -62,6 +73,10 @@ pub struct Graph {
     pub nodes: Vec<(usize, Kind)>,
     pub edges: Vec<Edge>,
     pub activities: usize,
+    /// For each node.
+    pub payloads: Vec<Payload>,
+    /// The length of the signals' queues, if they have any.
+    pub queue: Option<usize>,
 }
 
 struct Generator {
@@ -88,11 +103,28 @@ impl Graph {
         for activity in 0..generator.graph.activities {
             generator.add_activity(activity);
         }
-        generator.graph
+        let Generator {
+            mut rng, mut graph, ..
+        } = generator;
+        let payload = |&(_, kind): &(usize, Kind)| match (kind, rng.u8(..5)) {
+            (Kind::Accept(1..), 0) => Payload::None,
+            (Kind::Send(1..) | Kind::Accept(1..), 1 | 2) => Payload::Constant(rng.u8(..3)),
+            (Kind::Send(1..) | Kind::Accept(1..), _) => Payload::Variable,
+            _ => Payload::None,
+        };
+        graph.payloads = graph.nodes.iter().map(payload).collect();
+        graph.queue = rng.bool().then(|| rng.usize(1..=2));
+        graph
     }
 
     pub fn kind(&self, node: usize) -> Kind {
         self.nodes[node].1
+    }
+
+    pub fn assigns_variable(&self) -> bool {
+        let sets = |it: &Edge| matches!(it.effect, Some(Effect::Set(_) | Effect::Step));
+        let binds = |it| matches!(it, (&(_, Kind::Accept(_)), &Payload::Variable));
+        self.edges.iter().any(sets) || self.nodes.iter().zip(&self.payloads).any(binds)
     }
 
     pub fn outgoing(&self, node: usize) -> Vec<usize> {
@@ -110,7 +142,10 @@ impl Graph {
     /// Node `i` has the id `ni`, and an action has that name too.
     pub fn to_xmi(&self) -> String {
         let mut text = String::from(
-            r#"<xmi:XMI xmlns:xmi="x"><uml:Model><packagedElement xmi:type="uml:Class" xmi:id="c" name="C">
+            r#"<xmi:XMI xmlns:xmi="x"><uml:Model><packagedElement xmi:type="uml:DataType" xmi:id="t" name="0..2"/>
+<packagedElement xmi:type="uml:Signal" name="S1"><ownedAttribute name="v" type="t"/></packagedElement>
+<packagedElement xmi:type="uml:Signal" name="S2"><ownedAttribute name="v" type="t"/></packagedElement>
+<packagedElement xmi:type="uml:Class" xmi:id="c" name="C">
 <ownedAttribute xmi:id="x" name="x"/><ownedAttribute xmi:id="n" name="n"><defaultValue xmi:type="uml:LiteralInteger"/></ownedAttribute>
 "#,
         );
@@ -126,15 +161,22 @@ impl Graph {
                 .enumerate()
                 .filter(|it| it.1.0 == activity)
             {
+                let value = match self.payloads[id] {
+                    Payload::None => String::new(),
+                    Payload::Constant(value) => format!("({value})"),
+                    Payload::Variable => "(n)".to_owned(),
+                };
                 let (class, rest) = match kind {
                     Kind::Action => ("OpaqueAction".into(), format!(r#"name="n{id}""#)),
                     Kind::Final => ("ActivityFinalNode".into(), String::new()),
-                    Kind::Send(signal) => {
-                        ("SendSignalAction".into(), format!(r#"name="S{signal}""#))
-                    }
-                    Kind::Accept(signal) => {
-                        ("AcceptEventAction".into(), format!(r#"name="S{signal}""#))
-                    }
+                    Kind::Send(signal) => (
+                        "SendSignalAction".into(),
+                        format!(r#"name="S{signal}{value}""#),
+                    ),
+                    Kind::Accept(signal) => (
+                        "AcceptEventAction".into(),
+                        format!(r#"name="S{signal}{value}""#),
+                    ),
                     Kind::After(time) => (
                         "AcceptEventAction".into(),
                         format!(r#"name="after {time}""#),

@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashSet};
 
-use crate::graph::{Effect, Graph, Kind, MAX, Test, Wait};
+use crate::graph::{Effect, Graph, Kind, MAX, Payload, Test, Wait};
 
 const MAX_STATES: usize = 3_000;
 const MAX_TOKENS: usize = 7;
@@ -16,6 +16,8 @@ pub struct Clock(u8, u8);
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Doing {
     Arrived,
+    /// To send a signal with this value.
+    Offering(u8),
     Leaving(Vec<usize>),
     /// For the first event along these edges.
     Racing(Vec<usize>),
@@ -26,6 +28,7 @@ enum Doing {
     /// With a number that tells this call from others.
     Calling(usize),
     Stuck,
+    Overflowing,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,6 +46,8 @@ struct State {
     /// That of each activity, then the master clock.
     clocks: Vec<Clock>,
     variable: u8,
+    /// The values that wait, for each signal.
+    queues: [Vec<u8>; 3],
 }
 
 #[derive(Default)]
@@ -50,6 +55,9 @@ pub struct Seen {
     pub entered: BTreeSet<usize>,
     pub stuck: BTreeSet<usize>,
     pub deadlocked: BTreeSet<usize>,
+    pub overflowing: BTreeSet<usize>,
+    /// Each node with each value of the variable while a token is there.
+    pub values: BTreeSet<(usize, u8)>,
     /// Whether the first activity has ended, with the master clock.
     pub moments: BTreeSet<(bool, Clock)>,
 }
@@ -88,6 +96,7 @@ pub fn explore(graph: &Graph) -> Option<Seen> {
             tokens,
             clocks,
             variable: 0,
+            queues: Default::default(),
         }],
         HashSet::new(),
     );
@@ -175,22 +184,27 @@ impl Game<'_> {
                 .stuck
                 .extend((token.doing == Doing::Stuck).then_some(token.node));
             urgent.extend(self.steps(state, index));
+            self.seen.values.insert((token.node, state.variable));
+            self.seen
+                .overflowing
+                .extend((token.doing == Doing::Overflowing).then_some(token.node));
             for (signal, path) in self.offers(token) {
-                let is_sender = |other: &usize| {
-                    let other = &state.tokens[*other];
-                    other.doing == Doing::Arrived
-                        && self.graph.kind(other.node) == Kind::Send(signal)
-                };
                 if self.is_open(signal) {
-                    optional.push(self.win(state, index, &path));
-                }
-                for sender in (0..state.tokens.len())
-                    .filter(is_sender)
-                    .filter(|_| !self.is_open(signal))
-                    .collect::<Vec<_>>()
-                {
-                    let accepted = self.win(state, index, &path);
-                    urgent.push(self.done(&accepted, sender));
+                    optional
+                        .extend((0..3).filter_map(|value| self.accept(state, index, &path, value)));
+                } else if let Some(&value) = state.queues[signal as usize].first() {
+                    let mut rest = state.clone();
+                    rest.queues[signal as usize].remove(0);
+                    urgent.extend(self.accept(&rest, index, &path, value));
+                } else if self.graph.queue.is_none() {
+                    for (sender, other) in state.tokens.iter().enumerate() {
+                        if let Doing::Offering(value) = other.doing
+                            && self.graph.kind(other.node) == Kind::Send(signal)
+                        {
+                            let accepted = self.accept(state, index, &path, value);
+                            urgent.extend(accepted.map(|it| self.done(&it, sender)));
+                        }
+                    }
                 }
             }
             for (wait, path) in self.timers(token) {
@@ -210,7 +224,10 @@ impl Game<'_> {
                 }
             }
         }
-        let is_stuck = state.tokens.iter().any(|token| token.doing == Doing::Stuck);
+        let is_stuck = state
+            .tokens
+            .iter()
+            .any(|token| matches!(token.doing, Doing::Stuck | Doing::Overflowing));
         if urgent.is_empty() && optional.is_empty() && !is_timed && !is_stuck {
             let waiting = state
                 .tokens
@@ -232,7 +249,25 @@ impl Game<'_> {
                 vec![self.returned(next, &token.run)]
             }
             (Doing::Arrived, Kind::Accept(_)) => Vec::new(),
-            (Doing::Arrived, Kind::Send(signal)) if !self.is_open(signal) => Vec::new(),
+            (Doing::Arrived, Kind::Send(_)) => {
+                let value = match self.graph.payloads[token.node] {
+                    Payload::None => 0,
+                    Payload::Constant(value) => value,
+                    Payload::Variable => state.variable,
+                };
+                vec![state.with(index, Doing::Offering(value), None)]
+            }
+            (&Doing::Offering(value), Kind::Send(signal)) => match self.graph.queue {
+                _ if self.is_open(signal) => vec![self.done(state, index)],
+                None => Vec::new(),
+                Some(room) if state.queues[signal as usize].len() == room => {
+                    vec![state.with(index, Doing::Overflowing, None)]
+                }
+                Some(_) => {
+                    next.queues[signal as usize].push(value);
+                    vec![self.done(&next, index)]
+                }
+            },
             (Doing::Arrived, Kind::After(_)) => {
                 vec![state.with(index, Doing::Timing, Some(Clock::default()))]
             }
@@ -377,7 +412,7 @@ impl Game<'_> {
         }
     }
 
-    /// A signal needs a sender and a receiver that can be two tokens.
+    /// A signal needs a sender and a receiver. Without a queue they must be able to be two tokens.
     fn is_open(&self, signal: u8) -> bool {
         let activities = |kind| {
             BTreeSet::from_iter(
@@ -395,7 +430,7 @@ impl Game<'_> {
         let is_alone = senders == receivers
             && senders.len() == 1
             && senders.is_disjoint(&activities(Kind::Fork));
-        senders.is_empty() || receivers.is_empty() || is_alone
+        senders.is_empty() || receivers.is_empty() || is_alone && self.graph.queue.is_none()
     }
 
     fn cross(&mut self, state: &State, index: usize, id: usize) -> State {
@@ -427,6 +462,22 @@ impl Game<'_> {
             self.cross(&state, index, edge)
         });
         self.done(&state, index)
+    }
+
+    /// The accept at the end of the path takes a value, unless it asks for another.
+    fn accept(&mut self, state: &State, index: usize, path: &[usize], value: u8) -> Option<State> {
+        let node = path
+            .last()
+            .map_or(state.tokens[index].node, |&it| self.graph.edges[it].target);
+        let payload = self.graph.payloads[node];
+        if matches!(payload, Payload::Constant(asked) if asked != value) {
+            return None;
+        }
+        let mut next = self.win(state, index, path);
+        if payload == Payload::Variable {
+            next.variable = value;
+        }
+        Some(next)
     }
 
     fn done(&self, state: &State, index: usize) -> State {

@@ -3,9 +3,11 @@
 mod graph;
 mod interpreter;
 mod meaning;
+mod objects;
 mod random;
 mod refusals;
 mod selection;
+mod values;
 
 use tazo_checker::{Outcome, TraceKind, verify};
 use tazo_frontend::Diagnostic;

@@ -5,7 +5,7 @@ use tazo_checker::Verdict;
 use crate::{check, outcomes, plantuml, translate};
 
 /// The values of a query, in the diagram's unit of time, or else whether it holds.
-fn ask_text(text: &str, query: &str) -> String {
+pub fn ask_text(text: &str, query: &str) -> String {
     let translation = translate(text, &[query]).unwrap();
     assert_eq!(
         (translation.warnings(), &translation.doubts()[..]),
@@ -20,7 +20,7 @@ fn ask_text(text: &str, query: &str) -> String {
     }
 }
 
-fn ask(bodies: &[&str], query: &str) -> String {
+pub fn ask(bodies: &[&str], query: &str) -> String {
     ask_text(&plantuml(bodies), query)
 }
 
@@ -29,7 +29,7 @@ fn duration(body: &str) -> String {
     ask(&[&format!("{body} | :last;")], "bounds{A.last}: time")
 }
 
-fn findings(bodies: &[&str]) -> Vec<String> {
+pub fn findings(bodies: &[&str]) -> Vec<String> {
     let mut translation = translate(&plantuml(bodies), &[]).unwrap();
     let report = check(&mut translation);
     assert!(report.undecided.is_none() && report.fault.is_none());
@@ -57,6 +57,10 @@ fn waits_take_their_time() {
         ("-> after 1/3; | :a; | -> after 0.5;", "[5/6,5/6]"),
         ("-> after 500 ms; | :a; | -> after 2 min;", "[241/2,241/2]"),
         (":Go< | -> [1 < time <= 2];", "(1,2]"),
+        (":Wait 30 Seconds; | -> wait for 1 min;", "[90,90]"),
+        (":after 5; | :sleep 1..2;", "[6,7]"),
+        (":a; | -> within 5 s;", "[0,5]"),
+        (":Wait for payment; | :Step 2;", "[0,0]"),
     ] {
         assert_eq!(duration(body), times, "{body}");
     }

@@ -14,7 +14,7 @@ use crate::{check, outcomes};
 
 /// `TIMED_SEEDS=1000..5000` runs others.
 fn seeds() -> Range<u64> {
-    let given = std::env::var("TIMED_SEEDS").unwrap_or("0..80".to_owned());
+    let given = std::env::var("TIMED_SEEDS").unwrap_or("0..120".to_owned());
     let (first, end) = given.split_once("..").unwrap();
     first.parse().unwrap()..end.parse().unwrap()
 }
@@ -29,7 +29,7 @@ fn each_graph(mut test: impl FnMut(u64, &Graph, &Seen, &str)) {
                 seed,
                 &graph,
                 &seen,
-                &format!("seed {seed}:\n{}", graph.to_xmi()),
+                &format!("seed {seed}, queue {:?}:\n{}", graph.queue, graph.to_xmi()),
             );
             explored += 1;
         }
@@ -41,6 +41,7 @@ fn each_graph(mut test: impl FnMut(u64, &Graph, &Seen, &str)) {
 fn translate(graph: &Graph, queries: &[String], interleaving: Interleaving) -> Translation {
     let mut options = Options::default();
     (options.queries, options.interleaving) = (queries.to_vec(), interleaving);
+    options.queue = graph.queue;
     Translation::new(
         Diagrams::parse("random.uml", graph.to_xmi()).unwrap(),
         &options,
@@ -62,11 +63,25 @@ fn nodes(translation: &Translation, report: &Report, kind: FindingKind) -> BTree
 
 #[test]
 fn findings_and_times_are_those_of_the_token_game() {
-    let mut counts = [0; 3];
+    let mut counts = [0; 4];
     each_graph(|seed, graph, seen, context| {
         let (relation, bound) = (RELATIONS[seed as usize % 5], (seed / 5) as u8 % (MAX + 1));
-        let queries = [true, false]
-            .map(|ended| format!("E<> A0.final == {ended} && time {relation} {bound}"));
+        let (mut queries, mut answers) = (Vec::new(), Vec::new());
+        for ended in [true, false] {
+            queries.push(format!(
+                "E<> A0.final == {ended} && time {relation} {bound}"
+            ));
+            answers.push((seen.moments.iter()).any(|it| it.0 == ended && it.1.is(relation, bound)));
+        }
+        // The values that the signals have brought show in the variable at the last action.
+        let action = graph.nodes.iter().rposition(|it| it.1 == Kind::Action);
+        if let Some(node) = action.filter(|_| graph.assigns_variable()) {
+            for value in 0..3 {
+                let activity = graph.nodes[node].0;
+                queries.push(format!("E<> A{activity}.n{node} && n == {value}"));
+                answers.push(seen.values.contains(&(node, value)));
+            }
+        }
         let is_first = |node: &usize| {
             let mut sources = graph
                 .incoming(*node)
@@ -89,6 +104,7 @@ fn findings_and_times_are_those_of_the_token_game() {
                 (FindingKind::Stuck, &seen.stuck),
                 (FindingKind::Deadlock, &seen.deadlocked),
                 (FindingKind::Unreachable, &unreachable),
+                (FindingKind::FullQueue, &seen.overflowing),
             ];
             for ((kind, expected), count) in expected.into_iter().zip(&mut counts) {
                 assert_eq!(
@@ -98,17 +114,14 @@ fn findings_and_times_are_those_of_the_token_game() {
                 );
                 *count += expected.len();
             }
-            for (ended, outcome) in [true, false].into_iter().zip(outcomes(&translation)) {
-                let holds = seen
-                    .moments
-                    .iter()
-                    .any(|it| it.0 == ended && it.1.is(relation, bound));
-                assert_eq!(
-                    outcome.verdict == Verdict::Satisfied,
-                    holds,
-                    "{ended} in {queries:?}, {interleaving:?}, {context}"
-                );
-            }
+            let found = outcomes(&translation)
+                .into_iter()
+                .map(|it| it.verdict == Verdict::Satisfied);
+            assert_eq!(
+                Vec::from_iter(found),
+                answers,
+                "{queries:?}, {interleaving:?}, {context}"
+            );
         }
     });
     assert!(counts.iter().all(|&count| count > 0), "{counts:?}");
@@ -158,7 +171,7 @@ fn one_order_and_the_export_give_the_answers_of_every_order() {
                 "{query}, {context}"
             );
         }
-        // There is a query for each stuck node and each endless loop, and one for all deadlocks.
+        // There is a query for each stuck node, full queue and endless loop, and one for all deadlocks.
         let is_safety = |query| matches!(query, &tazo_checker::Query::Invariantly(_));
         let broken = own
             .iter()
@@ -167,6 +180,7 @@ fn one_order_and_the_export_give_the_answers_of_every_order() {
         let count = |kind| nodes(&every, &report, kind).len();
         let defects = count(FindingKind::Stuck)
             + count(FindingKind::Timelock)
+            + count(FindingKind::FullQueue)
             + count(FindingKind::Deadlock).min(1);
         assert_eq!(broken.count(), defects, "{context}");
     });

@@ -40,6 +40,10 @@ fn a_time_that_is_not_understood_leaves_the_results_in_doubt() {
         "after 1e3",
         "after 10 weeks",
         "[time > soon]",
+        "x after ten",
+        "wait a minute",
+        "takes about 3",
+        "30 s",
     ] {
         let translation = translate(&plantuml(&[&format!(":a; | -> {label};")]), &[]).unwrap();
         assert_says(&translation.doubts(), 5, "is not understood");
@@ -48,11 +52,49 @@ fn a_time_that_is_not_understood_leaves_the_results_in_doubt() {
 }
 
 #[test]
+fn words_about_time_are_a_doubt_wherever_they_stand() {
+    for body in [
+        ":Brew for 30 s;",
+        ":Timeout 30s<",
+        "note right: takes 2 min",
+        "if (answered within 5?) then (yes) | :b; | endif",
+        "-> within 5; | :Ack<",
+    ] {
+        let translation = translate(&plantuml(&[&format!(":a; | {body}")]), &[]).unwrap();
+        assert_says(&translation.doubts(), 5, "is not understood");
+    }
+    let constrained = r#"<uml:Activity xmlns:xmi="x" name="A"><node xmi:type="uml:OpaqueAction" xmi:id="a"/>
+<ownedRule xmi:type="uml:DurationConstraint" constrainedElement="a"/></uml:Activity>"#;
+    assert_says(
+        &translate(constrained, &[]).unwrap().doubts(),
+        2,
+        "DurationConstraint",
+    );
+}
+
+#[test]
+fn a_doubt_reaches_only_what_depends_on_it() {
+    let late = "-> [time > 1]; | :b;";
+    let bodies = [
+        &format!(":Brew for 30 s; | :Go> | {late}"),
+        ":Go<",
+        &format!(":a; | {late}"),
+    ];
+    let queries = ["A<> A.final", "A<> B.final", "A<> C.final", "E<> deadlock"];
+    let mut translation = translate(&plantuml(&bodies), &queries).unwrap();
+    let doubted = [0, 1, 2, 3].map(|query| translation.query_doubt(query).is_some());
+    assert_eq!(doubted, [true, true, false, true]);
+    let report = check(&mut translation);
+    assert!(report.findings.iter().all(|it| it.activity == 2) && !report.findings.is_empty());
+    assert_says(&report.withheld, 5, "no enabled edge out of `Go`");
+    assert_eq!(translation.incomplete(), [0]);
+}
+
+#[test]
 fn what_may_be_meant_otherwise_gets_a_warning() {
     for (body, words) in [
-        ("-> wait 10 seconds;", "read as a caption"),
-        ("-> x after ten;", "read as a caption"),
-        (":after 5;", "takes no time"),
+        ("-> step 2;", "read as a caption"),
+        ("-> retry after failure;", "read as a caption"),
         ("-> [amount > 100];", "read as a clock"),
         ("if () then (n = 4) | :b; | endif", "`==` compares"),
     ] {

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::conformance::estimate::Member;
+use crate::conformance::estimate::{Member, remembers};
 use crate::conformance::times::{HalfTick, span};
 use crate::network::{EdgeId, ProcessId};
 use crate::symbolic::product::{Mode, ProductStep, StateId};
@@ -26,7 +26,7 @@ pub(super) struct Goal<'a> {
 pub(super) enum Subject<'a> {
     /// To take an edge.
     Edge(ProcessId, EdgeId),
-    /// To give an input of this name, with any values, where it is ignored.
+    /// To give an input where it is ignored. Without values in the name, any will do.
     Ignored(&'a str),
 }
 
@@ -108,11 +108,8 @@ impl<'a> Goals<'a> {
         {
             let nearest = bound.bound.value() - i64::from(bound.bound.is_strict());
             self.number(edge, Aim::Bound(bound), None);
-            if zone.admits(Constraint::new(
-                bound.right,
-                bound.left,
-                Bound::new(-nearest, false),
-            )) {
+            let beside = Constraint::new(bound.right, bound.left, Bound::new(-nearest, false));
+            if zone.admits(beside) && remembers(zone, bound.right) {
                 self.add(edge, &[Aim::Bound(bound)], member.state, into);
             }
         }

@@ -19,6 +19,9 @@ const MAX_STEPS: usize = 40_000;
 /// The search ends after this many situations in a row that have shown no new goal.
 const PATIENCE: usize = 100;
 
+/// An input with at most this many values is given with each of them where it is ignored.
+const FEW_VALUES: usize = 4;
+
 /// An index into [`Graph::situations`]. The first is the start.
 pub(super) type SituationId = usize;
 
@@ -43,6 +46,8 @@ pub(super) struct Graph<'a, 's> {
     pub goals: Goals<'a>,
     /// The cells in a unit of the models' time.
     unit: HalfTick,
+    /// The name under which each input is a goal where it is ignored.
+    ignored: HashMap<SignalId, &'a str>,
     situations: Vec<Situation>,
     numbers: HashMap<[Vec<(StateId, Dbm)>; 2], SituationId>,
 }
@@ -50,7 +55,18 @@ pub(super) struct Graph<'a, 's> {
 impl<'a, 's> Graph<'a, 's> {
     /// The models' own unit is the fraction `1 / units` of the traces' unit.
     pub fn new(models: Models<'a, 's>, units: i64) -> Result<Self, Stop> {
+        let (signals, mut counts) = (models.signals, HashMap::new());
+        let inputs = || signals.inputs().map(|it| (it, signals.name(it)));
+        inputs().for_each(|(_, name)| *counts.entry(stem(name)).or_insert(0) += 1);
+        let goal_name = |name| {
+            if counts[stem(name)] > FEW_VALUES {
+                stem(name)
+            } else {
+                name
+            }
+        };
         let mut graph = Self {
+            ignored: inputs().map(|(it, name)| (it, goal_name(name))).collect(),
             unit: 2 * models.specification.grain() / units,
             models,
             goals: Goals::default(),
@@ -217,6 +233,9 @@ impl<'a, 's> Graph<'a, 's> {
             let boundaries = outlook.boundaries(specification, offer)?.into_iter();
             let boundaries = boundaries.filter(|&it| it < outlook.horizon);
             let cells = boundaries.flat_map(|it| [it - TICK, it, it + TICK]);
+            let ends = times.runs().iter().flat_map(|run| [run.0, run.1]);
+            let ends = ends.filter(|&it| it < outlook.horizon - 1);
+            let cells = cells.chain(ends.filter_map(|it| times.nearest(it)));
             let cells: BTreeSet<_> = cells.filter(|&it| times.contains(it)).collect();
             moves.extend(cells.into_iter().map(|it| (it, Some(offer.signal))));
         }
@@ -337,7 +356,7 @@ impl<'a, 's> Graph<'a, 's> {
                 ]
                 .concat();
                 self.goals.add(
-                    Subject::Ignored(stem(signals.name(signal))),
+                    Subject::Ignored(self.ignored[&signal]),
                     &aims,
                     member.state,
                     goals,

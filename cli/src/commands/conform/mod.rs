@@ -162,10 +162,12 @@ fn keep_failure<'k>(
 impl Kept {
     fn claim(path: Option<&Path>, outputs: &mut Outputs) -> Result<Option<Self>> {
         let claim = |path| {
-            Ok(Self {
-                file: outputs.claim(path)?,
-                suite: SuiteFile::load_for_update(path)?,
-            })
+            let file = outputs.claim(path)?;
+            let suite = match file.has_contents() {
+                true => SuiteFile::load(path)?,
+                false => SuiteFile::default(),
+            };
+            Ok(Self { file, suite })
         };
         path.map(claim).transpose()
     }

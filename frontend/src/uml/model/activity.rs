@@ -174,7 +174,11 @@ pub(crate) enum Operation {
     /// Calls a function of a library, such as `plus` of `IntegerFunctions`.
     Function { package: String, name: String },
     /// Stands for a parameter of its activity, counted among those of its direction.
-    Parameter { position: usize, is_output: bool },
+    Parameter {
+        name: Option<String>,
+        position: usize,
+        is_output: bool,
+    },
     /// Does what only its metaclass, or this phrase, describes.
     Other(String),
 }
@@ -193,7 +197,9 @@ pub struct Pin {
     pub(crate) is_argument: bool,
     /// The value of a value pin, as in [`Operation::Value`].
     pub(crate) value: Option<String>,
-    /// Whether an action may take no token from the pin, or several at once.
+    /// Whether an action may run without an object at the pin.
+    pub(crate) is_optional: bool,
+    /// Whether an action may take several objects from the pin at once.
     pub(crate) is_list: bool,
 }
 

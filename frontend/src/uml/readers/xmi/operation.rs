@@ -95,6 +95,7 @@ fn parameter(node: Element) -> Option<Operation> {
         .all("ownedParameter")
         .filter(goes_that_way);
     Some(Operation::Parameter {
+        name: tools::given_name(parameter).map(|it| one_line(&it)),
         position: peers.position(|it| it == parameter)?,
         is_output,
     })
@@ -114,8 +115,8 @@ pub(super) fn pins(action: Element) -> Vec<Pin> {
             output: pin.kind() == "OutputPin",
             is_argument: pin.feature() == "argument",
             value: pin.get("value").map(expression),
-            is_list: bound("lowerValue").is_some_and(|it| it != "1")
-                || bound("upperValue").is_some_and(|it| it != "1"),
+            is_optional: bound("lowerValue").is_some_and(|it| it == "0"),
+            is_list: bound("upperValue").is_some_and(|it| it != "0" && it != "1"),
         }
     };
     pin_elements(action).map(pin).collect()

@@ -7,3 +7,4 @@ mod fifo;
 pub(super) mod formulas;
 pub(super) mod ordering;
 pub(super) mod routes;
+pub(super) mod turns;

@@ -5,18 +5,11 @@
 //! how, and no query can tell. Its moves are then a persistent set, so giving them priority keeps
 //! every finding and every verdict. No cycle that takes no time is wholly eager, lest one process
 //! starve the others (the ample sets of Peled 1993).
-//!
-//! By the same argument, activities that share nothing and are sure to come to rest at once, as
-//! those that only compute do, run one after the other.
-
-use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 use tazo_checker::network::{ChannelId, LocationId, ProcessId};
 
-use super::automaton::{
-    Automata, Automaton, AutomatonEdge, Channel, ChannelKind, Event, Phase, Sojourn,
-};
+use super::automaton::{Automata, Automaton, AutomatonEdge, Channel, ChannelKind, Phase, Sojourn};
 use crate::graph::DepthFirst;
 use crate::ids::{IdSet, ids, with_ids};
 use crate::uml::model::NodeRef;
@@ -80,10 +73,8 @@ struct Usage<'v> {
     visible: &'v Visible,
 }
 
-/// Each of the `computations` is the processes of activities without a cycle.
 pub(crate) fn order(
     automata: &mut Automata,
-    computations: &[Vec<ProcessId>],
     symbols: usize,
     visible: &Visible,
     wish: Interleaving,
@@ -129,42 +120,7 @@ pub(crate) fn order(
         }
         added.extend(own);
     }
-    let ranked = Vec::from_iter(ranked.iter().chain(added));
-    let taken = ranked.iter().copied().collect();
-    for processes in computations {
-        if processes
-            .iter()
-            .all(|it| usage.is_detached(&automata.list[it.index()], &automata.channels))
-        {
-            rank_together(automata, processes, &taken, names);
-        }
-    }
-    automata
-        .ranked
-        .extend(ranked.into_iter().map(|it| vec![it]));
-}
-
-/// Gives all the steps of some processes one new priority, unless their channel is `taken`.
-fn rank_together(
-    automata: &mut Automata,
-    processes: &[ProcessId],
-    taken: &HashSet<ChannelId>,
-    names: &mut Names,
-) {
-    let name = names.global(&format!(
-        "{}_turn",
-        automata.list[processes[0].index()].name
-    ));
-    let turn = automata.add_channel(name, ChannelKind::Broadcast);
-    let mut level = BTreeSet::from([turn]);
-    for process in processes {
-        let edges = automata.list[process.index()].edges.iter_mut();
-        for edge in edges.filter(|it| !matches!(it.transition.target, Phase::Crowded(..))) {
-            let (channel, _) = *edge.transition.channel.get_or_insert((turn, true));
-            level.extend((!taken.contains(&channel)).then_some(channel));
-        }
-    }
-    automata.ranked.push(level.into_iter().collect());
+    automata.ranked = ranked.iter().chain(added).map(|it| vec![it]).collect();
 }
 
 impl<'v> Usage<'v> {
@@ -189,35 +145,6 @@ impl<'v> Usage<'v> {
             }
         }
         usage
-    }
-
-    /// Whether a process never waits for a time, and neither a query nor another activity can
-    /// notice what it does.
-    fn is_detached(&self, automaton: &Automaton, channels: &[Channel]) -> bool {
-        let is_prompt =
-            |it: &Sojourn| matches!(it, Sojourn::Instant | Sojourn::Passive | Sojourn::Blocked);
-        let is_private = |AutomatonEdge { transition, .. }: &AutomatonEdge| {
-            let kind = transition.channel.map(|it| channels[it.0.index()].kind);
-            let has_signal = transition
-                .events
-                .iter()
-                .any(|it| matches!(it, Event::Signal(..)));
-            transition
-                .reads()
-                .chain(transition.writes())
-                .next()
-                .is_none()
-                && kind != Some(ChannelKind::Signal)
-                && !(has_signal && transition.is_contended)
-        };
-        !self.visible.outcomes.contains(&automaton.activity)
-            && self
-                .visible
-                .nodes
-                .iter()
-                .all(|it| it.activity != automaton.activity)
-            && automaton.locations.iter().all(|it| is_prompt(&it.sojourn))
-            && automaton.edges.iter().all(is_private)
     }
 
     /// The eager locations of a process.

@@ -10,7 +10,7 @@ use crate::uml::timed::slot::Slot;
 use crate::uml::timed::text::syntax::{Expr, Name, application, expression};
 use crate::uml::timed::text::tokens::{Token, tokens};
 use crate::uml::timed::types::Types;
-use crate::uml::{Activity, EdgeId, NodeId, NodeKind};
+use crate::uml::{Activity, EdgeId, Node, NodeId, NodeKind};
 
 /// In an accept, this takes any value and binds nothing.
 pub(crate) const WILDCARD: &str = "_";
@@ -72,7 +72,7 @@ pub(crate) fn read(processes: &Processes, types: &Types) -> (Vec<SignalName>, Ve
         let (activity, objects) = (processes.games[root].activity, &processes.objects[root]);
         for (node, _) in objects.parameters(false).chain(objects.parameters(true)) {
             *parameters
-                .entry(activity[node].name.to_lowercase())
+                .entry(parameter_name(&activity[node]).to_lowercase())
                 .or_insert(0) += 1;
         }
     }
@@ -107,6 +107,17 @@ pub(crate) fn read(processes: &Processes, types: &Types) -> (Vec<SignalName>, Ve
 /// The name of a signal, and the values that are written after it.
 pub(crate) fn split(text: &str) -> (&str, Vec<Expr>) {
     application(text).unwrap_or((text, Vec::new()))
+}
+
+/// The name of a node's parameter, or else its own. Parentheses in it would be taken for values.
+fn parameter_name(node: &Node) -> String {
+    let name = match &node.operation {
+        Some(Operation::Parameter {
+            name: Some(name), ..
+        }) => name,
+        _ => &node.name,
+    };
+    name.replace('(', "[").replace(')', "]")
 }
 
 impl Signals {
@@ -195,9 +206,12 @@ impl Reader<'_> {
 
     /// A parameter of an activity that no other calls is a signal to or from the outside.
     fn parameter(&self, id: NodeId, class: Option<&str>, all: &mut Signals) -> Option<SignalText> {
-        let ((_, is_output), own) = (self.objects.parameter(id)?, &self.activity[id].name);
+        let ((_, is_output), own) = (
+            self.objects.parameter(id)?,
+            parameter_name(&self.activity[id]),
+        );
         let name = match self.parameters[&own.to_lowercase()] {
-            1 => own.clone(),
+            1 => own,
             _ => format!("{}.{own}", self.activity.name),
         };
         let values = match class.and_then(|it| self.types.named(it)) {

@@ -121,7 +121,13 @@ impl Review<'_> {
         let objects = &self.processes.objects[index];
         let is_consumed = |&edge: &EdgeId| {
             let (id, target) = (activity[edge].target, &activity[activity[edge].target]);
-            let is_argument = activity[edge].pins[1].is_some_and(|it| target.pins[it].is_argument);
+            let is_run = match target.operation {
+                Some(Operation::Function { .. }) => true,
+                Some(_) => false,
+                None => target.kind != NodeKind::Action,
+            };
+            let is_argument =
+                is_run && activity[edge].pins[1].is_some_and(|it| target.pins[it].is_argument);
             let mut signals = self.labels.nodes[id.index()].signals.iter();
             let is_result =
                 objects.parameter(id).is_some() && !self.processes.roots.contains(&index);
@@ -145,10 +151,7 @@ impl Review<'_> {
     /// unknown value at each output.
     fn action(&mut self, id: NodeId, is_consumed: bool) {
         let node = &self.texts.activity[id];
-        let inlets = self.processes.objects[self.texts.index].inlets(id);
-        let takes_list = inlets
-            .iter()
-            .any(|it| it.pin.is_some_and(|pin| node.pins[pin].is_list));
+        let takes_list = self.processes.objects[self.texts.index].takes_lists(id);
         let what = match &node.operation {
             _ if matches!(node.kind, NodeKind::Unsupported { .. }) => return,
             Some(Operation::Other(what)) => what.clone(),

@@ -3,8 +3,6 @@
 pub(super) mod objects;
 pub(super) mod threads;
 
-use std::collections::BTreeMap;
-
 use hashbrown::HashMap;
 use tazo_checker::network::ProcessId;
 
@@ -146,21 +144,11 @@ impl<'d> Processes<'d> {
             .then_some((callee, position))
     }
 
-    /// The processes of each root that computes with values, with those of its calls, if none of
-    /// their activities has a cycle.
-    pub fn computations(&self) -> Vec<Vec<ProcessId>> {
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for process in ids(&self.list) {
-            let caller = |it: &ProcessId| self.frames[self.list[it.index()].frame].caller;
-            let outermost = std::iter::successors(Some(process), caller).last();
-            groups
-                .entry(self.activity_of(outermost.unwrap_or(process)))
-                .or_default()
-                .push(process);
-        }
-        let is_acyclic = |&it: &ProcessId| !self.objects[self.activity_of(it)].has_cycle();
-        groups.retain(|&root, own| self.objects[root].computes && own.iter().all(is_acyclic));
-        groups.into_values().collect()
+    /// The activity that runs on its own, and has called that of a process or is it.
+    pub fn root_of(&self, process: ProcessId) -> usize {
+        let caller = |it: &ProcessId| self.frames[self.list[it.index()].frame].caller;
+        let outermost = std::iter::successors(Some(process), caller).last();
+        self.activity_of(outermost.unwrap_or(process))
     }
 
     /// For each activity, its process, if it has only one.

@@ -134,6 +134,7 @@ impl<'d> ObjectFlows<'d> {
         let Some(Operation::Parameter {
             position,
             is_output,
+            ..
         }) = node.operation
         else {
             return None;
@@ -151,6 +152,15 @@ impl<'d> ObjectFlows<'d> {
             let (position, is_output) = self.parameter(node)?;
             (is_output == outputs).then_some((node, position))
         })
+    }
+
+    /// Whether fUML would give a node no object at one of its pins, or several at once. Here it
+    /// takes one from each.
+    pub fn takes_lists(&self, node: NodeId) -> bool {
+        let (inlets, own) = (self.inlets(node), &self.activity[node]);
+        let has_other_input = inlets.len() > 1 || self.has_control_input(node);
+        let mut pins = inlets.iter().filter_map(|it| Some(&own.pins[it.pin?]));
+        pins.any(|pin| pin.is_list || pin.is_optional && has_other_input)
     }
 
     pub fn is_on_cycle(&self, node: NodeId) -> bool {

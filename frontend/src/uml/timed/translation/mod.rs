@@ -31,6 +31,7 @@ use super::automata::export::Exporter;
 use super::automata::formulas::StateFormulas;
 use super::automata::ordering::{self, Visible};
 use super::automata::routes::Router;
+use super::automata::turns::take_turns;
 use super::labels::Meanings;
 use super::labels::remarks::{Gap, Remarks, Scope};
 use super::labels::symbols::Symbols;
@@ -156,12 +157,12 @@ impl Translation {
             .collect();
         ordering::order(
             &mut automata,
-            &processes.computations(),
             symbols.list.len(),
             &visible,
             options.interleaving,
             &mut names,
         );
+        take_turns(&mut automata, &processes, &signals, &visible, &mut names);
 
         let (properties, mut written): (Vec<_>, Vec<_>) =
             properties::properties(&formulas, activities)

@@ -95,8 +95,10 @@ impl<'b> Builder<'b> {
     /// The transition that stops the network if the thread's node could run again, while its token
     /// waits further on. The second run would start too late.
     pub fn second_run(&mut self, phase: &Phase, sojourn: &Sojourn) -> Option<Transition> {
-        let Entry::Objects(first) = self.entry() else {
-            return None;
+        let first = match self.entry() {
+            // A node that takes a list would have run once.
+            Entry::Objects(first) if !self.objects.takes_lists(first) => first,
+            _ => return None,
         };
         let has_left = self.node(phase)? != first
             || phase.is_stopped()
