@@ -99,7 +99,7 @@ fn a_wait_of_an_activity_is_blamed_for_an_early_output_and_for_a_missing_one() {
         "{words}"
     );
     assert!(
-        words.ends_with("of Done, with M.x = 3/2.") && marks == 1,
+        words.ends_with("after a wait of 3/2, stood in the way of Done.") && marks == 1,
         "{words}"
     );
     let (words, marks) = blame_activity(&after("2.5"), &after("9"));

@@ -3,7 +3,7 @@
 use tazo_analysis::run::Observation;
 use tazo_checker::conformance::{Cause, ExplainedStep, Explanation};
 use tazo_checker::network::ProcessId;
-use tazo_checker::trace::{Move, State};
+use tazo_checker::trace::{Move, State, Time};
 use tazo_frontend::Model;
 use tazo_frontend::uml::timed::{Message, Token, Translation};
 use tazo_frontend::uml::{Activity, EdgeId, NodeId, NodeKind};
@@ -76,10 +76,14 @@ fn obstacles<'r>(
     let end = &run.steps[run.steps.len() - 1];
     let obstacles = match (&run.cause, specification) {
         (Some(Cause::Guard { step, edge, state }), _) => {
-            let step = &run.steps[*step];
+            let (before, step) = (&run.steps[..*step], &run.steps[*step]);
+            let arrival = before
+                .iter()
+                .rfind(|it| it.moves.iter().any(|it| it.process == edge.process));
+            let waited = step.time - arrival.map_or(run.start, |it| it.time);
             let obstacle = match specification {
                 Subject::Automata(model) => Some(guard(model, edge)),
-                Subject::Activities(it) => branch(it, edge, &step.moves, state),
+                Subject::Activities(it) => branch(it, edge, &step.moves, state, waited),
             };
             return (step, state, Vec::from_iter(obstacle));
         }
@@ -158,6 +162,7 @@ fn branch(
     edge: &Move,
     instead: &[Move],
     state: &State,
+    waited: Time,
 ) -> Option<Obstacle> {
     let (drawing, node) = translation.node(edge.process, state.locations[edge.process.index()])?;
     let drawn = &translation.diagrams().activities[drawing];
@@ -167,7 +172,13 @@ fn branch(
     let crossed = |it: &Move| translation.crossed(it.process, it.edge);
     let taken = Vec::from_iter(instead.iter().flat_map(crossed));
     let mut others = crossed(edge).into_iter().filter(|it| !taken.contains(it));
-    let with_text = others.find_map(|(_, id)| edge_with_text(drawing, drawn, id));
+    let with_text = others.find_map(|(_, id)| {
+        let mut obstacle = edge_with_text(drawing, drawn, id)?;
+        if wait_on(drawn, id) == Some("after") {
+            obstacle.words += &format!(", after a wait of {waited},");
+        }
+        Some(obstacle)
+    });
     Some(with_text.unwrap_or_else(|| at_node(drawing, drawn, node, "", "")))
 }
 
@@ -254,7 +265,8 @@ fn token(translation: &Translation, process: ProcessId, run: &Explanation) -> Ve
         .flat_map(|it| &it.moves)
         .filter(|it| it.process == process);
     let edges = moves.flat_map(|it| translation.crossed(it.process, it.edge));
-    let mut waits = edges.filter(|&(activity, edge)| is_wait(&activities[activity], edge));
+    let mut waits =
+        edges.filter(|&(activity, edge)| wait_on(&activities[activity], edge).is_some());
     let wait =
         waits.find_map(|(activity, edge)| edge_with_text(activity, &activities[activity], edge));
     let wait = wait.map(|it| Obstacle {
@@ -264,9 +276,12 @@ fn token(translation: &Translation, process: ProcessId, run: &Explanation) -> Ve
     wait.into_iter().chain([due]).collect()
 }
 
-fn is_wait(drawn: &Activity, edge: EdgeId) -> bool {
+/// Whether a token waits `after` or `when` something before it takes an edge.
+fn wait_on(drawn: &Activity, edge: EdgeId) -> Option<&'static str> {
+    if let NodeKind::Time { relative, .. } = drawn[drawn[edge].source].kind {
+        return Some(if relative { "after" } else { "when" });
+    }
     let texts = drawn[edge].guard.iter().chain(&drawn[edge].label);
     let mut words = texts.flat_map(|it| it.split(|it: char| !it.is_alphanumeric()));
-    matches!(drawn[drawn[edge].source].kind, NodeKind::Time { .. })
-        || words.any(|it| ["after", "when"].contains(&&*it.to_lowercase()))
+    words.find_map(|word| ["after", "when"].into_iter().find(|it| same(it, word)))
 }

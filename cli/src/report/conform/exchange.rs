@@ -145,8 +145,11 @@ impl<'a> Exchange<'a> {
 
     /// Adds a row for each node that a token enters, and for each other activity whose tokens change.
     fn follow_tokens(&mut self, translation: &Translation, before: &State, step: &ExplainedStep) {
-        let visits = translation.step(&step.moves, &step.state, Time::ZERO);
+        let mut visits = translation.step(&step.moves, &step.state, Time::ZERO);
         let [before, after] = [before, &step.state].map(|it| tokens(translation, it));
+        visits.retain(|it| {
+            it.edge.is_some() || !it.event.is_empty() || !before.contains(&(it.activity, it.node))
+        });
         for (index, visit) in visits.iter().enumerate() {
             let mut along = path::along(translation.diagrams(), visit);
             let is_last = visits[index + 1..]
