@@ -47,7 +47,7 @@ enum Command {
     Translate(translate::Args),
     Timed(timed::Args),
     Simulate(simulate::Args),
-    Conform(conform::Args),
+    Conform(Box<conform::Args>),
     Prototype(prototype::Args),
     Batch(Box<batch::Args>),
     Compare(compare::Args),

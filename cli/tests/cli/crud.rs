@@ -198,7 +198,9 @@ fn without_a_known_verb_or_the_time_there_is_no_pass() {
         .prints("nothing to check")
         .prints("a.puml:3: Buch ändern");
     folder.run("crud a.puml --settings words.toml").exits(1);
-    (folder.run("crud library.puml --time-limit 0").exits(3)).prints("time limit");
+    // The limit may be reached while the file is read, or later.
+    let ran = folder.run("crud library.puml --time-limit 0").exits(3);
+    assert!((ran.stdout + &ran.stderr).contains("time limit"));
     folder.write(
         "a.puml",
         "@startuml\n:get book;\nif (found?) then\n@enduml\n",

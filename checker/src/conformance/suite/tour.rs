@@ -112,8 +112,10 @@ fn listen(graph: &mut Graph<'_, '_>, after: &Step) -> Result<Vec<Step>, Stop> {
 impl Tours {
     fn add(&mut self, graph: &Graph<'_, '_>, walk: Vec<Step>) {
         let (models, mut time) = (&graph.models, Time::ZERO);
-        let mut script = Script::default();
-        script.eager_inputs = models.is_eager;
+        let mut script = Script {
+            eager_inputs: models.is_eager,
+            ..Script::default()
+        };
         for step in walk {
             time += models.specification.time_of(step.delay);
             let observation = match step.signal.map(|it| models.signals.name(it).to_owned()) {

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hashbrown::HashSet;
 use tazo_checker::network::Network;
 use tazo_checker::trace::{State, Trace};
 use tazo_checker::{InvalidNetwork, Options, Outcome, Query, TraceKind, Verdict, verify};
 
 use super::Translation;
 use super::properties::Property;
-use crate::ids::IdSet;
+use crate::ids::{IdSet, with_ids};
 use crate::uml::finding::TRACE_LOST;
 use crate::uml::generated::budget::Budget;
 use crate::uml::model::NodeRef;
@@ -78,12 +79,12 @@ impl Translation {
         mut search: impl FnMut(&Network, &[Query], Option<TraceKind>) -> Result<Vec<Outcome>, E>,
     ) -> Result<Report, E> {
         let mut report = Report::default();
-        let (entries, mut defects): (Vec<_>, Vec<_>) = self
+        let (mut entries, mut defects): (Vec<_>, Vec<_>) = self
             .properties
             .iter()
             .cloned()
             .partition(|it| matches!(it.0, Property::Entry(_)));
-        let mut deadlocked = BTreeSet::new();
+        let (mut deadlocked, mut entered) = (BTreeSet::new(), BTreeSet::new());
         // Each round finds a shortest deadlock with a token at a node that is not yet reported.
         while !defects.is_empty() {
             let (properties, queries): (Vec<_>, Vec<_>) =
@@ -102,6 +103,7 @@ impl Translation {
                     }
                     _ => continue,
                 };
+                entered.extend(self.nodes_on(trace));
                 match property {
                     Property::Defect(kind, at) => {
                         report.findings.push(self.defect(kind, at, trace))
@@ -127,8 +129,9 @@ impl Translation {
             }
         }
         if report.undecided.is_none() && report.fault.is_none() {
+            // Each witness is replayed, so none is sought for a node that a trace has passed already.
+            entries.retain(|it| !matches!(it.0, Property::Entry(at) if entered.contains(&at)));
             let (properties, queries): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
-            let mut entered = BTreeSet::new();
             for (property, outcome) in
                 properties
                     .iter()
@@ -154,6 +157,22 @@ impl Translation {
         });
         self.withhold(&mut report);
         Ok(report)
+    }
+
+    /// The nodes that the tokens of a run have been at.
+    fn nodes_on(&self, trace: &Trace) -> BTreeSet<NodeRef> {
+        let states = trace.steps.iter().map(|it| &it.state);
+        let places = (states.chain([&trace.initial])).flat_map(|it| with_ids(&it.locations));
+        let mut nodes = BTreeSet::new();
+        for (process, &location) in places.collect::<HashSet<_>>() {
+            let location = self.location(process, location);
+            let own = location
+                .node
+                .iter()
+                .flat_map(|it| location.passed.iter().chain([it]));
+            nodes.extend(own.map(|&it| NodeRef::new(self.activity(process), it)));
+        }
+        nodes
     }
 
     fn crowding(&self, at: NodeRef, shortage: Shortage) -> String {

@@ -24,7 +24,7 @@ pub struct Token {
 }
 
 impl Translation {
-    fn location(&self, process: ProcessId, location: LocationId) -> &Location {
+    pub(super) fn location(&self, process: ProcessId, location: LocationId) -> &Location {
         &self.automata.list[process.index()].locations[location.index()]
     }
 
@@ -32,7 +32,7 @@ impl Translation {
         &self.automata.list[process.index()].edges[edge.index()].transition
     }
 
-    fn activity(&self, process: ProcessId) -> usize {
+    pub(super) fn activity(&self, process: ProcessId) -> usize {
         self.automata.list[process.index()].activity
     }
 
