@@ -4,7 +4,7 @@ import { all, clamp, copyOf, one } from "./dom.js";
 const ZOOM_FACTOR = 1.25;
 
 /** A drawing starts no smaller than this, as its text would be too small to read. */
-const LEAST_LEGIBLE = 0.72;
+const LEAST_LEGIBLE = 0.7;
 
 /**
  * Gives a drawing its buttons.
