@@ -11,4 +11,4 @@ pub use model::{OverflowArgs, SweepArgs};
 pub use output::{Format, OutputArgs};
 pub use queries::QueryArg;
 pub use search::{LimitArgs, SearchArgs, parse_duration};
-pub use uml::{ActivityArgs, UseCaseArgs};
+pub use uml::{ActivityArgs, QueueArgs, UseCaseArgs};

@@ -1,6 +1,7 @@
 //! Conformance and simulation through the library, on automata that are read from text.
 
 mod exhaustive;
+mod explanation;
 mod grid;
 mod online;
 mod random;

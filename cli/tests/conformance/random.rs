@@ -4,6 +4,7 @@ use fastrand::Rng;
 use tazo_checker::conformance::{self, Breach, Observation, Outcome, Program, Testing, Verdict};
 use tazo_checker::trace::Time;
 
+use crate::explanation::assert_explained;
 use crate::grid::{Automaton, Grid, SIGNALS, START, State, shortest_failure};
 use crate::{options, party, trace};
 
@@ -64,6 +65,7 @@ fn the_exhaustive_check_agrees_with_brute_force() {
         match outcome.verdict {
             Verdict::Fail(_) => {
                 confirm(&specification, &implementation, &outcome, seed);
+                assert_explained(&allowed, &outcome);
                 assert!(
                     shortest.is_none_or(|it| outcome.trace.len() <= it + 1),
                     "seed {seed}"
@@ -175,6 +177,7 @@ fn the_tester_fails_no_run_of_the_specification_and_only_true_faults_of_a_mutant
         let other = test(&mutant);
         if matches!(other.verdict, Verdict::Fail(_)) {
             confirm(&specification, &mutant, &other, seed);
+            assert_explained(&model, &other);
             failures += 1;
         }
     }

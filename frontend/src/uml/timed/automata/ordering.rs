@@ -103,21 +103,24 @@ pub(crate) fn order(
     // A process gets a channel of its own for the eager edges that have none.
     let mut added = Vec::new();
     for (process, eager) in eager.iter().enumerate() {
-        let is_bare = |it: &AutomatonEdge| it.transition.channel.is_none() && eager[it.source];
+        let is_bare = |it: &AutomatonEdge| {
+            it.transition.channel.is_none() && eager[it.source] && !it.transition.is_congestion()
+        };
         let own = automata.list[process].edges.iter().any(is_bare).then(|| {
             let name = names.global(&format!("{}_step", automata.list[process].name));
             automata.add_channel(name, ChannelKind::Broadcast)
         });
         for edge in &mut automata.list[process].edges {
+            let is_eager = eager[edge.source] && !edge.transition.is_congestion();
             match edge.transition.channel {
-                Some((channel, _)) if !eager[edge.source] => ranked.remove(channel),
-                None if eager[edge.source] => edge.transition.channel = own.map(|own| (own, true)),
+                Some((channel, _)) if !is_eager => ranked.remove(channel),
+                None if is_eager => edge.transition.channel = own.map(|own| (own, true)),
                 _ => {}
             }
         }
         added.extend(own);
     }
-    automata.ranked = ranked.iter().chain(added).collect();
+    automata.ranked = ranked.iter().chain(added).map(|it| vec![it]).collect();
 }
 
 impl<'v> Usage<'v> {
@@ -151,7 +154,8 @@ impl<'v> Usage<'v> {
         automaton: &Automaton,
         channels: &[Channel],
     ) -> IdSet<LocationId> {
-        let exits = automaton.exits(channels);
+        let mut exits = automaton.exits(channels);
+        (exits.iter_mut()).for_each(|own| own.retain(|it| !it.transition.is_congestion()));
         let is_eager = |id: LocationId| {
             let (location, exits) = (automaton.location(id), &exits[id.index()]);
             let is_alone = exits.len() == 1;
@@ -197,7 +201,7 @@ impl<'v> Usage<'v> {
             .flat_map(|end| end.node.iter().chain(&end.passed).copied());
         let is_outcome = ends
             .iter()
-            .any(|end| matches!(end.phase, Phase::Final | Phase::Stuck(_)));
+            .any(|end| end.phase == Phase::Final || end.phase.is_stopped());
         let is_seen = nodes
             .chain(transition.entered())
             .any(|node| self.visible.nodes.contains(&NodeRef { activity, node }))
@@ -212,7 +216,8 @@ impl<'v> Usage<'v> {
             && (transition.channel.is_some() || transition.writes().next().is_some());
         !is_seen
             && !is_raced
-            && !matches!(transition.target, Phase::Crowded(_))
+            && !transition.is_contended
+            && !matches!(transition.target, Phase::Crowded(..))
             && transition.writes().all(is_private)
             && transition
                 .reads()
