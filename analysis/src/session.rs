@@ -143,7 +143,7 @@ impl Session {
     }
 
     /// Calls `take` with the index and the outcome of each query, as soon as that is known.
-    fn search_each(
+    pub(crate) fn search(
         &self,
         model: &Model,
         queries: &[Query],
@@ -162,24 +162,6 @@ impl Session {
         let result = verifier.verify_each(model.network(), queries, take);
         *idle() = Some(verifier);
         result.map_err(|error| Error::Network(error.to_string()))
-    }
-
-    /// Calls `work` with a function that gives the outcome of each query in turn.
-    pub(crate) fn search<T>(
-        &self,
-        model: &Model,
-        queries: &[Query],
-        checkpoint: Option<&Path>,
-        work: impl FnOnce(&mut dyn FnMut() -> Outcome) -> T,
-    ) -> Result<T> {
-        let mut outcomes = vec![None; queries.len()];
-        self.search_each(model, queries, checkpoint, |index, it| {
-            outcomes[index] = Some(it)
-        })?;
-        let mut outcomes = outcomes.into_iter().flatten();
-        Ok(work(&mut || {
-            outcomes.next().expect("each query has an outcome")
-        }))
     }
 
     /// An answer for each of the queries that a model of the frontend has compiled, also for those
@@ -210,7 +192,7 @@ impl Session {
                 Err(diagnostic) => take(index, Answer::refused(&query.text, diagnostic)),
             }
         }
-        self.search_each(
+        self.search(
             model,
             &compiled,
             self.checkpoint.as_deref(),

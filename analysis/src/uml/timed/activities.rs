@@ -173,12 +173,20 @@ fn answers(
         (answer, why.is_none().then_some(outcome))
     };
     let compiled: Vec<_> = translation.queries().iter().flatten().cloned().collect();
-    session.search(translation.model(), &compiled, None, |next| {
-        let queries = translation.queries().iter().zip(formulas).enumerate();
-        let answers = queries.map(|(index, (query, formula))| match query {
-            Ok(query) => answer(index, query, formula, next()),
-            Err(diagnostic) => (TimedAnswer::refused(formula, diagnostic), None),
-        });
-        answers.collect()
-    })
+    let mut outcomes = vec![None; compiled.len()];
+    session.search(translation.model(), &compiled, None, |index, it| {
+        outcomes[index] = Some(it)
+    })?;
+    let mut outcomes = outcomes.into_iter().flatten();
+    let queries = translation.queries().iter().zip(formulas).enumerate();
+    let answers = queries.map(|(index, (query, formula))| match query {
+        Ok(query) => answer(
+            index,
+            query,
+            formula,
+            outcomes.next().expect("each has an outcome"),
+        ),
+        Err(diagnostic) => (TimedAnswer::refused(formula, diagnostic), None),
+    });
+    Ok(answers.collect())
 }
