@@ -219,12 +219,15 @@ fn a_seed_gives_one_trace_whether_the_search_or_a_walk_is_quicker() {
         s -> s { guard a < 40; assign a++; }, s -> s { guard b < 40; assign b++; },
         s -> s { guard c < 40; assign c++; }; } system P;";
     let mut winners = Vec::new();
-    for (a, b, c) in [(3, 2, 1), (30, 5, 7), (11, 13, 17), (37, 31, 29)] {
-        let query = format!(
-            "E<> (a * 7919 + b * 613 + c * 31) % 32003 == {}",
-            (a * 7919 + b * 613 + c * 31) % 32003
-        );
-        let outcomes = [1, 2, 3, 1].map(|threads| walk(model, &query, |it| it.threads = threads));
+    // The search wins the first, and a walk the last. The hashes hide the way from the walks.
+    for query in [
+        "E<> a == 3 && b == 2",
+        "E<> (a * 7919 + b * 613 + c * 31) % 32003 == 16831",
+        "E<> (a * 7919 + b * 613 + c * 31) % 32003 == 31599",
+        "E<> a == 9 && b == 9 && c == 9",
+        "E<> a == 37 && b == 31 && c == 39",
+    ] {
+        let outcomes = [1, 2, 3, 1].map(|threads| walk(model, query, |it| it.threads = threads));
         assert!(
             outcomes
                 .iter()
