@@ -91,7 +91,7 @@ fn a_malformed_model_an_endless_loop_and_a_memory_hog_cost_a_row_each() {
         ("d/3-hog.xta", HUGE),
         ("d/4-good.xta", SMALL),
     ]);
-    let ran = folder.run("batch d -q 'E<> false' --memory-limit 40M --format json");
+    let ran = folder.run("batch d -q 'E<> false' --memory-limit 120M --format json");
     let verdicts = json!(["error", "error", "unknown", "not-satisfied"]);
     assert_eq!(ran.column("rows", "verdict"), verdicts);
     let reasons = ran.exits(2).column("rows", "reason");

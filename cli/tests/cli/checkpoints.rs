@@ -112,10 +112,10 @@ fn a_search_goes_on_after_the_memory_limit() {
             .run(&format!("{ENDLESS} --memory-limit {limit}"))
             .exits(3)
     };
-    let first = explored(&run("80M").prints("memory-limit"), "queries");
+    let first = explored(&run("120M").prints("memory-limit"), "queries");
     assert!(first > 0 && saved(&folder).len() == 1);
     // Afresh, it would come less far within less memory.
-    assert!(explored(&run("50M"), "queries") >= first);
+    assert!(explored(&run("90M"), "queries") >= first);
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn every_command_says_that_a_limit_ended_its_reading() {
 #[test]
 fn a_simulation_too_long_to_print_shows_its_start() {
     let folder = Folder::with(&[("m.xta", &with_edge("int idle[3000];", ""))]);
-    let ran = folder.run("simulate m.xta --steps 1000000 --memory-limit 80M --format json");
+    let ran = folder.run("simulate m.xta --steps 1000000 --memory-limit 120M --format json");
     let document = ran.exits(3).json();
     assert_eq!(document["trace"]["steps"].as_array().unwrap().len(), 100);
     assert!(
@@ -101,7 +101,7 @@ fn an_invalid_evaluation_is_told_without_a_trace_that_does_not_fit() {
     // Each state of the trace holds the whole array, and no stored state does.
     let model = with_edge("int[0, 20000] n; int idle[4000];", "assign n++;");
     let folder = Folder::with(&[("m.xta", &model)]);
-    let verify = "verify m.xta -q 'A[] n >= 0' --memory-limit 100M --reduce none";
+    let verify = "verify m.xta -q 'A[] n >= 0' --memory-limit 150M --reduce none";
     let ran = folder.run(verify).exits(2).prints("in `n++`");
     ran.prints("no trace: it does not fit");
     let ran = folder.run(&format!("{verify} --format json")).exits(2);

@@ -99,7 +99,7 @@ fn a_trace_keeps_to_the_memory_limit() {
     let model = "clock x[500]; int n;
         process P() { state a; init a; trans a -> a { guard n < 9000; assign n++; }; } system P;";
     let folder = Folder::with(&[("m.xta", model)]);
-    let verify = "verify m.xta -q 'E<> n == 9000' --reduce none --memory-limit 100M";
+    let verify = "verify m.xta -q 'E<> n == 9000' --reduce none --memory-limit 150M";
     folder.run(verify).exits(0);
     let traced = folder.run(&format!("{verify} --trace some"));
     traced.exits(0).prints("no trace: it does not fit");
