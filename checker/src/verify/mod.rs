@@ -2,9 +2,12 @@
 
 mod answer;
 mod question;
+mod solo;
 mod task;
 mod turns;
 mod workers;
+
+use std::slice::from_ref;
 
 use crate::limits::Limits;
 use crate::network::Network;
@@ -13,6 +16,7 @@ use crate::support::checkpoint::Checkpoint;
 use crate::symbolic::compile::{Compiler, System};
 use crate::{InvalidNetwork, Options, Outcome, Query, Undecided, Verdict};
 use question::{Question, compile};
+use solo::SoloTrials;
 use turns::take_turns;
 use workers::Workers;
 
@@ -93,7 +97,8 @@ impl Verifier {
     /// Ask together what can be asked together: queries that need the same abstraction share one
     /// exploration, and the explorations take turns, so that cheap queries are answered first. The
     /// outcomes, with their traces, are the same for any number of threads. So are the counts of
-    /// states, unless a random [walk](crate::Reductions::walks) has found a witness.
+    /// states, unless a random [walk](crate::Reductions::walks) has found a witness. A query that a
+    /// limit is about to leave undecided gets a short trial on its own, whose outcome then counts.
     ///
     /// # Errors
     ///
@@ -114,7 +119,17 @@ impl Verifier {
             Ok(compiled) => {
                 let mut context = Context::new(&compiled.system, options, limits);
                 context.checkpoint = compiled.checkpoint.as_ref();
-                take_turns(&self.workers, &context, &compiled.questions, &mut take);
+                let alone = |query: usize, time| {
+                    let options = Options {
+                        time_limit: Some(time),
+                        checkpoint: None,
+                        ..options.clone()
+                    };
+                    (verify(network, from_ref(&queries[query]), &options).ok()?).pop()
+                };
+                let trials =
+                    SoloTrials::new((options, &context.limits), queries.len(), &alone, &mut take);
+                take_turns(&self.workers, &context, &compiled.questions, trials);
             }
             Err(why) => {
                 let verdict = Verdict::Unknown(why.clone());

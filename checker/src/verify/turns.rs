@@ -11,9 +11,10 @@ use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use super::question::Question;
+use super::solo::SoloTrials;
 use super::task::{News, Task};
 use super::workers::Workers;
-use crate::limits::{Limits, Reins, resident_bytes};
+use crate::limits::{Reins, resident_bytes};
 use crate::search::Context;
 use crate::symbolic::store::trim_heap;
 use crate::{Options, Outcome, Undecided, Verdict};
@@ -66,7 +67,6 @@ impl Drop for Entry<'_> {
 
 struct Turns<'t, 's> {
     options: &'s Options,
-    limits: &'t Limits,
     entries: BTreeMap<usize, Entry<'s>>,
     added: usize,
     /// Above this many resident bytes, turns are long.
@@ -74,30 +74,32 @@ struct Turns<'t, 's> {
     events: Receiver<(usize, Event<'s>)>,
     /// The outcomes of the questions that are tried again, in case there is no time for that.
     provisional: BTreeMap<usize, Outcome>,
-    take: &'t mut dyn FnMut(usize, Outcome),
+    trials: SoloTrials<'t>,
 }
 
-/// Calls `take` with the index and the outcome of each question, as soon as that is known.
+/// Gives the trials the outcome of each question, as soon as that is known.
 pub(super) fn take_turns(
     workers: &Workers,
     context: &Context<'_>,
     questions: &[Question],
-    take: &mut dyn FnMut(usize, Outcome),
+    trials: SoloTrials<'_>,
 ) {
     let ((sender, events), tasks) = (mpsc::channel(), Task::all(context, questions));
-    // Measuring takes as long as a small search.
-    let resident = if tasks.len() > 1 { resident_bytes() } else { 0 };
+    // Measuring takes as long as a small search, and one question never has to wait.
+    let resident = match questions.len() {
+        1 => 0,
+        _ => resident_bytes(),
+    };
     let allowed = (context.options.memory_limit).map_or(u64::MAX, |it| it.saturating_sub(resident));
     thread::scope(|scope| {
         let mut turns = Turns {
             options: context.options,
-            limits: &context.limits,
             entries: BTreeMap::new(),
             added: 0,
             room: resident + ROOM_BYTES.min(allowed / PART_OF_LIMIT),
             events,
             provisional: BTreeMap::new(),
-            take,
+            trials,
         };
         (tasks.into_iter()).for_each(|task| turns.add(task, Duration::ZERO, false));
         while let Some((&id, entry)) =
@@ -113,6 +115,7 @@ pub(super) fn take_turns(
                 );
             }
             turns.wait_out(id);
+            turns.hold_trials_if_due();
         }
     });
 }
@@ -158,9 +161,19 @@ impl<'s> Turns<'_, 's> {
         self.entries.values().filter(|it| it.task.is_none()).count()
     }
 
+    fn hold_trials_if_due(&mut self) {
+        if self.trials.are_due() {
+            self.entries.values().for_each(|it| it.reins.hold());
+            self.trials.try_all();
+            if self.trials.are_all_answered() {
+                (self.entries.values()).for_each(|it| it.reins.stop(Undecided::Interrupted));
+            }
+        }
+    }
+
     /// Takes in events until a task has ended, or its turn has.
     fn wait_out(&mut self, id: usize) {
-        let share = (self.limits.time_left()).map_or(Duration::MAX, |left| {
+        let share = (self.trials.time_left()).map_or(Duration::MAX, |left| {
             SHORTEST_TURN.max(left / self.entries.len() as u32)
         });
         let (entry, is_last_turn) = (&self.entries[&id], self.under_way() > MOST_UNDER_WAY);
@@ -223,9 +236,9 @@ impl<'s> Turns<'_, 's> {
                 Verdict::Unknown(Undecided::TimeLimit | Undecided::Interrupted) => {
                     let earlier = self.provisional.remove(&question);
                     let further = earlier.filter(|it| it.explored > outcome.explored);
-                    (self.take)(question, further.unwrap_or(outcome));
+                    self.trials.take(question, further.unwrap_or(outcome));
                 }
-                _ => (self.take)(question, outcome),
+                _ => self.trials.take(question, outcome),
             },
             Event::Ended(task) => {
                 let (questions, was_long) = (

@@ -67,6 +67,21 @@ fn a_query_out_of_its_own_time_or_out_of_memory_costs_only_its_own_answer() {
 }
 
 #[test]
+fn a_query_that_only_its_company_makes_hard_is_answered() {
+    // Unless a query reads it, `v` is dead outside `b`, where at most one process is.
+    let model = "int[0,2] inside;
+        process P(const int[0,63] i) { int[0,9] v; clock x; state a, b; init a; trans
+            a -> b { select k : int[0,9]; guard inside == 0; assign inside++, v = k, x = 0; },
+            b -> a { guard x >= v; assign inside--; }; }
+        system P;";
+    let folder = Folder::with(&[("m.xta", model)]);
+    let queries = "-q 'A[] forall (i : int[0,63]) P(i).v >= 0' -q 'A[] inside < 2'";
+    let verify = format!("verify m.xta {queries} --reduce none --memory-limit 120M --format json");
+    let verdicts = folder.run(&verify).exits(3).column("queries", "verdict");
+    assert_eq!(verdicts, json!(["unknown", "satisfied"]));
+}
+
+#[test]
 fn unknown_says_how_far_the_search_came_and_what_to_try() {
     let folder = Folder::with(&[("m.xta", HUGE)]);
     let verify =
