@@ -45,15 +45,16 @@ pub fn load<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, Fault>) -> Res
     parsed.map_err(|(line, why)| Error::in_file(path, Some(line), why))
 }
 
-/// UTF-8, or what a byte order mark says.
+/// UTF-8, or what a byte order mark says. Lines may end in LF, CRLF or CR.
 pub fn decode(bytes: &[u8]) -> Result<String, Fault> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     match (1..)
         .zip(text.lines())
         .find(|it| is_malformed && it.1.contains('\u{fffd}'))
     {
         Some((line, _)) => Err((line, "this is not UTF-8; save the file as that".to_owned())),
-        None => Ok(text.into_owned()),
+        None => Ok(text),
     }
 }
 

@@ -157,8 +157,14 @@ fn a_log_is_judged_in_either_form() {
     let protocol = "input Submit(true)\nwait 9\noutput Frame(0, true) 0\nwait 100\noutput Frame(0,true) 30\nwait 1/2\nquiet\ninput Ack(0)\noutput Delivered(2)";
     let stamped = "\u{feff}# été\r\n\r\n0 input Submit(true)\r\n0 output Frame(0,true)\r\n30.0\toutput Frame(0,true)\r\n30.5 input Ack(0)\r\n61/2 output Delivered(2)\r\n";
     let wide = Vec::from_iter(stamped.encode_utf16().flat_map(u16::to_le_bytes));
-    let traces = [protocol.as_bytes(), stamped.as_bytes(), &wide]
-        .map(|log| judge(log).exits(0).json()["trace"].clone());
+    let bare = stamped.replace('\n', "");
+    let traces = [
+        protocol.as_bytes(),
+        stamped.as_bytes(),
+        &wide,
+        bare.as_bytes(),
+    ]
+    .map(|log| judge(log).exits(0).json()["trace"].clone());
     assert!(
         traces
             .iter()
