@@ -6,7 +6,7 @@ use super::parties::Parties;
 use super::trial::{End, Setting, Trial};
 use super::{Event, InvalidParty, Observation, Outcome, Party, Program, Testing, Verdict};
 use crate::limits::Limits;
-use crate::symbolic::product::{Automaton, Stop, VaryingBounds, with_products};
+use crate::symbolic::product::{Automaton, Stop};
 use crate::trace::Time;
 use crate::{Options, Undecided};
 
@@ -223,12 +223,6 @@ pub(super) fn with_setting(
         testing,
     };
     let work = |automata: &mut [Automaton<'_>]| work(setting, automata);
-    let ended = with_products(
-        &parties.networks,
-        VaryingBounds::Declared,
-        options.overflow,
-        limits,
-        work,
-    );
+    let ended = setting.with_automata(options.overflow, work);
     Ok(Outcome::default().ending(ended))
 }

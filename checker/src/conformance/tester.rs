@@ -12,7 +12,7 @@ use super::trial::{End, Setting, Trial};
 use super::{Failure, InvalidParty, Observation, Outcome, Party, Program, Testing, Verdict};
 use crate::Options;
 use crate::limits::Limits;
-use crate::symbolic::product::{Automaton, SignalId, Stop, VaryingBounds, with_products};
+use crate::symbolic::product::{Automaton, SignalId, Stop};
 use crate::trace::Time;
 
 /// A test ends once this much time has passed, well before times cease to be exact.
@@ -37,12 +37,13 @@ pub fn test(
         &Parties::new(specification, environment, None)?,
         &Limits::new(options),
     );
+    let setting = Setting {
+        parties,
+        limits,
+        testing,
+    };
     let mut session = Session {
-        setting: Setting {
-            parties,
-            limits,
-            testing,
-        },
+        setting,
         program,
         outcome: Outcome::default(),
         exchanged: BTreeSet::new(),
@@ -50,13 +51,7 @@ pub fn test(
         covered: Edges::new(),
     };
     let work = |automata: &mut [Automaton<'_>]| session.run(automata, Rng::with_seed(options.seed));
-    let ended = with_products(
-        &parties.networks,
-        VaryingBounds::Declared,
-        options.overflow,
-        limits,
-        work,
-    );
+    let ended = setting.with_automata(options.overflow, work);
     Ok(Outcome {
         exchanged: parties.signals.names(&session.exchanged),
         withheld: parties.signals.names(&session.withheld),

@@ -8,8 +8,9 @@ use super::monitor::{Monitor, too_many};
 use super::outlook::{BUDGET, Models, Ready, readiness};
 use super::parties::Parties;
 use super::{Breach, Direction, Event, Failure, Observation, Outcome, Testing, Verdict};
+use crate::Overflow;
 use crate::limits::Limits;
-use crate::symbolic::product::{Automaton, SignalId, Stop};
+use crate::symbolic::product::{Automaton, Ended, SignalId, Stop, VaryingBounds, with_products};
 use crate::trace::Time;
 
 /// The tester's finest choice of a delay is this fraction of the models' unit. As a power of two it
@@ -45,6 +46,18 @@ pub(super) struct Setting<'a> {
     pub parties: &'a Parties,
     pub limits: &'a Limits,
     pub testing: &'a Testing,
+}
+
+impl Setting<'_> {
+    /// Does some work on the parties' automata.
+    pub fn with_automata<T>(
+        self,
+        overflow: Overflow,
+        work: impl FnMut(&mut [Automaton<'_>]) -> Result<T, Stop>,
+    ) -> Ended<T> {
+        let (networks, bounds) = (&self.parties.networks, VaryingBounds::Declared);
+        with_products(networks, bounds, overflow, self.limits, work)
+    }
 }
 
 pub(super) struct Trial<'a, 's> {

@@ -41,15 +41,17 @@ impl Preserve<'_> {
 
 /// The walks for one target.
 pub(super) struct Entry<'s> {
-    /// Or why there are to be no more walks.
+    /// Or what stands in the way of walks.
     pub sought: Result<Sought<'s>, String>,
+    /// The target has its answer.
+    is_closed: bool,
     hunt: Option<Box<Hunt<'s>>>,
     pub witness: Option<Witness>,
 }
 
 impl Entry<'_> {
     pub fn is_open(&self) -> bool {
-        self.sought.is_ok() && self.witness.is_none()
+        !self.is_closed && self.sought.is_ok() && self.witness.is_none()
     }
 
     pub fn work(&self) -> u64 {
@@ -70,7 +72,7 @@ impl Entry<'_> {
     }
 
     pub fn close(&mut self) {
-        (self.sought, self.hunt) = (Err(String::new()), None);
+        (self.is_closed, self.hunt) = (true, None);
     }
 }
 
@@ -95,6 +97,7 @@ impl<'s> Hunts<'s> {
     ) -> Self {
         let entry = |sought: &Result<_, &str>| Entry {
             sought: sought.map_err(String::from),
+            is_closed: false,
             hunt: None,
             witness: None,
         };

@@ -76,7 +76,7 @@ impl Distance {
             }
             Self::Comparison(operator, a, b) => {
                 match (machine.evaluate(*a), machine.evaluate(*b)) {
-                    (Ok(a), Ok(b)) if compares(*operator, a, b) => 0,
+                    (Ok(a), Ok(b)) if operator.apply(a, b) == Some(1) => 0,
                     (Ok(a), Ok(b)) if *operator == BinaryOp::Equal => off(metric.between(a, b)),
                     (Ok(a), Ok(b)) => off(a.abs_diff(b).into()),
                     _ => UNIT,
@@ -146,17 +146,6 @@ impl Distance {
             true => Self::Sum(parts.iter().flat_map(Self::terms).cloned().collect()),
             false => Self::Least(parts),
         }
-    }
-}
-
-fn compares(operator: BinaryOp, a: i32, b: i32) -> bool {
-    match operator {
-        BinaryOp::Less => a < b,
-        BinaryOp::LessEqual => a <= b,
-        BinaryOp::Equal => a == b,
-        BinaryOp::GreaterEqual => a >= b,
-        BinaryOp::Greater => a > b,
-        _ => a != b,
     }
 }
 

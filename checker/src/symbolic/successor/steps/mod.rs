@@ -133,10 +133,7 @@ impl Steps {
                 let may_lead = discrete.committed == 0 || discrete.is_committed(id);
                 self.open(id, may_lead, discrete, visitor)
             }
-            Opener::Vector(vector) => {
-                let led = self.vector(vector, discrete, visitor);
-                self.conclude(led, discrete, visitor)
-            }
+            Opener::Vector(vector) => self.open_vector(vector, discrete, visitor),
         };
         discrete.rewind();
         led
@@ -178,8 +175,7 @@ impl Steps {
             self.enumerate_from(process, discrete, visitor)?;
         }
         for &vector in &system.weak_vectors {
-            let led = self.vector(vector, discrete, visitor);
-            self.conclude(led, discrete, visitor)?;
+            self.open_vector(vector, discrete, visitor)?;
         }
         Ok(())
     }
@@ -197,8 +193,7 @@ impl Steps {
             self.open(id, may_lead, discrete, visitor)?;
         }
         for &vector in &location.vectors {
-            let led = self.vector(vector, discrete, visitor);
-            self.conclude(led, discrete, visitor)?;
+            self.open_vector(vector, discrete, visitor)?;
         }
         Ok(())
     }
@@ -221,6 +216,18 @@ impl Steps {
         }
         discrete.step.edges.push(id);
         let led = self.lead(id, may_lead, discrete, visitor);
+        self.conclude(led, discrete, visitor)
+    }
+
+    /// Visits the steps of a synchronisation vector.
+    #[inline(always)]
+    fn open_vector<'s>(
+        &mut self,
+        vector: VectorId,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        let led = self.vector(vector, discrete, visitor);
         self.conclude(led, discrete, visitor)
     }
 
