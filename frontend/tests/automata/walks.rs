@@ -258,3 +258,20 @@ fn no_walk_stands_in_for_a_best_trace_or_a_bound() {
         assert!(record(&outcome).detail.ends_with(why), "{outcome:?}");
     }
 }
+
+#[test]
+fn walks_go_on_after_a_replay_that_has_met_an_invalid_evaluation() {
+    let model = "int v; clock x;
+        process P() { state a, b; init a; trans a -> b { }; }
+        process Q() { state a, b; init a; trans a -> b { assign x = v - 1; }, a -> b { }; }
+        system P, Q;";
+    for seed in 0..20 {
+        let outcome = walk(model, "A[] not deadlock", |it| {
+            (it.seed, it.trace, it.walk_work) = (seed, None, Some(600))
+        });
+        assert!(matches!(
+            outcome.verdict,
+            Verdict::Error(_) | Verdict::NotSatisfied
+        ));
+    }
+}

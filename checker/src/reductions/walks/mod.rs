@@ -33,10 +33,11 @@ pub(crate) use quarry::{Aim, Quarry, Sought};
 use crate::limits::Limits;
 use crate::replay::{Replay, Unrealised};
 use crate::support::team::Team;
+use crate::symbolic::compile::InstanceId;
 use crate::symbolic::halt::{Fallible, Halt};
 use crate::trace::Trace;
 use crate::{TraceKind, Undecided};
-use archive::{Archive, Features};
+use archive::{Archive, Feature, Features};
 use lane::Lane;
 use shorten::shorten;
 use walk::{Finding, Walk};
@@ -87,8 +88,8 @@ pub(crate) struct Hunt<'s> {
     /// The work at which there was last a new feature, and at which the goal last came nearer.
     pub novel_at: u64,
     pub nearer_at: u64,
-    /// The work at which there was last news while a [narrow miss](Self::has_narrow_miss) stood.
-    pub missed_at: Option<u64>,
+    /// A [narrow miss](Self::narrow_miss), and the work at which there was last news while it stood.
+    pub missed: Option<(InstanceId, u64)>,
     /// How many walks have begun.
     pub walks: u64,
     loops_from: u64,
@@ -109,7 +110,7 @@ impl<'s> Hunt<'s> {
             work: 0,
             novel_at: 0,
             nearer_at: 0,
-            missed_at: None,
+            missed: None,
             walks: 0,
             loops_from: 0,
         }
@@ -140,7 +141,11 @@ impl<'s> Hunt<'s> {
             let confirm =
                 |found: Option<_>| found.map_or(Ok(None), |it| self.confirm(lane, it, rules));
             match result.and_then(confirm).map_err(|halt| *halt) {
-                Ok(None) | Err(Halt::Fault(_) | Halt::Enough | Halt::Restart(None)) => {}
+                Ok(None) => {}
+                // A replay that was broken off has left another run than the lane has notes on.
+                Err(Halt::Fault(_) | Halt::Enough | Halt::Restart(None)) => {
+                    self.lanes[lane] = self.lane(lane);
+                }
                 Ok(witness) => return Ok(witness),
                 Err(Halt::Undecided(why)) => return Err(why),
                 Err(Halt::Restart(Some(refinement))) => {
@@ -162,11 +167,16 @@ impl<'s> Hunt<'s> {
         )
     }
 
-    /// Whether a walk has only just lacked the time for an edge that could meet a part of the goal.
-    fn has_narrow_miss(&self) -> bool {
+    /// An edge that could meet a part of the goal, and for which a walk has only just lacked the time.
+    /// No walk of any archive has taken it.
+    fn narrow_miss(&self) -> Option<InstanceId> {
         let system = self.ground.abstraction.system;
-        (self.archive.narrow_misses())
-            .any(|miss| self.quarry.distance.may_fall_by(system, miss.edge))
+        let mut edges = self.archive.narrow_misses().map(|miss| miss.edge);
+        edges.find(|&it| !self.has_taken(it) && self.quarry.distance.may_fall_by(system, it))
+    }
+
+    fn has_taken(&self, edge: InstanceId) -> bool {
+        self.features.contains(Feature::edge(edge))
     }
 
     fn take_reports(&mut self) {
@@ -187,9 +197,9 @@ impl<'s> Hunt<'s> {
                 }
             }
         }
-        if self.refreshed == self.work && self.has_narrow_miss() {
-            self.missed_at = Some(self.work);
-        }
+        let news = (self.refreshed == self.work).then(|| self.narrow_miss());
+        let standing = self.missed.filter(|it| !self.has_taken(it.0));
+        self.missed = news.flatten().map(|edge| (edge, self.work)).or(standing);
         let nearest = &mut self.nearest[self.archive.metric() as usize];
         if self.archive.nearest < *nearest {
             self.nearer_at = if *nearest == u64::MAX {

@@ -65,7 +65,7 @@ impl Entry<'_> {
     pub fn promise(&self) -> Promise {
         match &self.hunt {
             Some(hunt) if hunt.work < CLOSING_IN * hunt.nearer_at => Promise::ClosingIn,
-            Some(hunt) if hunt.missed_at.is_some_and(|it| hunt.work <= STALE * it) => Promise::Near,
+            Some(hunt) if hunt.missed.is_some_and(|it| hunt.work <= STALE * it.1) => Promise::Near,
             Some(hunt) if hunt.work > STALE * hunt.novel_at => Promise::Stale,
             _ => Promise::Fresh,
         }
