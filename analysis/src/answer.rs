@@ -9,6 +9,7 @@ use tazo_support::text;
 
 use crate::message::{Message, Place};
 use crate::run::TraceView;
+use crate::spread::Spread;
 use crate::verdict::{Stop, Verdict};
 
 /// How a reduction was used, or why it was not.
@@ -64,6 +65,9 @@ pub struct Answer {
     /// The reductions that were not used, until they are [asked for](Self::explain_reductions).
     #[serde(skip)]
     unused_reductions: Vec<ReductionView>,
+    /// Present in a job of several ranks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) mpi: Option<Spread>,
     /// The witness, the counter-example or the run to an error.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<TraceView>,
@@ -244,6 +248,9 @@ impl fmt::Display for Answer {
         for ReductionView { name, used, detail } in &self.reductions {
             let no = if *used { "" } else { "no " };
             writeln!(f, "  {no}{name}: {}", text::one_line(detail))?;
+        }
+        if let Some(spread) = &self.mpi {
+            writeln!(f, "  {spread}")?;
         }
         if let Some(excerpt) = &self.excerpt {
             f.write_str(&text::indented(excerpt))?;

@@ -41,6 +41,7 @@ mod queries;
 pub mod run;
 mod session;
 pub mod spelling;
+mod spread;
 mod status;
 pub mod sweep;
 #[cfg(feature = "uml")]

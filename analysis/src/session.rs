@@ -17,6 +17,7 @@ use tazo_support::{text, usage};
 use crate::answer::Answer;
 use crate::error::{Error, Result};
 use crate::run::TraceView;
+use crate::spread::Spread;
 use crate::verdict::Stop;
 
 /// Reading and wording may go on for this long after the time limit or a cancellation, so that what is
@@ -197,12 +198,19 @@ impl Session {
             &compiled,
             self.checkpoint.as_deref(),
             |number, outcome| {
-                if let Verdict::Unknown(why @ Undecided::Checkpoint(_)) = &outcome.verdict {
-                    refusal = Some(Error::Checkpoint(why.to_string()));
-                    return;
+                match &outcome.verdict {
+                    Verdict::Unknown(why @ Undecided::Checkpoint(_)) => {
+                        return refusal = Some(Error::Checkpoint(why.to_string()));
+                    }
+                    Verdict::Unknown(why @ Undecided::Ranks(_)) => {
+                        return refusal = Some(Error::Usage(why.to_string()));
+                    }
+                    _ => {}
                 }
                 let formula = &queries[indices[number]].text;
                 let mut answer = Answer::new(model, formula, &compiled[number], &outcome);
+                answer.mpi =
+                    (self.options.ranks.as_ref()).map(|_| Spread::of(&compiled[number], &outcome));
                 if let Some(trace) = &outcome.trace {
                     answer.trace = self.within(|| TraceView::new(model, trace)).ok();
                     answer.trace_omitted = answer.trace.is_none();

@@ -73,6 +73,7 @@ pub use model::obstacle::Obstacle;
 pub use model::options::{Options, Order, Progress, Reductions, TraceKind};
 pub use model::outcome::{Endpoint, Outcome, Undecided, Value, Verdict};
 pub use model::query::{Quantity, Query};
+pub use model::ranks::{MOST_RANKS, Ranks, Traffic};
 pub use model::reduction::{Reduction, ReductionUse};
 pub use model::validate::InvalidNetwork;
 pub use model::window::{Limit, Window};

@@ -12,6 +12,7 @@ pub mod fuzz;
 mod html;
 mod interrupt;
 mod lines;
+mod mpi;
 mod output;
 mod progress;
 mod prototype;
@@ -28,9 +29,6 @@ use tazo_analysis::Status;
 use tazo_batch::Program;
 use tazo_support::stack;
 
-/// What Rust's runtime exits with after a panic.
-const PANIC_STATUS: u8 = 101;
-
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     run(std::env::args_os().collect(), Program::current()).into()
@@ -45,7 +43,7 @@ pub fn run(arguments: Vec<OsString>, program: Program) -> u8 {
     let work = stack::spawn(move || commands::run(arguments, &program));
     match work.map(JoinHandle::join) {
         Ok(Ok(status)) => status.code(),
-        Ok(Err(_)) => PANIC_STATUS,
+        Ok(Err(_)) => stack::PANIC_STATUS,
         Err(error) => {
             output::note(format_args!("error: cannot start a thread: {error}"));
             Status::Invalid.code()

@@ -3,6 +3,9 @@
 use std::io;
 use std::thread::{self, JoinHandle};
 
+/// What Rust's runtime exits with after a panic.
+pub const PANIC_STATUS: u8 = 101;
+
 /// Readers and the checker recurse over expressions, up to the stated limit on nesting. Only the
 /// pages that are touched take memory.
 const STACK_BYTES: usize = 256 << 20;

@@ -9,6 +9,7 @@ pub(crate) mod obstacle;
 pub(crate) mod options;
 pub(crate) mod outcome;
 pub(crate) mod query;
+pub(crate) mod ranks;
 pub(crate) mod reduction;
 pub mod trace;
 pub(crate) mod validate;

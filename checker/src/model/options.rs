@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use super::ranks::Ranks;
 use crate::Overflow;
 
 /// Settings for [`verify`](crate::verify). Start from [`Options::default`].
@@ -42,6 +43,10 @@ pub struct Options {
     pub checkpoint: Option<PathBuf>,
     /// Called with what has gone wrong but does not stop a search, such as a full disk.
     pub warn: Option<Warn>,
+    /// The processes that the searches for states are spread over. Each must verify the same, and
+    /// only rank 0 gets outcomes. For `tazo verify --mpi`.
+    #[doc(hidden)]
+    pub ranks: Option<Arc<dyn Ranks>>,
     /// The least width of a zone's bounds, in bits: 16, 32 or 64. For tests; a wider one is taken
     /// whenever the constants need it.
     #[doc(hidden)]

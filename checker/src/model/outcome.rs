@@ -7,7 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::network::Site;
 use crate::trace::Trace;
-use crate::{Fault, Obstacle, ReductionUse};
+use crate::{Fault, Obstacle, ReductionUse, Traffic};
 
 /// The answer to one [`Query`](crate::Query).
 #[derive(Clone, Debug)]
@@ -38,6 +38,9 @@ pub struct Outcome {
     pub elapsed: Duration,
     /// For each reduction, how it was used or why it was not.
     pub reductions: Vec<ReductionUse>,
+    /// Present if its last search was spread over [ranks](crate::Options::ranks).
+    #[doc(hidden)]
+    pub traffic: Option<Traffic>,
 }
 
 /// Whether a query holds.
@@ -97,6 +100,9 @@ pub enum Undecided {
     /// path and the cause.
     #[error("cannot go on from {0}")]
     Checkpoint(String),
+    /// The processes that were to share the search do not agree on it. The text says how.
+    #[error("the ranks refuse to start: {0}")]
+    Ranks(String),
 }
 
 impl Undecided {

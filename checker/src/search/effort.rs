@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use crate::Traffic;
 use crate::limits::now;
 
 #[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
@@ -22,6 +23,8 @@ pub(crate) struct Effort {
     /// The walks that were taken beside the search, for one target.
     #[borsh(skip)]
     pub walks: u64,
+    #[borsh(skip)]
+    pub traffic: Option<Traffic>,
     /// The nanoseconds spent until `since`.
     nanos: u64,
     #[borsh(skip)]
@@ -37,6 +40,7 @@ impl Default for Effort {
             waiting: 0,
             sent_bytes: 0,
             walks: 0,
+            traffic: None,
             nanos: 0,
             since: Some(now()),
         }

@@ -8,6 +8,8 @@
 //! A limit may end an expansion at any point, but no change of the store. So the explorer can always
 //! be saved, and a round that was not committed is expanded again.
 
+mod spread;
+
 use std::io;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -19,10 +21,11 @@ use super::pace::{Pace, Piece, Volume};
 use super::spacing::Spacing;
 use super::successors::{Findings, Rules};
 use super::{Context, ZoneGraph};
+use crate::Traffic;
 use crate::reductions::local_time::{LocalTime, Samples};
 use crate::support::checkpoint::{Reader, Writer};
 use crate::symbolic::halt::{Fallible, Halt, stopped_early};
-use crate::symbolic::store::{Outbox, Purpose, Store, Strategy, trim_heap};
+use crate::symbolic::store::{Outbox, Purpose, Store, Strategy, shards_of, trim_heap};
 use crate::zone::Lane;
 
 /// Spare memory is given back once this many states have been explored, and whenever their number
@@ -34,7 +37,7 @@ const GROWTH_BETWEEN_TRIMS: usize = 12;
 pub(super) const TRIAL_BATCH: usize = 64;
 
 /// How an exploration begins.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
 pub(super) struct Opening {
     pub strategy: Strategy,
     /// See [`Purpose::probe`].
@@ -44,6 +47,8 @@ pub(super) struct Opening {
     pub delays: bool,
     /// See [`Purpose::sweeps`].
     pub sweeps: bool,
+    /// It is to be [spread](Explorer::spread_over), if there are ranks.
+    pub spreads: bool,
 }
 
 /// How far the rounds have come.
@@ -57,13 +62,17 @@ struct Course {
 }
 
 /// What an expansion leaves, besides its messages and its findings.
-#[derive(Default)]
+#[derive(Default, BorshSerialize, BorshDeserialize)]
 struct Remainder {
     explored: u64,
+    volume: Volume,
     samples: Samples,
-    /// The states that there was no room to expand.
+    /// The states that there was no room to expand, and whether there are any on any rank.
     pieces: Vec<Piece>,
+    has_leftovers: bool,
 }
+
+type Expanded<N> = Fallible<(Findings<N>, Remainder)>;
 
 /// One exploration of a zone graph: its store and its workers.
 pub(super) struct Explorer<'s, T: Lane> {
@@ -79,7 +88,10 @@ pub(super) struct Explorer<'s, T: Lane> {
     tasks: Vec<Range<usize>>,
     outboxes: Vec<Outbox<T>>,
     remainder: Remainder,
+    /// Whether any rank has pieces of the last round left.
+    has_leftovers: bool,
     next_trim: usize,
+    traffic: Option<Traffic>,
 }
 
 impl<'s, T: Lane> Explorer<'s, T> {
@@ -113,6 +125,9 @@ impl<'s, T: Lane> Explorer<'s, T> {
             context.limits.check()?;
             number += 1;
         }
+        if let Some(ranks) = context.options.ranks.as_ref().filter(|_| opening.spreads) {
+            outbox.keep(shards_of(ranks.rank(), ranks.count()));
+        }
         store.receive(&[outbox], context.team())?;
         let course = Course {
             explored: 0,
@@ -143,6 +158,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
             graph,
             store,
             local,
+            has_leftovers: !course.pieces.is_empty(),
             course,
             workers: workers.take(context.threads).collect(),
             cuts: Vec::new(),
@@ -150,6 +166,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
             outboxes: Vec::new(),
             remainder: Remainder::default(),
             next_trim: FIRST_TRIM,
+            traffic: None,
         }
     }
 
@@ -167,7 +184,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
 
     /// Whether states have been selected that are yet to be expanded and committed.
     pub fn is_under_way(&self) -> bool {
-        !self.course.pieces.is_empty()
+        !self.course.pieces.is_empty() || self.has_leftovers
     }
 
     pub fn is_done(&self) -> bool {
@@ -192,7 +209,11 @@ impl<'s, T: Lane> Explorer<'s, T> {
         self.store.statistics().waiting() as u64
     }
 
+    /// Begins a round, unless one is under way.
     fn select(&mut self) {
+        if self.is_under_way() {
+            return;
+        }
         let Course { pace, pieces, .. } = &mut self.course;
         let most = if self.local.is_on_trial {
             TRIAL_BATCH
@@ -209,9 +230,13 @@ impl<'s, T: Lane> Explorer<'s, T> {
 
     /// Computes the successors of one batch.
     pub fn expand<R: Rules<T>>(&mut self, rules: &R) -> Fallible<Findings<R::Note>> {
-        if !self.is_under_way() {
-            self.select();
-        }
+        self.select();
+        let findings;
+        (findings, self.remainder) = self.expand_selected(rules)?;
+        Ok(findings)
+    }
+
+    fn expand_selected<R: Rules<T>>(&mut self, rules: &R) -> Expanded<R::Note> {
         let (course, finely) = (&self.course, self.context.options.always_share);
         (course.pace).cut(&course.pieces, finely, &mut self.cuts, &mut self.tasks);
         let mut outboxes = std::mem::take(&mut self.outboxes);
@@ -222,29 +247,20 @@ impl<'s, T: Lane> Explorer<'s, T> {
             several => join(self.context.team().map(several, task)),
         };
         self.outboxes = outboxes;
-        let (findings, remainder) = expanded?;
-        self.remainder = remainder;
-        Ok(findings)
+        expanded
     }
 
     /// Stores the successors of the batch that was last expanded, and gives their bytes.
     pub fn commit(&mut self) -> Fallible<u64> {
         let (outboxes, team) = (&self.outboxes[..self.tasks.len()], self.context.team());
-        if !outboxes.is_empty() {
-            self.store.receive(outboxes, team)?;
-        }
+        self.store.receive(outboxes, team)?;
         let (course, remainder) = (&mut self.course, &mut self.remainder);
-        let size = |pieces: &[Piece]| pieces.iter().map(|it| it.sources.len()).sum::<usize>();
-        let sent: usize = outboxes.iter().map(|outbox| outbox.ways.len()).sum();
-        let volume = Volume {
-            sources: size(&course.pieces) - size(&remainder.pieces),
-            work: remainder.explored as usize + sent,
-            bytes: outboxes.iter().map(Outbox::bytes).sum(),
-        };
+        let volume = std::mem::take(&mut remainder.volume);
         let bytes = volume.bytes;
         team.count_traffic(bytes);
         course.explored += remainder.explored;
         course.pieces.clone_from(&remainder.pieces);
+        self.has_leftovers = remainder.has_leftovers;
         self.local.samples += remainder.samples;
         let (statistics, explored) = (*self.store.statistics(), course.explored as usize);
         (course.pace).adapt(volume, explored, statistics.stored());
@@ -262,7 +278,7 @@ impl<'s, T: Lane> Explorer<'s, T> {
         number: usize,
         outbox: &mut Outbox<T>,
         rules: &R,
-    ) -> Fallible<(Findings<R::Note>, Remainder)> {
+    ) -> Expanded<R::Note> {
         let thread = match self.workers.len() {
             1 => 0,
             _ => rayon::current_thread_index().unwrap_or(0),
@@ -298,8 +314,9 @@ impl<'s, T: Lane> Explorer<'s, T> {
             for piece in &self.cuts[self.tasks[number].clone()] {
                 let (mut piece, shard) = (piece.clone(), self.store.shard(piece.shard));
                 let batch = &shard.batch[piece.sources.clone()];
-                piece.sources.start +=
-                    expander.explore(shard, batch, most_bytes, &mut expansion)?;
+                let done = expander.explore(shard, batch, most_bytes, &mut expansion)?;
+                piece.sources.start += done;
+                remainder.volume.sources += done;
                 remainder
                     .pieces
                     .extend(Some(piece).filter(|it| !it.sources.is_empty()));
@@ -310,16 +327,19 @@ impl<'s, T: Lane> Explorer<'s, T> {
         let explored = (self.context.limits.enforce(explore)).unwrap_or_else(|why| Err(why.into()));
         // An expander that was stopped in mid-step is of no use to another task.
         stopped_early(explored.inspect_err(|_| *worker = None))?;
-        if self.tasks.len() > 1 {
+        if self.tasks.len() > 1 || self.store.ranks().is_some() {
             expansion.outbox.sort();
         }
         remainder.explored = expansion.findings.explored;
+        remainder.volume.work = remainder.explored as usize + expansion.outbox.ways.len();
+        remainder.volume.bytes = expansion.outbox.bytes();
+        remainder.has_leftovers = !remainder.pieces.is_empty();
         Ok((expansion.findings, remainder))
     }
 }
 
-/// Puts the results of a round's tasks together. A fault counts even if another task met a limit.
-fn join<N>(results: Vec<Fallible<(Findings<N>, Remainder)>>) -> Fallible<(Findings<N>, Remainder)> {
+/// Puts the results of a round's tasks or ranks together. A fault counts even if another met a limit.
+fn join<N>(results: Vec<Expanded<N>>) -> Expanded<N> {
     let is_faulty = (results.iter().flatten()).any(|(found, _)| found.fault.is_some());
     let (mut findings, mut remainder) = (Findings::default(), Remainder::default());
     for result in results {
@@ -332,6 +352,8 @@ fn join<N>(results: Vec<Fallible<(Findings<N>, Remainder)>>) -> Fallible<(Findin
         findings.explored += found.explored;
         findings.stubborn_sets.add(found.stubborn_sets);
         remainder.pieces.append(&mut left.pieces);
+        remainder.has_leftovers |= left.has_leftovers;
+        remainder.volume += left.volume;
         remainder.samples += left.samples;
     }
     remainder.explored = findings.explored;

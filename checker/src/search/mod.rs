@@ -1,5 +1,6 @@
 //! The searches, and what they share.
 
+mod cluster;
 mod divergence;
 mod effort;
 mod expander;
@@ -24,6 +25,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+pub(crate) use cluster::{Cluster, follow};
 pub(crate) use effort::Effort;
 pub(crate) use horizon::widen_horizons;
 pub(crate) use liveness::{Found, liveness};
@@ -114,6 +116,8 @@ pub(crate) struct Context<'s> {
     pub limits: Limits,
     pub threads: usize,
     pub checkpoint: Option<&'s Checkpoint>,
+    /// On rank 0 of several.
+    pub cluster: Option<&'s Cluster<'s>>,
     /// A first guess at how far the values of clocks reach.
     pub horizon: i64,
     /// The assumptions that no search so far has disproved.
@@ -140,6 +144,7 @@ impl<'s> Context<'s> {
             limits,
             threads: 1,
             checkpoint: None,
+            cluster: None,
             horizon,
         }
     }
@@ -218,21 +223,36 @@ impl<'s> Context<'s> {
         assumptions: &Assumptions,
         saver: &mut Saver<'_>,
     ) -> Fallible<J::Output> {
-        let abstraction = Abstraction::new(self.system, assumptions.clone(), &job.requirements())?;
-        let graph = ZoneGraph {
-            quotient: (job.symmetry()).and_then(|it| Quotient::new(it, &abstraction)),
+        let graph = self.zone_graph(assumptions, &job.requirements(), job.symmetry())?;
+        let needs_widest = job.needs_widest();
+        self.on_lanes(&graph, needs_widest, Prepared(job, self, &graph, saver))
+    }
+
+    fn zone_graph(
+        &self,
+        assumptions: &Assumptions,
+        requirements: &Requirements<'_>,
+        symmetry: Option<Arc<Symmetry>>,
+    ) -> Result<ZoneGraph<'s>, Undecided> {
+        let abstraction = Abstraction::new(self.system, assumptions.clone(), requirements)?;
+        Ok(ZoneGraph {
+            quotient: symmetry.and_then(|it| Quotient::new(it, &abstraction)),
             abstraction,
-        };
-        let least_bits = match job.needs_widest() {
+        })
+    }
+
+    /// Does some work with bounds of the width that a graph needs.
+    fn on_lanes<W: OnLanes>(
+        &self,
+        graph: &ZoneGraph<'_>,
+        needs_widest: bool,
+        work: W,
+    ) -> W::Output {
+        let least_bits = match needs_widest {
             true => u64::BITS,
             false => self.options.least_width,
         };
         let (dimension, largest) = (self.system.dimension(), graph.abstraction.bounds.largest);
-        on_narrowest_lanes(
-            dimension,
-            largest,
-            least_bits,
-            Prepared(job, self, &graph, saver),
-        )
+        on_narrowest_lanes(dimension, largest, least_bits, work)
     }
 }

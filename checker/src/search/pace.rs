@@ -26,11 +26,20 @@ pub(super) struct Piece {
 }
 
 /// What a round took in and gave out.
+#[derive(Default, BorshSerialize, BorshDeserialize)]
 pub(super) struct Volume {
     /// The states that were explored from the store.
     pub sources: usize,
     pub work: usize,
     pub bytes: usize,
+}
+
+impl std::ops::AddAssign for Volume {
+    fn add_assign(&mut self, other: Self) {
+        self.sources += other.sources;
+        self.work += other.work;
+        self.bytes += other.bytes;
+    }
 }
 
 /// The sizes that suit the next round, going by the last.

@@ -1,13 +1,13 @@
 //! Rebuilds the path to a state from its choices.
 
-use super::explorer::Explorer;
 use super::{Context, ZoneGraph};
 use crate::network::ProcessId;
+use crate::reductions::local_time::LocalTime;
 use crate::reductions::symmetry::PathLifter;
 use crate::replay::path::{Claim, Path};
 use crate::replay::{Realised, Replay, Sighting, Unrealised, realise};
 use crate::symbolic::halt::{Fallible, Halt, enough, stopped_early};
-use crate::symbolic::store::{Choices, Way};
+use crate::symbolic::store::Choices;
 use crate::symbolic::successor::{DiscreteState, SymbolicState, Zones};
 use crate::trace::Trace;
 use crate::zone::{Keys, Lane};
@@ -95,15 +95,14 @@ impl<'s, T: Lane> Route<'s, T> {
         Ok(route)
     }
 
-    /// The route along a way of an exploration that may have used local time.
-    pub fn to(graph: &'s ZoneGraph<'s>, explorer: &Explorer<'_, T>, way: &Way) -> Fallible<Self> {
-        let choices = explorer.store.choices(way);
-        if !explorer.local.has_begun {
-            return Self::follow(graph, &choices);
+    /// The route along the choices of an exploration that may have used local time.
+    pub fn to(graph: &'s ZoneGraph<'s>, local: &LocalTime, choices: &[u32]) -> Fallible<Self> {
+        if !local.has_begun {
+            return Self::follow(graph, choices);
         }
         let mut route = Self::follow(graph, &choices[..1])?;
         route.path.stages.clear();
-        let found = (explorer.local).follow(&choices[1..], &mut route.symbolic, &mut route.path)?;
+        let found = local.follow(&choices[1..], &mut route.symbolic, &mut route.path)?;
         found.then_some(route).ok_or_else(lost)
     }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::spacing::class;
 use crate::Fault;
 use crate::network::ProcessId;
@@ -33,6 +35,7 @@ pub(super) trait Rules<T: Lane>: Sync {
 }
 
 /// What a round, or a part of one, came across.
+#[derive(BorshSerialize, BorshDeserialize)]
 pub(super) struct Findings<N> {
     /// Each note, with the way to the state that it is about.
     pub notes: Vec<(Way, N)>,

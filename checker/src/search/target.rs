@@ -18,10 +18,10 @@ use crate::symbolic::store::Way;
 use crate::symbolic::successor::{
     DiscreteState, NotDeadlocked, Residual, Space, Stay, SymbolicState,
 };
-use crate::zone::{Bound, ClockIndex, Constraint, Dbm, Lane};
+use crate::zone::{Bound, ClockIndex, Constraint, Dbm, Lane, Subsumption};
 
 /// Which values of a quantity are wanted: `sup`, `inf` or `bounds`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub(crate) enum Sense {
     Greatest,
     Least,
@@ -29,7 +29,7 @@ pub(crate) enum Sense {
 }
 
 /// What is wanted of the states in which a condition holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub(crate) enum Objective {
     /// Any one such state.
     Witness,
@@ -40,6 +40,8 @@ pub(crate) enum Objective {
 
 /// A state formula, as given and as compiled.
 pub(crate) struct Goal {
+    /// The index of the query that it is a part of.
+    pub query: usize,
     pub formula: Formula,
     pub condition: Condition,
     pub distance: Distance,
@@ -91,6 +93,7 @@ pub(crate) struct BestValue {
 }
 
 /// What a state in which a goal holds adds to what has been seen.
+#[derive(BorshSerialize, BorshDeserialize)]
 pub(super) enum Hit {
     Score(i64),
     Interval(i64, i64),
@@ -99,6 +102,7 @@ pub(super) enum Hit {
     Fault(Fault),
 }
 
+#[derive(BorshSerialize, BorshDeserialize)]
 pub(super) struct Note {
     pub target: usize,
     pub hit: Hit,
@@ -148,17 +152,7 @@ impl<'q> Target<'q> {
         }
     }
 
-    pub fn show_to(&self, system: &System<'_>, observed: &mut Observed) {
-        let goal = self.goal;
-        observed.add_goal(
-            system,
-            (&goal.formula, &goal.condition, &goal.integers),
-            &goal.reads,
-            self.subject().clock,
-        );
-    }
-
-    pub fn add_to(&self, requirements: &mut Requirements<'q>) {
+    fn add_to(&self, requirements: &mut Requirements<'q>) {
         let condition = &self.goal.condition;
         requirements.conditions.push((condition, false));
         if let Objective::Clock(clock, sense, horizon) = self.objective {
@@ -172,6 +166,42 @@ impl<'q> Target<'q> {
             });
         }
     }
+}
+
+/// What a search must be able to tell, to serve some of its targets.
+pub(super) fn requirements<'q>(
+    targets: &[Target<'q>],
+    served: &[usize],
+    maximal: bool,
+    is_symmetric: bool,
+) -> Requirements<'q> {
+    let mut requirements = Requirements {
+        maximal,
+        // Which bounds can do that is worked out by rules that need not be symmetric.
+        follows_values: !is_symmetric,
+        ..Requirements::default()
+    };
+    for target in served.iter().map(|&index| &targets[index]) {
+        target.add_to(&mut requirements);
+        if target.goal.condition.mentions_deadlock() && !maximal {
+            requirements.subsumption = Subsumption::Inclusion;
+        }
+    }
+    requirements
+}
+
+/// What a search looks at, while some of its targets are open.
+pub(super) fn observed(system: &System<'_>, targets: &[Target<'_>], open: &[usize]) -> Observed {
+    let mut observed = Observed::default();
+    for target @ Target { goal, .. } in open.iter().map(|&index| &targets[index]) {
+        observed.add_goal(
+            system,
+            (&goal.formula, &goal.condition, &goal.integers),
+            &goal.reads,
+            target.subject().clock,
+        );
+    }
+    observed
 }
 
 /// The score of a clock, from bounds on differences.

@@ -53,10 +53,10 @@ pub(crate) fn digest(value: impl Debug) -> u128 {
 
 /// The digests of the network, of the queries, and of the options that a search depends on.
 #[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
-struct Identity([u128; 3]);
+pub(crate) struct Identity([u128; 3]);
 
 impl Identity {
-    fn new(network: &Network, queries: &[Query], options: &Options) -> Self {
+    pub fn new(network: &Network, queries: &[Query], options: &Options) -> Self {
         let it = options;
         let given = (it.order, it.reductions, it.overflow, it.trace, it.seed);
         let hidden = (
@@ -69,8 +69,8 @@ impl Identity {
         Self([digest(network), digest(queries), digest((given, hidden))])
     }
 
-    /// What a checkpoint with the other identity is of, unless it is of the same.
-    fn difference(self, other: Self) -> Option<String> {
+    /// What the other identity is of, unless it is of the same.
+    pub fn difference(self, other: Self) -> Option<String> {
         let names = ["another model", "other queries", "other options"];
         let differing = (0..names.len()).filter(|&part| self.0[part] != other.0[part]);
         let names: Vec<_> = differing.map(|part| names[part]).collect();
@@ -109,15 +109,10 @@ fn refusal(path: &Path, cause: impl fmt::Display) -> Undecided {
 
 impl Checkpoint {
     /// Opens or creates a folder. If any file in it is refused, nothing is changed.
-    pub fn open(
-        folder: &Path,
-        network: &Network,
-        queries: &[Query],
-        options: &Options,
-    ) -> Result<Self, Undecided> {
+    pub fn open(folder: &Path, identity: Identity) -> Result<Self, Undecided> {
         let mut checkpoint = Self {
             folder: folder.to_owned(),
-            identity: Identity::new(network, queries, options),
+            identity,
             opened: Instant::now(),
             has_failed: AtomicBool::new(false),
             _lock: None,
@@ -217,25 +212,38 @@ impl Checkpoint {
         Instant::now() + interval.max(last * WORK_PER_SAVE)
     }
 
-    /// Replaces a search's file. If that fails the old one stays, and the first of a series of
-    /// failures is a warning.
+    /// Gives whether a file could be [replaced](Self::replace). The first of a series of failures is a
+    /// warning.
     pub fn save(
         &self,
         path: &Path,
         options: &Options,
         contents: impl FnOnce(&mut Writer) -> io::Result<()>,
-    ) {
-        let unfinished = path.with_extension(UNFINISHED);
-        let saved =
-            (self.write(&unfinished, contents)).and_then(|()| fs::rename(&unfinished, path));
+    ) -> bool {
+        let saved = self.replace(path, contents);
         let had_failed = self.has_failed.swap(saved.is_err(), Relaxed);
-        if let Err(error) = &saved {
-            _ = fs::remove_file(&unfinished);
-            if let Some(warn) = options.warn.as_ref().filter(|_| !had_failed) {
-                let folder = self.folder.display();
-                warn(&format!("the search cannot be saved in {folder}: {error}"));
-            }
+        if let (Err(error), Some(warn), false) = (&saved, &options.warn, had_failed) {
+            let folder = self.folder.display();
+            warn(&format!("the search cannot be saved in {folder}: {error}"));
         }
+        saved.is_ok()
+    }
+
+    /// Replaces a search's file. If that fails, the old one stays.
+    pub fn replace(
+        &self,
+        path: &Path,
+        contents: impl FnOnce(&mut Writer) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let unfinished = path.with_extension(UNFINISHED);
+        (self.write(&unfinished, contents))
+            .and_then(|()| fs::rename(&unfinished, path))
+            .inspect_err(|_| _ = fs::remove_file(&unfinished))
+    }
+
+    /// Removes the file of the search that this describes, if there is one.
+    pub fn remove(&self, search: impl Debug) {
+        _ = fs::remove_file(self.path(search));
     }
 
     fn write(

@@ -8,6 +8,7 @@ macro_rules! indices {
     ($($(#[$doc:meta])* $visibility:vis $name:ident,)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(borsh::BorshSerialize, borsh::BorshDeserialize)]
         $visibility struct $name(pub u32);
 
         impl $crate::support::index::Id for $name {

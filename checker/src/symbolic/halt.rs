@@ -1,12 +1,14 @@
 //! The ways in which an evaluation or a search ends early.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::network::VariableId;
 use crate::support::index::indices;
 use crate::zone::Constraint;
 use crate::{Fault, Obstacle, Undecided};
 
 /// Why an evaluation, or a search, cannot go on.
-#[derive(Debug)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) enum Halt {
     Fault(Fault),
     /// The search must start again: without an assumption, or else with settings that it has
@@ -17,8 +19,17 @@ pub(crate) enum Halt {
     Enough,
 }
 
+impl Halt {
+    pub fn undecided(self) -> Option<Undecided> {
+        match self {
+            Self::Undecided(why) => Some(why),
+            _ => None,
+        }
+    }
+}
+
 /// An assumption that a reachable state breaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub(crate) enum Refinement {
     /// A clock is compared with, or set to, a value above the limit in this slot.
     Limit { slot: SlotId, value: i64 },

@@ -26,6 +26,7 @@ impl Outcome {
             trace: None,
             waiting,
             walks: effort.walks,
+            traffic: effort.traffic,
             trace_omitted: false,
             wrapped: None,
             explored: effort.explored,
@@ -90,7 +91,7 @@ pub(super) fn answer(
             )
         }
         Question::Run(from, always, wanted) => {
-            let (found, trace, effort, records) = liveness(context, from.as_ref(), always);
+            let (found, trace, effort, records) = liveness(context, from.as_deref(), always);
             let witnessed = matches!(found, Found::Yes);
             let verdict = match found {
                 Found::Failed(verdict) => verdict,

@@ -2,6 +2,7 @@
 
 mod answer;
 mod question;
+mod ranks;
 mod solo;
 mod task;
 mod turns;
@@ -11,8 +12,8 @@ use std::slice::from_ref;
 
 use crate::limits::Limits;
 use crate::network::Network;
-use crate::search::{Context, Effort};
-use crate::support::checkpoint::Checkpoint;
+use crate::search::{Cluster, Context, Effort, follow};
+use crate::support::checkpoint::{Checkpoint, Identity};
 use crate::symbolic::compile::{Compiler, System};
 use crate::{InvalidNetwork, Options, Outcome, Query, Undecided, Verdict};
 use question::{Question, compile};
@@ -110,51 +111,97 @@ impl Verifier {
         mut take: impl FnMut(usize, Outcome),
     ) -> Result<(), InvalidNetwork> {
         let (options, limits) = (&self.options, Limits::new(&self.options));
-        let compiled = self.workers.run(|_| {
+        let mut compiled = self.workers.run(|_| {
             network.validate()?;
             (queries.iter()).try_for_each(|query| network.validate_query(query))?;
             Ok((limits.enforce(|| Compiled::new(network, queries, options))).flatten())
-        })?;
-        match &compiled {
-            Ok(compiled) => {
-                let mut context = Context::new(&compiled.system, options, limits);
-                context.checkpoint = compiled.checkpoint.as_ref();
-                let alone = |query: usize, time| {
-                    let options = Options {
-                        time_limit: Some(time),
-                        checkpoint: None,
-                        ..options.clone()
-                    };
-                    (verify(network, from_ref(&queries[query]), &options).ok()?).pop()
-                };
-                let trials =
-                    SoloTrials::new((options, &context.limits), queries.len(), &alone, &mut take);
-                take_turns(&self.workers, &context, &compiled.questions, trials);
+        });
+        if let Some(ranks) = options.ranks.as_deref() {
+            let own = match &compiled {
+                Ok(Ok(compiled)) => Ok(compiled.identity.expect("ranks need one")),
+                Ok(Err(why)) => Err(why.clone()),
+                Err(invalid) => Err(Undecided::Ranks(format!(
+                    "on rank {}: {invalid}",
+                    ranks.rank()
+                ))),
+            };
+            if let Some(why) = ranks::objection((ranks, options), own) {
+                compiled = compiled.map(|_| Err(why));
             }
+        }
+        match compiled? {
+            Ok(compiled) => self.search(&compiled, queries, limits, &mut take),
+            Err(_) if options.ranks.as_ref().is_some_and(|it| it.rank() > 0) => {}
             Err(why) => {
-                let verdict = Verdict::Unknown(why.clone());
-                let outcome = Outcome::plain(options, verdict, Effort::default(), &[]);
+                let outcome =
+                    Outcome::plain(options, Verdict::Unknown(why), Effort::default(), &[]);
                 (0..queries.len()).for_each(|index| take(index, outcome.clone()));
             }
         }
         Ok(())
+    }
+
+    /// Does this process's part of the searches.
+    fn search(
+        &self,
+        compiled: &Compiled<'_>,
+        queries: &[Query],
+        limits: Limits,
+        take: &mut dyn FnMut(usize, Outcome),
+    ) {
+        let (options, system, questions) = (&self.options, &compiled.system, &compiled.questions);
+        let mut context = Context::new(system, options, limits);
+        context.checkpoint = compiled.checkpoint.as_ref();
+        let alone = |query: usize, time| {
+            let options = Options {
+                time_limit: Some(time),
+                checkpoint: None,
+                ranks: None,
+                ..options.clone()
+            };
+            (verify(system.network, from_ref(&queries[query]), &options).ok()?).pop()
+        };
+        let mut lead = |context: &Context<'_>| {
+            let trials = SoloTrials::new((options, &context.limits), queries.len(), &alone, take);
+            take_turns(&self.workers, context, questions, trials);
+        };
+        match &options.ranks {
+            None => lead(&context),
+            Some(ranks) if ranks.rank() == 0 => {
+                Cluster::lead(ranks, &options.interrupt, |cluster| {
+                    let mut context = context.fork();
+                    context.cluster = Some(cluster);
+                    lead(&context);
+                })
+            }
+            Some(ranks) => {
+                let goal = |query: usize| questions[query].goal();
+                follow((&context, ranks), goal, &|work| self.workers.run(work));
+            }
+        }
     }
 }
 
 struct Compiled<'a> {
     system: System<'a>,
     questions: Vec<Question>,
+    /// Worked out only for a checkpoint, or for ranks.
+    identity: Option<Identity>,
     checkpoint: Option<Checkpoint>,
 }
 
 impl<'a> Compiled<'a> {
     fn new(network: &'a Network, queries: &[Query], options: &Options) -> Result<Self, Undecided> {
-        let open = |folder| Checkpoint::open(folder, network, queries, options);
-        let checkpoint = options.checkpoint.as_deref().map(open).transpose()?;
+        let identity = (options.checkpoint.is_some() || options.ranks.is_some())
+            .then(|| Identity::new(network, queries, options));
+        let open = |(folder, it)| Checkpoint::open(&ranks::own_folder(folder, options), it);
+        let checkpoint = (options.checkpoint.as_deref().zip(identity))
+            .map(open)
+            .transpose()?;
         let formulas: Vec<_> = queries.iter().flat_map(Query::formulas).collect();
         let integers: Vec<_> = queries.iter().flat_map(Query::integers).collect();
         let mut compiler = Compiler::new(network, options.overflow, &formulas, &integers);
-        let mut questions: Vec<_> = (queries.iter())
+        let mut questions: Vec<_> = (queries.iter().enumerate())
             .map(|query| compile(&mut compiler, query, options.reductions.walks))
             .collect();
         let mut system = compiler.finish();
@@ -164,6 +211,7 @@ impl<'a> Compiled<'a> {
         Ok(Self {
             system,
             questions,
+            identity,
             checkpoint,
         })
     }

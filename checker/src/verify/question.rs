@@ -11,7 +11,7 @@ pub(super) enum Question {
     /// Is there a state where the goal holds? The flag says whether that satisfies the query.
     State(Goal, bool),
     /// Is there a maximal run that keeps to the second goal, from a state where the first holds?
-    Run(Option<Goal>, Goal, bool),
+    Run(Option<Box<Goal>>, Goal, bool),
     Values(Goal, Sense, Vec<CompiledQuantity>),
 }
 
@@ -33,10 +33,16 @@ impl Question {
         (objectives.map(|objective| Target { goal, objective })).collect()
     }
 
+    /// The goal of its targets; or, for a run, what that keeps to.
+    pub fn goal(&self) -> &Goal {
+        let (Self::State(goal, _) | Self::Run(_, goal, _) | Self::Values(goal, ..)) = self;
+        goal
+    }
+
     pub fn conditions(&mut self) -> impl Iterator<Item = &mut Condition> {
         let goals = match self {
             Self::State(goal, _) | Self::Values(goal, ..) => [None, Some(goal)],
-            Self::Run(from, goal, _) => [from.as_mut(), Some(goal)],
+            Self::Run(from, goal, _) => [from.as_deref_mut(), Some(goal)],
         };
         goals.into_iter().flatten().map(|goal| &mut goal.condition)
     }
@@ -47,10 +53,15 @@ pub(super) enum CompiledQuantity {
     Clock(ClockIndex),
 }
 
-/// The goals have their distances only if there may be walks.
-pub(super) fn compile(compiler: &mut Compiler<'_>, query: &Query, walks: bool) -> Question {
+/// Compiles the query with this index. The goals have their distances only if there may be walks.
+pub(super) fn compile(
+    compiler: &mut Compiler<'_>,
+    (index, query): (usize, &Query),
+    walks: bool,
+) -> Question {
     let first_read = compiler.reads().len();
     let mut goal = |formula: &Formula, negated: bool| Goal {
+        query: index,
         condition: compiler.formula(formula, negated),
         reads: compiler.reads()[first_read..].to_vec(),
         distance: match walks {
@@ -69,7 +80,9 @@ pub(super) fn compile(compiler: &mut Compiler<'_>, query: &Query, walks: bool) -
         Query::Invariantly(p) => return Question::State(goal(p, true), false),
         Query::PotentiallyAlways(p) => return Question::Run(None, goal(p, false), true),
         Query::Eventually(p) => return Question::Run(None, goal(p, true), false),
-        Query::LeadsTo(p, q) => return Question::Run(Some(goal(p, false)), goal(q, true), false),
+        Query::LeadsTo(p, q) => {
+            return Question::Run(Some(goal(p, false).into()), goal(q, true), false);
+        }
         Query::Supremum(p, quantities) => (Sense::Greatest, goal(p, false), quantities),
         Query::Infimum(p, quantities) => (Sense::Least, goal(p, false), quantities),
         Query::Bounds(p, quantities) => (Sense::Every, goal(p, false), quantities),

@@ -91,7 +91,9 @@ impl From<ClockId> for ClockIndex {
 }
 
 /// `left - right` meets a finite bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, BorshSerialize, BorshDeserialize,
+)]
 pub(crate) struct Constraint {
     pub left: ClockIndex,
     pub right: ClockIndex,

@@ -25,7 +25,11 @@ pub fn campaign(case: fn(u64) -> Case, count: u64) -> Tally {
             eprintln!("at seed {seed}, after {} networks", tally.of("networks"));
         }
         let case = case(seed);
-        let failure = compare(&case, &Setting::covering(seed), &mut tally).err()?;
+        let settings = Setting::covering(seed).map(|it| Setting {
+            ranks: number("TAZO_ORACLE_RANKS", it.ranks as u64) as usize,
+            ..it
+        });
+        let failure = compare(&case, &settings, &mut tally).err()?;
         let (case, Failure { setting, message }) = shrink(case, failure);
         let case = show::show(&case);
         eprintln!("seed {seed}: {message}\n{setting:?}\n{case}\n");

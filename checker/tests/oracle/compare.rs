@@ -6,11 +6,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use tazo_checker::network::{ClockId, Formula, Network};
 use tazo_checker::trace::{Ending, Time, Trace};
 use tazo_checker::{
-    Obstacle, Outcome, Overflow, Quantity, Query, TraceKind, Undecided, Value, Verdict, verify,
+    Obstacle, Outcome, Overflow, Quantity, Query, TraceKind, Undecided, Value, Verdict,
 };
 
 use crate::edit::scaled;
 use crate::graph::{Graph, TooLarge, formulas, has_stopwatches, is_universal, mentions};
+use crate::ranks::verify;
 use crate::region::Limits;
 use crate::resume::resumes_to;
 use crate::setting::Setting;
@@ -137,11 +138,17 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
     let (mut outcomes, mut options) = (Vec::new(), setting.options());
     options.overflow = case.overflow;
     for queries in case.queries.chunks(batch) {
-        let verified = AssertUnwindSafe(|| verify(&case.network, queries, &options));
+        let verified = AssertUnwindSafe(|| verify(&case.network, queries, &options, setting.ranks));
         let verified = catch_unwind(verified).map_err(|_| "the checker panicked")?;
         let verified = verified.map_err(|error| error.to_string())?;
         if let Some(steps) = setting.steps.filter(|_| !setting.walks) {
-            let runs = resumes_to(&verified, &case.network, queries, options.clone(), steps)?;
+            let runs = resumes_to(
+                &verified,
+                &case.network,
+                queries,
+                (options.clone(), setting.ranks),
+                steps,
+            )?;
             (1..runs).for_each(|_| tally.count("searches resumed from a checkpoint"));
         }
         outcomes.extend(verified);
@@ -155,6 +162,9 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
             require(excused || why.is_limit(), || {
                 format!("query {index}: unknown: {why}")
             })?;
+        }
+        if outcome.traffic.is_some_and(|it| it.sent_bytes > 0) {
+            tally.count("answers from several ranks");
         }
         if outcome.wrapped.is_some() {
             require(case.overflow == Overflow::Wrap, || {

@@ -9,6 +9,7 @@ mod eval;
 mod families;
 mod generate;
 mod graph;
+mod ranks;
 mod region;
 mod resume;
 mod setting;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use tazo_checker::network::Network;
-use tazo_checker::{Options, Outcome, Query, Undecided, Verdict, verify};
+use tazo_checker::{Options, Outcome, Query, Undecided, Verdict};
+
+use crate::ranks::verify;
 
 /// Interrupts some queries after every few steps, and lets them go on from a checkpoint, on one
 /// thread and on two in turn. They must end as they did uncut. Gives how many runs that took.
@@ -11,7 +13,7 @@ pub fn resumes_to(
     uncut: &[Outcome],
     network: &Network,
     queries: &[Query],
-    mut options: Options,
+    (mut options, ranks): (Options, usize),
     steps: u64,
 ) -> Result<u64, String> {
     let is_cut = |it: &Outcome| matches!(&it.verdict, Verdict::Unknown(why) if why.is_limit());
@@ -23,7 +25,7 @@ pub fn resumes_to(
     let resumed = loop {
         (options.steps, options.threads) = (Some(steps << (runs / 4)), 1 + runs as usize % 2);
         (options.interrupt, runs) = (Arc::default(), runs + 1);
-        let outcomes = verify(network, queries, &options).unwrap();
+        let outcomes = verify(network, queries, &options, ranks).unwrap();
         let interrupted = Verdict::Unknown(Undecided::Interrupted);
         if outcomes.iter().all(|it| it.verdict != interrupted) {
             break outcomes;

@@ -10,6 +10,7 @@ use tazo_checker::{Options, Order, Reductions, TraceKind};
 pub struct Setting {
     pub order: Order,
     pub threads: usize,
+    pub ranks: usize,
     pub width: u32,
     pub reductions: bool,
     /// With reductions, the rounds that are in local time, as bits.
@@ -35,6 +36,7 @@ impl Setting {
     pub const PLAIN: Self = Self {
         order: Order::Auto,
         threads: 1,
+        ranks: 1,
         width: 16,
         reductions: false,
         local_rounds: u64::MAX,
@@ -89,6 +91,11 @@ impl Setting {
             together: together[i],
             magnitude: magnitudes[i],
             keeps_unit: rng.u8(0..3) != 0,
+            ranks: if rng.u8(..16) == 0 {
+                rng.usize(2..=3)
+            } else {
+                1
+            },
             ..Self::PLAIN
         })
     }
@@ -118,9 +125,10 @@ impl Setting {
 
     /// This setting with one option made plain, for each that is not.
     pub fn plainer(self) -> impl Iterator<Item = Self> {
-        let edits: [fn(&mut Self); 11] = [
+        let edits: [fn(&mut Self); 12] = [
             |it| it.order = Self::PLAIN.order,
             |it| it.threads = Self::PLAIN.threads,
+            |it| it.ranks = Self::PLAIN.ranks,
             |it| it.width = Self::PLAIN.width,
             |it| it.reductions = Self::PLAIN.reductions,
             |it| it.walks = Self::PLAIN.walks,

@@ -84,13 +84,13 @@ impl SearchArgs {
 
     /// Starts the clock of the time limit, and lets Ctrl-C cancel the searches.
     pub fn session(&self) -> Session {
-        self.session_with(None)
+        self.session_with(|_| {})
     }
 
-    /// As [`Self::session`], with a time limit for each query.
-    pub fn session_with(&self, query_time_limit: Option<Duration>) -> Session {
+    /// As [`Self::session`], with further options.
+    pub fn session_with(&self, set: impl FnOnce(&mut Options)) -> Session {
         let mut options = self.options();
-        options.query_time_limit = query_time_limit;
+        set(&mut options);
         options.interrupt = interrupt::flag();
         options.warn = Some(Arc::new(|warning| output::warn(warning)));
         Session::new(options)

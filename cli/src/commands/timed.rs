@@ -27,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let report_file = (args.report).claim(&mut Outputs::sparing(args.input.paths()))?;
-    let session = report_file.with_traces(&args.search).session();
+    let session = args.report.with_traces(&args.search).session();
     let mut activities = session.within(|| args.input.translate())??;
     let report = progress::shown(&session, |session| activities.check(session))?;
     report_file.write(|| {

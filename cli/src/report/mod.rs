@@ -55,6 +55,14 @@ fn page_name(path: PathBuf) -> Result<PathBuf, &'static str> {
 }
 
 impl ReportArgs {
+    /// A page needs a trace for each verdict that has one.
+    pub fn with_traces(&self, search: &SearchArgs) -> SearchArgs {
+        SearchArgs {
+            trace: (search.trace).or(self.report.is_some().then_some(TraceKind::Some)),
+            ..search.clone()
+        }
+    }
+
     /// Claims the page's file, if a page is wanted.
     pub fn claim(&self, outputs: &mut Outputs) -> Result<ReportFile> {
         let claimed = self.report.as_deref().map(|path| outputs.claim(path));
@@ -69,14 +77,6 @@ pub struct ReportFile(Option<(OutputFile, Provenance)>);
 impl ReportFile {
     pub fn is_wanted(&self) -> bool {
         self.0.is_some()
-    }
-
-    /// A page needs a trace for each verdict that has one.
-    pub fn with_traces(&self, search: &SearchArgs) -> SearchArgs {
-        SearchArgs {
-            trace: (search.trace).or(self.is_wanted().then_some(TraceKind::Some)),
-            ..search.clone()
-        }
     }
 
     /// Writes the page, if one is wanted.

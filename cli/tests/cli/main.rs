@@ -12,6 +12,7 @@ mod conform_parts;
 mod conform_suites;
 mod crud;
 mod limits;
+mod mpi;
 mod names;
 mod outputs;
 mod phases;
@@ -218,6 +219,20 @@ fn wait_until(mut condition: impl FnMut() -> bool) {
     while !condition() {
         assert!(started.elapsed().as_secs() < 120, "it never happened");
         thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// Brings up the loopback interface, and fails unless that is the only one.
+#[cfg(target_os = "linux")]
+fn use_only_loopback() {
+    let routes = Command::new("ip").args(["-brief", "address"]).output();
+    let interfaces = Ran::from(routes.unwrap()).exits(0).stdout;
+    let isolated = |line: &str| line.starts_with("lo ") || line.contains(" DOWN");
+    assert!(interfaces.lines().all(isolated), "run under unshare --net");
+    // Slurm resolves no address while 127.0.0.1 is the only one.
+    for arguments in ["link set lo up", "address replace 127.0.0.2/8 dev lo"] {
+        let output = Command::new("ip").args(arguments.split(' ')).output();
+        Ran::from(output.unwrap()).exits(0);
     }
 }
 

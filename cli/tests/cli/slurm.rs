@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::batch::{manifest, saved};
 use crate::checkpoints::files;
-use crate::{AMPLE, Folder, Ran, SMALL, slow, wait_until};
+use crate::{AMPLE, Folder, Ran, SMALL, slow, use_only_loopback, wait_until};
 
 const CONFIG: &str = "ClusterName=test
 SlurmctldHost=HOST(127.0.0.1)
@@ -46,15 +46,7 @@ struct Cluster {
 
 impl Cluster {
     fn start() -> Self {
-        let routes = Command::new("ip").args(["-brief", "address"]).output();
-        let interfaces = Ran::from(routes.unwrap()).exits(0).stdout;
-        let isolated = |line: &str| line.starts_with("lo ") || line.contains(" DOWN");
-        assert!(interfaces.lines().all(isolated), "run under unshare --net");
-        // Slurm resolves no address while 127.0.0.1 is the only one.
-        for arguments in ["link set lo up", "address replace 127.0.0.2/8 dev lo"] {
-            let output = Command::new("ip").args(arguments.split(' ')).output();
-            Ran::from(output.unwrap()).exits(0);
-        }
+        use_only_loopback();
         let home = Folder::with(&[("cgroup.conf", "CgroupPlugin=cgroup/v1\n")]);
         let host = std::fs::read_to_string("/proc/sys/kernel/hostname").unwrap();
         let config = CONFIG.replace("HOST", host.trim().split('.').next().unwrap());

@@ -119,6 +119,13 @@ fn ctrl_c_prints_what_is_known() {
     assert_eq!(ran.column("queries", "stopped")[1], "interrupted");
 }
 
+#[cfg(not(feature = "mpi"))]
+#[test]
+fn a_build_without_mpi_says_how_to_get_it() {
+    let ran = Folder::with(&[("m.xta", SMALL)]).run("verify m.xta --mpi");
+    ran.exits(2).complains("--features mpi");
+}
+
 #[test]
 fn bad_input_is_shown_with_its_position_in_text_and_json() {
     let folder = Folder::with(&[("m.xta", &SMALL.replace("init a", "init z"))]);

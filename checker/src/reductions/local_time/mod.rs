@@ -36,7 +36,7 @@ use timelines::Timelines;
 
 /// The part that local time has in one exploration: by default, none. The store keeps the local
 /// zones, as [attachments](crate::symbolic::store::Attachments).
-#[derive(Default, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Default, BorshSerialize, BorshDeserialize)]
 pub(crate) struct LocalTime {
     /// Whether any step may have been taken in local time. The timelines are known from then on.
     pub has_begun: bool,
@@ -54,6 +54,17 @@ impl LocalTime {
     pub fn restore(&mut self, abstraction: &Abstraction<'_>) {
         if self.has_begun {
             self.timelines = Timelines::new(abstraction).ok().map(Arc::new);
+        }
+    }
+
+    /// Does as another rank has decided.
+    pub fn imitate(&mut self, other: &Self, abstraction: &Abstraction<'_>) {
+        *self = Self {
+            timelines: self.timelines.take(),
+            ..*other
+        };
+        if self.timelines.is_none() {
+            self.restore(abstraction);
         }
     }
 

@@ -51,7 +51,7 @@ pub(crate) struct Symmetry {
 
 impl Symmetry {
     /// The symmetry, or why there is none.
-    fn find(system: &System<'_>, subjects: &[Subject<'_>]) -> Result<Self, String> {
+    pub fn find(system: &System<'_>, subjects: &[Subject<'_>]) -> Result<Self, String> {
         let (description, draft) =
             describe::describe(system, subjects).map_err(|why| match why {
                 Indescribable::TooLarge => "the model is too large to analyse",

@@ -68,6 +68,11 @@ impl SymmetryTrigger {
         self.symmetry.clone()
     }
 
+    /// The queries that its symmetry is of, if it has one.
+    pub fn queries(&self) -> Option<&[usize]> {
+        self.found.as_deref().ok()
+    }
+
     /// Works out again what a checkpoint leaves out. `subject` gives a query by its index.
     pub fn restore<'q>(&mut self, system: &System<'_>, subject: impl Fn(usize) -> Subject<'q>) {
         let found = (self.found.iter()).flat_map(|queries| find(system, queries, &subject));

@@ -228,18 +228,20 @@ impl Job for Liveness<'_, '_> {
             probe: 0,
             seeks_cycles: true,
             sweeps: false,
+            spreads: false,
             delays: self.rules.from.is_some() || !self.rules.timed,
         };
-        let parts = match saver.load_attempt(graph, |it| Attempt::<T>::load(context, graph, it))? {
-            Some(parts) => parts,
-            None => match Explorer::new(context, graph, opening)? {
-                Ok(explorer) => (explorer, Reviews::default()),
-                Err(initial) => {
-                    return Route::<T>::initial_fault(context, graph, initial).map(failed);
-                }
-            },
-        };
-        saver.run(graph, Attempt::new(self, context, graph, parts))
+        let parts =
+            match saver.load_attempt(graph, 1, |it| Attempt::<T>::load(context, graph, it))? {
+                Some(parts) => parts,
+                None => match Explorer::new(context, graph, opening)? {
+                    Ok(explorer) => (explorer, Reviews::default()),
+                    Err(initial) => {
+                        return Route::<T>::initial_fault(context, graph, initial).map(failed);
+                    }
+                },
+            };
+        saver.run(graph, None, Attempt::new(self, context, graph, parts))
     }
 }
 

@@ -5,12 +5,13 @@ use std::io;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::{End, Reach};
-use crate::reductions::partial_order::{Account, Observed, PartialOrder};
+use crate::reductions::partial_order::{Account, PartialOrder};
+use crate::search::cluster::Lead;
 use crate::search::explorer::{Explorer, TRIAL_BATCH};
 use crate::search::route::Route;
 use crate::search::saving::Stepwise;
 use crate::search::successors::Findings;
-use crate::search::target::{BestValue, GoalCheck, Hit, Note, Objective, Sense};
+use crate::search::target::{BestValue, GoalCheck, Hit, Note, Objective, Sense, observed};
 use crate::search::{Context, Job, ZoneGraph};
 use crate::support::checkpoint::{Reader, Writer};
 use crate::symbolic::halt::{Fallible, restart};
@@ -49,7 +50,9 @@ pub(super) struct Attempt<'r, 'a, 'q, T: Lane> {
     pub(super) reach: &'r mut Reach<'a, 'q>,
     pub(super) context: &'r Context<'r>,
     graph: &'r ZoneGraph<'r>,
-    pub(super) explorer: Explorer<'r, T>,
+    explorer: Explorer<'r, T>,
+    /// Present if other ranks have explorers too.
+    lead: Option<&'r Lead<'r>>,
     pub(super) seen: Seen,
     /// The targets that have no answer yet.
     open: Vec<usize>,
@@ -75,14 +78,20 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
         let (explorer, effort) = (&mut self.explorer, &mut self.reach.effort);
         effort.waiting = explorer.waiting();
         (self.context.limits).report(effort.explored, explorer.stored(), effort.waiting)?;
-        let findings = explorer.expand(&GoalCheck {
+        let check = GoalCheck {
             targets: &self.reach.targets,
             best_values: &self.seen.best_values,
             open: &self.open,
             partial_order: &self.partial_order,
             stubborn_sets: self.seen.stubborn_sets,
             explored: explorer.explored(),
-        })?;
+        };
+        let findings = match self.lead {
+            Some(lead) => lead.expand(explorer, check),
+            None => explorer.expand(&check),
+        };
+        effort.traffic = explorer.traffic();
+        let findings = findings?;
         let has_forgotten = explorer.store.statistics().forgotten > 0;
         if has_forgotten && !std::mem::replace(&mut self.seen.has_swept, true) {
             let record =
@@ -98,7 +107,10 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
         if self.open.is_empty() {
             return Ok(Some(()));
         }
-        self.reach.effort.sent_bytes += self.explorer.commit()?;
+        self.reach.effort.sent_bytes += match self.lead {
+            Some(lead) => lead.commit(&mut self.explorer),
+            None => self.explorer.commit(),
+        }?;
         if self.seen.stubborn_sets.add(stubborn_sets) {
             self.record_partial_order();
         }
@@ -118,6 +130,7 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
         reach: &'r mut Reach<'a, 'q>,
         context: &'r Context<'r>,
         graph: &'r ZoneGraph<'r>,
+        lead: Option<&'r Lead<'r>>,
         (explorer, seen): (Explorer<'r, T>, Seen),
     ) -> Self {
         let (system, is_symmetric) = (context.system, graph.quotient.is_some());
@@ -128,6 +141,7 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
             context,
             graph,
             explorer,
+            lead,
             seen,
         };
         attempt.review_open();
@@ -136,11 +150,9 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
 
     /// Takes note of which targets are still open.
     fn review_open(&mut self) {
-        let (open, mut observed) = (self.reach.open(), Observed::default());
+        let open = self.reach.open();
         if open != self.open {
-            for &target in &open {
-                self.reach.targets[target].show_to(self.context.system, &mut observed);
-            }
+            let observed = observed(self.context.system, &self.reach.targets, &open);
             self.open = open;
             self.partial_order.observe(observed);
             self.record_partial_order();
@@ -217,8 +229,15 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
         Ok(())
     }
 
+    pub(super) fn choices(&self, way: Way) -> Vec<u32> {
+        match self.lead {
+            Some(lead) => lead.choices(&self.explorer, way),
+            None => self.explorer.store.choices(&way),
+        }
+    }
+
     pub(super) fn route(&self, way: Way) -> Fallible<Route<'r, T>> {
-        Route::to(self.graph, &self.explorer, &way)
+        Route::to(self.graph, &self.explorer.local, &self.choices(way))
     }
 
     pub(super) fn settle(&mut self, target: usize, end: End, trace: Option<Trace>) {

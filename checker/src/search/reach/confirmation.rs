@@ -78,9 +78,7 @@ impl<'q, T: Lane> Attempt<'_, '_, 'q, T> {
         let mut rest = targets.to_vec();
         let way = |&target: &usize| self.seen.best_values[target].best.map(|it| it.1);
         if rest.len() > 1 {
-            rest.sort_by_cached_key(|it| {
-                way(it).map(|way| self.explorer.store.choices(&way).len())
-            });
+            rest.sort_by_cached_key(|it| way(it).map(|way| self.choices(way).len()));
         }
         while let Some(longest) = rest.pop() {
             let sought = rest.iter().filter_map(|&it| Some((it, self.sighting(it)?)));

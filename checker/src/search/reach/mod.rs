@@ -9,21 +9,22 @@ use std::sync::Arc;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use super::cluster::{Brief, Cluster, Lead, Start};
 use super::explorer::{Explorer, Opening};
 use super::portfolio::{Find, Portfolio, Tally, with_portfolio};
 use super::route::Route;
 use super::saving::Saver;
-use super::target::{BestValue, Objective, Sense, Target};
+use super::target::{BestValue, Objective, Sense, Target, requirements};
 use super::{Context, Effort, Job, ZoneGraph};
 use crate::reductions::local_time::LocalTimePolicy;
 use crate::reductions::symmetry::{Symmetry, SymmetryTrigger};
 use crate::reductions::walks::Sought;
-use crate::support::checkpoint::{Reader, Writer};
+use crate::support::checkpoint::{Reader, Writer, digest};
 use crate::symbolic::abstraction::{Assumptions, Requirements};
 use crate::symbolic::halt::Fallible;
 use crate::symbolic::store::{Strategy, Way};
 use crate::trace::Trace;
-use crate::zone::{Lane, Subsumption};
+use crate::zone::Lane;
 use crate::{Fault, Reduction, ReductionUse, Undecided, Verdict};
 use attempt::{Attempt, Seen};
 
@@ -180,19 +181,8 @@ impl Job for Reach<'_, '_> {
     }
 
     fn requirements(&self) -> Requirements<'_> {
-        let mut requirements = Requirements {
-            maximal: self.maximal,
-            // Which bounds can do that is worked out by rules that need not be symmetric.
-            follows_values: self.symmetry().is_none(),
-            ..Requirements::default()
-        };
-        for target in self.served.iter().map(|&index| &self.targets[index]) {
-            target.add_to(&mut requirements);
-            if target.goal.condition.mentions_deadlock() && !self.maximal {
-                requirements.subsumption = Subsumption::Inclusion;
-            }
-        }
-        requirements
+        let is_symmetric = self.symmetry().is_some();
+        requirements(&self.targets, &self.served, self.maximal, is_symmetric)
     }
 
     fn effort(&mut self) -> &mut Effort {
@@ -209,11 +199,42 @@ impl Job for Reach<'_, '_> {
         graph: &ZoneGraph<'_>,
         saver: &mut Saver<'_>,
     ) -> Fallible {
-        if let Some(parts) =
-            saver.load_attempt(graph, |it| Attempt::<T>::load(context, graph, it))?
-        {
-            return saver.run(graph, Attempt::new(self, context, graph, parts));
-        }
+        let ranks = context.cluster.map_or(1, Cluster::count);
+        let saved =
+            saver.load_attempt(graph, ranks, |it| Attempt::<T>::load(context, graph, it))?;
+        let (mut parts, start) = match saved {
+            Some(parts) => (parts, Start::Saved(saver.part)),
+            None => {
+                let opening = self.opening(context, graph);
+                match Explorer::new(context, graph, opening)? {
+                    Ok(explorer) => (
+                        (explorer, Seen::nothing(self.targets.len())),
+                        Start::New(opening),
+                    ),
+                    Err(initial) => {
+                        let (verdict, trace) = Route::<T>::initial_fault(context, graph, initial)?;
+                        self.fail_all(&verdict, trace);
+                        return Ok(());
+                    }
+                }
+            }
+        };
+        let open = |it| {
+            Lead::open(
+                (it, &context.limits),
+                self.brief(graph, start),
+                &mut parts.0,
+            )
+        };
+        let lead = context.cluster.map(open).transpose()?;
+        let attempt = Attempt::new(self, context, graph, lead.as_ref(), parts);
+        saver.run(graph, lead.as_ref(), attempt)
+    }
+}
+
+impl Reach<'_, '_> {
+    /// How a new attempt begins. Records what that means for the reductions.
+    fn opening(&mut self, context: &Context<'_>, graph: &ZoneGraph<'_>) -> Opening {
         self.record_symmetry(context, graph);
         let why_no_sweep = self.why_no_sweep(context);
         let why = why_no_sweep.unwrap_or("the search could keep all its states");
@@ -221,7 +242,7 @@ impl Job for Reach<'_, '_> {
         // Where a limit was too low, others may be. Depth first finds that out at little cost.
         let probes =
             self.strategy == Strategy::Progress && graph.abstraction.assumptions.is_refined();
-        let opening = Opening {
+        Opening {
             strategy: self.strategy,
             probe: if probes {
                 self.effort.explored as usize / PART_PROBED
@@ -231,22 +252,23 @@ impl Job for Reach<'_, '_> {
             seeks_cycles: false,
             delays: true,
             sweeps: why_no_sweep.is_none(),
-        };
-        match Explorer::<T>::new(context, graph, opening)? {
-            Ok(explorer) => {
-                let seen = Seen::nothing(self.targets.len());
-                saver.run(graph, Attempt::new(self, context, graph, (explorer, seen)))
-            }
-            Err(initial) => {
-                let (verdict, trace) = Route::<T>::initial_fault(context, graph, initial)?;
-                self.fail_all(&verdict, trace);
-                Ok(())
-            }
+            spreads: true,
         }
     }
-}
 
-impl Reach<'_, '_> {
+    /// What the other ranks must know of an attempt.
+    fn brief(&self, graph: &ZoneGraph<'_>, start: Start) -> Brief {
+        Brief {
+            assumptions: graph.abstraction.assumptions.clone(),
+            targets: (self.targets.iter().map(|it| (it.goal.query, it.objective))).collect(),
+            served: self.served.clone(),
+            symmetric: self.symmetry().and(self.trigger.queries()).map(Vec::from),
+            maximal: self.maximal,
+            layout: digest(graph.abstraction.layout()),
+            start,
+        }
+    }
+
     fn open(&self) -> Vec<usize> {
         (0..self.answers.len())
             .filter(|&target| self.answers[target].is_none())

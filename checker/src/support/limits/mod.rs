@@ -82,6 +82,14 @@ pub fn inherited<T>(work: impl FnOnce() -> T + Send) -> impl FnOnce() -> T + Sen
     }
 }
 
+/// Does some work that must not be abandoned, unless it enforces limits itself.
+pub(crate) fn unenforced<T>(work: impl FnOnce() -> T) -> T {
+    let outer = ENFORCED.take();
+    let result = work();
+    ENFORCED.set(outer);
+    result
+}
+
 /// A [`poll`] before an allocation, which must fit the memory limit too.
 pub(crate) fn reserve(bytes: usize) {
     if bytes >= LARGE_ALLOCATION {
@@ -172,6 +180,11 @@ impl Limits {
             Ok(abandoned) => abandoned.0,
             Err(panic) => resume_unwind(panic),
         })
+    }
+
+    /// Does some work that others wait for: it is [not abandoned](unenforced), and not held up.
+    pub fn undisturbed<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.reins.unheld(|| unenforced(work))
     }
 
     /// Whether the work may go on. It reads the time, so call it once in many states.

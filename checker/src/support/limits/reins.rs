@@ -21,6 +21,14 @@ struct State {
     /// The length of the holds that are over.
     held: Duration,
     stopped: Option<Undecided>,
+    /// How many threads do work that a hold must wait for.
+    unheld: usize,
+}
+
+impl State {
+    fn is_held(&self) -> bool {
+        self.held_since.is_some() && self.unheld == 0
+    }
 }
 
 impl Reins {
@@ -31,7 +39,7 @@ impl Reins {
     fn change(&self, change: impl FnOnce(&mut State)) {
         let mut state = self.state();
         change(&mut state);
-        (self.alarm).set(state.held_since.is_some() || state.stopped.is_some());
+        self.alarm.set(state.is_held() || state.stopped.is_some());
         self.changed.notify_all();
     }
 
@@ -49,10 +57,18 @@ impl Reins {
         self.change(|state| state.stopped = Some(why));
     }
 
+    /// Puts off any hold until some work is done.
+    pub(super) fn unheld<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.change(|state| state.unheld += 1);
+        let result = work();
+        self.change(|state| state.unheld -= 1);
+        result
+    }
+
     /// Waits out a hold, and gives whether the work may go on.
     pub(super) fn heed(&self) -> Result<(), Undecided> {
         let mut state = self.state();
-        while state.held_since.is_some() && state.stopped.is_none() {
+        while state.is_held() && state.stopped.is_none() {
             self.alarm.set(false);
             state = (self.changed.wait(state)).unwrap_or_else(PoisonError::into_inner);
         }

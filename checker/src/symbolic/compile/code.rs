@@ -3,6 +3,8 @@
 //! Every operand is a cell of one memory: the network's variables, then the locations, then
 //! literals and temporaries.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::network::{BinaryOp, Network, ProcessId, UnaryOp, VariableId};
 use crate::support::index::{Id, indices};
 
@@ -158,7 +160,7 @@ pub(super) enum Op {
 }
 
 /// A value that may need evaluating.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub(crate) enum Operand {
     Constant(i32),
     Cell(Cell),

@@ -74,6 +74,10 @@ impl Dictionary {
         }
     }
 
+    pub fn is_used(&self) -> bool {
+        !self.stripes.is_empty()
+    }
+
     pub fn is_full(&self) -> bool {
         self.is_full.load(Relaxed)
     }

@@ -11,12 +11,14 @@ mod cycles;
 mod dictionary;
 mod frontier;
 mod outbox;
+mod parcel;
 mod paths;
 mod pool;
 mod schedule;
 mod set;
 mod shard;
 mod slots;
+mod spread;
 mod statistics;
 mod sweep;
 mod table;
@@ -35,6 +37,7 @@ pub(crate) use paths::{Choices, NodeId, Way};
 pub(crate) use schedule::Strategy;
 pub(crate) use set::StateSet;
 pub(crate) use shard::{Shard, Source};
+pub(crate) use spread::shards_of;
 pub(crate) use statistics::{CLASSES, Class, Sample, Statistics};
 pub(crate) use tree::Cursor;
 
@@ -42,7 +45,8 @@ use crate::limits::Limits;
 use crate::support::team::Team;
 use crate::zone::{Lane, trimmed};
 use crate::{Obstacle, Undecided};
-use schedule::Schedule;
+use schedule::{Outlook, Schedule};
+use spread::Spread;
 use statistics::Samples;
 
 pub(crate) const SHARDS: usize = 64;
@@ -123,6 +127,9 @@ pub(crate) struct Store<T: Lane> {
     /// How many more nodes can be numbered in the fullest shard, and how many blocks of keys.
     room: (usize, usize),
     is_stressed: bool,
+    /// Present if other ranks have some of the shards.
+    #[borsh(skip, bound(deserialize = ""))]
+    spread: Option<Box<Spread<T>>>,
 }
 
 impl<T: Lane> Store<T> {
@@ -145,6 +152,7 @@ impl<T: Lane> Store<T> {
             quotas: Vec::new(),
             room: (Self::NODES_PER_SHARD, usize::MAX),
             is_stressed: purpose.is_stressed,
+            spread: None,
         }
     }
 
@@ -166,14 +174,14 @@ impl<T: Lane> Store<T> {
 
     /// What a worker needs to read and write the discrete states, if they are compressed.
     pub fn cursor(&self) -> Option<Cursor> {
-        (!self.dictionary.stripes.is_empty()).then(|| Cursor::new(self.words))
+        self.dictionary.is_used().then(|| Cursor::new(self.words))
     }
 
     /// The words of a discrete state as it is stored.
     pub fn stored_words(&self) -> usize {
-        match self.dictionary.stripes.is_empty() {
-            true => self.words,
-            false => tree::ROOT_WORDS,
+        match self.dictionary.is_used() {
+            true => tree::ROOT_WORDS,
+            false => self.words,
         }
     }
 
@@ -193,12 +201,26 @@ impl<T: Lane> Store<T> {
 
     /// The lowest rank of any waiting state that is ranked.
     pub fn lowest_rank(&self) -> Option<u32> {
-        (self.schedule).lowest_rank(|shard| &self.shards[shard].frontier)
+        match &self.spread {
+            Some(spread) => spread
+                .outlooks
+                .iter()
+                .filter_map(Outlook::lowest_rank)
+                .min(),
+            None => self
+                .schedule
+                .outlook(|it| &self.shards[it].frontier)
+                .lowest_rank(),
+        }
     }
 
     /// The choices along a way, starting with the number of its initial state.
     pub fn choices(&self, way: &Way) -> Vec<u32> {
-        paths::choices(way, |it| self.shards[it.shard()].paths.get(it.index()))
+        let own = |node: NodeId| self.shards[node.shard()].paths.get(node.index());
+        paths::choices(way, |node| match &self.spread {
+            Some(spread) => spread.link(node, own),
+            None => own(node),
+        })
     }
 
     /// Takes in what has happened in a shard.
@@ -206,8 +228,11 @@ impl<T: Lane> Store<T> {
     fn review(&mut self, number: usize) {
         let shard = &mut self.shards[number];
         shard.waiting = shard.waiting + shard.news.admitted - shard.news.taken;
+        let mut report = self.spread.as_mut().map(|it| &mut it.report);
+        report.iter_mut().for_each(|it| it.news.add(shard.news));
         self.statistics.add(std::mem::take(&mut shard.news));
         for (class, sample) in shard.samples.take_grown() {
+            (report.iter_mut()).for_each(|it| it.samples.push((class, *sample)));
             self.samples.add(class, std::mem::take(sample));
         }
         self.schedule.review(number, &shard.frontier);
@@ -229,18 +254,35 @@ impl<T: Lane> Store<T> {
         if line.is_crowded(bytes(&self.shards)) || self.is_stressed {
             team.map(&mut self.shards, |_, shard| shard.forget());
             line.kept_bytes = bytes(&self.shards);
-            self.most_stored = self.most_stored.max(self.statistics.stored());
         }
-        let layer = line.advance(self.shards.iter().map(|it| &it.frontier.parked));
+        let nearest = match &self.spread {
+            Some(spread) => line.first_of(spread.parked.iter().copied()),
+            None => line.nearest(self.shards.iter().map(|it| &it.frontier.parked)),
+        };
+        line.layer = nearest.unwrap_or(line.layer);
+        let (layer, before) = (line.layer, self.statistics);
         for number in 0..SHARDS {
             self.shards[number].open_layer(layer);
             self.review(number);
+        }
+        self.confer();
+        if self.statistics.forgotten > before.forgotten {
+            self.most_stored = self.most_stored.max(before.stored());
         }
     }
 
     /// Goes [depth first](Purpose::probe) for at least so many more states.
     pub fn probe(&mut self, states: usize) {
-        self.schedule.probe = (self.schedule.probe).max(self.statistics.selected + states);
+        self.probe_until(self.statistics.selected + states);
+    }
+
+    /// How many states will have been explored when the search stops going depth first.
+    pub fn probe_end(&self) -> usize {
+        self.schedule.probe
+    }
+
+    pub fn probe_until(&mut self, end: usize) {
+        self.schedule.probe = self.schedule.probe.max(end);
     }
 
     /// The states that it holds; or the most that it held before it forgot some.
@@ -250,9 +292,15 @@ impl<T: Lane> Store<T> {
 
     /// Begins a round: the shards put about `size` waiting states into their batches.
     pub fn select(&mut self, size: usize, team: Team<'_>) {
-        if self.schedule.is_idle() && self.statistics.waiting() > 0 {
+        let is_idle = match &self.spread {
+            Some(spread) => spread.outlooks.iter().all(Outlook::is_idle),
+            None => self.schedule.is_idle(),
+        };
+        if is_idle && self.statistics.waiting() > 0 {
             self.sweep(team);
         }
+        let size = self.schedule.batch(size, &self.statistics);
+        let size = self.spread.as_ref().map_or(size, |it| it.share(size));
         let frontier = |shard: usize| &self.shards[shard].frontier;
         let selection = (self.schedule).plan(size, &self.statistics, frontier, &mut self.quotas);
         let quotas = std::mem::take(&mut self.quotas);
@@ -267,13 +315,30 @@ impl<T: Lane> Store<T> {
         }
         quotas.iter().for_each(|&(shard, _)| self.review(shard));
         self.quotas = quotas;
+        self.confer();
     }
 
     /// Ends a round: stores the successors that nothing subsumes, and lets them wait. If there are
-    /// several outboxes they must be sorted, and the team does it.
+    /// several outboxes or several ranks, the outboxes must be sorted, and the team does it.
     pub fn receive(&mut self, outboxes: &[Outbox<T>], team: Team<'_>) -> Result<(), Undecided> {
-        let ways: usize = outboxes.iter().map(|outbox| outbox.ways.len()).sum();
-        let blocks: usize = outboxes.iter().map(|outbox| outbox.keys.len()).sum();
+        match (outboxes, &self.spread) {
+            (_, Some(_)) => self.receive_from_all(outboxes, team),
+            ([], None) => Ok(()),
+            _ => self.admit(outboxes, &[], team),
+        }
+    }
+
+    /// Lets this rank's shards receive their messages. `inbound` has those from the other ranks, if
+    /// there are any, in an outbox for each shard.
+    fn admit(
+        &mut self,
+        outboxes: &[Outbox<T>],
+        inbound: &[Outbox<T>],
+        team: Team<'_>,
+    ) -> Result<(), Undecided> {
+        let all = || outboxes.iter().chain(inbound);
+        let ways: usize = all().map(|outbox| outbox.ways.len()).sum();
+        let blocks: usize = all().map(|outbox| outbox.keys.len()).sum();
         if NODES_PER_STATE * ways > self.room.0
             || blocks >= self.room.1
             || self.dictionary.is_full()
@@ -282,7 +347,7 @@ impl<T: Lane> Store<T> {
         }
         let (queueing, collects) = (self.schedule.queueing(&self.statistics), self.is_stressed);
         let mut receivers = Ones::default();
-        if let [only] = outboxes {
+        if let ([only], []) = (outboxes, inbound) {
             for message in only.in_order() {
                 let number = outbox::shard_of(message.hash);
                 self.shards[number].receive(&message, 0, queueing);
@@ -293,12 +358,15 @@ impl<T: Lane> Store<T> {
             let stripes = self.dictionary.stripes.iter_mut().map(Some);
             let stripes = stripes.chain(std::iter::repeat_with(|| None));
             let mut owned: Vec<_> = self.shards.iter_mut().zip(stripes).collect();
-            team.map(&mut owned, |_, (shard, stripe)| {
+            let own = (self.spread.as_ref()).map_or(0..SHARDS, |it| it.shards.clone());
+            team.map(&mut owned, |number, (shard, stripe)| {
                 stripe.iter_mut().for_each(|stripe| stripe.settle());
-                shard.receive_all(outboxes, queueing);
-                shard.tidy(queueing, collects);
+                if own.contains(&number) {
+                    shard.receive_all(outboxes, inbound.get(number - own.start), queueing);
+                    shard.tidy(queueing, collects);
+                }
             });
-            receivers = Ones(u64::MAX);
+            own.for_each(|number| receivers.set(number, true));
         }
         receivers.for_each(|number| self.review(number));
         Ok(())

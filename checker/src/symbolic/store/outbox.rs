@@ -9,7 +9,7 @@ use super::frontier::Layer;
 use super::paths::Way;
 use super::statistics::Class;
 use crate::support::hash::hash_words;
-use crate::zone::{Block, Keys, Lane, prefetch};
+use crate::zone::{Block, Keys, LANES, Lane, prefetch};
 
 /// All of a message but its contents, and where those are.
 #[derive(Clone, Copy, Default, BorshSerialize, BorshDeserialize)]
@@ -168,6 +168,22 @@ impl<T: Lane> Outbox<T> {
             true => self.truncate(message),
             false => self.envelopes[message].count = 0,
         }
+    }
+
+    /// Takes back the messages to all shards but some.
+    pub fn keep(&mut self, shards: Range<usize>) {
+        let others = (self.envelopes.iter_mut()).filter(|it| !shards.contains(&shard_of(it.hash)));
+        others.for_each(|it| it.count = 0);
+    }
+
+    /// Gives the last way an attachment of so many blocks, which are yet to be written.
+    pub(super) fn attach(&mut self, count: usize) -> &mut [Block<T>] {
+        let start = self.attachments.len();
+        let Attachments { blocks, places } = &mut self.attachments;
+        places.resize(self.ways.len() - 1, start..start);
+        places.push(start..start + count);
+        blocks.resize(start + count, [T::default(); LANES]);
+        &mut blocks[start..]
     }
 
     /// The bytes that the messages take.

@@ -80,6 +80,47 @@ impl Queueing {
     }
 }
 
+/// What waits in the shards of one process.
+#[derive(Clone, Copy, Default, BorshSerialize, BorshDeserialize)]
+pub(super) struct Outlook {
+    /// The highest stamp on the stacks.
+    top: Option<u64>,
+    /// The rank that is open, and the lowest other, each with how many states have it.
+    open: Option<(u32, usize)>,
+    next: Option<(u32, usize)>,
+}
+
+impl Outlook {
+    pub fn is_idle(&self) -> bool {
+        self.top.is_none() && self.lowest_rank().is_none()
+    }
+
+    /// The lowest rank of any state that is ranked.
+    pub fn lowest_rank(&self) -> Option<u32> {
+        self.open.iter().chain(&self.next).map(|it| it.0).min()
+    }
+
+    /// How many states one of several processes gives to a batch, so that their
+    /// [plans](Schedule::plan) together are much like one.
+    pub fn share(all: &[Self], own: usize, size: usize) -> usize {
+        let tops = || (all.iter().enumerate()).filter_map(|(index, it)| Some((it.top?, index)));
+        if let givers @ 1.. = tops().count() {
+            let higher = |top| tops().filter(|&it| it > (top, own)).count();
+            return (all[own].top).map_or(0, |top| (size + givers - 1 - higher(top)) / givers);
+        }
+        let is_open = all.iter().any(|it| it.open.is_some());
+        let first = |it: &Self| if is_open { it.open } else { it.next };
+        let lowest = all.iter().filter_map(first).map(|it| it.0).min();
+        let states = |it: &Self| {
+            first(it)
+                .filter(|it| Some(it.0) == lowest)
+                .map_or(0, |it| it.1)
+        };
+        let rounds = all.iter().map(states).sum::<usize>().div_ceil(size);
+        states(&all[own]).div_ceil(rounds.max(1))
+    }
+}
+
 /// Knows which shards have states of each kind waiting, so that a round of a few states need not
 /// visit them all.
 #[derive(BorshSerialize, BorshDeserialize)]
@@ -139,28 +180,43 @@ impl Schedule {
         }
     }
 
-    /// The lowest rank of any state that is ranked.
-    pub fn lowest_rank<'f>(&self, frontier: impl Fn(usize) -> &'f Frontier) -> Option<u32> {
-        let open = self.open.map(|shard| frontier(shard).open_rank).take(1);
-        let next = self.ranked.filter_map(|shard| frontier(shard).next_rank());
-        open.chain(next.map(|(rank, _)| rank)).min()
+    pub fn outlook<'f>(&self, frontier: impl Fn(usize) -> &'f Frontier) -> Outlook {
+        let lowest = |a: (u32, usize), b: (u32, usize)| match a.0 == b.0 {
+            true => (a.0, a.1 + b.1),
+            false => a.min(b),
+        };
+        let [stacked, open, ranked] =
+            [self.stacked, self.open, self.ranked].map(|it| it.map(&frontier));
+        Outlook {
+            top: stacked.filter_map(|it| Some(it.stack.last()?.stamp)).max(),
+            open: open.map(|it| (it.open_rank, it.open.len())).reduce(lowest),
+            next: ranked.filter_map(Frontier::next_rank).reduce(lowest),
+        }
+    }
+
+    /// How many states a batch should have, if the workers could do with so many.
+    pub fn batch(&self, size: usize, statistics: &Statistics) -> usize {
+        let is_deep =
+            statistics.selected < self.probe || matches!(self.strategy, Strategy::Depth(_));
+        // A long search gives up strict depth for work to share.
+        if is_deep {
+            size.min(1 + statistics.selected / 1024)
+        } else {
+            size
+        }
     }
 
     /// Plans a batch of about `size` states, all from the stacks or all of one rank. Fills in the
     /// quota of each shard that has a part in it.
     pub fn plan<'f>(
         &self,
-        mut size: usize,
+        size: usize,
         statistics: &Statistics,
         frontier: impl Fn(usize) -> &'f Frontier,
         quotas: &mut Vec<(usize, usize)>,
     ) -> Selection {
         quotas.clear();
-        if statistics.selected < self.probe || matches!(self.strategy, Strategy::Depth(_)) {
-            // A long search gives up strict depth for work to share.
-            size = size.min(1 + statistics.selected / 1024);
-        }
-        if !self.stacked.is_empty() {
+        if size == 0 || !self.stacked.is_empty() {
             self.plan_from_stacks(size, frontier, quotas);
             return Selection::Stack;
         }

@@ -203,11 +203,22 @@ impl<T: Lane> Shard<T> {
     }
 
     /// Receives its messages from sorted outboxes, in order, fetching from memory ahead of each.
-    pub(super) fn receive_all(&mut self, outboxes: &[Outbox<T>], queueing: Queueing) {
+    /// The last outbox is that of the other ranks.
+    pub(super) fn receive_all(
+        &mut self,
+        outboxes: &[Outbox<T>],
+        inbound: Option<&Outbox<T>>,
+        queueing: Queueing,
+    ) {
         let shard = self.paths.shard;
+        // Each shard's last outbox has a number of its own, so that a shuffle tells them apart.
+        let senders =
+            (outboxes.iter().enumerate()).chain(inbound.map(|it| (outboxes.len() + shard, it)));
+        let outbox =
+            |sender: u32| (outboxes.get(sender as usize).or(inbound)).expect("it has sent");
         let mut inbox =
-            Vec::with_capacity(outboxes.iter().map(|it| it.for_shard(shard).len()).sum());
-        for (sender, outbox) in outboxes.iter().enumerate() {
+            Vec::with_capacity(senders.clone().map(|it| it.1.for_shard(shard).len()).sum());
+        for (sender, outbox) in senders {
             inbox.extend(outbox.for_shard(shard).iter().map(|&message| {
                 let envelope = &outbox.envelopes[message as usize];
                 prefetch(envelope);
@@ -224,7 +235,7 @@ impl<T: Lane> Shard<T> {
                 let entry = self.states.guess_entry(envelope.hash);
                 likely[index % likely.len()] = entry;
                 entry.inspect(|&entry| self.states.prefetch_entry(entry));
-                outboxes[sender as usize].prefetch(message as usize);
+                outbox(sender).prefetch(message as usize);
             }
             if let Some((.., envelope)) = behind(2)
                 && let Some(entry) = likely[(index - LOOKAHEAD) % likely.len()]
@@ -233,7 +244,7 @@ impl<T: Lane> Shard<T> {
                     .prefetch_zones(entry, envelope.key_size as usize);
             }
             if let Some(&(sender, message, _)) = behind(3) {
-                let message = outboxes[sender as usize].message(message as usize);
+                let message = outbox(sender).message(message as usize);
                 self.receive(&message, sender as usize, queueing);
             }
         }

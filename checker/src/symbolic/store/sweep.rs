@@ -28,16 +28,18 @@ impl Line {
         kept_bytes: 0,
     };
 
-    /// Moves on to the nearest layer in which states are parked, in the next sweep if need be, and
-    /// gives it.
-    pub fn advance<'p>(&mut self, shards: impl Iterator<Item = &'p Parked>) -> Layer {
+    /// The nearest layer in which states are parked.
+    pub fn nearest<'p>(&self, shards: impl Iterator<Item = &'p Parked>) -> Option<Layer> {
         let next = |parked: &Parked| {
             let mut ahead = parked.layers.range(self.layer..).chain(&parked.layers);
             ahead.next().map(|(&layer, _)| layer)
         };
-        let nearest = (shards.filter_map(next)).min_by_key(|&it| (it < self.layer, it));
-        self.layer = nearest.unwrap_or(self.layer);
-        self.layer
+        self.first_of(shards.filter_map(next))
+    }
+
+    /// Which of some layers the line comes to first, in the next sweep if need be.
+    pub fn first_of(&self, layers: impl Iterator<Item = Layer>) -> Option<Layer> {
+        layers.min_by_key(|&it| (it < self.layer, it))
     }
 
     /// Whether to forget some of the states, which take this much.

@@ -438,3 +438,33 @@ fn a_wrong_id_is_a_panic_and_never_a_stray_read() {
         assert!(catch_unwind(AssertUnwindSafe(misuse)).is_err());
     }
 }
+
+#[test]
+fn a_store_gets_the_same_from_parcels_as_from_the_outboxes_they_were_packed_from() {
+    for words in [3, 41] {
+        let (rng, options) = (&mut Rng::with_seed(5), Options::default());
+        let team = Team::new(1, &options);
+        let [mut near, mut far] = [(); 2].map(|()| store(words, Strategy::Breadth, false));
+        let sent = |choice| (random_state(rng, words), Way::default().then(choice, 0));
+        let sent: Vec<_> = (0..600).map(sent).collect();
+        let outboxes = Vec::from_iter(sent.chunks(200).map(|part| post(&near, part)));
+        let (mut inbound, mut dropped) = (far.outbox(), 0);
+        for shard in 0..SHARDS {
+            let [from, to] = [&near, &far].map(|it| parcel::Packer {
+                dictionary: &it.dictionary,
+                words,
+            });
+            let mut parcel = Vec::new();
+            dropped += from.pack(&outboxes, shard, &mut parcel).unwrap().zones;
+            to.unpack(&parcel, shard, &mut inbound).unwrap();
+        }
+        assert!(dropped > 100 && inbound.ways.len() + dropped == sent.len());
+        near.receive(&outboxes, team).unwrap();
+        far.receive(&[inbound], team).unwrap();
+        let [near, far] = [near, far].map(|store| {
+            let path = |it: &Source| store.choices(&Way::to(it.node, 0));
+            BTreeSet::from_iter(store.members().map(|it| (plain(&store, &it), path(&it))))
+        });
+        assert_eq!(near, far);
+    }
+}

@@ -108,8 +108,15 @@ impl Cursor {
         }
     }
 
+    /// Changes a word of the current state, which can then only be [encoded](Self::encode).
+    #[inline]
+    pub(super) fn set(&mut self, word: u32, value: u64) {
+        self.words[word as usize] = value;
+        self.stale.push(self.first_leaf as u32 + word / 2);
+    }
+
     /// The root of the current state.
-    fn encode(&mut self, dictionary: &Dictionary) -> Node {
+    pub(super) fn encode(&mut self, dictionary: &Dictionary) -> Node {
         // Parents join the queue in descending order too, so each comes after all its children.
         self.stale.sort_unstable_by(|a, b| b.cmp(a));
         let mut next = 0;

@@ -18,6 +18,7 @@ fn networks_agree_with_their_region_graphs() {
         "walks that end in a loop",
         "walks that end in waiting",
         "searches resumed from a checkpoint",
+        "answers from several ranks",
         "shortest traces",
         "fastest traces",
         "traces that end in a deadlock",

@@ -2,6 +2,7 @@
 
 mod advice;
 mod entry;
+mod job;
 mod listing;
 
 use std::panic::resume_unwind;
@@ -20,10 +21,11 @@ use tazo_frontend::{Model, ModelQuery};
 
 use crate::args::{Format, OutputArgs, OverflowArgs, QueryArg, SearchArgs, SweepArgs};
 use crate::output::{self, Outputs};
-use crate::progress;
 use crate::report::{ReportArgs, automata::Report};
+use crate::{mpi, progress};
 use advice::Circumstances;
 use entry::Entry;
+use job::Job;
 
 /// Check queries on a UPPAAL or TChecker model
 #[derive(clap::Args)]
@@ -58,6 +60,9 @@ pub struct Args {
     /// Save the search in this folder, and go on from it when the same command is run again
     #[arg(long, value_name = "DIR", help_heading = "Search")]
     checkpoint: Option<PathBuf>,
+    /// Spread each search over the ranks of mpirun or srun; threads and memory are then for each rank
+    #[arg(long, help_heading = "Search")]
+    mpi: bool,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -73,23 +78,30 @@ struct Document<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    match args.mpi {
+        true => mpi::with_ranks(|ranks| job::take_part(args, ranks)),
+        false => check(args, None),
+    }
+}
+
+/// Checks the queries at each point of a sweep, and reports.
+fn check(args: &Args, job: Option<&Job>) -> Result<Status> {
     let points = sweep::points(&args.sweep.settings)?;
     let queries = (args.queries.clone()).or_else(|| Queries::file_beside(&args.model));
     let mut outputs = Outputs::sparing([&args.model].into_iter().chain(&queries));
     let report_file = args.report.claim(&mut outputs)?;
     let mut report = report_file.is_wanted().then(Report::default);
-    let session = report_file
-        .with_traces(&args.search)
-        .session_with(args.query_time_limit);
+    let session = args.session(job);
     let is_text = args.output.format == Format::Text;
     let (mut entries, mut has_warned) = (Vec::new(), false);
     for (index, constants) in points.iter().enumerate() {
-        let checkpoint = args.checkpoint.as_ref().map(|folder| match points.len() {
-            1 => folder.clone(),
-            _ => folder.join(constants.to_string()),
-        });
-        let session = session.clone().with_checkpoint(checkpoint);
-        let (model, found) = match read(args, &session, constants, index == 0) {
+        let session = args.session_at(&session, constants, points.len());
+        let read = || read(args, &session, constants, index == 0);
+        let read = match job {
+            Some(job) => job.read_together(index, read),
+            None => read(),
+        };
+        let (model, found) = match read {
             Ok(read) => (Some(read), Vec::new()),
             Err(Error::Stopped(stop)) => (None, args.queries().unread(stop)),
             // The other points of a sweep keep their answers.
@@ -259,6 +271,22 @@ fn verify(
 }
 
 impl Args {
+    fn session(&self, job: Option<&Job>) -> Session {
+        (self.report.with_traces(&self.search)).session_with(|options| {
+            options.query_time_limit = self.query_time_limit;
+            options.ranks = job.map(|it| it.0.clone());
+        })
+    }
+
+    /// The session for one of so many points of a sweep.
+    fn session_at(&self, session: &Session, constants: &Constants, points: usize) -> Session {
+        let checkpoint = self.checkpoint.as_ref().map(|folder| match points {
+            1 => folder.clone(),
+            _ => folder.join(constants.to_string()),
+        });
+        session.clone().with_checkpoint(checkpoint)
+    }
+
     fn queries(&self) -> Queries {
         let mut queries = Queries::formulas(self.query.iter().filter_map(QueryArg::formula));
         queries.file = self.queries.clone();
