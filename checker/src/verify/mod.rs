@@ -1,6 +1,7 @@
 //! Answers a list of queries with as few searches as suit them.
 
 mod answer;
+mod claims;
 mod question;
 mod ranks;
 mod solo;

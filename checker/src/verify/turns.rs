@@ -1,8 +1,8 @@
 //! Lets the tasks take turns, so that cheap ones end first and none starves.
 //!
-//! One task runs at a time, on all the cores. The one that has had the least time goes next, for as
-//! long again. A task that waits keeps its states, so no work is done twice. Once those take much
-//! memory, a turn lasts until the task ends, or has had an equal part of the time that is left.
+//! One task runs at a time, on all the cores. The one that is [furthest behind](next_turn) goes next, for
+//! as long as it has had so far. A task that waits keeps its states, so no work is done twice. Once those
+//! take much memory, a turn lasts until the task ends, or has had its part of the time that is left.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
+use super::claims::{Claim, next_turn};
 use super::question::Question;
 use super::solo::SoloTrials;
 use super::task::{News, Task};
@@ -49,12 +50,10 @@ struct Entry<'s> {
     /// Until it is under way.
     task: Option<Task<'s>>,
     reins: Arc<Reins>,
-    /// The time that it has had, and that its questions had before.
-    had: Duration,
+    claim: Claim,
+    /// The time that its questions had before it began.
     before: Duration,
-    /// It has run out of memory beside others, and waits for them to end.
-    needs_room: bool,
-    /// The questions for which it has just done so.
+    /// The questions for which it has just run out of memory beside others.
     crowded_out: Vec<usize>,
 }
 
@@ -102,9 +101,8 @@ pub(super) fn take_turns(
             trials,
         };
         (tasks.into_iter()).for_each(|task| turns.add(task, Duration::ZERO, false));
-        while let Some((&id, entry)) =
-            (turns.entries.iter_mut()).min_by_key(|(_, it)| (it.needs_room, it.had))
-        {
+        while let Some((id, share)) = turns.next() {
+            let entry = turns.entries.get_mut(&id).expect("it has a claim");
             entry.reins.release();
             if let Some(task) = entry.task.take() {
                 start(
@@ -114,7 +112,7 @@ pub(super) fn take_turns(
                     questions,
                 );
             }
-            turns.wait_out(id);
+            turns.wait_out(id, share);
             turns.hold_trials_if_due();
         }
     });
@@ -147,10 +145,13 @@ impl<'s> Turns<'_, 's> {
     fn add(&mut self, task: Task<'s>, before: Duration, needs_room: bool) {
         let entry = Entry {
             reins: Arc::clone(&task.context.limits.reins),
+            claim: Claim {
+                needs_room,
+                had: Duration::ZERO,
+                open: task.questions.len(),
+            },
             task: Some(task),
-            had: Duration::ZERO,
             before,
-            needs_room,
             crowded_out: Vec::new(),
         };
         self.entries.insert(self.added, entry);
@@ -171,31 +172,35 @@ impl<'s> Turns<'_, 's> {
         }
     }
 
+    /// The task that goes next, and the most time for its turn.
+    fn next(&self) -> Option<(usize, Duration)> {
+        let claims = self.entries.iter().map(|(&id, it)| (id, it.claim));
+        let (id, share) = next_turn(claims, self.trials.time_left().unwrap_or(Duration::MAX))?;
+        Some((id, share.max(SHORTEST_TURN)))
+    }
+
     /// Takes in events until a task has ended, or its turn has.
-    fn wait_out(&mut self, id: usize) {
-        let share = (self.trials.time_left()).map_or(Duration::MAX, |left| {
-            SHORTEST_TURN.max(left / self.entries.len() as u32)
-        });
+    fn wait_out(&mut self, id: usize, share: Duration) {
         let (entry, is_last_turn) = (&self.entries[&id], self.under_way() > MOST_UNDER_WAY);
-        let (had, is_long) = (entry.had, is_last_turn || entry.needs_room);
+        let (had, is_long) = (entry.claim.had, is_last_turn || entry.claim.needs_room);
         let limit = self.options.query_time_limit.unwrap_or(Duration::MAX);
         let allowed = limit.saturating_sub(entry.before + had);
         if !self.has_run_for(id, allowed.min(had.max(SHORTEST_TURN)).min(share)) {
             return;
         }
-        let is_cheap = self.entries[&id].had < CHEAP;
+        let is_cheap = self.entries[&id].claim.had < CHEAP;
         if is_long || !is_cheap && self.entries.len() > 1 && resident_bytes() > self.room {
             let rest = allowed
                 .min(share)
-                .saturating_sub(self.entries[&id].had - had);
+                .saturating_sub(self.entries[&id].claim.had - had);
             if !self.has_run_for(id, rest) {
                 return;
             }
         }
         let entry = &self.entries[&id];
-        if entry.before + entry.had >= limit
+        if entry.before + entry.claim.had >= limit
             || is_last_turn
-            || entry.needs_room && self.entries.len() > 1
+            || entry.claim.needs_room && self.entries.len() > 1
         {
             entry.reins.stop(Undecided::TimeLimit);
             self.has_run_for(id, Duration::MAX);
@@ -206,12 +211,12 @@ impl<'s> Turns<'_, 's> {
 
     /// Takes in events for so long. Gives false as soon as the task has ended.
     fn has_run_for(&mut self, id: usize, time: Duration) -> bool {
-        let (start, had) = (Instant::now(), self.entries[&id].had);
+        let (start, had) = (Instant::now(), self.entries[&id].claim.had);
         loop {
             let event = self
                 .events
                 .recv_timeout(time.saturating_sub(start.elapsed()));
-            (self.entries.entry(id)).and_modify(|it| it.had = had + start.elapsed());
+            (self.entries.entry(id)).and_modify(|it| it.claim.had = had + start.elapsed());
             let Ok((from, event)) = event else {
                 return true;
             };
@@ -225,11 +230,14 @@ impl<'s> Turns<'_, 's> {
     fn handle(&mut self, from: usize, event: Event<'s>) {
         let has_company = self.under_way() > 1;
         let entry = self.entries.get_mut(&from).expect("it has not ended");
-        let spent = entry.before + entry.had;
+        let spent = entry.before + entry.claim.had;
+        entry.claim.open -= usize::from(matches!(event, Event::News(_)));
         match event {
             Event::News(News::Sequel(task)) => self.add(task, spent, false),
             Event::News(News::Outcome(question, outcome)) => match &outcome.verdict {
-                Verdict::Unknown(Undecided::MemoryLimit) if has_company && !entry.needs_room => {
+                Verdict::Unknown(Undecided::MemoryLimit)
+                    if has_company && !entry.claim.needs_room =>
+                {
                     entry.crowded_out.push(question);
                     self.provisional.insert(question, outcome);
                 }
@@ -243,7 +251,7 @@ impl<'s> Turns<'_, 's> {
             Event::Ended(task) => {
                 let (questions, was_long) = (
                     std::mem::take(&mut entry.crowded_out),
-                    entry.had > SHORTEST_TURN,
+                    entry.claim.had > SHORTEST_TURN,
                 );
                 self.entries.remove(&from);
                 if let Some(task) = task.filter(|_| !questions.is_empty()) {

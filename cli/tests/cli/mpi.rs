@@ -5,7 +5,9 @@
 //! MPI_CORPUS=$PWD/../shared/corpus unshare --net \
 //!     cargo test --offline --workspace --features mpi --test cli -- --ignored --test-threads=1 mpi::
 //! ```
-#![cfg(all(target_os = "linux", feature = "mpi"))]
+//!
+//! In place of `--features mpi`, `TAZO_COMMAND` may name a build that has it.
+#![cfg(target_os = "linux")]
 
 use std::collections::BTreeMap;
 use std::fs;
