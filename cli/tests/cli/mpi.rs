@@ -171,10 +171,14 @@ fn a_job_that_has_lost_a_rank_goes_on_from_its_checkpoint() {
     let model = (WIDE.replace("process", spin)).replace("x >= 1;", "x >= 1 && spin() >= 0;");
     let folder = Folder::with(&[("m.xta", &model)]);
     let queries = format!("-q 'E<> {ALL_DONE}' -q 'sup: n[0] + n[1]'");
-    let arguments = format!(
-        "m.xta {queries} --set TOP=24 --reduce none --trace some --threads 1 --format json"
-    );
-    let uncut = ended(verify(&folder, 3, &arguments)).exits(0).json();
+    let options = "--reduce none --trace some --threads 1 --format json";
+    let mut runs = (24..).step_by(8).map(|top| {
+        let arguments = format!("m.xta {queries} --set TOP={top} {options}");
+        let uncut = ended(verify(&folder, 3, &arguments)).exits(0).json();
+        (arguments, uncut)
+    });
+    // The first save comes after a second, and the search must outlast it in any build.
+    let (arguments, uncut) = (runs.find(|it| it.1["seconds"].as_f64() > Some(6.0))).unwrap();
 
     let arguments = format!("{arguments} --checkpoint c");
     let job = verify(&folder, 3, &arguments);
