@@ -6,7 +6,10 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::question::Question;
 use crate::limits::Limits;
+use crate::search::Context;
+use crate::symbolic::compile::Compiler;
 use crate::symbolic::store::trim_heap;
 use crate::{Options, Outcome, Undecided, Verdict};
 
@@ -15,6 +18,28 @@ const LONGEST: Duration = Duration::from_secs(1);
 const PART_FOR_ONE: u32 = 16;
 /// All the trials together take at most one part in so many of the time limit.
 const PART_FOR_ALL: u32 = 3;
+
+/// Those of some questions, each with a search of its own, that would have the same search without the
+/// others: those read no variable that could be dead for it.
+pub(super) fn unaffected(
+    context: &Context<'_>,
+    questions: &[Question],
+    mut lone: Vec<usize>,
+) -> Vec<usize> {
+    let (network, overflow) = (context.system.network, context.options.overflow);
+    let mortal = || Compiler::new(network, overflow, &[], &[]).finish().mortal();
+    let Ok(mortal) = context.limits.enforce(mortal) else {
+        return Vec::new();
+    };
+    let kept_alive = |question: &Question| {
+        let reads = question.goal().reads.iter();
+        let cells = reads.flat_map(|it| it.cells(mortal.len()));
+        BTreeSet::from_iter(cells.filter(|&cell| mortal[cell]))
+    };
+    let by_all: BTreeSet<_> = questions.iter().flat_map(kept_alive).collect();
+    lone.retain(|&question| kept_alive(&questions[question]) == by_all);
+    lone
+}
 
 /// Stands between the searches and whoever takes their outcomes.
 pub(super) struct SoloTrials<'t> {
@@ -47,6 +72,11 @@ impl<'t> SoloTrials<'t> {
             alone,
             take,
         }
+    }
+
+    /// Leaves the time for these queries' trials to the searches.
+    pub fn waive(&mut self, queries: &[usize]) {
+        self.untried.retain(|query| !queries.contains(query));
     }
 
     pub fn are_all_answered(&self) -> bool {

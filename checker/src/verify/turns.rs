@@ -2,7 +2,8 @@
 //!
 //! One task runs at a time, on all the cores. The one that is [furthest behind](next_turn) goes next, for
 //! as long as it has had so far. A task that waits keeps its states, so no work is done twice. Once those
-//! take much memory, a turn lasts until the task ends, or has had its part of the time that is left.
+//! take much memory, or late in a time limit, a turn lasts until the task ends, or has had its part of
+//! the time that is left.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,9 +11,9 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
-use super::claims::{Claim, next_turn};
+use super::claims::{Claim, Turn, next_turn};
 use super::question::Question;
-use super::solo::SoloTrials;
+use super::solo::{SoloTrials, unaffected};
 use super::task::{News, Task};
 use super::workers::Workers;
 use crate::limits::{Reins, resident_bytes};
@@ -29,6 +30,8 @@ const ROOM_BYTES: u64 = 256 << 20;
 const PART_OF_LIMIT: u64 = 4;
 /// Each task that is under way has threads of its own. Beyond this many, one gets a single turn.
 const MOST_UNDER_WAY: usize = 32;
+/// It is late once one part in so many of the time limit has passed.
+const PART_EARLY: u32 = 4;
 
 enum Event<'s> {
     News(News<'s>),
@@ -90,6 +93,10 @@ pub(super) fn take_turns(
         _ => resident_bytes(),
     };
     let allowed = (context.options.memory_limit).map_or(u64::MAX, |it| it.saturating_sub(resident));
+    let lone = tasks.iter().filter(|it| it.questions.len() == 1);
+    let mut lone = Vec::from_iter(lone.map(|it| it.questions[0]));
+    let times = || context.limits.time_left().zip(context.options.time_limit);
+    let is_late = || times().is_some_and(|(left, limit)| left <= limit - limit / PART_EARLY);
     thread::scope(|scope| {
         let mut turns = Turns {
             options: context.options,
@@ -101,7 +108,8 @@ pub(super) fn take_turns(
             trials,
         };
         (tasks.into_iter()).for_each(|task| turns.add(task, Duration::ZERO, false));
-        while let Some((id, share)) = turns.next() {
+        while let Some(turn) = turns.next(is_late()) {
+            let id = turn.task;
             let entry = turns.entries.get_mut(&id).expect("it has a claim");
             entry.reins.release();
             if let Some(task) = entry.task.take() {
@@ -112,7 +120,11 @@ pub(super) fn take_turns(
                     questions,
                 );
             }
-            turns.wait_out(id, share);
+            turns.wait_out(turn);
+            if is_late() && turns.entries.len() > 1 && !lone.is_empty() {
+                let lone = std::mem::take(&mut lone);
+                (turns.trials).waive(&workers.run(|_| unaffected(context, questions, lone)));
+            }
             turns.hold_trials_if_due();
         }
     });
@@ -148,6 +160,7 @@ impl<'s> Turns<'_, 's> {
             claim: Claim {
                 needs_room,
                 had: Duration::ZERO,
+                whole_turns: 0,
                 open: task.questions.len(),
             },
             task: Some(task),
@@ -172,17 +185,19 @@ impl<'s> Turns<'_, 's> {
         }
     }
 
-    /// The task that goes next, and the most time for its turn.
-    fn next(&self) -> Option<(usize, Duration)> {
+    fn next(&self, is_late: bool) -> Option<Turn<usize>> {
         let claims = self.entries.iter().map(|(&id, it)| (id, it.claim));
-        let (id, share) = next_turn(claims, self.trials.time_left().unwrap_or(Duration::MAX))?;
-        Some((id, share.max(SHORTEST_TURN)))
+        let left = self.trials.time_left().unwrap_or(Duration::MAX);
+        next_turn(claims, left, is_late)
     }
 
     /// Takes in events until a task has ended, or its turn has.
-    fn wait_out(&mut self, id: usize, share: Duration) {
+    fn wait_out(&mut self, turn: Turn<usize>) {
+        let (id, share) = (turn.task, turn.share.max(SHORTEST_TURN));
+        (self.entries.entry(id)).and_modify(|it| it.claim.whole_turns += u32::from(turn.is_whole));
         let (entry, is_last_turn) = (&self.entries[&id], self.under_way() > MOST_UNDER_WAY);
-        let (had, is_long) = (entry.claim.had, is_last_turn || entry.claim.needs_room);
+        let had = entry.claim.had;
+        let is_long = turn.is_whole || is_last_turn || entry.claim.needs_room;
         let limit = self.options.query_time_limit.unwrap_or(Duration::MAX);
         let allowed = limit.saturating_sub(entry.before + had);
         if !self.has_run_for(id, allowed.min(had.max(SHORTEST_TURN)).min(share)) {

@@ -4,7 +4,7 @@
 //! there writes it before reading it. Giving it back its initial value merges states that have the
 //! same future, invalid evaluations included. One that is dead everywhere is not stored at all.
 
-use bitvec::prelude::Lsb0;
+use bitvec::prelude::{BitVec, Lsb0};
 use bitvec::view::BitView;
 
 use super::access::{CellSpan, Usage, Users};
@@ -55,6 +55,17 @@ pub(super) fn mark(system: &mut System<'_>, usage: &Usage) {
         if !private.is_empty() {
             mark_process(system, usage, process, private);
         }
+    }
+}
+
+impl System<'_> {
+    /// The variables that are dead somewhere.
+    pub fn mortal(&self) -> BitVec {
+        let mut mortal = self.unread.clone();
+        for cell in self.edges.iter().flat_map(|edge| &edge.dying) {
+            mortal.set(cell.index(), true);
+        }
+        mortal
     }
 }
 
