@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::limits::unenforced;
 use crate::Options;
 
 /// Who does the work.
@@ -15,6 +16,8 @@ pub(crate) struct Team<'a> {
     options: &'a Options,
     /// Counts the phases that have been shared between the workers.
     phases: Option<&'a AtomicU64>,
+    /// Its work only fills the gaps in another team's.
+    is_spare: bool,
 }
 
 impl<'a> Team<'a> {
@@ -25,6 +28,23 @@ impl<'a> Team<'a> {
             threads,
             options,
             phases,
+            is_spare: false,
+        }
+    }
+
+    /// The same team without one thread, for work that [gives way](Self::give_way) to that thread's.
+    pub fn spare(self) -> Self {
+        Self {
+            threads: self.threads - 1,
+            is_spare: true,
+            ..self
+        }
+    }
+
+    /// In a [spare](Self::spare) team: does a part of another phase, if one is waiting for a worker.
+    pub fn give_way(self) {
+        if self.is_spare {
+            unenforced(rayon::yield_now);
         }
     }
 

@@ -14,6 +14,7 @@ use super::style::{Style, grain};
 use super::walk::{Finding, Mark, Sight, Walk};
 use crate::network::Storage;
 use crate::support::index::Id;
+use crate::support::team::Team;
 use crate::symbolic::compile::InstanceId;
 use crate::symbolic::halt::{Fallible, Halt};
 use crate::symbolic::successor::{DiscreteState, Residual};
@@ -24,6 +25,8 @@ const PROBE_BYTES: usize = 1 << 20;
 const MOST_CELLS: usize = 32;
 /// One action in so many takes the first step that it finds, whatever the style.
 const CARELESS: u8 = 32;
+/// Walks on idle workers look so often whether the search needs those again.
+const WORK_BETWEEN_PAUSES: u64 = 128;
 
 /// What a step can have against it.
 mod penalty {
@@ -124,12 +127,21 @@ impl<'s> Lane<'s> {
     }
 
     /// Walks on for some work, or until its run shows what is sought.
-    pub fn walk_on(&mut self, archive: &Archive, work: u64) -> Fallible<Option<Finding>> {
+    pub fn walk_on(
+        &mut self,
+        archive: &Archive,
+        work: u64,
+        team: Team<'_>,
+    ) -> Fallible<Option<Finding>> {
         if std::mem::replace(&mut self.archive, archive.number) != archive.number {
             (self.met, self.anchor) = (Features::default(), None);
         }
-        let end = self.walk.runner.work + work;
+        let (end, mut pause) = (self.walk.runner.work + work, 0);
         while self.walk.runner.work < end {
+            if self.walk.runner.work >= pause {
+                team.give_way();
+                pause = self.walk.runner.work + WORK_BETWEEN_PAUSES;
+            }
             let sight = match std::mem::replace(&mut self.course, Course::Idle) {
                 Course::Idle => self.begin(archive),
                 Course::Following(foothold, back) => self.follow(foothold, back),

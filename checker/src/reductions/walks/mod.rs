@@ -131,7 +131,7 @@ impl<'s> Hunt<'s> {
         let results = rules.team.map(&mut self.lanes, |_, lane| {
             let before = lane.walk.runner.work;
             lane.walk.seeks_loops = seeks_loops;
-            let walk_on = || lane.walk_on(archive, STRETCH.min(rules.most_work));
+            let walk_on = || lane.walk_on(archive, STRETCH.min(rules.most_work), rules.team);
             let result = (rules.limits.enforce(walk_on)).unwrap_or_else(|why| Err(why.into()));
             (result, lane.walk.runner.work - before)
         });

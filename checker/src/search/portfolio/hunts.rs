@@ -120,7 +120,7 @@ impl<'s> Hunts<'s> {
 
     /// Walks on the idle workers, until the search has shared another phase than so many.
     pub fn help(&self, phases: u64) {
-        let team = Team::new(self.context.threads, self.context.options);
+        let team = Team::new(self.context.threads, self.context.options).spare();
         while !self.recalls_help.load(Relaxed)
             && self.context.shared_phases.load(Relaxed) == phases
             && let Ok(mut entries) = self.entries.try_lock()
