@@ -174,7 +174,7 @@ impl<T: Lane> Store<T> {
 
     /// What a worker needs to read and write the discrete states, if they are compressed.
     pub fn cursor(&self) -> Option<Cursor> {
-        self.dictionary.is_used().then(|| Cursor::new(self.words))
+        Cursor::over(&self.dictionary, self.words)
     }
 
     /// The words of a discrete state as it is stored.

@@ -87,10 +87,6 @@ pub(super) struct Packer<'a> {
 }
 
 impl Packer<'_> {
-    fn cursor(self) -> Option<Cursor> {
-        self.dictionary.is_used().then(|| Cursor::new(self.words))
-    }
-
     /// Writes the messages that sorted outboxes have for a shard.
     pub fn pack<T: Lane>(
         self,
@@ -108,7 +104,7 @@ impl Packer<'_> {
             last_by_hash: HashMap::with_capacity(count),
             kernels: Kernels::fastest(),
         };
-        let (mut cursor, mut changes) = (self.cursor(), Vec::new());
+        let (mut cursor, mut changes) = (Cursor::over(self.dictionary, self.words), Vec::new());
         for outbox in outboxes {
             let numbers = outbox.for_shard(shard);
             numbers.iter().for_each(|&it| outbox.prefetch(it as usize));
@@ -165,7 +161,7 @@ impl Packer<'_> {
         if parcel.is_empty() {
             return Ok(());
         }
-        let (parcel, mut cursor) = (&mut parcel, self.cursor());
+        let (parcel, mut cursor) = (&mut parcel, Cursor::over(self.dictionary, self.words));
         let mut state = SmallVec::<[u64; 4]>::new();
         while !parcel.is_empty() {
             let label = Label::deserialize(parcel)?;

@@ -52,10 +52,10 @@ pub(crate) struct Cursor {
 type Held = [u64; ROOT_WORDS];
 
 impl Cursor {
-    /// Starts at a state of this many words, all zero.
-    pub fn new(words: usize) -> Self {
+    /// Starts at a state of this many words, all zero; unless the states are not compressed.
+    pub fn over(dictionary: &Dictionary, words: usize) -> Option<Self> {
         let inner = (words.div_ceil(2) / 2).max(1);
-        Self {
+        dictionary.is_used().then(|| Self {
             words: vec![0; 2 * (2 * inner + 1)],
             hash: 0,
             nodes: vec![[0, 0]; 3 * inner + 1],
@@ -63,7 +63,7 @@ impl Cursor {
             stale: Vec::new(),
             changed: (0..words as u32).collect(),
             held: Vec::new(),
-        }
+        })
     }
 
     /// The current state, perhaps with zeros after it, and the words that have changed since the
