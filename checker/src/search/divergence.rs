@@ -28,6 +28,8 @@ use crate::zone::{Block, Bound, ClockIndex, ClockUpdate, Constraint, Keys, Lane,
 
 /// The graph is searched for a cycle at most once in this many states.
 const STATES_PER_LOOK: usize = 256;
+/// The search in depth has one part in so many of the budget.
+const PART_IN_DEPTH: u64 = 8;
 
 struct Divergence<'q, 'e> {
     goal: &'q Goal,
@@ -35,11 +37,16 @@ struct Divergence<'q, 'e> {
     observer: ClockIndex,
     tick: i64,
     budget: u64,
+    /// The steps that do not reset the clock are taken depth first, and ticks before all.
+    is_deep: bool,
     effort: &'e mut Effort,
 }
 
 /// Gives `None` if a graph of `budget` states does not tell. The graph is smallest when `tick` is
 /// about the largest constant.
+///
+/// A cycle with a tick may be long, and breadth first would drown before it closes. Depth first may miss
+/// a short one, so it has only a part of the budget.
 pub(super) fn is_unbounded(
     context: &Context<'_>,
     goal: &Goal,
@@ -49,14 +56,21 @@ pub(super) fn is_unbounded(
     effort: &mut Effort,
 ) -> Result<Option<bool>, Undecided> {
     let observer = context.system.observer();
-    context.run(&mut Divergence {
-        goal,
-        clock,
-        observer,
-        tick,
-        budget,
-        effort,
-    })
+    let mut search = |budget, is_deep| {
+        context.run(&mut Divergence {
+            goal,
+            clock,
+            observer,
+            tick,
+            budget,
+            is_deep,
+            effort,
+        })
+    };
+    match search(budget / PART_IN_DEPTH, true)? {
+        None => search(budget, false),
+        known => Ok(known),
+    }
 }
 
 /// A packed state and a key. Only its equal subsumes it.
@@ -144,9 +158,21 @@ impl<T: Lane> Search for Exploration<'_, '_, '_, T> {
                 .is_some(),
         };
         self.goals.extend(source.filter(|_| holds));
+        let (clock, is_deep) = (job.clock, job.is_deep);
+        let mut wait = |next: Option<(Exact<T>, Option<Arrow>)>| {
+            let is_reset = |it: &ClockUpdate| (it.clock, it.from) == (clock, ClockIndex::ZERO);
+            match next {
+                Some(next)
+                    if is_deep && !next.1.iter().flat_map(|it| &it.updates).any(is_reset) =>
+                {
+                    waiting.push_front(next)
+                }
+                next => waiting.extend(next),
+            }
+        };
         symbolic.expand(|discrete, zones| {
             if discrete.step.fault.is_none() {
-                waiting.extend(successor(source, false, discrete, zones, keys));
+                wait(successor(source, false, discrete, zones, keys));
             }
             Ok(())
         })?;
@@ -157,7 +183,7 @@ impl<T: Lane> Search for Exploration<'_, '_, '_, T> {
         discrete
             .machine
             .set_clock(job.observer, ClockIndex::ZERO, 0);
-        waiting.extend(successor(source, true, discrete, zones, keys));
+        wait(successor(source, true, discrete, zones, keys));
         job.effort.explored += 1;
         let stored = self.incoming.len();
         if !stored.is_multiple_of(STATES_PER_LOOK) {
@@ -230,7 +256,7 @@ impl Job for Divergence<'_, '_> {
             &self.goal.formula,
             self.clock,
             self.tick,
-            self.budget,
+            (self.budget, self.is_deep),
         )
     }
 

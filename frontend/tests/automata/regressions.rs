@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tazo_checker::{Options, TraceKind, Verdict, verify};
+use tazo_checker::{Options, TraceKind, Value, Verdict, verify};
 
 use crate::support::{compiled, xta};
 
@@ -82,4 +82,62 @@ fn a_loop_stays_clear_of_what_would_block_or_join_it() {
         .replace("assign y", "sync c!; assign y")
         .replace("Low < High", "Low, High");
     check(&model, "E[] High.a && y < 1", "true");
+}
+
+#[test]
+fn a_clock_that_is_copied_and_in_a_diagonal_is_soon_found_unbounded() {
+    let model = "clock x[3];
+        int[0,2] v = 0, w = 0;
+        const int[0,2] K[3] = { 1, 0, 0 };
+        chan c[2];
+        broadcast chan d;
+        process P0() {
+          state l0, l1, l2; urgent l0; init l0;
+          trans
+            l0 -> l1 { guard x[2] - x[2] <= 0; assign w = K[v], x[2] = 0; },
+            l1 -> l2 { sync c[0]?; assign x[1] = 0, x[2] = 0; },
+            l2 -> l0 { guard v > 1 || x[2] - x[1] >= 0; assign x[1] = 0; },
+            l2 -> l2 { guard x[0] >= 1; sync d?; assign x[1] = x[1]; },
+            l0 -> l2 { guard x[0] >= 2; assign x[1] = 0; };
+        }
+        process P1() {
+          state l0 { x[0] <= 1 }, l1 { x[2] < 1 }; init l0;
+          trans
+            l0 -> l1 { sync d?; assign x[1] = x[0], x[1] = 0; },
+            l1 -> l0 { },
+            l0 -> l1 { sync d!; assign x[2] = x[0]; },
+            l0 -> l0 { assign x[1] = 0, x[0] = 0; },
+            l0 -> l0 { guard v != 1 || x[0] >= 1; assign x[1] = x[0], w = v; };
+        }
+        process P2() {
+          state l0, l1; init l0;
+          trans
+            l0 -> l1 { guard !(x[1] - x[0] < -2 && v <= 2); assign x[2] = x[2], x[0] = x[1]; },
+            l1 -> l0 { guard x[1] == 0; sync d!; assign x[1] = x[2], x[2] = x[1], x[1] = x[2]; },
+            l1 -> l0 { guard x[0] - x[2] <= 2; sync d!; assign x[2] = 0, x[1] = x[0]; },
+            l1 -> l1 { assign x[0] = 0, v = 2; };
+        }
+        system P0, P1, P2;";
+    // An offset anywhere raises the bounds of all the clocks, and so lengthens the cycles.
+    for model in [
+        model.into(),
+        model.replace("assign x[1] = 0; };", "assign x[1] = 1; };"),
+    ] {
+        let (mut model, options) = (xta(&model), Options::default());
+        let query = compiled(&mut model, "sup: x[1]").unwrap();
+        let outcome = verify(model.network(), &[query], &options)
+            .unwrap()
+            .remove(0);
+        assert_eq!(outcome.values, [Value::Unbounded]);
+        assert!(outcome.explored < 20_000, "{}", outcome.explored);
+    }
+}
+
+#[test]
+fn a_formula_over_all_pairs_of_clocks_has_few_convex_pieces() {
+    let model = "typedef int[0,6] id; clock x[id];
+        process P() { state a; init a; trans a -> a { select i : id; assign x[i] = 0; }; }
+        system P;";
+    let two_are_late = "exists (i : id) exists (j : id) i != j && x[i] >= 2 && x[j] >= 2";
+    check(model, &format!("A<> {two_are_late}"), "false");
 }

@@ -38,6 +38,9 @@ fn disjuncts(formula: &Residual) -> Fallible<Vec<Piece>> {
                 if pieces.len() > MAX_PIECES {
                     break;
                 }
+                if more.len() > 1 {
+                    pieces = largest(pieces);
+                }
             }
             pieces
         }
@@ -47,6 +50,31 @@ fn disjuncts(formula: &Residual) -> Fallible<Vec<Piece>> {
         return Err(Obstacle::TooManyCases(MAX_PIECES).into());
     }
     Ok(pieces)
+}
+
+/// The pieces that lie within no other, as far as their constraints show one by one. Without this, a
+/// conjunction of disjunctions over a few clocks has exponentially many pieces that are the same.
+fn largest(pieces: Vec<Piece>) -> Vec<Piece> {
+    let lies_within = |inner: &Piece, outer: &Piece| {
+        outer.iter().all(|asked| {
+            let is_alike = |it: &&Constraint| (it.left, it.right) == (asked.left, asked.right);
+            inner
+                .iter()
+                .filter(is_alike)
+                .any(|it| it.bound <= asked.bound)
+        })
+    };
+    let mut kept = Vec::new();
+    for mut piece in pieces {
+        poll();
+        piece.sort_unstable();
+        piece.dedup_by_key(|it| (it.left, it.right));
+        if !kept.iter().any(|it| lies_within(&piece, it)) {
+            kept.retain(|it| !lies_within(it, &piece));
+            kept.push(piece);
+        }
+    }
+    kept
 }
 
 /// Convex sets whose union is where a condition holds in the current discrete state.

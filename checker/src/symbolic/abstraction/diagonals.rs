@@ -146,6 +146,11 @@ fn add_guards(
     uses: &mut Uses<'_>,
 ) {
     let clocks = system.network.clocks.len();
+    let mut assignments = system.effects.iter().flat_map(|it| &it.assignments);
+    let limit = match assignments.any(|it| it.largest > 0) {
+        true => assumptions.limits[0],
+        false => 0,
+    };
     let largest = diagonal
         .thresholds
         .iter()
@@ -166,7 +171,6 @@ fn add_guards(
         // Offsets add up along a chain of copies, so there the assumed limit is all that is known.
         let copies = diagonal.active.is_none();
         for assignment in &effects.assignments {
-            let limit = assumptions.limits[0];
             let value = largest
                 + if copies {
                     limit
