@@ -7,6 +7,7 @@ use tazo_checker::{Outcome, Query};
 use tazo_frontend::{Diagnostic, DiagnosticKind, Excerpt, Model};
 use tazo_support::text;
 
+use crate::backing::Backing;
 use crate::message::{Message, Place};
 use crate::run::TraceView;
 use crate::spread::Spread;
@@ -65,6 +66,9 @@ pub struct Answer {
     /// The reductions that were not used, until they are [asked for](Self::explain_reductions).
     #[serde(skip)]
     unused_reductions: Vec<ReductionView>,
+    /// Present if a [certificate](crate::Session::with_certificate) was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub certificate: Option<Backing>,
     /// Present in a job of several ranks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) mpi: Option<Spread>,
@@ -248,6 +252,9 @@ impl fmt::Display for Answer {
         for ReductionView { name, used, detail } in &self.reductions {
             let no = if *used { "" } else { "no " };
             writeln!(f, "  {no}{name}: {}", text::one_line(detail))?;
+        }
+        if let Some(backing) = &self.certificate {
+            writeln!(f, "  {backing}")?;
         }
         if let Some(spread) = &self.mpi {
             writeln!(f, "  {spread}")?;

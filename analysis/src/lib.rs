@@ -31,6 +31,8 @@
 //! ```
 
 mod answer;
+mod backing;
+pub mod certificate;
 #[cfg(feature = "uml")]
 pub mod contents;
 mod error;

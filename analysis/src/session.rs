@@ -2,7 +2,7 @@
 //! searches and the wording after them.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -15,6 +15,7 @@ use tazo_support::order::InOrder;
 use tazo_support::{text, usage};
 
 use crate::answer::Answer;
+use crate::backing::Draft;
 use crate::error::{Error, Result};
 use crate::run::TraceView;
 use crate::spread::Spread;
@@ -38,6 +39,7 @@ pub struct Session {
     /// All but the checkpoint.
     options: Options,
     checkpoint: Option<PathBuf>,
+    certificate: Option<Draft>,
     started: Instant,
     /// The workers of the last search, for the next to use.
     idle: Arc<Mutex<Option<Verifier>>>,
@@ -58,6 +60,7 @@ impl Session {
         }
         Self {
             checkpoint: options.checkpoint.take(),
+            certificate: None,
             options,
             started: Instant::now(),
             idle: Arc::default(),
@@ -75,6 +78,14 @@ impl Session {
     #[must_use]
     pub fn with_checkpoint(self, checkpoint: Option<PathBuf>) -> Self {
         Self { checkpoint, ..self }
+    }
+
+    /// Makes the queries on automata add their verdicts to a [certificate](crate::certificate). The
+    /// searches for those that can have a proof then use no reduction but walks.
+    #[must_use]
+    pub fn with_certificate(mut self, draft: &Draft) -> Self {
+        self.certificate = Some(draft.clone());
+        self
     }
 
     /// Ends the running search soon, and every later one at once. Their queries are `unknown`.
@@ -143,12 +154,13 @@ impl Session {
         options
     }
 
-    /// Calls `take` with the index and the outcome of each query, as soon as that is known.
+    /// Calls `take` with the index and the outcome of each query, as soon as that is known. With `keeps`,
+    /// the searches use the session's checkpoint and its certificate.
     pub(crate) fn search(
         &self,
         model: &Model,
         queries: &[Query],
-        checkpoint: Option<&Path>,
+        keeps: bool,
         take: impl FnMut(usize, Outcome),
     ) -> Result<()> {
         if queries.is_empty() {
@@ -159,7 +171,9 @@ impl Session {
         let mut verifier = verifier.unwrap_or_else(|| Verifier::new(self.options.clone()));
         *verifier.options_mut() = self.options();
         verifier.options_mut().overflow = model.overflow();
-        verifier.options_mut().checkpoint = checkpoint.map(Path::to_owned);
+        verifier.options_mut().checkpoint = self.checkpoint.clone().filter(|_| keeps);
+        verifier.options_mut().recorder =
+            (self.certificate.as_ref().filter(|_| keeps)).map(Draft::recorder);
         let result = verifier.verify_each(model.network(), queries, take);
         *idle() = Some(verifier);
         result.map_err(|error| Error::Network(error.to_string()))
@@ -193,31 +207,28 @@ impl Session {
                 Err(diagnostic) => take(index, Answer::refused(&query.text, diagnostic)),
             }
         }
-        self.search(
-            model,
-            &compiled,
-            self.checkpoint.as_deref(),
-            |number, outcome| {
-                match &outcome.verdict {
-                    Verdict::Unknown(why @ Undecided::Checkpoint(_)) => {
-                        return refusal = Some(Error::Checkpoint(why.to_string()));
-                    }
-                    Verdict::Unknown(why @ Undecided::Ranks(_)) => {
-                        return refusal = Some(Error::Usage(why.to_string()));
-                    }
-                    _ => {}
+        self.search(model, &compiled, true, |number, outcome| {
+            match &outcome.verdict {
+                Verdict::Unknown(why @ Undecided::Checkpoint(_)) => {
+                    return refusal = Some(Error::Checkpoint(why.to_string()));
                 }
-                let formula = &queries[indices[number]].text;
-                let mut answer = Answer::new(model, formula, &compiled[number], &outcome);
-                answer.mpi =
-                    (self.options.ranks.as_ref()).map(|_| Spread::of(&compiled[number], &outcome));
-                if let Some(trace) = &outcome.trace {
-                    answer.trace = self.within(|| TraceView::new(model, trace)).ok();
-                    answer.trace_omitted = answer.trace.is_none();
+                Verdict::Unknown(why @ Undecided::Ranks(_)) => {
+                    return refusal = Some(Error::Usage(why.to_string()));
                 }
-                take(indices[number], answer);
-            },
-        )?;
+                _ => {}
+            }
+            let formula = &queries[indices[number]].text;
+            let mut answer = Answer::new(model, formula, &compiled[number], &outcome);
+            answer.mpi =
+                (self.options.ranks.as_ref()).map(|_| Spread::of(&compiled[number], &outcome));
+            answer.certificate = (self.certificate.as_ref())
+                .map(|it| it.claim(model, formula, &self.options, &outcome));
+            if let Some(trace) = &outcome.trace {
+                answer.trace = self.within(|| TraceView::new(model, trace)).ok();
+                answer.trace_omitted = answer.trace.is_none();
+            }
+            take(indices[number], answer);
+        })?;
         refusal.map_or(Ok(()), Err)
     }
 

@@ -31,6 +31,8 @@ pub struct Batch {
     pub jobs: Option<NonZeroUsize>,
     /// Give each query a process and an exploration of its own.
     pub separate: bool,
+    /// Make a certificate for each row and check it. The check has the row's limits once more.
+    pub certify: bool,
     /// Where rows are written as they finish, and resumed from; by default, in `./tazo-results`.
     pub results: Option<PathBuf>,
     /// Redo the rows that the results file already has.
@@ -66,6 +68,7 @@ impl Batch {
             ignored: None,
             jobs: None,
             separate: false,
+            certify: false,
             results: None,
             fresh: false,
             reference: None,

@@ -123,6 +123,11 @@ impl Row {
         self.record.met(Stop::Interrupted)
     }
 
+    /// Whether the verdict's proof was checked and accepted, if one was asked for.
+    pub fn is_certified(&self) -> Option<bool> {
+        self.record.answer.certificate.as_ref()?.certified
+    }
+
     /// Whether someone should look at the row.
     pub fn needs_attention(&self) -> bool {
         (self.result.status()).is_some_and(|status| status != Status::Success)

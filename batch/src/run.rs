@@ -124,7 +124,7 @@ pub(crate) fn settings(batch: &Batch) -> Result<Settings> {
     };
     let (search, reference) = (&batch.search, batch.reference.as_deref());
     Ok(Settings {
-        strategy: Strategy::new(search, batch.overflow),
+        strategy: Strategy::new(search, batch.overflow).certifying(batch.certify),
         threads: Some(search.threads).filter(|&threads| threads > 0),
         limits: Limits {
             seconds: (search.time_limit.unwrap_or(DEFAULT_TIME_LIMIT)).as_secs_f64(),

@@ -68,6 +68,8 @@ pub mod simulation;
 mod verify;
 
 pub use model::arithmetic::Overflow;
+#[doc(hidden)]
+pub use model::evidence;
 pub use model::fault::Fault;
 pub use model::obstacle::Obstacle;
 pub use model::options::{Options, Order, Progress, Reductions, TraceKind};

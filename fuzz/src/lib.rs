@@ -3,6 +3,9 @@
 use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
+use flate2::{Compression, write::GzEncoder};
+use tazo_certify::Certificate;
+use tazo_checker::Query;
 use tazo_checker::network::{EdgeId, LocationId, ProcessId};
 use tazo_frontend::uml::{Diagrams, crud, timed};
 use tazo_frontend::{Diagnostic, DiagnosticKind, Format, Loader, Model, ModelQuery};
@@ -102,6 +105,27 @@ pub fn timed(bytes: &[u8]) {
             let is_own_fault = is_generated && error.kind == DiagnosticKind::Syntax;
             assert!(!is_own_fault, "{error}");
         }
+    }
+}
+
+/// Checks the lines of a certificate, which are compressed here. No proof may show a wrong verdict.
+pub fn certificate(lines: &[u8]) {
+    static ASKED: LazyLock<(Model, Vec<Query>)> = LazyLock::new(|| {
+        let text = include_str!("../../cli/tests/cli/released/certified.xta");
+        let mut model = Loader::new().parse("subject", Format::UppaalXta, text).unwrap();
+        let satisfied = ["A[] P.work imply x <= 2", "E<> P.late", "A[] not deadlock", "E<> P.work && P.k == 2"];
+        let queries = satisfied.map(|it| model.query(it).unwrap().query.unwrap());
+        (model, queries.into())
+    });
+    let (model, queries) = &*ASKED;
+    let mut file = GzEncoder::new(Vec::new(), Compression::none());
+    file.write_all(lines).unwrap();
+    let Ok(mut certificate) = Certificate::open(Cursor::new(file.finish().unwrap())) else {
+        return;
+    };
+    while let Ok(Some(proof)) = certificate.next_proof() {
+        let findings = proof.check(model.network(), model.overflow(), queries, 1);
+        assert!(!findings.is_ok_and(|it| it.contains(&Ok(false))));
     }
 }
 

@@ -36,6 +36,7 @@ pub struct Arguments {
     exceptions: Option<PathBuf>,
     jobs: Option<String>,
     separate: bool,
+    certify: bool,
     results: Option<PathBuf>,
     fresh: bool,
     reference: Option<PathBuf>,
@@ -56,6 +57,7 @@ impl Arguments {
         batch.except = self.exceptions;
         batch.jobs = (self.jobs.map(|jobs| parsed("jobs", &jobs, parse_threads))).transpose()?;
         batch.separate = self.separate;
+        batch.certify = self.certify;
         batch.results = self.results;
         batch.fresh = self.fresh;
         batch.reference = self.reference;

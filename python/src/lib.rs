@@ -28,7 +28,7 @@ mod _native {
     #[pymodule_export]
     use crate::item::{Item, Model};
     #[pymodule_export]
-    use crate::model::{load, parse, verify, verify_each};
+    use crate::model::{certify, load, parse, verify, verify_each};
     #[pymodule_export]
     use crate::task::Task;
     #[pymodule_export]

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use tazo_analysis::{Answer, Format, Queries, Session};
+use serde_json::json;
+use tazo_analysis::certificate::Draft;
+use tazo_analysis::{Answer, Error, Format, Queries, Result, Session};
+use tazo_support::file::check_replaceable;
 
 use crate::item::{Item, Model};
 use crate::options::{Reading, Search, parsed};
@@ -39,14 +42,15 @@ pub fn parse(name: String, format: String, contents: Vec<u8>, reading: Reading) 
 #[pyfunction]
 pub fn verify(model: Model, formula: String, search: Search, explain: bool) -> PyResult<Task> {
     Task::start(move |sink| {
-        let session = sink.session(search.options()?);
-        send(
-            sink,
-            &session,
-            model.inner().verify(&formula, &session)?,
-            explain,
-        );
-        Ok(())
+        searching(sink, &search, |session| {
+            send(
+                sink,
+                session,
+                model.inner().verify(&formula, session)?,
+                explain,
+            );
+            Ok(())
+        })
     })
 }
 
@@ -60,10 +64,51 @@ pub fn verify_each(
     explain: bool,
 ) -> PyResult<Task> {
     Task::start(move |sink| {
-        let (session, mut queries) = (sink.session(search.options()?), Queries::formulas(formulas));
+        let mut queries = Queries::formulas(formulas);
         queries.file = file;
-        (model.inner()).verify_each(&queries, &session, |it| send(sink, &session, it, explain))
+        searching(sink, &search, |session| {
+            (model.inner()).verify_each(&queries, session, |it| send(sink, session, it, explain))
+        })
     })
+}
+
+/// Checks a certificate.
+#[pyfunction]
+pub fn certify(
+    model: Model,
+    file: PathBuf,
+    formulas: Vec<String>,
+    search: Search,
+) -> PyResult<Task> {
+    Task::start(move |sink| {
+        let report = (model.inner()).certify(&file, &formulas, &sink.session(search.options()?))?;
+        let fields = json!({ "accepted": report.is_accepted(), "claims": report.claims });
+        sink.send(Item::new("result", &fields, report));
+        Ok(())
+    })
+}
+
+/// Does some searches, and then saves their certificate if one is wanted.
+fn searching(
+    sink: &Sink,
+    search: &Search,
+    work: impl FnOnce(&Session) -> Result<()>,
+) -> Result<()> {
+    let session = sink.session(search.options()?);
+    let Some(file) = search.certificate() else {
+        return work(&session);
+    };
+    check_replaceable(file).map_err(Error::io("write", file))?;
+    if Format::of(file).is_some() && file.exists() {
+        return Err(Error::in_file(
+            file,
+            None,
+            "it holds a model; give another name",
+        ));
+    }
+    let draft = Draft::new()?;
+    work(&session.with_certificate(&draft))?;
+    draft.save(file)
 }
 
 fn send(sink: &Sink, session: &Session, mut answer: Answer, explain_reductions: bool) {

@@ -1,6 +1,7 @@
 //! Options, which Python gives in the spellings of the command line.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use pyo3::prelude::*;
 use tazo_analysis::spelling::{
@@ -19,6 +20,11 @@ pub fn parsed<T>(name: &str, text: &str, parse: impl Fn(&str) -> Result<T, Strin
 pub struct Search(BTreeMap<String, String>);
 
 impl Search {
+    /// The file to write a certificate to.
+    pub fn certificate(&self) -> Option<&Path> {
+        self.0.get("certificate").map(Path::new)
+    }
+
     pub fn options(&self) -> Result<Options> {
         let mut options = Options::default();
         for (name, text) in &self.0 {
@@ -33,6 +39,7 @@ impl Search {
                 }
                 "memory_limit" => options.memory_limit = Some(parsed(name, text, parse_size)?),
                 "checkpoint" => options.checkpoint = Some(text.into()),
+                "certificate" => {}
                 "seed" => options.seed = parsed(name, text, parse_number)?,
                 _ => return Err(Error::Usage(format!("a search has no option {name}"))),
             }

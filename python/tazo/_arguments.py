@@ -47,6 +47,8 @@ class QueryOptions(VerifyOptions, total=False):
 
     query_time_limit: float | None
     """Seconds for each query, not counting the time that it waits for others."""
+    certificate: Path | None
+    """A file for the proofs of the verdicts, which `Model.certify` checks."""
 
 
 def search(options: Mapping[str, object], allowed: type = SearchOptions) -> dict[str, str]:

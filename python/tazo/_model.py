@@ -11,10 +11,10 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Literal, SupportsIndex, overload
 
 from . import _arguments, _native, _task
-from ._arguments import Overflow, Path, QueryOptions
+from ._arguments import Limits, Overflow, Path, QueryOptions
 from ._record import from_item, from_json
 from .errors import InputWarning
-from .records import Answer, Message, Progress
+from .records import Answer, CertifyReport, Message, Progress
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -116,6 +116,17 @@ class Model:
         task = _native.verify_each(self._native, file, formulas, search, explain_reductions)
         with closing(_task.results(task, _task.shown_as(Progress, progress))) as items:
             yield from map(self._answer, items)
+
+    def certify(
+        self, certificate: Path, queries: str | Iterable[str] = (), **limits: Unpack[Limits]
+    ) -> CertifyReport:
+        """Check a certificate against this model, as `tazo certify` does.
+
+        It must decide each of `queries`; with none, it must prove all of its own claims.
+        """
+        file, search = os.fspath(certificate), _arguments.search(limits, Limits)
+        task = _native.certify(self._native, file, _arguments.texts(queries), search)
+        return from_item(CertifyReport, _task.result(task))
 
     def _answer(self, item: _native.Item) -> Answer:
         return from_item(Answer, item, constants=self.constants)

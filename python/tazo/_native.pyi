@@ -11,6 +11,7 @@ __all__ = [
     "Model",
     "Task",
     "batch",
+    "certify",
     "crud",
     "load",
     "main",
@@ -48,6 +49,7 @@ def verify(model: Model, formula: str, search: _Search, explain: bool) -> Task: 
 def verify_each(
     model: Model, file: str | None, formulas: Sequence[str], search: _Search, explain: bool
 ) -> Task: ...
+def certify(model: Model, file: str, formulas: Sequence[str], search: _Search) -> Task: ...
 def crud(files: Sequence[str], settings: str | None, search: _Search) -> Task: ...
 def timed(
     files: Sequence[str],

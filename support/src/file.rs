@@ -13,8 +13,16 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 
 /// Creates or replaces a file in one step.
 pub fn replace(target: &Path, contents: &[u8]) -> io::Result<()> {
+    replace_with(target, |file| file.write_all(contents))
+}
+
+/// As [`replace`], for contents that are written bit by bit.
+pub fn replace_with(
+    target: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let mut draft = draft(target)?;
-    draft.as_file_mut().write_all(contents)?;
+    write(draft.as_file_mut())?;
     draft.persist(target)?;
     Ok(())
 }

@@ -4,6 +4,11 @@ use std::fmt;
 
 use indicatif::{HumanBytes, HumanCount};
 
+/// `yes` or `no`.
+pub fn yes_or_no(truth: bool) -> &'static str {
+    if truth { "yes" } else { "no" }
+}
+
 /// `1,234,567`.
 pub fn number(value: u64) -> String {
     HumanCount(value).to_string()

@@ -31,7 +31,8 @@ impl Launcher<'_> {
 
     /// Has a worker answer queries.
     pub fn check(self, check: Check) -> Reply<Checked> {
-        let limits = check.limits.with_saving(check.checkpoint.is_some());
+        let limits = check.limits.with_certifying(check.strategy.certifies);
+        let limits = limits.with_saving(check.checkpoint.is_some());
         self.request(&Request::Check(check), limits)
     }
 

@@ -59,6 +59,8 @@ pub struct Strategy {
     seed: u64,
     trace: Option<String>,
     overflow: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub certifies: bool,
 }
 
 impl Strategy {
@@ -69,7 +71,12 @@ impl Strategy {
             seed: options.seed,
             trace: options.trace.map(|kind| kind.word().to_owned()),
             overflow: overflow.map(|rule| rule.word().to_owned()),
+            certifies: false,
         }
+    }
+
+    pub fn certifying(self, certifies: bool) -> Self {
+        Self { certifies, ..self }
     }
 
     pub fn wants_traces(&self) -> bool {

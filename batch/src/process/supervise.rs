@@ -45,6 +45,12 @@ impl Limits {
         }
     }
 
+    /// These limits, with time to check a certificate if `certifies`.
+    pub fn with_certifying(self, certifies: bool) -> Self {
+        let seconds = self.seconds * if certifies { 2.0 } else { 1.0 };
+        Self { seconds, ..self }
+    }
+
     /// Where to kill a program that watches these limits itself, and needs a little more to stop
     /// and say how far it came.
     pub fn with_grace(self) -> Self {

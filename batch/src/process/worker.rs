@@ -9,9 +9,12 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
+use tazo_analysis::certificate::Draft;
 use tazo_analysis::contents::Reader;
 use tazo_analysis::timed::{self, Activities};
-use tazo_analysis::{Answer, Diagrams, Error, Loader, Queries, Result, Session, Status, json};
+use tazo_analysis::{
+    Answer, Diagrams, Error, Loader, Options, Queries, Result, Session, Status, json,
+};
 use tazo_support::usage::{self, Scope};
 
 use super::program::WORKER_COMMAND;
@@ -59,10 +62,17 @@ fn check(check: Check, interrupt: Arc<AtomicBool>) -> Result<String> {
     let warned = Arc::clone(&unsaved);
     options.warn = Some(Arc::new(move |warning| _ = warned.set(warning.to_owned())));
     options.interrupt = interrupt;
+    let certifying = check.strategy.certifies.then(|| options.clone());
     let (session, path) = (Session::new(options), Path::new(&check.path));
     let constants = check.subject.constants;
     let queries = match check.subject.command {
-        Checker::Verify => verify(path, &constants.loader(overflow), check.formulas, &session)?,
+        Checker::Verify => verify(
+            path,
+            &constants.loader(overflow),
+            check.formulas,
+            &session,
+            certifying,
+        )?,
         Checker::Timed if constants.is_empty() => timed(path, check.formulas, &session)?,
         Checker::Timed => {
             return Err(Error::Usage(
@@ -79,11 +89,13 @@ fn check(check: Check, interrupt: Arc<AtomicBool>) -> Result<String> {
     Ok(session.worded(&mut checked, omit_traces, json::line))
 }
 
+/// With options for `certifying`, it also makes a certificate, and checks that under them.
 fn verify(
     path: &Path,
     loader: &Loader,
     formulas: Vec<String>,
     session: &Session,
+    certifying: Option<Options>,
 ) -> Result<Vec<Answer>> {
     let (count, queries) = (formulas.len(), Queries::formulas(formulas));
     let read = || {
@@ -93,6 +105,13 @@ fn verify(
             .map(|compiled| (model, compiled))
     };
     match session.within(read).flatten() {
+        Ok((model, compiled)) if let Some(options) = certifying => {
+            let draft = Draft::new()?;
+            let mut answers =
+                (session.clone().with_certificate(&draft)).answers(&model, &compiled)?;
+            draft.certify(&model, &mut answers, &Session::new(options));
+            Ok(answers)
+        }
         Ok((model, compiled)) => match session.answers(&model, &compiled) {
             // The fault is not the row's, so a later batch must run it again.
             Err(Error::Checkpoint(cause)) => Ok(vec![Answer::aborted(&cause); count]),

@@ -28,6 +28,11 @@ const COLUMNS: [Column; 20] = [
     ("query_source", |row| cell(row.query_source.as_ref())),
 ];
 
+/// The last column, of a batch that certifies.
+const CERTIFIED: Column = ("certified", |row| {
+    (row.is_certified() == Some(true)).to_string()
+});
+
 fn cell(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
@@ -38,8 +43,11 @@ fn theirs<T: ToString>(row: &Row, field: fn(&Reference) -> Option<T>) -> String 
 
 /// The report as CSV. A cell that a spreadsheet would run starts with an apostrophe.
 pub fn csv(report: &Report) -> String {
-    let header = COLUMNS.map(|(name, _)| name.to_owned());
-    let rows = (report.rows.iter()).map(|row| COLUMNS.map(|(_, value)| inert(value(row))));
+    let certifies = report.rows.iter().any(|row| row.is_certified().is_some());
+    let columns = || COLUMNS.into_iter().chain(certifies.then_some(CERTIFIED));
+    let header = Vec::from_iter(columns().map(|(name, _)| name.to_owned()));
+    let rows =
+        (report.rows.iter()).map(|row| columns().map(|(_, value)| inert(value(row))).collect());
     // Where a semicolon parts the columns, only quotes keep the rest of a cell from starting one.
     let mut writer = (csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric))
         .from_writer(Vec::new());

@@ -28,6 +28,7 @@ pub fn text(report: &Report, brief: bool) -> String {
     if !notable.is_empty() {
         sections.push(notable.into_iter().map(|row| details(row)).collect());
     }
+    sections.extend(uncertified(&rows));
     sections.extend(warnings(&rows));
     sections.extend(silent_references(&rows));
     sections.push(summary(report));
@@ -52,6 +53,8 @@ fn query_sources(rows: &[&Row]) -> String {
 
 fn table(rows: &[&Row]) -> String {
     let mut titles = vec!["result", "model", "query", "verdict", "expected"];
+    let certifies = rows.iter().any(|row| row.is_certified().is_some());
+    titles.extend(certifies.then_some("certified"));
     titles.extend([">stored", ">time", ">memory"]);
     if rows.iter().any(|row| row.record.reference.is_some()) {
         titles.extend(["reference", ">stored", ">time", ">memory"]);
@@ -67,6 +70,7 @@ fn table(rows: &[&Row]) -> String {
             answer.result(),
             row.expected.clone().unwrap_or_default(),
         ];
+        cells.extend(certifies.then(|| text::yes_or_no(row.is_certified() == Some(true)).into()));
         cells.extend(figures(
             ran.then_some(answer.stored),
             Some(answer.seconds).filter(|seconds| ran || *seconds > 0.0),
@@ -102,6 +106,22 @@ fn details(row: &Row) -> String {
     format!("{result} {title}\n  {explanation}\n")
 }
 
+/// How many rows have no certificate, for each reason.
+fn uncertified(rows: &[&Row]) -> Option<String> {
+    let mut counts = IndexMap::new();
+    for backing in rows.iter().flat_map(|row| &row.record.answer.certificate) {
+        (backing.reason.iter()).for_each(|reason| *counts.entry(reason).or_insert(0) += 1);
+    }
+    let line = |(reason, count): (&String, usize)| {
+        format!(
+            "{} not certified: {}\n",
+            text::count(count, "row"),
+            text::one_line(reason)
+        )
+    };
+    (!counts.is_empty()).then(|| counts.into_iter().map(line).collect())
+}
+
 /// Each different warning, once.
 fn warnings(rows: &[&Row]) -> Option<String> {
     let warnings = rows.iter().flat_map(|row| &row.record.answer.warning);
@@ -132,6 +152,9 @@ pub fn summary(report: &Report) -> String {
         *counts.entry(row.result).or_insert(0) += 1;
     }
     let counts = (counts.iter()).map(|(result, count)| format!("{count} {}", result.name()));
+    let certified = report.rows.iter().filter_map(Row::is_certified);
+    let certified = certified.map(usize::from).reduce(|a, b| a + b);
+    let certified = certified.map_or(String::new(), |count| format!("; {count} certified"));
     let mut notes = vec![text::seconds(report.seconds)];
     let resumed = report.rows.iter().filter(|row| row.resumed).count();
     notes.extend((resumed > 0).then(|| format!("{resumed} from an earlier run")));
@@ -145,7 +168,7 @@ pub fn summary(report: &Report) -> String {
         ),
     };
     format!(
-        "{interruption}{}: {} ({})\n",
+        "{interruption}{}: {}{certified} ({})\n",
         text::count(report.rows.len(), "row"),
         counts.collect::<Vec<_>>().join(", "),
         notes.join("; ")

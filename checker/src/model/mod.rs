@@ -3,6 +3,7 @@
 //! These are the types of the public API. They depend on nothing else in the crate.
 
 pub(crate) mod arithmetic;
+pub mod evidence;
 pub(crate) mod fault;
 pub mod network;
 pub(crate) mod obstacle;

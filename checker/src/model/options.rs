@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use super::evidence::Recorder;
 use super::ranks::Ranks;
 use crate::Overflow;
 
@@ -47,6 +48,10 @@ pub struct Options {
     /// only rank 0 gets outcomes. For `tazo verify --mpi`.
     #[doc(hidden)]
     pub ranks: Option<Arc<dyn Ranks>>,
+    /// Gets the states behind each verdict of `A[]` and `E<>`, whose outcomes then have
+    /// [evidence](crate::Outcome::evidence). For `tazo verify --certificate`.
+    #[doc(hidden)]
+    pub recorder: Option<Arc<dyn Recorder>>,
     /// The least width of a zone's bounds, in bits: 16, 32 or 64. For tests; a wider one is taken
     /// whenever the constants need it.
     #[doc(hidden)]

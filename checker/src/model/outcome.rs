@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use super::evidence::Evidence;
 use crate::network::Site;
 use crate::trace::Trace;
 use crate::{Fault, Obstacle, ReductionUse, Traffic};
@@ -41,6 +42,12 @@ pub struct Outcome {
     /// Present if its last search was spread over [ranks](crate::Options::ranks).
     #[doc(hidden)]
     pub traffic: Option<Traffic>,
+    /// Present if the query is decided, and there is a [recorder](crate::Options::recorder).
+    #[doc(hidden)]
+    pub evidence: Option<Evidence>,
+    /// For the sake of evidence, the search had no reduction but walks.
+    #[doc(hidden)]
+    pub is_unreduced: bool,
 }
 
 /// Whether a query holds.

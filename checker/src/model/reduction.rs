@@ -46,7 +46,27 @@ impl fmt::Display for Reduction {
     }
 }
 
+impl Reductions {
+    pub(crate) fn allow(self, reduction: Reduction) -> bool {
+        match reduction {
+            Reduction::Symmetry => self.symmetry,
+            Reduction::LocalTime => self.local_time,
+            Reduction::Walks => self.walks,
+            Reduction::PartialOrder => self.partial_order,
+            Reduction::SweepLine => self.sweep_line,
+        }
+    }
+}
+
 impl Reduction {
+    const ALL: [Self; 5] = [
+        Self::Symmetry,
+        Self::LocalTime,
+        Self::Walks,
+        Self::PartialOrder,
+        Self::SweepLine,
+    ];
+
     pub(crate) fn used(self, how: impl Into<String>) -> ReductionUse {
         ReductionUse {
             reduction: self,
@@ -66,27 +86,13 @@ impl Reduction {
 
 /// One record for each reduction: the last that a search left, if it left any.
 pub(crate) fn summary(allowed: Reductions, records: &[ReductionUse]) -> Vec<ReductionUse> {
-    let Reductions {
-        symmetry,
-        local_time,
-        walks,
-        partial_order,
-        sweep_line,
-    } = allowed;
-    let reductions = [
-        (Reduction::Symmetry, symmetry),
-        (Reduction::LocalTime, local_time),
-        (Reduction::Walks, walks),
-        (Reduction::PartialOrder, partial_order),
-        (Reduction::SweepLine, sweep_line),
-    ];
-    let record = |(reduction, allowed): (Reduction, bool)| {
+    let record = |reduction: Reduction| {
         let last = records.iter().rfind(|last| last.reduction == reduction);
         match last {
-            _ if !allowed => reduction.unused("it is switched off"),
+            _ if !allowed.allow(reduction) => reduction.unused("it is switched off"),
             Some(last) => last.clone(),
             None => reduction.unused("it does not serve this kind of search"),
         }
     };
-    reductions.map(record).into()
+    Reduction::ALL.map(record).into()
 }

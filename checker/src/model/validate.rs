@@ -90,7 +90,8 @@ impl Network {
     }
 
     /// Checks a query against this network.
-    pub(crate) fn validate_query(&self, query: &Query) -> Result<(), InvalidNetwork> {
+    #[doc(hidden)]
+    pub fn validate_query(&self, query: &Query) -> Result<(), InvalidNetwork> {
         blame(Validator::new(self)?.query(query), || "query".to_owned())
     }
 }

@@ -285,12 +285,13 @@ impl<'s, T: Lane> Explorer<'s, T> {
         };
         let mut worker =
             (self.workers[thread].lock()).expect("a worker that panics ends the search");
-        // A skipped state would be explored before its rank is due, and without its local zone.
+        // A skipped state would be explored before its rank is due and without its local zone, and a
+        // certificate would lack it.
         let is_ordered = matches!(
             self.store.strategy(),
             Strategy::Shortest | Strategy::Earliest
         );
-        let skips = !is_ordered && !self.local.active;
+        let skips = !is_ordered && !self.local.active && self.context.options.recorder.is_none();
         outbox.truncate(0);
         let mut expansion = Expansion {
             rules,

@@ -10,6 +10,7 @@ mod liveness;
 mod pace;
 mod portfolio;
 mod reach;
+mod recording;
 mod route;
 mod saving;
 mod spacing;

@@ -27,6 +27,8 @@ impl Outcome {
             waiting,
             walks: effort.walks,
             traffic: effort.traffic,
+            evidence: None,
+            is_unreduced: false,
             trace_omitted: false,
             wrapped: None,
             explored: effort.explored,
@@ -84,11 +86,11 @@ pub(super) fn answer(
                 End::Failed(verdict) => verdict,
                 _ => satisfied_if(witnessed == *wanted),
             };
-            Outcome::plain(options, verdict, answer.effort, &answer.reductions).traced(
-                options,
-                witnessed,
-                answer.trace,
-            )
+            let outcome = Outcome {
+                evidence: answer.evidence,
+                ..Outcome::plain(options, verdict, answer.effort, &answer.reductions)
+            };
+            outcome.traced(options, witnessed, answer.trace)
         }
         Question::Run(from, always, wanted) => {
             let (found, trace, effort, records) = liveness(context, from.as_deref(), always);

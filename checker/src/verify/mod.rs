@@ -1,6 +1,7 @@
 //! Answers a list of queries with as few searches as suit them.
 
 mod answer;
+mod certifying;
 mod claims;
 mod question;
 mod ranks;
@@ -19,6 +20,7 @@ use crate::symbolic::compile::{Compiler, System};
 use crate::{InvalidNetwork, Options, Outcome, Query, Undecided, Verdict};
 use question::{Question, compile};
 use solo::SoloTrials;
+use task::Task;
 use turns::take_turns;
 use workers::Workers;
 
@@ -151,7 +153,14 @@ impl Verifier {
         take: &mut dyn FnMut(usize, Outcome),
     ) {
         let (options, system, questions) = (&self.options, &compiled.system, &compiled.questions);
-        let mut context = Context::new(system, options, limits);
+        let (recording, plain) = (
+            certifying::options(options, system),
+            Options {
+                recorder: None,
+                ..options.clone()
+            },
+        );
+        let mut context = Context::new(system, &plain, limits);
         context.checkpoint = compiled.checkpoint.as_ref();
         let alone = |query: usize, time| {
             let options = Options {
@@ -162,9 +171,16 @@ impl Verifier {
             };
             (verify(system.network, from_ref(&queries[query]), &options).ok()?).pop()
         };
+        let take = &mut |query: usize, mut outcome| {
+            certifying::complete(options, system, &questions[query], &mut outcome);
+            take(query, outcome);
+        };
         let mut lead = |context: &Context<'_>| {
+            let mut recorded = context.fork();
+            recorded.options = recording.as_ref().unwrap_or(&plain);
+            let tasks = Task::all(context, &recorded, questions);
             let trials = SoloTrials::new((options, &context.limits), queries.len(), &alone, take);
-            take_turns(&self.workers, context, questions, trials);
+            take_turns(&self.workers, context, (questions, tasks), trials);
         };
         match &options.ranks {
             None => lead(&context),

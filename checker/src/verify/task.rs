@@ -18,6 +18,7 @@ struct Footprint {
     strategy: Strategy,
     /// Which values are wanted of a clock that is measured.
     sense: Option<Sense>,
+    is_recorded: bool,
 }
 
 /// Gives nothing for a question without targets.
@@ -41,6 +42,7 @@ fn footprint(context: &Context<'_>, question: &Question) -> Option<Footprint> {
         deadlock: goal.condition.mentions_deadlock(),
         strategy: context.strategy(objective == Objective::Witness),
         sense,
+        is_recorded: context.options.recorder.is_some(),
     })
 }
 
@@ -69,10 +71,19 @@ pub(super) enum News<'s> {
 }
 
 impl<'s> Task<'s> {
-    /// The tasks for all the questions, in the order of their first.
-    pub fn all(context: &Context<'s>, questions: &[Question]) -> Vec<Self> {
+    /// The tasks for all the questions, in the order of their first. `recording` is for those whose
+    /// verdicts can have evidence.
+    pub fn all(
+        context: &Context<'s>,
+        recording: &Context<'s>,
+        questions: &[Question],
+    ) -> Vec<Self> {
         let (mut tasks, mut shared) = (Vec::<Self>::new(), Vec::new());
         for (index, question) in questions.iter().enumerate() {
+            let context = match question {
+                Question::State(..) => recording,
+                _ => context,
+            };
             let stage = match footprint(context, question) {
                 Some(footprint)
                     if let Some(&(_, task)) =

@@ -80,13 +80,13 @@ struct Turns<'t, 's> {
 }
 
 /// Gives the trials the outcome of each question, as soon as that is known.
-pub(super) fn take_turns(
+pub(super) fn take_turns<'s>(
     workers: &Workers,
-    context: &Context<'_>,
-    questions: &[Question],
+    context: &Context<'s>,
+    (questions, tasks): (&[Question], Vec<Task<'s>>),
     trials: SoloTrials<'_>,
 ) {
-    let ((sender, events), tasks) = (mpsc::channel(), Task::all(context, questions));
+    let (sender, events) = mpsc::channel();
     // Measuring takes as long as a small search, and one question never has to wait.
     let resident = match questions.len() {
         1 => 0,

@@ -149,6 +149,31 @@ impl Dbm {
         })
     }
 
+    /// Few constraints that describe the zone, given that no clock is negative (Larsen, Larsson,
+    /// Pettersson and Yi, 1997). Of clocks whose differences are fixed, the first stands for all.
+    pub fn fewest_constraints(&self) -> impl Iterator<Item = Constraint> + '_ {
+        let is_tied = |i, j| self.at(i, j) + self.at(j, i) == Bound::ZERO;
+        let first = |i| (0..i).find(|&j| is_tied(i, j)).unwrap_or(i);
+        let firsts = Vec::from_iter((0..self.dimension).map(first));
+        let is_needed = move |&(i, j): &(usize, usize)| {
+            let is_detour = |k| {
+                firsts[k] == k && k != i && k != j && self.at(i, k) + self.at(k, j) <= self.at(i, j)
+            };
+            let says_nothing = i == j
+                || self.at(i, j) == Bound::INFINITY
+                || (i, self.at(i, j)) == (0, Bound::ZERO);
+            match (firsts[i], firsts[j]) {
+                _ if says_nothing => false,
+                own if own == (i, j) => !(0..self.dimension).any(is_detour),
+                own => own == (i, i) || own == (j, j),
+            }
+        };
+        let pairs = (0..self.dimension).flat_map(|i| (0..self.dimension).map(move |j| (i, j)));
+        pairs.filter(is_needed).map(|(i, j)| {
+            Constraint::new(ClockIndex(i as u32), ClockIndex(j as u32), self.at(i, j))
+        })
+    }
+
     /// Appends disjoint zones that hold the valuations that break some of the constraints.
     pub fn subtract(self, constraints: &[Constraint], rest: &mut Vec<Self>) {
         poll();

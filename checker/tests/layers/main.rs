@@ -102,6 +102,21 @@ fn the_interpreter_knows_nothing_of_zones_or_compiled_code() {
     assert_eq!(used, &BTreeSet::from(expected));
 }
 
+/// A certificate vouches for a search only as long as its checker shares none of the engine's reasoning.
+#[test]
+fn the_checker_of_certificates_uses_only_types_and_limits() {
+    let imports = imports(&sources()).into_iter();
+    let used = imports.filter(|(from, to)| from[0] == "tazo_certify" && to[0] != from[0]);
+    let used = BTreeSet::from_iter(used.map(|(_, to)| to[..to.len().min(3)].join("::")));
+    let is_allowed = |it: &&String| {
+        it.starts_with("tazo_checker::model") || *it == "tazo_checker::support::limits"
+    };
+    assert!(
+        !used.is_empty() && used.iter().all(|it| is_allowed(&it)),
+        "{used:?}"
+    );
+}
+
 #[test]
 fn the_architecture_page_points_at_code_that_is_there() {
     let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs");

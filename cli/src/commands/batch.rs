@@ -52,6 +52,9 @@ pub struct Args {
     /// Give each query a process and an exploration of its own
     #[arg(long)]
     separate: bool,
+    /// Have each verdict of A[] and E<> proved, and the proof checked, within the limits once more
+    #[arg(long, conflicts_with = "checkpoint")]
+    certify: bool,
     /// Where rows are written as they finish, and resumed from [default: in ./tazo-results]
     #[arg(long, value_name = "FILE.jsonl")]
     results: Option<PathBuf>,
@@ -119,6 +122,7 @@ impl Args {
         batch.ignored = self.junit.clone();
         batch.jobs = self.jobs;
         batch.separate = self.separate;
+        batch.certify = self.certify;
         batch.results = self.results.clone();
         batch.fresh = self.fresh;
         batch.reference = self.reference.clone();

@@ -1,6 +1,7 @@
 //! The subcommands. Each is a module with `Args` and `run(&Args) -> Result<Status>`.
 
 mod batch;
+mod certify;
 mod check;
 mod compare;
 mod completions;
@@ -42,6 +43,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Verify(verify::Args),
+    Certify(certify::Args),
     Check(check::Args),
     Crud(crud::Args),
     Translate(translate::Args),
@@ -69,6 +71,7 @@ impl Command {
         };
         match self {
             Self::Verify(args) => verify::run(args),
+            Self::Certify(args) => certify::run(args),
             Self::Check(args) => check::run(args),
             Self::Crud(args) => crud::run(args),
             Self::Translate(args) => translate::run(args),

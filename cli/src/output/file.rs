@@ -6,13 +6,13 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{self, Path, PathBuf};
 
 use tazo_analysis::{Error, Result};
 use tazo_frontend::Format;
 use tazo_frontend::uml::Diagrams;
-use tazo_support::file::{check_replaceable, has_extension, replace};
+use tazo_support::file::{check_replaceable, has_extension, replace_with};
 
 /// The most symbolic links that are followed in a row, as in Linux.
 const MAX_LINKS: usize = 40;
@@ -106,15 +106,19 @@ impl OutputFile {
 
     /// Creates or replaces the file in one step, or adds to the stream.
     pub fn write(&self, contents: impl AsRef<[u8]>) -> Result<()> {
-        let contents = contents.as_ref();
+        self.write_with(|stream| stream.write_all(contents.as_ref()))
+    }
+
+    /// As [`Self::write`], for contents that are written bit by bit.
+    pub fn write_with(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let written = match &self.target {
-            Some(target) => replace(target, contents),
+            Some(target) => replace_with(target, write),
             // Opened anew, a redirected stdout would have a position of its own in the file.
             None if FileId::of(&self.path) == FileId::of(Path::new("/dev/stdout")) => {
-                return super::print(String::from_utf8_lossy(contents));
+                return super::print_with(write);
             }
             None => (File::options().append(true).open(&self.path))
-                .and_then(|mut stream| stream.write_all(contents)),
+                .and_then(|mut stream| write(&mut stream)),
         };
         written.map_err(Error::io("write", &self.path))
     }

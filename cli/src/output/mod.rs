@@ -11,8 +11,12 @@ use tazo_frontend::{Diagnostic, DiagnosticKind};
 
 /// Writes to stdout. A reader that has left, as `head` does, changes no exit status.
 pub fn print(text: impl Display) -> Result<()> {
+    print_with(|stdout| write!(stdout, "{text}"))
+}
+
+fn print_with(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut stdout = BufWriter::new(io::stdout().lock());
-    match write!(stdout, "{text}").and_then(|()| stdout.flush()) {
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::io("write to", "stdout")(error))
         }

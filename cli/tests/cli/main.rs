@@ -4,6 +4,7 @@ mod arithmetic;
 mod batch;
 mod batch_files;
 mod browser;
+mod certificates;
 mod checkpoints;
 mod conform;
 mod conform_channels;

@@ -73,6 +73,7 @@ impl Loader {
         let overflow = self.overflow.unwrap_or(overflow);
         let mut model = Model {
             lowerer: Lowerer::new(dialect, overflow, &self.constants),
+            overrides: self.constants.clone(),
             templates: 0,
             queries: Vec::new(),
             warnings: Vec::new(),

@@ -21,6 +21,7 @@ use crate::{Diagnostic, DiagnosticKind, Excerpt};
 #[derive(Clone, Debug)]
 pub struct Model {
     lowerer: Lowerer,
+    overrides: Vec<(String, i32)>,
     templates: usize,
     queries: Vec<QueryText>,
     warnings: Vec<Diagnostic>,
@@ -71,6 +72,11 @@ impl Model {
     /// results wrap in UPPAAL's formats, and are errors in TChecker's.
     pub fn overflow(&self) -> Overflow {
         self.lowerer.overflow
+    }
+
+    /// The constants that were [set](Loader::set), with their values.
+    pub fn overrides(&self) -> &[(String, i32)] {
+        &self.overrides
     }
 
     /// The warning about a result that has wrapped: in a constant of the model or of its queries so

@@ -6,8 +6,10 @@
 from .._record import Record
 from .automata import (
     Answer,
+    Backing,
     DisabledEdge,
     Edge,
+    Evidence,
     Message,
     Position,
     Progress,
@@ -19,6 +21,7 @@ from .automata import (
     Verdict,
 )
 from .batches import BatchProgress, BatchReport, Reference, Row
+from .certificates import CertifyReport, Claim
 from .uml import (
     Action,
     Conclusion,
@@ -40,13 +43,17 @@ from .uml import (
 __all__ = [
     "Action",
     "Answer",
+    "Backing",
     "BatchProgress",
     "BatchReport",
+    "CertifyReport",
+    "Claim",
     "Conclusion",
     "CrudReport",
     "DisabledEdge",
     "Edge",
     "Effect",
+    "Evidence",
     "Fault",
     "Finding",
     "Guard",

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 from .._record import Record
 
 Verdict: TypeAlias = Literal["satisfied", "not-satisfied", "unknown", "unsupported", "error"]
+Evidence: TypeAlias = Literal["states", "trace"]
 Stop: TypeAlias = Literal["time-limit", "memory-limit", "interrupted", "aborted"]
 
 
@@ -47,6 +48,20 @@ class Reduction(Record):
     name: str
     used: bool
     detail: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backing(Record):
+    """What a certificate has for one verdict."""
+
+    evidence: Evidence | None = None
+    states: int | None = None
+    switched_off: list[str] = field(default_factory=list)
+    """The reductions that were allowed, but that a certificate cannot justify."""
+    certified: bool | None = None
+    """In a batch, whether the proof was checked and accepted."""
+    reason: str | None = None
+    """Why there is no proof, or why it is not certified."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,6 +149,7 @@ class Answer(Record):
     reductions: list[Reduction] = field(default_factory=list)
     constants: dict[str, int] = field(default_factory=dict)
     """The constants that were overridden."""
+    certificate: Backing | None = None
     warning: Message | None = None
     trace: Trace | None = None
     trace_omitted: bool = False

@@ -174,7 +174,7 @@ fn answers(
     };
     let compiled: Vec<_> = translation.queries().iter().flatten().cloned().collect();
     let mut outcomes = vec![None; compiled.len()];
-    session.search(translation.model(), &compiled, None, |index, it| {
+    session.search(translation.model(), &compiled, false, |index, it| {
         outcomes[index] = Some(it)
     })?;
     let mut outcomes = outcomes.into_iter().flatten();

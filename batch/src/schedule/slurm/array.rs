@@ -190,7 +190,8 @@ fn script(folder: &Path, program: &Program) -> Result<Vec<u8>> {
 
 /// What a task asks for, beside the user's `extra` arguments.
 fn resources(settings: &Settings, extra: &[OsString]) -> Vec<OsString> {
-    let limits = (settings.limits.with_saving(settings.checkpoints.is_some())).with_grace();
+    let limits = settings.limits.with_certifying(settings.strategy.certifies);
+    let limits = (limits.with_saving(settings.checkpoints.is_some())).with_grace();
     let programs = if settings.reference.is_some() {
         2.0
     } else {

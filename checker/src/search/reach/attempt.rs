@@ -8,13 +8,14 @@ use super::{End, Reach};
 use crate::reductions::partial_order::{Account, PartialOrder};
 use crate::search::cluster::Lead;
 use crate::search::explorer::{Explorer, TRIAL_BATCH};
+use crate::search::recording::record;
 use crate::search::route::Route;
 use crate::search::saving::Stepwise;
 use crate::search::successors::Findings;
 use crate::search::target::{BestValue, GoalCheck, Hit, Note, Objective, Sense, observed};
 use crate::search::{Context, Job, ZoneGraph};
 use crate::support::checkpoint::{Reader, Writer};
-use crate::symbolic::halt::{Fallible, restart};
+use crate::symbolic::halt::{Fallible, Halt, restart};
 use crate::symbolic::store::{Strategy, Way};
 use crate::trace::Trace;
 use crate::zone::{Bound, Lane};
@@ -66,6 +67,7 @@ impl<T: Lane> Stepwise for Attempt<'_, '_, '_, T> {
     fn step(&mut self) -> Fallible<Option<()>> {
         if !self.open.is_empty() && !self.explorer.is_under_way() {
             if self.explorer.is_done() || self.is_overtaken() {
+                self.record_states()?;
                 self.conclude(&self.reach.open())?;
                 self.open.clear();
             } else {
@@ -172,6 +174,27 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
     ) -> io::Result<(Explorer<'r, T>, Seen)> {
         let explorer = Explorer::load(context, graph, reader)?;
         Ok((explorer, Seen::deserialize_reader(reader)?))
+    }
+
+    /// Records the states of a search that has found no witness. A limit costs only the evidence.
+    fn record_states(&mut self) -> Fallible {
+        let (context, objective) = (self.context, self.reach.targets[0].objective);
+        let Some(recorder) =
+            (context.options.recorder.as_deref()).filter(|_| objective == Objective::Witness)
+        else {
+            return Ok(());
+        };
+        let record = || record(recorder, context, self.graph, &self.explorer.store);
+        match context
+            .limits
+            .enforce(record)
+            .unwrap_or_else(|why| Err(why.into()))
+        {
+            Ok(evidence) => self.reach.evidence = Some(evidence),
+            Err(halt) if matches!(*halt, Halt::Undecided(_)) => {}
+            Err(halt) => return Err(halt),
+        }
+        Ok(())
     }
 
     /// Gives each reduction its turn, between two batches.

@@ -16,6 +16,7 @@ use super::route::Route;
 use super::saving::Saver;
 use super::target::{BestValue, Objective, Sense, Target, requirements};
 use super::{Context, Effort, Job, ZoneGraph};
+use crate::evidence::Evidence;
 use crate::reductions::local_time::LocalTimePolicy;
 use crate::reductions::symmetry::{Symmetry, SymmetryTrigger};
 use crate::reductions::walks::Sought;
@@ -52,6 +53,9 @@ pub(crate) struct Answer {
     pub trace: Option<Trace>,
     pub effort: Effort,
     pub reductions: Vec<ReductionUse>,
+    /// The states that show that there is no witness, if they were recorded.
+    #[borsh(skip)]
+    pub evidence: Option<Evidence>,
 }
 
 /// The search for some targets, across all its attempts.
@@ -76,6 +80,8 @@ struct Reach<'a, 'q> {
     reductions: Vec<ReductionUse>,
     trigger: SymmetryTrigger,
     portfolio: Portfolio<'q, 'a>,
+    /// Present once the search has ended, and its states have been recorded.
+    evidence: Option<Evidence>,
 }
 
 /// Explores until every target has its answer.
@@ -125,6 +131,7 @@ pub(crate) fn reach_each(
             reductions: Vec::new(),
             trigger: SymmetryTrigger::new(system, context.options.reductions),
             portfolio,
+            evidence: None,
         };
         // A limit that ends this ends the search too, or else leaves it without symmetry.
         _ = (context.limits).enforce(|| reach.finds_symmetry(context, &reach.open()));
@@ -306,6 +313,7 @@ impl Reach<'_, '_> {
             trace,
             effort: self.effort.timed(),
             reductions: [&self.reductions[..], &self.policy.records()].concat(),
+            evidence: self.evidence.clone(),
         });
     }
 

@@ -4,6 +4,7 @@ mod assumptions;
 mod bounds;
 mod current;
 mod diagonals;
+mod legend;
 mod packing;
 mod uses;
 mod watchers;

@@ -196,11 +196,12 @@ impl Space {
         Dbm::from_constraints(self.0.len(), self.all_local(constraints))
     }
 
+    pub fn global(&self, it: Constraint) -> Constraint {
+        Constraint::new(self.0[it.left.index()], self.0[it.right.index()], it.bound)
+    }
+
     pub fn constraints(&self, zone: &Dbm) -> Vec<Constraint> {
-        let global = |clock: ClockIndex| self.0[clock.index()];
-        zone.constraints()
-            .map(|c| Constraint::new(global(c.left), global(c.right), c.bound))
-            .collect()
+        zone.constraints().map(|it| self.global(it)).collect()
     }
 
     /// The parts of some zones that lie in none of the sets.

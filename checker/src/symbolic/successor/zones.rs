@@ -265,6 +265,12 @@ impl<'s, T: Lane> Zones<'s, T> {
             .map(|clock| ClockIndex(clock as u32))
     }
 
+    /// The lower and the upper bound of one of the [clocks](Self::clocks).
+    pub fn lu(&self, clock: ClockIndex) -> [i64; 2] {
+        let Slot { lower, upper, .. } = self.slots[clock.index()];
+        [lower, upper].map(|doubled| doubled.into() / 2)
+    }
+
     /// Lists the clocks of the rows, and of the columns, of the keys that the plan gives.
     pub fn target_clocks(&self, rows: &mut Vec<ClockIndex>, columns: &mut Vec<ClockIndex>) {
         list(&self.target, rows, columns);

@@ -42,6 +42,11 @@ impl Circumstances<'_> {
                 is_late && self.has_company && search.time_limit.is_some() && !self.has_checkpoint,
                 &format!("--query {number}, to give it all the time"),
             ),
+            (
+                is_limited
+                    && (answer.certificate.as_ref()).is_some_and(|it| !it.switched_off.is_empty()),
+                "no --certificate, which allows more reductions",
+            ),
             (is_late, longer),
             (is_large, "a higher --memory-limit"),
             (

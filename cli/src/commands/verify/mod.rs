@@ -12,6 +12,7 @@ use std::thread;
 use std::time::Duration;
 
 use serde::Serialize;
+use tazo_analysis::certificate::Draft;
 use tazo_analysis::spelling::parse_seconds;
 use tazo_analysis::sweep::{self, Constants};
 use tazo_analysis::{
@@ -65,6 +66,10 @@ pub struct Args {
     mpi: bool,
     #[command(flatten)]
     output: OutputArgs,
+    /// Write the proofs of the verdicts of A[] and E<>, for `tazo certify`
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    #[arg(conflicts_with_all = ["checkpoint", "mpi"])]
+    certificate: Option<PathBuf>,
     #[command(flatten)]
     report: ReportArgs,
 }
@@ -91,7 +96,11 @@ fn check(args: &Args, job: Option<&Job>) -> Result<Status> {
     let mut outputs = Outputs::sparing([&args.model].into_iter().chain(&queries));
     let report_file = args.report.claim(&mut outputs)?;
     let mut report = report_file.is_wanted().then(Report::default);
-    let session = args.session(job);
+    let claim = |path| Ok::<_, Error>((outputs.claim(path)?, Draft::new()?));
+    let certificate = args.certificate.as_deref().map(claim).transpose()?;
+    let session = (certificate.iter()).fold(args.session(job), |it, (_, draft)| {
+        it.with_certificate(draft)
+    });
     let is_text = args.output.format == Format::Text;
     let (mut entries, mut has_warned) = (Vec::new(), false);
     for (index, constants) in points.iter().enumerate() {
@@ -167,6 +176,9 @@ fn check(args: &Args, job: Option<&Job>) -> Result<Status> {
             .is_some_and(|last| last.answer.trace.is_some());
         let gap = if traced { "" } else { "\n" };
         output::print(format_args!("{gap}{counts} ({resources})\n"))?;
+    }
+    if let Some((file, draft)) = certificate {
+        file.write_with(|stream| draft.write_to(stream))?;
     }
     if let Some(report) = report {
         let summary = format!("{} ({resources})", Verdict::summary(&verdicts));

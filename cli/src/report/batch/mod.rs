@@ -45,6 +45,8 @@ pub fn html(batch: &Batch, report: &Report) -> Html {
     let words = ["Result", "Model", "Query", "Verdict", "Expected"];
     let figures = ["Stored", "Time", "Memory"];
     let mut columns: Vec<_> = words.map(|it| (it.to_owned(), false)).into();
+    let certifies = rows.iter().any(|row| row.is_certified().is_some());
+    columns.extend(certifies.then(|| ("Certified".to_owned(), false)));
     columns.extend(figures.map(|it| (it.to_owned(), true)));
     if let Some(tool) = reference {
         columns.push((tool.to_owned(), false));
@@ -52,7 +54,7 @@ pub fn html(batch: &Batch, report: &Report) -> Html {
     }
     let mut collector = Collector::new(batch);
     let views = rows.iter().map(|&row| {
-        let mut cells = cells(row);
+        let mut cells = cells(row, certifies);
         cells.resize_with(columns.len(), Cell::default);
         let evidence = row.needs_attention().then(|| collector.evidence(row));
         RowView { cells, evidence }
@@ -71,7 +73,7 @@ pub fn html(batch: &Batch, report: &Report) -> Html {
     page.html_with("batch.html", views)
 }
 
-fn cells(row: &Row) -> Vec<Cell> {
+fn cells(row: &Row, certifies: bool) -> Vec<Cell> {
     let cell = |class, text: String| Cell {
         text,
         class,
@@ -96,6 +98,10 @@ fn cells(row: &Row) -> Vec<Cell> {
         verdict(answer.result(), &answer.reason),
         cell("verdict", row.expected.clone().unwrap_or_default()),
     ];
+    cells.extend(certifies.then(|| Cell {
+        detail: (answer.certificate.as_ref()).map_or_else(String::new, ToString::to_string),
+        ..cell("", text::yes_or_no(row.is_certified() == Some(true)).into())
+    }));
     let ran = record.peak_bytes > 0;
     let (stored, bytes) = (
         ran.then_some(answer.stored),

@@ -1,0 +1,348 @@
+//! `verify --certificate`, `certify` and `batch --certify`.
+
+use std::io::{Read, Write};
+
+use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
+use serde_json::json;
+
+use crate::{AMPLE, Folder, HUGE, SMALL, example};
+
+/// `P` may go to `b` at times 2 to 3, and never gets to `c`.
+const GATE: &str = "const int N = 3; int[0,1] n; clock x;
+process P() {
+    state a { x <= N }, b, c;
+    init a;
+    trans a -> b { guard x >= 2; assign n = 1; }, a -> c { guard x > 3; };
+}
+system P;
+";
+
+impl Folder {
+    fn certificate(&self, name: &str) -> String {
+        let (file, mut text) = (std::fs::File::open(self.path(name)).unwrap(), String::new());
+        MultiGzDecoder::new(file).read_to_string(&mut text).unwrap();
+        text
+    }
+
+    fn write_certificate(&self, name: &str, text: &str) {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(text.as_bytes()).unwrap();
+        self.write(name, encoder.finish().unwrap());
+    }
+}
+
+fn gate(query: &str) -> Folder {
+    let folder = Folder::with(&[("m.xta", GATE)]);
+    let verify = format!("verify m.xta -q '{query}' --certificate m.cert");
+    folder.run(&verify).prints("certificate: ");
+    folder
+}
+
+#[test]
+fn each_verdict_gets_a_proof_or_a_reason_and_the_proofs_are_accepted() {
+    let folder = Folder::with(&[("m.xta", SMALL)]);
+    let queries = "-q 'A[] not P.c' -q 'E<> P.c' -q 'E<> P.b' -q 'A[] not deadlock' -q 'A<> P.b'";
+    let verify = format!("verify m.xta {queries} --certificate m.cert");
+    let ran = folder.run(&format!("{verify} --format json")).exits(1);
+    let off = ["symmetry", "local-time", "partial-order", "sweep-line"];
+    let states = json!({"evidence": "states", "states": 2, "switched_off": off});
+    let trace = json!({"evidence": "trace", "switched_off": off});
+    let none = json!({"reason": "only `A[]` and `E<>` have certificates yet"});
+    assert_eq!(
+        ran.column("queries", "certificate"),
+        json!([states, states, trace, trace, none])
+    );
+    assert_eq!(
+        ran.column("queries", "trace"),
+        json!([null, null, null, null, null])
+    );
+    (folder.run(&verify))
+        .prints("  certificate: 2 states; switched off for it: symmetry, local-time");
+
+    let ran = folder.run("certify m.xta m.cert --format json").exits(0);
+    let mut claims = ran.json()["claims"].as_array().unwrap().clone();
+    claims.sort_by_key(|it| it["formula"].to_string());
+    let claim = |formula, verdict, evidence| json!({"formula": formula, "verdict": verdict, "accepted": true, "evidence": evidence});
+    let expected = [
+        claim("A[] not P.c", "satisfied", "states"),
+        claim("A[] not deadlock", "not-satisfied", "trace"),
+        claim("E<> P.b", "satisfied", "trace"),
+        claim("E<> P.c", "not-satisfied", "states"),
+    ];
+    assert_eq!(
+        (claims, &ran.json()["accepted"]),
+        (expected.into(), &json!(true))
+    );
+    let ran = folder.run("certify m.xta m.cert").exits(0);
+    ran.prints("E<> P.c\n  accepted: NOT satisfied\n")
+        .prints("Accepted: 4 verdicts proved");
+}
+
+#[test]
+fn the_file_is_as_the_manual_shows_it_and_that_is_accepted() {
+    let manual = include_str!("../../../docs/certificates.md");
+    let shown = manual
+        .split("```json\n")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    assert!(manual.contains(GATE));
+    assert_eq!(gate("A[] not P.c").certificate("m.cert"), shown);
+}
+
+#[test]
+fn a_certificate_of_version_1_is_accepted() {
+    let folder = Folder::with(&[("m.xta", include_str!("released/certified.xta"))]);
+    folder.write_certificate("m.cert", include_str!("released/version-1.certificate"));
+    folder
+        .run("certify m.xta m.cert")
+        .exits(0)
+        .prints("Accepted: 3 verdicts");
+}
+
+#[test]
+fn the_file_is_the_same_on_any_number_of_threads() {
+    let folder = Folder::with(&[("f.xml", &example("fischer.xml"))]);
+    let files = [1, 3].map(|threads| {
+        let options = format!("--set N=7 --threads {threads} --certificate f.cert");
+        folder
+            .run(&format!("verify f.xml -q 'E<> false' {options}"))
+            .exits(1);
+        folder.certificate("f.cert")
+    });
+    assert!(files[0] == files[1] && files[0].lines().count() > 5_000);
+    folder
+        .run("certify f.xml f.cert")
+        .exits(0)
+        .prints("E<> false [N=7]");
+}
+
+#[test]
+fn a_rejection_names_the_state_and_the_step() {
+    let folder = gate("A[] not P.c");
+    let text = folder.certificate("m.cert");
+    let start = "line 3, the state (P.a): the step P.a -> b: ";
+    for (from, to, flaw) in [
+        (
+            "[[1],[],[[]]]\n",
+            "",
+            format!("{start}it leads to (P.b), which the certificate lacks"),
+        ),
+        (
+            "[[1],[],[[]]]",
+            "[[1],[[1,0,0]],[[[1,0,1]]]]",
+            format!("{start}it leads to (P.b) with {{x >= 2}}, which no zone from line 4 covers"),
+        ),
+        (
+            "[[1],[],",
+            "[[1],[[1,4,0]],",
+            format!("{start}the bounds of x are lower than its target on line 4 needs"),
+        ),
+        (
+            "[1,3,3]",
+            "[1,1,3]",
+            format!("{start}x >= 2 is tested, which is beyond the certificate's bounds"),
+        ),
+        (
+            "\"forgotten\":[0]",
+            "\"forgotten\":[]",
+            format!("{start}it changes `n`, which the certificate lacks"),
+        ),
+        (
+            "[[0],[[1,3,3]],[[[1,0,7]]]]",
+            "[[0],[[1,3,3]],[[[1,0,3]]]]",
+            "the start: it leads to (P.a) with {x <= 3}".into(),
+        ),
+        (
+            "not P.c",
+            "not P.b",
+            "line 4, the state (P.b): it violates the query".into(),
+        ),
+        (
+            "not P.c",
+            "n == 0",
+            "`n` is read, but the certificate has forgotten it".into(),
+        ),
+        ("not P.c", "not Q.c", "`Q` is not declared".into()),
+        ("true", "false", "the proof shows the opposite".into()),
+        (
+            "[[1],[],",
+            "[[7],[],",
+            "line 4: it is of another model".into(),
+        ),
+        ("\"constants\":{}", "\"constants\":{\"M\":1}", "`M`".into()),
+    ] {
+        assert!(text.contains(from), "{from} in {text}");
+        folder.write_certificate("bad.cert", &text.replace(from, to));
+        folder
+            .run("certify m.xta bad.cert")
+            .exits(1)
+            .prints("REJECTED")
+            .prints(&flaw);
+    }
+}
+
+#[test]
+fn a_run_must_be_one_of_the_model_and_end_in_the_goal() {
+    let folder = gate("E<> P.b && x < 3");
+    let text = folder.certificate("m.cert");
+    for (from, to, flaw) in [
+        (
+            "[2,",
+            "[1,",
+            "line 3: the step P.a -> b: it is not possible",
+        ),
+        ("[2,", "[4,", "line 3: the delay is not possible"),
+        (
+            "[2,",
+            "[3,",
+            "ends in a state that does not satisfy the query",
+        ),
+        ("[0,0,[]]", "[0,9,[]]", "an edge that this model lacks"),
+        (
+            "\"locations\":[0]",
+            "\"locations\":[1]",
+            "does not start in an initial state",
+        ),
+    ] {
+        assert!(text.contains(from), "{from} in {text}");
+        folder.write_certificate("bad.cert", &text.replace(from, to));
+        folder.run("certify m.xta bad.cert").exits(1).prints(flaw);
+    }
+}
+
+#[test]
+fn another_model_other_constants_and_other_queries_are_judged_afresh() {
+    let folder = gate("A[] not P.c");
+    folder.write("other.xta", GATE.replace("x > 3", "x >= 3"));
+    folder
+        .run("certify other.xta m.cert")
+        .exits(1)
+        .prints("the step P.a -> c");
+    folder.write("other.xta", GATE.replace("x >= 2", "x >= 1"));
+    folder.run("certify other.xta m.cert").exits(0);
+    folder
+        .run("certify m.xta m.cert --set N=4")
+        .exits(1)
+        .prints("[N=4]");
+    folder.run("certify m.xta m.cert --set N=2..4").exits(2);
+    let ran =
+        folder.run("certify m.xta m.cert -q 'E<> P.c' -q 'A[] P.a' -q 'A<> P.b' --format json");
+    assert_eq!(
+        ran.exits(1).column("claims", "verdict"),
+        json!(["not-satisfied", "unknown", "unknown"])
+    );
+    folder.run("certify m.xta m.cert -q 'E<> P.d'").exits(2);
+
+    folder
+        .run("verify m.xta -q 'E<> P.c' --set N=3..4 --certificate m.cert")
+        .exits(1);
+    let ran = folder.run("certify m.xta m.cert --format json").exits(0);
+    assert_eq!(
+        ran.column("claims", "constants"),
+        json!([{"N": 3}, {"N": 4}])
+    );
+    assert_eq!(
+        ran.column("claims", "verdict"),
+        json!(["not-satisfied", "satisfied"])
+    );
+}
+
+#[test]
+fn a_file_that_is_no_whole_certificate_is_bad_input() {
+    let folder = gate("A[] not P.c");
+    let (text, bytes) = (
+        folder.certificate("m.cert"),
+        std::fs::read(folder.path("m.cert")).unwrap(),
+    );
+    for (damaged, complaint) in [
+        (
+            text.replace("\"end\"\n", ""),
+            "bad.cert:5: error: it is cut short",
+        ),
+        (
+            text.clone() + "[]",
+            "bad.cert:6: error: it goes on after its end",
+        ),
+        (
+            text.replace("\"version\":1", "\"version\":2"),
+            "its format is version 2",
+        ),
+        (
+            text.replace("[[1],", "[[x],"),
+            "bad.cert:4: error: it is damaged: expected value at column 3",
+        ),
+        (
+            text.replace("[[1],", &"[".repeat(65 << 20)),
+            "bad.cert:4: error: it is past the limit of 64 MiB",
+        ),
+    ] {
+        folder.write_certificate("bad.cert", &damaged);
+        folder
+            .run("certify m.xta bad.cert")
+            .exits(2)
+            .complains(complaint);
+    }
+    folder.write_certificate("crlf.cert", &text.replace('\n', "\r\n"));
+    folder.run("certify m.xta crlf.cert").exits(0);
+    folder.write("bad.cert", &bytes[..bytes.len() - 1]);
+    folder
+        .run("certify m.xta bad.cert")
+        .exits(2)
+        .complains("it is cut short");
+    folder
+        .run("certify m.xta m.xta")
+        .exits(2)
+        .complains("it is no certificate");
+    folder
+        .run("certify m.xta none.cert")
+        .exits(2)
+        .complains("cannot read none.cert");
+    folder
+        .run("verify m.xta -q 'E<> P.b' --certificate m.xta")
+        .exits(2);
+}
+
+#[test]
+fn a_verdict_without_a_proof_says_why_and_an_empty_certificate_is_rejected() {
+    let stopwatch = GATE.replace("}, b, c", "}, b { x' == 0 }, c");
+    let folder = Folder::with(&[("m.xta", &stopwatch), ("huge.xta", HUGE)]);
+    let ran = folder
+        .run("verify m.xta -q 'A[] not P.c' --certificate m.cert")
+        .exits(0);
+    ran.prints("no certificate: the model has stopwatches\n");
+    folder
+        .run("certify m.xta m.cert")
+        .exits(1)
+        .prints("proves nothing");
+    let ran = folder.run("verify huge.xta -q 'E<> false' --time-limit 0.2 --certificate m.cert");
+    (ran.exits(3)
+        .prints("no certificate: the query is not decided"))
+    .prints("no --certificate, which");
+}
+
+#[test]
+fn a_batch_shows_which_rows_are_certified() {
+    let folder = Folder::with(&[("m.xta", SMALL), ("m.q", "A[] not P.c\nE<> P.b\nA<> P.b\n")]);
+    let batch = format!("batch m.xta --results r.jsonl --time-limit {}", 10 * AMPLE);
+    assert!(!folder.run(&batch).exits(0).stdout.contains("certified"));
+    let ran = folder
+        .run(&format!("{batch} --certify --csv r.csv --report r.html"))
+        .exits(0);
+    (ran.prints("3 unchecked; 2 certified")).prints("1 row not certified: only `A[]` and `E<>`");
+    let ends = Vec::from_iter(
+        folder
+            .read("r.csv")
+            .lines()
+            .map(|it| it.rsplit(',').next().unwrap().to_owned()),
+    );
+    assert_eq!(ends, ["\"certified\"", "\"true\"", "\"true\"", "\"false\""]);
+    assert!(folder.read("r.html").contains("Certified"));
+    let ran = folder
+        .run(&format!("{batch} --certify --format json"))
+        .exits(0);
+    assert_eq!(ran.column("rows", "resumed"), json!([true, true, true]));
+    assert_eq!(ran.column("rows", "certificate")[0]["certified"], true);
+}
