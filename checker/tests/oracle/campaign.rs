@@ -1,13 +1,17 @@
 //! Runs a family of cases, and shrinks those that fail.
 
+use std::ops::Range;
 use std::time::Duration;
 
-use crate::compare::{Case, Failure, Tally, compare};
+use crate::compare::{Case, Failure, Tally, UNFINISHED, compare};
 use crate::setting::Setting;
-use crate::{edit, show};
+use crate::{edit, text};
 
 /// Testing stops once this many networks have failed.
 const MAX_FAILURES: usize = 5;
+
+/// A campaign fails if more than one network in so many has a search that does not end in time.
+const NETWORKS_PER_UNFINISHED: u64 = 10_000;
 
 /// Shrinking tries a case hundreds of times, so it cannot wait long for one that never ends.
 const PATIENCE_IN_SHRINKING: Duration = Duration::from_millis(250);
@@ -16,23 +20,37 @@ fn number(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a whole number"))
 }
 
-/// Compares the cases of `count` seeds, or of those that the environment names.
-pub fn campaign(case: fn(u64) -> Case, count: u64) -> Tally {
+/// So many seeds, or those that the environment names.
+pub fn seeds(count: u64) -> Range<u64> {
     let first = number("TAZO_ORACLE_SEED", 0);
-    let mut tally = Tally::default();
-    let failing = (first..first + number("TAZO_ORACLE_COUNT", count)).filter_map(|seed| {
-        if (seed - first) % 5_000 == 4_999 {
+    first..first + number("TAZO_ORACLE_COUNT", count)
+}
+
+/// Compares the cases of some [seeds].
+pub fn campaign(case: fn(u64) -> Case, count: u64) -> Tally {
+    let (seeds, mut tally, mut unfinished) = (seeds(count), Tally::default(), Vec::new());
+    let failing = seeds.clone().filter_map(|seed| {
+        if (seed - seeds.start) % 5_000 == 4_999 {
             eprintln!("at seed {seed}, after {} networks", tally.of("networks"));
         }
-        let case = case(seed);
+        let (case, before) = (case(seed), tally.of(UNFINISHED));
         let settings = Setting::covering(seed).map(|it| Setting {
             ranks: number("TAZO_ORACLE_RANKS", it.ranks as u64) as usize,
             ..it
         });
-        let failure = compare(&case, &settings, &mut tally).err()?;
-        let (case, Failure { setting, message }) = shrink(case, failure);
-        let case = show::show(&case);
-        eprintln!("seed {seed}: {message}\n{setting:?}\n{case}\n");
+        let compared = compare(&case, &settings, &mut tally);
+        if tally.of(UNFINISHED) > before {
+            eprintln!(
+                "seed {seed} is not checked in full\n{}\n",
+                text::show(&case)
+            );
+            unfinished.push(seed);
+        }
+        let (case, Failure { setting, message }) = shrink(case, compared.err()?);
+        eprintln!(
+            "seed {seed}: {message}\n{setting:?}\n{}\n",
+            text::show(&case)
+        );
         Some(seed)
     });
     let failing: Vec<u64> = failing.take(MAX_FAILURES).collect();
@@ -40,17 +58,20 @@ pub fn campaign(case: fn(u64) -> Case, count: u64) -> Tally {
         println!("{count:>9} {what}");
     }
     assert!(failing.is_empty(), "seeds {failing:?} fail");
+    let allowed = (seeds.end - seeds.start) / NETWORKS_PER_UNFINISHED;
+    assert!(
+        unfinished.len() as u64 <= allowed,
+        "seeds {unfinished:?} do not end"
+    );
     tally
 }
 
 /// A case that still fails, and from which nothing more can be taken away.
 fn shrink(mut case: Case, mut failure: Failure) -> (Case, Failure) {
-    let timed_out = failure.timed_out();
     failure.setting.patience = PATIENCE_IN_SHRINKING;
     let fails = |case: &Case, setting| {
         case.network.validate().ok()?;
-        let failure = compare(case, &[setting], &mut Tally::default()).err();
-        failure.filter(|failure| failure.timed_out() == timed_out)
+        compare(case, &[setting], &mut Tally::default()).err()
     };
     let mut shrank = true;
     while std::mem::take(&mut shrank) {

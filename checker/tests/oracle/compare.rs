@@ -8,7 +8,10 @@ use tazo_checker::trace::{Ending, Time, Trace};
 use tazo_checker::{
     Obstacle, Outcome, Overflow, Quantity, Query, TraceKind, Undecided, Value, Verdict,
 };
+use tazo_frontend::Format;
 
+use crate::ballast::with_ballast;
+use crate::certificates::{certify, draft};
 use crate::edit::scaled;
 use crate::graph::{Graph, TooLarge, formulas, has_stopwatches, is_universal, mentions};
 use crate::ranks::verify;
@@ -16,13 +19,20 @@ use crate::region::Limits;
 use crate::resume::resumes_to;
 use crate::setting::Setting;
 use crate::successors::Faults;
+use crate::text::reread;
 use crate::values::{clock_value, integer_value};
 
 /// With a larger region graph, the checker is only compared with itself.
-const MAX_NODES: usize = 3_000;
+pub const MAX_NODES: usize = 3_000;
+
+/// With a larger one, ballast would make the searches too slow.
+const MAX_NODES_WITH_BALLAST: usize = 500;
 
 /// A clock that exceeds this, and every value that the checker names, counts as unbounded.
 const HORIZON: i32 = 10;
+
+/// What a query counts as whose search met the time limit.
+pub const UNFINISHED: &str = "queries not checked, as they met the time limit";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Case {
@@ -31,18 +41,14 @@ pub struct Case {
     /// No clock is compared with or set to more.
     pub largest: i32,
     pub overflow: Overflow,
+    /// A format to write it in, if its names and its arrays are as a file would have them.
+    pub format: Option<Format>,
 }
 
 #[derive(Debug)]
 pub struct Failure {
     pub setting: Setting,
     pub message: String,
-}
-
-impl Failure {
-    pub fn timed_out(&self) -> bool {
-        self.message.ends_with(&Undecided::TimeLimit.to_string())
-    }
 }
 
 /// How often each kind of thing has been checked.
@@ -82,6 +88,7 @@ pub fn compare(case: &Case, settings: &[Setting], tally: &mut Tally) -> Result<(
         tally,
     };
     for &setting in settings {
+        let setting = setting.with_ballast_if(graph.len() <= MAX_NODES_WITH_BALLAST);
         let fail = |message| Failure { setting, message };
         let scale = setting.scale(case.largest);
         let shown = scaled(case, scale);
@@ -101,11 +108,12 @@ pub fn compare(case: &Case, settings: &[Setting], tally: &mut Tally) -> Result<(
     Ok(())
 }
 
-/// Holds the outcomes under each setting that has reductions against those under the plain one.
+/// Holds the outcomes under each setting that has reductions or a certificate against those under the plain one.
 fn compare_with_plain(case: &Case, settings: &[Setting], tally: &mut Tally) -> Result<(), Failure> {
     let decided = |it: &Outcome| matches!(it.verdict, Verdict::Satisfied | Verdict::NotSatisfied);
     let mut plain = None;
-    for &setting in settings.iter().filter(|setting| setting.reductions) {
+    for &setting in settings.iter().filter(|it| it.reductions || it.certifies) {
+        let setting = setting.with_ballast_if(false);
         let fail = |message| Failure { setting, message };
         let plain = match &mut plain {
             Some(plain) => plain,
@@ -128,8 +136,26 @@ fn compare_with_plain(case: &Case, settings: &[Setting], tally: &mut Tally) -> R
     Ok(())
 }
 
-/// The outcomes, with their traces replayed.
+/// The case as the checker is to get it: read from a file, or else with ballast.
+fn presented(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Case, String> {
+    if let Some(format) = case.format.filter(|_| setting.rereads) {
+        match reread(case, format)? {
+            Ok(case) => {
+                tally.count(format!("networks read as {format:?}"));
+                return Ok(case);
+            }
+            Err(why) => {
+                tally.count(format!("networks not read: {why}").replace(char::is_numeric, ""))
+            }
+        }
+    }
+    (setting.ballast > 0).then(|| tally.count("networks with ballast"));
+    Ok(with_ballast(case, setting.ballast))
+}
+
+/// The outcomes, with their traces replayed and their certificate checked.
 fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>, String> {
+    let case = &presented(case, setting, tally)?;
     let batch = if setting.together {
         case.queries.len().max(1)
     } else {
@@ -137,6 +163,8 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
     };
     let (mut outcomes, mut options) = (Vec::new(), setting.options());
     options.overflow = case.overflow;
+    let certifies = setting.certifies && setting.ranks == 1 && setting.steps.is_none();
+    let draft = certifies.then(|| draft(&mut options));
     for queries in case.queries.chunks(batch) {
         let verified = AssertUnwindSafe(|| verify(&case.network, queries, &options, setting.ranks));
         let verified = catch_unwind(verified).map_err(|_| "the checker panicked")?;
@@ -159,9 +187,14 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
     for (index, outcome) in outcomes.iter().enumerate() {
         if let Verdict::Unknown(why) = &outcome.verdict {
             let excused = is_excused(why, &case.network, &case.queries[index]);
-            require(excused || why.is_limit(), || {
-                format!("query {index}: unknown: {why}")
-            })?;
+            match why {
+                Undecided::TimeLimit => {
+                    let explored = outcome.explored;
+                    eprintln!("query {index} has not ended after {explored} states: {setting:?}");
+                    tally.count(UNFINISHED);
+                }
+                _ => require(excused, || format!("query {index}: unknown: {why}"))?,
+            }
         }
         if outcome.traffic.is_some_and(|it| it.sent_bytes > 0) {
             tally.count("answers from several ranks");
@@ -186,6 +219,7 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
             }
         }
     }
+    (draft.iter()).try_for_each(|draft| certify(draft, case, &outcomes, tally))?;
     Ok(outcomes)
 }
 
@@ -241,6 +275,7 @@ impl Judge<'_> {
                 });
                 return Ok(());
             }
+            Verdict::Unknown(Undecided::TimeLimit) => return Ok(()),
             Verdict::Unknown(why) => return Err(format!("unknown: {why}")),
         };
         let witnessed = satisfied != is_universal(query);

@@ -6,7 +6,7 @@ use tazo_checker::network::*;
 use crate::build::{binary, int};
 use crate::compare::Case;
 
-fn query_formulas(query: &mut Query) -> Vec<&mut Formula> {
+pub fn query_formulas(query: &mut Query) -> Vec<&mut Formula> {
     match query {
         Query::LeadsTo(p, q) => vec![p, q],
         Query::Possibly(p) | Query::Invariantly(p) => vec![p],
@@ -29,7 +29,8 @@ pub fn scaled(case: &Case, scale: i32) -> Case {
             edge.update.iter_mut().for_each(|it| scale.update(it));
         }
     }
-    (case.network.functions.iter_mut()).for_each(|it| scale.block(&mut it.body));
+    (case.network.functions.iter_mut())
+        .for_each(|it| each_update(&mut it.body, &|it| scale.update(it)));
     (case.queries.iter_mut().flat_map(query_formulas)).for_each(|it| scale.formula(it));
     case
 }
@@ -59,18 +60,19 @@ impl Scale {
             self.value(value);
         }
     }
+}
 
-    fn block(&self, block: &mut [Statement]) {
-        for statement in block {
-            match statement {
-                Statement::Evaluate(update) => self.update(update),
-                Statement::If(_, then, otherwise) => {
-                    self.block(then);
-                    self.block(otherwise);
-                }
-                Statement::Loop { body, .. } | Statement::ForEach(_, body) => self.block(body),
-                _ => {}
+/// Edits each expression that is a whole statement.
+pub fn each_update(block: &mut [Statement], edit: &impl Fn(&mut Expr)) {
+    for statement in block {
+        match statement {
+            Statement::Evaluate(update) => edit(update),
+            Statement::If(_, then, otherwise) => {
+                each_update(then, edit);
+                each_update(otherwise, edit);
             }
+            Statement::Loop { body, .. } | Statement::ForEach(_, body) => each_update(body, edit),
+            _ => {}
         }
     }
 }

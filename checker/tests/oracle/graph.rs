@@ -114,6 +114,10 @@ impl<'a> Graph<'a> {
         })
     }
 
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn faults(&self) -> Faults {
         self.semantics.faults
     }
@@ -124,13 +128,15 @@ impl<'a> Graph<'a> {
 
     /// The node of a concrete state whose clocks run `scale` times as fast, if it is reachable.
     pub fn find(&self, state: &State, scale: i32) -> Option<usize> {
-        let clocks: Vec<_> = state
-            .clocks
+        // The rest is ballast.
+        let network = self.semantics.network;
+        let variables = state.variables[..network.variables.len()].to_vec();
+        let clocks: Vec<_> = state.clocks[..network.clocks.len()]
             .iter()
             .map(|it| it / i128::from(scale))
             .collect();
         let region = Region::around(&clocks, self.limits());
-        let node = (self.semantics).node(state.locations.clone(), state.variables.clone(), region);
+        let node = (self.semantics).node(state.locations.clone(), variables, region);
         self.index.get(&node).copied()
     }
 

@@ -1,8 +1,10 @@
 //! Compares the checker with a region graph on random networks. See `docs/testing.md`.
 
 mod arithmetic;
+mod ballast;
 mod build;
 mod campaign;
+mod certificates;
 mod compare;
 mod edit;
 mod eval;
@@ -13,6 +15,6 @@ mod ranks;
 mod region;
 mod resume;
 mod setting;
-mod show;
 mod successors;
+mod text;
 mod values;

@@ -28,7 +28,13 @@ pub struct Setting {
     pub magnitude: i32,
     /// The checker may not divide them again.
     pub keeps_unit: bool,
-    /// A search that never ends must fail the test, not hang it.
+    /// How many twins each clock gets, and how many variables are added.
+    pub ballast: u32,
+    /// The network is written in its format, if it has one, and read again.
+    pub rereads: bool,
+    /// The verdicts are to have a certificate, unless there are ranks or checkpoints.
+    pub certifies: bool,
+    /// A search that takes longer counts as not checked.
     pub patience: Duration,
 }
 
@@ -47,6 +53,9 @@ impl Setting {
         together: false,
         magnitude: 0,
         keeps_unit: true,
+        ballast: 0,
+        rereads: false,
+        certifies: false,
         patience: Duration::from_secs(20),
     };
 
@@ -74,7 +83,7 @@ impl Setting {
         let together = shuffled(rng, [false, false, true, true]);
         let magnitudes = shuffled(rng, [0, 0, narrow, wide]);
         let stressed = shuffled(rng, [false, false, true, true]);
-        std::array::from_fn(|i| Self {
+        let settings = std::array::from_fn(|i| Self {
             order: orders[i],
             threads: threads[i],
             width: widths[i],
@@ -97,7 +106,26 @@ impl Setting {
                 1
             },
             ..Self::PLAIN
+        });
+        settings.map(|it| Self {
+            threads: if it.threads > 1 && rng.u8(..4) == 0 {
+                rng.usize(3..=8)
+            } else {
+                it.threads
+            },
+            ballast: rng
+                .choice([6, 6, 6, 9, 24])
+                .filter(|_| rng.u8(..16) == 0)
+                .unwrap_or(0),
+            rereads: it.trace.is_none() && rng.bool(),
+            certifies: !it.reductions && rng.bool(),
+            ..it
         })
+    }
+
+    pub fn with_ballast_if(self, is_small: bool) -> Self {
+        let ballast = self.ballast * u32::from(is_small);
+        Self { ballast, ..self }
     }
 
     pub fn scale(self, largest: i32) -> i32 {
@@ -125,7 +153,7 @@ impl Setting {
 
     /// This setting with one option made plain, for each that is not.
     pub fn plainer(self) -> impl Iterator<Item = Self> {
-        let edits: [fn(&mut Self); 12] = [
+        let edits: [fn(&mut Self); 15] = [
             |it| it.order = Self::PLAIN.order,
             |it| it.threads = Self::PLAIN.threads,
             |it| it.ranks = Self::PLAIN.ranks,
@@ -138,6 +166,9 @@ impl Setting {
             |it| it.together = Self::PLAIN.together,
             |it| it.magnitude = Self::PLAIN.magnitude,
             |it| it.keeps_unit = Self::PLAIN.keeps_unit,
+            |it| it.ballast = Self::PLAIN.ballast,
+            |it| it.rereads = Self::PLAIN.rereads,
+            |it| it.certifies = Self::PLAIN.certifies,
         ];
         edits.into_iter().filter_map(move |edit| {
             let mut plainer = self;

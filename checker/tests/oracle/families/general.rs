@@ -19,6 +19,11 @@ fn networks_agree_with_their_region_graphs() {
         "walks that end in waiting",
         "searches resumed from a checkpoint",
         "answers from several ranks",
+        "certified by states",
+        "certified by a run",
+        "networks with ballast",
+        "networks read as UppaalXta",
+        "networks read as UppaalXml",
         "shortest traces",
         "fastest traces",
         "traces that end in a deadlock",
@@ -28,4 +33,23 @@ fn networks_agree_with_their_region_graphs() {
     ] {
         assert!(tally.of(what) > 0, "no {what}");
     }
+}
+
+#[test]
+fn networks_with_more_clocks_and_negative_and_wrapping_values_agree_too() {
+    let tally = campaign(generate::wide_case, 60);
+    for what in [
+        "networks",
+        "networks too large for a region graph",
+        "answers with wrapped results",
+        "certified by states",
+    ] {
+        assert!(tally.of(what) > 0, "no {what}");
+    }
+}
+
+#[test]
+fn networks_in_the_format_of_tchecker_agree_too() {
+    let tally = campaign(generate::tchecker_case, 60);
+    assert!(tally.of("networks read as TChecker") > 0);
 }

@@ -342,6 +342,7 @@ fn case(seed: u64, always: &[Coupling], couplings: &[Coupling], others: &[Coupli
         network,
         largest: generator.largest,
         overflow: Default::default(),
+        format: None,
     }
 }
 

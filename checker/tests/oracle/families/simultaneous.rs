@@ -217,6 +217,7 @@ fn case(seed: u64) -> Case {
         queries,
         largest: 1,
         overflow: Default::default(),
+        format: None,
     }
 }
 

@@ -459,6 +459,7 @@ fn draw(mut rng: Rng, flaws: &[Flaw]) -> Case {
         queries: family.queries(),
         largest: 2,
         overflow: Default::default(),
+        format: None,
     }
 }
 

@@ -18,6 +18,10 @@ const BOUND: u32 = 10;
 /// Two cells of `count`, then one each of `bump`, `restart` and `work`, then `work`'s counters.
 const LOCALS: u32 = 11;
 
+/// In `-2..=2`, and of all 32 bits.
+pub const SIGNED: u32 = 18;
+const WRAPPING: u32 = 19;
+
 const COUNT: FunctionId = FunctionId(0);
 const BUMP: FunctionId = FunctionId(1);
 const RESTART: FunctionId = FunctionId(2);
@@ -48,6 +52,10 @@ impl Generator {
         ];
         let local = |(name, range): (_, (i32, i32))| variable(name, range, range.1, Storage::Local);
         cells.extend(locals.into_iter().chain(more).map(local));
+        if self.uses.signs {
+            cells.push(variable("z", (-2, 2), -1, Storage::State));
+            cells.push(variable("g", any, 1 << 30, Storage::State));
+        }
         cells
     }
 
@@ -207,6 +215,13 @@ impl Generator {
     }
 
     pub fn test(&mut self) -> Expr {
+        if self.uses.signs && self.percent(30) {
+            let (cell, relation) = (
+                self.pick([SIGNED, WRAPPING]),
+                self.pick([Less, Equal, Greater]),
+            );
+            return binary(load(cell), relation, int(self.rng.i32(-1..=0)));
+        }
         match self.rng.u8(0..14) {
             0 => Expr::And(vec![self.test(), self.test()]),
             1 => Expr::Or(vec![self.test(), self.test()]),
@@ -236,6 +251,18 @@ impl Generator {
     }
 
     pub fn assignment(&mut self) -> Expr {
+        if self.uses.signs && self.percent(50) {
+            let (operand, operator) = (
+                self.pick([SIGNED, WRAPPING]),
+                self.pick([Subtract, Multiply, BitXor]),
+            );
+            let mixed = binary(load(operand), operator, self.any(1));
+            return match self.rng.u8(0..4) {
+                0 => update(fixed(WRAPPING), Some(Add), int(1 << 30), false),
+                1 => update(fixed(WRAPPING), Some(Multiply), load(SIGNED), false),
+                _ => assign(fixed(SIGNED), binary(mixed, Remainder, int(3))),
+            };
+        }
         let cell = self.cell();
         match self.rng.u8(0..10) {
             _ if self.slips() => update(cell, Some(self.pick([Add, Subtract])), int(1), true),

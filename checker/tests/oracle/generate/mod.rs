@@ -9,6 +9,7 @@ use fastrand::Rng;
 use tazo_checker::network::Relation::*;
 use tazo_checker::network::*;
 use tazo_checker::{Overflow, Quantity, Query};
+use tazo_frontend::Format;
 
 use crate::build::*;
 use crate::compare::Case;
@@ -40,6 +41,8 @@ struct Uses {
     own_clocks: bool,
     /// The processes differ in nothing but their clocks.
     twins: bool,
+    /// There is a variable of either sign, and one of all 32 bits.
+    signs: bool,
 }
 
 struct Generator {
@@ -55,10 +58,31 @@ struct Generator {
 }
 
 pub fn case(seed: u64) -> Case {
+    generate(seed, Flavour::General)
+}
+
+/// A case with up to five clocks, and with variables that are negative or wrap around.
+pub fn wide_case(seed: u64) -> Case {
+    generate(!seed, Flavour::Wide)
+}
+
+/// A case that mostly keeps to what TChecker's format has.
+pub fn tchecker_case(seed: u64) -> Case {
+    generate(seed ^ 1 << 62, Flavour::TChecker)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Flavour {
+    General,
+    Wide,
+    TChecker,
+}
+
+fn generate(seed: u64, flavour: Flavour) -> Case {
     let mut rng = Rng::with_seed(seed);
     let mut percent = |chance| rng.u8(0..100) < chance;
     let stopwatches = percent(5);
-    let uses = Uses {
+    let mut uses = Uses {
         arrays: percent(15),
         arithmetic: percent(20),
         functions: percent(20),
@@ -81,7 +105,18 @@ pub fn case(seed: u64) -> Case {
         own_clocks: percent(30),
         twins: percent(10),
         overflows: percent(50),
+        signs: flavour == Flavour::Wide,
     };
+    if flavour == Flavour::TChecker {
+        (uses.vectors, uses.select, uses.channels) = (uses.channels, false, false);
+        (
+            uses.arrays,
+            uses.arithmetic,
+            uses.functions,
+            uses.stopwatches,
+        ) = Default::default();
+        (uses.channel_priorities, uses.process_priorities) = (false, false);
+    }
     let mut generator = Generator {
         uses,
         clocks: [1, 2, 2, 2, 2, 3, 3][rng.usize(0..7)].max(1 + u32::from(uses.diagonals)),
@@ -91,6 +126,9 @@ pub fn case(seed: u64) -> Case {
         can_work: false,
         rng,
     };
+    if flavour == Flavour::Wide {
+        generator.clocks += generator.rng.u32(0..=2);
+    }
     let network = generator.network();
     let overflow = generator.pick([Overflow::Wrap, Overflow::Wrap, Overflow::Error]);
     // No query is an invalid evaluation.
@@ -102,6 +140,10 @@ pub fn case(seed: u64) -> Case {
         network,
         largest: generator.largest,
         overflow,
+        format: Some(match flavour {
+            Flavour::TChecker => Format::TChecker,
+            _ => [Format::UppaalXta, Format::UppaalXml][seed as usize % 2],
+        }),
     }
 }
 
@@ -279,6 +321,7 @@ impl Generator {
             minus = Some(self.any_clock());
         }
         let bound = match self.uses.variable_bounds && self.rng.bool() {
+            true if self.uses.signs && self.percent(40) => load(data::SIGNED),
             true if self.percent(20) => binary(self.small(0), BinaryOp::Subtract, int(1)),
             true => self.small(1),
             false if minus.is_some() => int(self.rng.i32(-2..=2)),
