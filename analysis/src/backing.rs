@@ -109,6 +109,18 @@ impl Draft {
     }
 }
 
+impl Backing {
+    /// That of a batch's row which cannot be certified.
+    #[doc(hidden)]
+    pub fn lacking(reason: &str) -> Self {
+        Self {
+            certified: Some(false),
+            reason: Some(reason.to_owned()),
+            ..Self::default()
+        }
+    }
+}
+
 impl fmt::Display for Backing {
     /// Such as `certificate: 12 states; switched off for it: symmetry`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

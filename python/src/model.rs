@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use serde_json::json;
 use tazo_analysis::certificate::Draft;
 use tazo_analysis::{Answer, Error, Format, Queries, Result, Session};
-use tazo_support::file::check_replaceable;
+use tazo_support::file::{check_replaceable, has_extension};
 
 use crate::item::{Item, Model};
 use crate::options::{Reading, Search, parsed};
@@ -99,11 +99,11 @@ fn searching(
         return work(&session);
     };
     check_replaceable(file).map_err(Error::io("write", file))?;
-    if Format::of(file).is_some() && file.exists() {
+    if (Format::of(file).is_some() || has_extension(file, "q")) && file.exists() {
         return Err(Error::in_file(
             file,
             None,
-            "it holds a model; give another name",
+            "it holds a model or its queries; give another name",
         ));
     }
     let draft = Draft::new()?;

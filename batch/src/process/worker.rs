@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use tazo_analysis::certificate::Draft;
+use tazo_analysis::certificate::{Backing, Draft};
 use tazo_analysis::contents::Reader;
 use tazo_analysis::timed::{self, Activities};
 use tazo_analysis::{
@@ -73,7 +73,12 @@ fn check(check: Check, interrupt: Arc<AtomicBool>) -> Result<String> {
             &session,
             certifying,
         )?,
-        Checker::Timed if constants.is_empty() => timed(path, check.formulas, &session)?,
+        Checker::Timed if constants.is_empty() => {
+            let mut answers = timed(path, check.formulas, &session)?;
+            let backing = certifying.map(|_| Backing::lacking("diagrams have no certificates yet"));
+            (answers.iter_mut()).for_each(|it| it.certificate.clone_from(&backing));
+            answers
+        }
         Checker::Timed => {
             return Err(Error::Usage(
                 "--set is for automata, not for UML".to_owned(),

@@ -5,6 +5,7 @@ use std::io::Read;
 use indexmap::IndexMap;
 use indexmap::map::Entry as Place;
 use rayon::prelude::*;
+use tazo_checker::limits::poll;
 
 use super::layout::{self, Layout, Values, misfit};
 use crate::constraint::{Constraint, LARGEST};
@@ -92,6 +93,7 @@ impl Entry {
         }
         let universe = Zone::universe(entry.clocks.len());
         for zone in &zones {
+            poll();
             let locate = |it| match entry.locate(layout::constraint(layout.network, it)?) {
                 Some(constraint) => Ok(constraint),
                 None => misfit("a zone has a clock that its state lacks"),
