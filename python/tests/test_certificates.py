@@ -19,7 +19,7 @@ def test_a_certificate_is_accepted_for_its_model_and_not_for_another(document):
     expected = document("certify", "models/fischer.xml", "f.cert")["claims"]
     assert [claim.formula for claim in report.claims] == [claim["formula"] for claim in expected]
     assert all(claim.constants == {"N": 3} for claim in report.claims)
-    assert not model.certify(Path("f.cert"), "E<> P(1).critical && P(3).wait && owner == 2")
+    assert not model.certify(Path("f.cert"), "A[] not P(1).wait")
 
     other = tazo.load("models/fischer.xml", set={"N": 4}).certify("f.cert")
     assert not other
