@@ -112,8 +112,15 @@ pub fn timed(bytes: &[u8]) {
 pub fn certificate(lines: &[u8]) {
     static ASKED: LazyLock<(Model, Vec<Query>)> = LazyLock::new(|| {
         let text = include_str!("../../cli/tests/cli/released/certified.xta");
-        let mut model = Loader::new().parse("subject", Format::UppaalXta, text).unwrap();
-        let satisfied = ["A[] P.work imply x <= 2", "E<> P.late", "A[] not deadlock", "E<> P.work && P.k == 2"];
+        let mut model = Loader::new()
+            .parse("subject", Format::UppaalXta, text)
+            .unwrap();
+        let satisfied = [
+            "A[] P.work imply x <= 2",
+            "E<> P.late",
+            "A[] not deadlock",
+            "E<> P.work && P.k == 2",
+        ];
         let queries = satisfied.map(|it| model.query(it).unwrap().query.unwrap());
         (model, queries.into())
     });

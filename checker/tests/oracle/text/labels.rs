@@ -199,6 +199,10 @@ impl<'a> Printer<'a> {
 
     fn block(&self, block: &[Statement]) -> String {
         join(block, " ", |statement| match statement {
+            // A statement is one expression, where an update may be a list.
+            Statement::Evaluate(copy @ Expr::Copy { .. }) => {
+                self.expr(copy).replace(',', ";") + ";"
+            }
             Statement::Evaluate(expr) => format!("{};", self.expr(expr)),
             Statement::If(test, then, otherwise) => {
                 let (then, otherwise) = (self.block(then), self.block(otherwise));
