@@ -6,13 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use tazo_checker::Outcome;
 use tazo_checker::evidence::{self, Recorder};
-use tazo_checker::{Options, Outcome, Reductions};
 use tazo_frontend::Model;
 use tazo_support::{file, text};
 
 use crate::error::{Error, Result};
-use crate::spelling::spell_reductions;
 
 /// A certificate that [sessions](crate::Session::with_certificate) add their verdicts to. It waits in
 /// the folder for temporary files. A clone is the same certificate.
@@ -73,22 +72,16 @@ impl Draft {
         self.0.clone()
     }
 
-    /// Adds the verdict of a search that had these options, if it has one.
-    pub(crate) fn claim(
-        &self,
-        model: &Model,
-        formula: &str,
-        options: &Options,
-        outcome: &Outcome,
-    ) -> Backing {
-        let mut backing = Backing::default();
-        if outcome.is_unreduced {
-            let mut allowed = options.reductions;
-            allowed.walks = false;
-            let names = (allowed != Reductions::NONE).then(|| spell_reductions(allowed));
-            backing.switched_off =
-                (names.iter().flat_map(|it| it.split(',')).map(String::from)).collect();
-        }
+    /// Adds the verdict of an outcome, if it has one.
+    pub(crate) fn claim(&self, model: &Model, formula: &str, outcome: &Outcome) -> Backing {
+        let mut backing = Backing {
+            switched_off: outcome
+                .switched_off
+                .iter()
+                .map(ToString::to_string)
+                .collect(),
+            ..Backing::default()
+        };
         let claim = tazo_certify::Claim {
             formula: formula.to_owned(),
             satisfied: outcome.verdict == tazo_checker::Verdict::Satisfied,

@@ -44,7 +44,8 @@ use crate::verdict::Verdict;
 pub struct Request {
     /// The queries that it must decide. With none, it must prove all of its own claims.
     pub formulas: Vec<String>,
-    /// Values for constants, in place of those that the certificate was made with.
+    /// Values for constants. With any, or with formulas, those that the certificate was made with are
+    /// ignored.
     pub constants: Constants,
     /// The rule for overflow, in place of the format's own.
     pub overflow: Option<Overflow>,
@@ -87,20 +88,14 @@ impl Request {
     pub fn check(&self, model: &Path, certificate: &Path, session: &Session) -> Result<Report> {
         let load = |constants: &Constants| constants.loader(self.overflow).load(model);
         let own = session.within(|| load(&self.constants))??;
-        let load = &mut |mut constants: Constants| {
-            constants.0.extend(self.constants.0.clone());
-            session.within(|| match constants == self.constants {
+        let is_demanded = !(self.formulas.is_empty() && self.constants.is_empty());
+        let load = &mut |constants: Constants| {
+            session.within(|| match is_demanded || constants.is_empty() {
                 true => Ok(own.clone()),
                 false => load(&constants),
             })
         };
-        check(
-            open(certificate)?,
-            certificate,
-            load,
-            &self.formulas,
-            session,
-        )
+        Report::of(certificate, load, &self.formulas, session)
     }
 }
 
@@ -114,7 +109,7 @@ impl crate::Model {
         session: &Session,
     ) -> Result<Report> {
         let load = &mut |_| Ok(Ok(self.source().clone()));
-        check(open(certificate)?, certificate, load, formulas, session)
+        Report::of(certificate, load, formulas, session)
     }
 }
 
@@ -129,15 +124,18 @@ impl Draft {
             file.rewind().map(|()| file)
         });
         let load = &mut |_| Ok(Ok(model.clone()));
-        let report = (written.map_err(Error::io("write in", &folder)))
-            .and_then(|file| check(file, &folder, load, &[], session));
+        let mut claims = Vec::new();
+        let ended = (written.map_err(Error::io("write in", &folder)))
+            .and_then(|file| check(file, &folder, load, &mut claims, session));
+        // A limit may have come before some were judged.
+        claims.retain(|it| it.evidence.is_some());
         for answer in answers {
             let Some(backing) = &mut answer.certificate else {
                 continue;
             };
-            let mut claims = report.iter().flat_map(|it| &it.claims);
-            let claim =
-                claims.find(|it| (&it.formula, it.verdict) == (&answer.formula, answer.verdict));
+            let claim = claims
+                .iter()
+                .find(|it| (&it.formula, it.verdict) == (&answer.formula, answer.verdict));
             backing.certified = Some(claim.is_some_and(|it| it.accepted));
             if let Some(flaw) = claim.and_then(|it| it.reason.as_ref()) {
                 let claimed = answer.verdict;
@@ -146,7 +144,7 @@ impl Draft {
                 );
                 (answer.verdict, answer.reason) = (Verdict::Unknown, Some(reason));
                 backing.reason = Some("it is rejected".into());
-            } else if let (Err(error), None) = (&report, &backing.reason) {
+            } else if let (Err(error), None, None) = (&ended, claim, &backing.reason) {
                 let cause = Message::from(error).message.replacen("unknown: ", "", 1);
                 backing.reason = Some(format!("its check did not end: {cause}"));
             }
@@ -154,28 +152,24 @@ impl Draft {
     }
 }
 
-fn open(path: &Path) -> Result<File> {
-    File::open(path).map_err(Error::io("read", path))
-}
-
+/// Judges some claims by each proof of a file. If there are none, it adds and judges the file's own.
 fn check(
     file: impl Read + Send,
     path: &Path,
     load: Load<'_>,
-    formulas: &[String],
+    claims: &mut Vec<Claim>,
     session: &Session,
-) -> Result<Report> {
+) -> Result<()> {
     let malformed = |it: Malformed| Error::in_file(path, Some(it.line), it.cause);
     let mut certificate = Certificate::open(file).map_err(malformed)?;
-    let undecided = |it: &String| Claim::new(it, Verdict::Unknown, "the certificate has no proof");
-    let mut claims = Vec::from_iter(formulas.iter().map(undecided));
+    let are_asked = !claims.is_empty();
     while let Some(proof) = session
         .within(|| certificate.next_proof())?
         .map_err(malformed)?
     {
         let own = Vec::from_iter(proof.claims.iter().map(|it| it.formula.clone()));
-        let first = if formulas.is_empty() { claims.len() } else { 0 };
-        let claimed = proof.claims.iter().filter(|_| formulas.is_empty());
+        let first = if are_asked { 0 } else { claims.len() };
+        let claimed = proof.claims.iter().filter(|_| !are_asked);
         claims.extend(claimed.map(|it| Claim::new(&it.formula, verdict(it.satisfied), "")));
         // Of several rejections of a query, that by its own proof says most.
         let mut open = Vec::from_iter(claims[first..].iter_mut().filter(|it| !it.accepted));
@@ -191,7 +185,7 @@ fn check(
             }
         }
     }
-    Ok(Report { claims })
+    Ok(())
 }
 
 fn verdict(holds: bool) -> Verdict {
@@ -267,6 +261,15 @@ impl Claim {
 }
 
 impl Report {
+    fn of(path: &Path, load: Load<'_>, formulas: &[String], session: &Session) -> Result<Self> {
+        let undecided =
+            |it: &String| Claim::new(it, Verdict::Unknown, "the certificate has no proof");
+        let mut claims = Vec::from_iter(formulas.iter().map(undecided));
+        let file = File::open(path).map_err(Error::io("read", path))?;
+        check(file, path, load, &mut claims, session)?;
+        Ok(Self { claims })
+    }
+
     /// Whether there are claims, and all are proved.
     pub fn is_accepted(&self) -> bool {
         !self.claims.is_empty() && self.claims.iter().all(|it| it.accepted)
@@ -285,11 +288,10 @@ impl fmt::Display for Report {
     /// Each claim, and then a count of them, without the end of its line.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for claim in &self.claims {
-            writeln!(
-                f,
-                "{}",
-                text::one_line(&claim.constants.label(&claim.formula))
-            )?;
+            // A line break ends a comment, so it must stay in sight.
+            let label = claim.constants.label(claim.formula.trim());
+            let label = label.replace("\r\n", "\n").replace(['\r', '\n'], "\\n");
+            writeln!(f, "{}", text::one_line(&label))?;
             let verdict = claim.verdict.to_string().replace("not ", "NOT ");
             match (&claim.reason, claim.verdict) {
                 (None, _) => writeln!(f, "  accepted: {verdict}")?,

@@ -221,8 +221,8 @@ impl Session {
             let mut answer = Answer::new(model, formula, &compiled[number], &outcome);
             answer.mpi =
                 (self.options.ranks.as_ref()).map(|_| Spread::of(&compiled[number], &outcome));
-            answer.certificate = (self.certificate.as_ref())
-                .map(|it| it.claim(model, formula, &self.options, &outcome));
+            answer.certificate =
+                (self.certificate.as_ref()).map(|it| it.claim(model, formula, &outcome));
             if let Some(trace) = &outcome.trace {
                 answer.trace = self.within(|| TraceView::new(model, trace)).ok();
                 answer.trace_omitted = answer.trace.is_none();

@@ -43,6 +43,14 @@ pub enum Condition {
 type Partial = Valid<Option<Condition>>;
 
 impl Condition {
+    pub fn mentions_deadlock(&self) -> bool {
+        match self {
+            Self::Deadlock(_) => true,
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::mentions_deadlock),
+            Self::Known(_) | Self::Holds(_) => false,
+        }
+    }
+
     /// Appends the constraints of a conjunction.
     fn flatten(self, into: &mut Vec<Constraint>) {
         match self {

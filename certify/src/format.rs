@@ -20,11 +20,38 @@ pub struct Header {
 
 /// The line that begins a proof.
 #[derive(Serialize, Deserialize)]
+#[serde(try_from = "Fields")]
 pub struct Heading {
     pub claims: Vec<Claim>,
     pub constants: Constants,
     #[serde(flatten)]
     pub body: Body,
+}
+
+/// A heading as it is read. To read a flattened field, serde would keep all the unknown ones in memory.
+#[derive(Deserialize)]
+struct Fields {
+    claims: Vec<Claim>,
+    constants: Constants,
+    states: Option<Legend>,
+    run: Option<Start>,
+}
+
+impl TryFrom<Fields> for Heading {
+    type Error = &'static str;
+
+    fn try_from(it: Fields) -> Result<Self, Self::Error> {
+        let body = match (it.states, it.run) {
+            (Some(legend), None) => Body::States(legend),
+            (None, Some(start)) => Body::Run(start),
+            _ => return Err("a heading needs either `states` or `run`"),
+        };
+        Ok(Self {
+            claims: it.claims,
+            constants: it.constants,
+            body,
+        })
+    }
 }
 
 /// The constants of the model that were overridden.
@@ -40,7 +67,7 @@ pub struct Claim {
 }
 
 /// What the lines after a heading are.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Body {
     /// Each is a [`StateLine`].

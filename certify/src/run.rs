@@ -135,9 +135,10 @@ impl<'s, 'a> Run<'s, 'a> {
             stay: None,
             moves: Some(&moves[..]).filter(|_| !self.semantics.has_priorities),
         };
-        let actions = (Survey::new(self.semantics, &mut self.interpreter, &outlook).run()?).actions;
+        let Survey { actions, flaw, .. } =
+            Survey::new(self.semantics, &mut self.interpreter, &outlook).run()?;
         let Some(action) = actions.into_iter().find(|it| it.moves == moves) else {
-            return Err(self.impossible(&moves));
+            return Err(flaw.unwrap_or_else(|| self.impossible(&moves)));
         };
         for it in &moves {
             self.interpreter.locations[it.process] = self.semantics.edge(it).target.index();
@@ -189,7 +190,10 @@ impl<'s, 'a> Run<'s, 'a> {
                     moves: None,
                 };
                 let survey = Survey::new(self.semantics, &mut self.interpreter, &outlook).run()?;
-                survey.actions.is_empty() == *wanted
+                match (survey.actions.is_empty(), survey.flaw) {
+                    (true, Some(flaw)) => return Err(flaw),
+                    (is_stuck, _) => is_stuck == *wanted,
+                }
             }
             Condition::All(parts) => parts
                 .iter()

@@ -124,7 +124,8 @@ impl Draft {
         Ok(())
     }
 
-    /// Writes the file, with the proofs that have claims.
+    /// Writes the file, with the proofs that have claims. Of those for the same constants, runs come first,
+    /// as they are quick to check.
     pub fn write_to(&self, file: &mut dyn Write) -> io::Result<()> {
         let Contents {
             spool,
@@ -136,7 +137,11 @@ impl Draft {
         }
         let (format, version) = (NAME.into(), VERSION);
         file.write_all(&compressed(&[Header { format, version }])?)?;
-        for proof in proofs.iter().filter(|it| !it.heading.claims.is_empty()) {
+        let mut claimed = Vec::from_iter(proofs.iter().filter(|it| !it.heading.claims.is_empty()));
+        for alike in claimed.chunk_by_mut(|a, b| a.heading.constants == b.heading.constants) {
+            alike.sort_by_key(|it| matches!(it.heading.body, Body::States(_)));
+        }
+        for proof in claimed {
             file.write_all(&compressed(&[&proof.heading])?)?;
             for &(start, size) in proof.parts.values() {
                 spool.seek(SeekFrom::Start(start))?;
@@ -148,11 +153,11 @@ impl Draft {
 }
 
 impl Recorder for Draft {
-    fn begin(&self, legend: evidence::Legend) -> usize {
+    fn begin(&self, legend: &evidence::Legend) -> usize {
         self.begin_proof(Body::States(Legend {
-            variables: legend.variables,
-            forgotten: legend.forgotten,
-            diagonals: legend.diagonals,
+            variables: legend.variables.clone(),
+            forgotten: legend.forgotten.clone(),
+            diagonals: legend.diagonals.clone(),
         }))
     }
 

@@ -29,6 +29,9 @@ use tazo_analysis::Status;
 use tazo_batch::Program;
 use tazo_support::stack;
 
+#[doc(hidden)]
+pub use output::{OutputFile, Outputs};
+
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     run(std::env::args_os().collect(), Program::current()).into()

@@ -1,12 +1,12 @@
 //! Loading automata and verifying them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use serde_json::json;
+use tazo::Outputs;
 use tazo_analysis::certificate::Draft;
-use tazo_analysis::{Answer, Error, Format, Queries, Result, Session};
-use tazo_support::file::{check_replaceable, has_extension};
+use tazo_analysis::{Answer, Format, Queries, Result, Session};
 
 use crate::item::{Item, Model};
 use crate::options::{Reading, Search, parsed};
@@ -42,7 +42,7 @@ pub fn parse(name: String, format: String, contents: Vec<u8>, reading: Reading) 
 #[pyfunction]
 pub fn verify(model: Model, formula: String, search: Search, explain: bool) -> PyResult<Task> {
     Task::start(move |sink| {
-        searching(sink, &search, |session| {
+        searching(sink, &search, None, |session| {
             send(
                 sink,
                 session,
@@ -66,7 +66,7 @@ pub fn verify_each(
     Task::start(move |sink| {
         let mut queries = Queries::formulas(formulas);
         queries.file = file;
-        searching(sink, &search, |session| {
+        searching(sink, &search, queries.file.as_deref(), |session| {
             (model.inner()).verify_each(&queries, session, |it| send(sink, session, it, explain))
         })
     })
@@ -88,27 +88,21 @@ pub fn certify(
     })
 }
 
-/// Does some searches, and then saves their certificate if one is wanted.
+/// Does some searches, and then saves their certificate if one is wanted. It spares the file of queries.
 fn searching(
     sink: &Sink,
     search: &Search,
+    queries: Option<&Path>,
     work: impl FnOnce(&Session) -> Result<()>,
 ) -> Result<()> {
     let session = sink.session(search.options()?);
     let Some(file) = search.certificate() else {
         return work(&session);
     };
-    check_replaceable(file).map_err(Error::io("write", file))?;
-    if (Format::of(file).is_some() || has_extension(file, "q")) && file.exists() {
-        return Err(Error::in_file(
-            file,
-            None,
-            "it holds a model or its queries; give another name",
-        ));
-    }
+    let file = Outputs::sparing(queries).claim(file)?;
     let draft = Draft::new()?;
     work(&session.with_certificate(&draft))?;
-    draft.save(file)
+    file.write_with(|it| draft.write_to(it))
 }
 
 fn send(sink: &Sink, session: &Session, mut answer: Answer, explain_reductions: bool) {

@@ -25,7 +25,7 @@ pub struct Semantics<'a> {
 pub trait Clocks {
     /// False only if no valuation meets all of a guard.
     fn admits(&self, guard: &[Constraint]) -> Valid<bool>;
-    /// Whether an edge that cannot be evaluated is a flaw, rather than not to be taken.
+    /// Whether an edge whose labels cannot be evaluated is a flaw, even if it is in no action.
     fn needs_all_valid(&self) -> bool;
     /// Whether the actions with this move are of interest.
     fn wants(&self, _: &Move) -> bool {
@@ -42,14 +42,14 @@ pub struct Move {
 }
 
 /// How time passes in a discrete state.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Stay {
     pub invariant: Vec<Constraint>,
     pub can_delay: bool,
 }
 
 /// Edges that are taken together.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Action {
     pub moves: Vec<Move>,
     /// Just when it is possible: the edges' guards, the target's invariant before the resets, and that
@@ -60,6 +60,8 @@ pub struct Action {
     pub target: Stay,
     /// That of its channel, then that of its processes.
     priority: (i32, Option<i32>),
+    /// Why it cannot be evaluated. It then may be possible wherever its guard holds, and has no effect.
+    flaw: Option<Flaw>,
 }
 
 /// Works out the actions of an interpreter's state, which it leaves as it was.
@@ -70,6 +72,8 @@ pub struct Survey<'s, 'a> {
     pub actions: Vec<Action>,
     /// The constraints along which the guard of an action has been split.
     pub cuts: Vec<Constraint>,
+    /// Of the first action that may be possible, but cannot be evaluated. It is not among the others.
+    pub flaw: Option<Flaw>,
 }
 
 impl<'a> Semantics<'a> {
@@ -130,6 +134,16 @@ impl Action {
             writes: Vec::new(),
             target,
             priority: (0, None),
+            flaw: None,
+        }
+    }
+
+    fn flawed(guard: Vec<Constraint>, priority: (i32, Option<i32>), flaw: Flaw) -> Self {
+        Self {
+            guard,
+            priority,
+            flaw: Some(flaw),
+            ..Self::default()
         }
     }
 }
@@ -146,6 +160,7 @@ impl<'s, 'a> Survey<'s, 'a> {
             clocks,
             actions: Vec::new(),
             cuts: Vec::new(),
+            flaw: None,
         }
     }
 
@@ -167,6 +182,8 @@ impl<'s, 'a> Survey<'s, 'a> {
                 }
             }
         }
+        self.flaw = self.actions.iter().find_map(|it| it.flaw.clone());
+        self.actions.retain(|it| it.flaw.is_none());
         Ok(self)
     }
 
@@ -190,42 +207,34 @@ impl<'s, 'a> Survey<'s, 'a> {
         0..self.interpreter.locations.len()
     }
 
-    fn can_delay(&mut self) -> Valid<bool> {
+    pub fn can_delay(&mut self) -> Valid<bool> {
         Ok(self
             .processes()
             .all(|it| self.urgency(it) == Urgency::Normal)
             && !(self.semantics.has_urgent_channels && self.has_urgent_synchronisation()?))
     }
 
-    /// Gives nothing for a step that cannot be evaluated, unless that is a flaw.
-    fn excuse<'m, T>(
-        &self,
-        moves: impl IntoIterator<Item = &'m Move>,
-        result: Valid<Option<T>>,
-    ) -> Valid<Option<T>> {
-        match result {
-            Err(flaw) if self.clocks.needs_all_valid() => Err(self.semantics.blame(moves, &flaw)),
-            result => Ok(result.unwrap_or(None)),
-        }
-    }
-
     /// Tries each way to fill the roles that are left.
     fn fill(
         &mut self,
         roles: &[Role],
-        chosen: &[&Move],
+        chosen: &[&Offer],
         guard: Vec<Constraint>,
         priority: i32,
     ) -> Valid<()> {
         poll();
         let Some((role, rest)) = roles.split_first() else {
-            return self.fire(chosen, guard, priority);
+            self.fire(chosen, guard, priority);
+            return Ok(());
         };
         let (semantics, clocks) = (self.semantics, self.clocks);
-        for Offer { edge, guard: own } in role.offers.iter().filter(|it| clocks.wants(&it.edge)) {
-            let (chosen, guard) = ([chosen, &[edge]].concat(), [&guard[..], own].concat());
-            let blame = |flaw: Flaw| semantics.blame(chosen.iter().copied(), &flaw);
-            if own.is_empty() || clocks.admits(&guard).map_err(blame)? {
+        for offer in role.offers.iter().filter(|it| clocks.wants(&it.edge)) {
+            let (chosen, guard) = (
+                [chosen, &[offer]].concat(),
+                [&guard[..], &offer.guard].concat(),
+            );
+            let blame = |flaw: Flaw| semantics.blame(chosen.iter().map(|it| &it.edge), &flaw);
+            if offer.guard.is_empty() || clocks.admits(&guard).map_err(blame)? {
                 self.fill(rest, &chosen, guard, priority)?;
             }
         }
@@ -272,32 +281,51 @@ impl<'s, 'a> Survey<'s, 'a> {
         movers.into_iter().any(is_committed) || !self.processes().any(is_committed)
     }
 
-    fn fire(&mut self, moves: &[&Move], mut guard: Vec<Constraint>, priority: i32) -> Valid<()> {
-        if moves.is_empty() || !self.respects_commitment(moves.iter().map(|it| it.process)) {
-            return Ok(());
+    fn fire(&mut self, offers: &[&Offer], mut guard: Vec<Constraint>, priority: i32) {
+        if offers.is_empty() || !self.respects_commitment(offers.iter().map(|it| it.edge.process)) {
+            return;
         }
-        let arrived = self.arrive(moves, &mut guard);
+        let (moves, given) = (
+            Vec::from_iter(offers.iter().map(|it| it.edge.clone())),
+            guard.len(),
+        );
+        let arrived = match offers.iter().find_map(|it| it.flaw.clone()) {
+            Some(flaw) => Err(flaw),
+            None => self.arrive(&moves, &mut guard),
+        };
         let (writes, resets) = self.interpreter.undo();
-        for it in moves {
+        for it in &moves {
             self.interpreter.locations[it.process] = self.semantics.edge(it).source.index();
         }
-        if let Some(target) = self.excuse(moves.iter().copied(), arrived)? {
-            let processes = &self.semantics.network.processes;
-            let highest = moves.iter().map(|it| processes[it.process].priority).max();
-            self.actions.push(Action {
-                moves: moves.iter().map(|&it| it.clone()).collect(),
+        let processes = &self.semantics.network.processes;
+        let priority = (
+            priority,
+            moves.iter().map(|it| processes[it.process].priority).max(),
+        );
+        match arrived {
+            Ok(None) => {}
+            Ok(Some(target)) => self.actions.push(Action {
+                moves,
                 guard,
                 resets,
                 writes,
                 target,
-                priority: (priority, highest),
-            });
+                priority,
+                flaw: None,
+            }),
+            Err(flaw) => {
+                guard.truncate(given);
+                let flaw = self.semantics.blame(&moves, &flaw);
+                self.actions.push(Action {
+                    moves,
+                    ..Action::flawed(guard, priority, flaw)
+                });
+            }
         }
-        Ok(())
     }
 
     /// Runs the updates, and adds the target's invariant to the guard. Gives nothing if that cannot hold.
-    fn arrive(&mut self, moves: &[&Move], guard: &mut Vec<Constraint>) -> Valid<Option<Stay>> {
+    fn arrive(&mut self, moves: &[Move], guard: &mut Vec<Constraint>) -> Valid<Option<Stay>> {
         for it in moves {
             let edge = self.semantics.edge(it);
             self.interpreter.begin(&edge.select, &it.selection);

@@ -3,14 +3,17 @@
 use tazo_checker::limits::poll;
 use tazo_checker::network::{Base, Place, Synchronisation, Urgency, Vector};
 
-use super::{Move, Survey};
+use super::{Action, Move, Survey};
+use crate::Flaw;
 use crate::constraint::Constraint;
 use crate::interpreter::Valid;
 
-/// An edge whose integer tests hold, and what it asks of the clocks.
+/// An edge whose integer tests do not fail, and what it asks of the clocks.
 pub struct Offer {
     pub edge: Move,
     pub guard: Vec<Constraint>,
+    /// Why its guard or its channel cannot be evaluated.
+    pub flaw: Option<Flaw>,
 }
 
 /// A part in an action, and the offers that can play it.
@@ -59,8 +62,21 @@ impl<'a> Survey<'_, 'a> {
                 if !self.clocks.wants(&edge) {
                     continue;
                 }
-                let Some((offer, channel)) = self.offer(edge)? else {
+                let Some(offer) = self.offer(edge)? else {
                     continue;
+                };
+                let channel = match self.channel(&offer.edge) {
+                    Ok(channel) => channel,
+                    // It may have any partner, and any priority.
+                    Err(flaw) => {
+                        let flaw = self.semantics.blame([&offer.edge], &flaw);
+                        self.actions.push(Action::flawed(
+                            offer.guard,
+                            (i32::MAX, Some(i32::MAX)),
+                            flaw,
+                        ));
+                        continue;
+                    }
                 };
                 let mut roles = vec![Role::needed(vec![offer])];
                 if let Some(channel) = channel {
@@ -77,25 +93,20 @@ impl<'a> Survey<'_, 'a> {
         Ok(())
     }
 
-    /// Edges on urgent channels have no clock guards.
+    /// Edges on urgent channels have no clock guards. One that cannot be evaluated counts as enabled.
     pub(super) fn has_urgent_synchronisation(&mut self) -> Valid<bool> {
         let channels = &self.semantics.network.channels;
         for process in self.processes() {
             for edge in self.moves(process, |it| matches!(it, Synchronisation::Send(_))) {
-                if self
-                    .channel(&edge)
-                    .is_ok_and(|it| it.is_some_and(|it| !channels[it].urgent))
-                {
+                let channel = self.channel(&edge).unwrap_or(None);
+                if channel.is_some_and(|it| !channels[it].urgent) || self.offer(edge)?.is_none() {
                     continue;
                 }
-                if let Some((_, Some(channel))) = self.offer(edge)? {
-                    let roles = self.receivers(process, channel, true)?;
-                    if roles
-                        .iter()
-                        .all(|it| it.is_optional || !it.offers.is_empty())
-                    {
-                        return Ok(true);
-                    }
+                let roles = channel
+                    .map(|it| self.receivers(process, it, true))
+                    .transpose()?;
+                if (roles.iter().flatten()).all(|it| it.is_optional || !it.offers.is_empty()) {
+                    return Ok(true);
                 }
             }
         }
@@ -113,7 +124,7 @@ impl<'a> Survey<'_, 'a> {
                 if (is_optional || may_lead || self.urgency(process) == Urgency::Committed)
                     && !self.channel(&edge).is_ok_and(|it| it != Some(channel))
                 {
-                    offers.extend(self.offer(edge)?.map(|it| it.0));
+                    offers.extend(self.offer(edge)?);
                 }
             }
             if !offers.is_empty() {
@@ -146,7 +157,7 @@ impl<'a> Survey<'_, 'a> {
         for member in &vector.members {
             let (mut offers, is_optional) = (Vec::new(), member.weak);
             for edge in self.moves(member.process.index(), labelled(member.event)) {
-                offers.extend(self.offer(edge)?.map(|it| it.0));
+                offers.extend(self.offer(edge)?);
             }
             if offers.is_empty() && !is_optional {
                 return Ok(Vec::new());
@@ -199,13 +210,22 @@ impl<'a> Survey<'_, 'a> {
         self.interpreter.channel(place).map(Some)
     }
 
-    /// The offer of an edge whose tests hold, and its channel.
-    fn offer(&mut self, edge: Move) -> Valid<Option<(Offer, Option<usize>)>> {
+    /// The offer of an edge, unless its tests fail.
+    fn offer(&mut self, edge: Move) -> Valid<Option<Offer>> {
         let (labels, mut guard) = (self.semantics.edge(&edge), Vec::new());
         self.interpreter.begin(&labels.select, &edge.selection);
-        let holds = self.interpreter.convex(&labels.guard, &mut guard);
-        let channel = holds.and_then(|holds| holds.then(|| self.channel(&edge)).transpose());
-        Ok((self.excuse([&edge], channel)?).map(|channel| (Offer { edge, guard }, channel)))
+        let flaw = match self.interpreter.convex(&labels.guard, &mut guard) {
+            Ok(true) => self.channel(&edge).err(),
+            Ok(false) => return Ok(None),
+            Err(flaw) => Some(flaw),
+        };
+        match flaw {
+            Some(_) if self.clocks.admits(&guard) == Ok(false) => Ok(None),
+            Some(flaw) if self.clocks.needs_all_valid() => {
+                Err(self.semantics.blame([&edge], &flaw))
+            }
+            flaw => Ok(Some(Offer { edge, guard, flaw })),
+        }
     }
 }
 

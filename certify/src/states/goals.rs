@@ -21,11 +21,12 @@ pub fn exclude<'a>(
     if matches!(condition, Condition::Known(false)) {
         return Ok(());
     }
-    let stay = Survey::new(semantics, interpreter, source).stay()?;
+    let can_delay =
+        condition.mentions_deadlock() && Survey::new(semantics, interpreter, source).can_delay()?;
     let judge = Judge {
         source,
         actions,
-        can_delay: stay.is_some_and(|it| it.can_delay),
+        can_delay,
     };
     let Some(zone) = judge.restrict(source.zones.clone(), &condition)?.pop() else {
         return Ok(());
@@ -44,6 +45,7 @@ pub fn exclude<'a>(
 struct Judge<'s> {
     source: &'s Source<'s>,
     actions: &'s [Action],
+    /// Only `deadlock` asks.
     can_delay: bool,
 }
 

@@ -113,8 +113,15 @@ fn check_state<'a>(
     if source.zones.is_empty() {
         return Ok(());
     }
-    let Survey { actions, cuts, .. } =
-        (Survey::new(semantics, interpreter, &source).run()).map_err(for_all)?;
+    let Survey {
+        actions,
+        cuts,
+        flaw,
+        ..
+    } = (Survey::new(semantics, interpreter, &source).run()).map_err(for_all)?;
+    if let Some(flaw) = flaw {
+        return Err(for_all(flaw));
+    }
     let successors = Successors::new(semantics, table, &source, &actions, &cuts);
     for action in &actions {
         (successors.cover(action))

@@ -23,7 +23,7 @@ pub enum Evidence {
 /// Takes the states of the searches that have run to their end.
 pub trait Recorder: Send + Sync {
     /// Begins a set of states, and gives its number.
-    fn begin(&self, legend: Legend) -> usize;
+    fn begin(&self, legend: &Legend) -> usize;
     /// Adds a part of a set. The parts come from several threads, in any order.
     fn add(&self, set: usize, part: usize, entries: &[Entry]);
 }

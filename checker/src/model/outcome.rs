@@ -8,7 +8,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use super::evidence::Evidence;
 use crate::network::Site;
 use crate::trace::Trace;
-use crate::{Fault, Obstacle, ReductionUse, Traffic};
+use crate::{Fault, Obstacle, Reduction, ReductionUse, Traffic};
 
 /// The answer to one [`Query`](crate::Query).
 #[derive(Clone, Debug)]
@@ -45,9 +45,9 @@ pub struct Outcome {
     /// Present if the query is decided, and there is a [recorder](crate::Options::recorder).
     #[doc(hidden)]
     pub evidence: Option<Evidence>,
-    /// For the sake of evidence, the search had no reduction but walks.
+    /// The reductions that were allowed, but were switched off for the sake of evidence.
     #[doc(hidden)]
-    pub is_unreduced: bool,
+    pub switched_off: Vec<Reduction>,
 }
 
 /// Whether a query holds.

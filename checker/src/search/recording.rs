@@ -39,10 +39,8 @@ pub(super) fn record<T: Lane>(
     }
     // Neighbours that are alike compress well.
     groups.sort_by_key(|it| &packed[it.0..][..words]);
-    let (set, legend) = (
-        recorder.begin(graph.abstraction.legend()),
-        graph.abstraction.legend(),
-    );
+    let legend = graph.abstraction.legend();
+    let set = recorder.begin(&legend);
     let add = |part, groups: &mut &[(usize, &[Source])]| {
         context.limits.enforce(|| {
             let mut expander = Expander::new(graph, store);

@@ -28,7 +28,7 @@ impl Outcome {
             walks: effort.walks,
             traffic: effort.traffic,
             evidence: None,
-            is_unreduced: false,
+            switched_off: Vec::new(),
             trace_omitted: false,
             wrapped: None,
             explored: effort.explored,

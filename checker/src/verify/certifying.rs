@@ -42,25 +42,28 @@ pub(super) fn complete(
         Question::State(..) => obstacle(given, system),
         _ => Some("only `A[]` and `E<>` have certificates yet"),
     };
-    outcome.is_unreduced = obstacle.is_none();
-    if outcome.is_unreduced {
+    if obstacle.is_none() {
         for record in &mut outcome.reductions {
             if record.reduction != Reduction::Walks && given.reductions.allow(record.reduction) {
                 record.detail = "a certificate cannot justify it".into();
+                outcome.switched_off.push(record.reduction);
             }
         }
     }
     if !matches!(outcome.verdict, Verdict::Satisfied | Verdict::NotSatisfied) {
         return;
     }
-    let run = outcome
-        .trace
-        .clone()
-        .filter(|_| obstacle.is_none())
-        .map(Box::new);
-    let lacking = Evidence::Lacking(obstacle.unwrap_or("it does not fit within the limits"));
-    outcome.evidence = (outcome.evidence.take().or(run.map(Evidence::Run))).or(Some(lacking));
-    if given.trace.is_none() {
-        (outcome.trace, outcome.trace_omitted) = (None, false);
-    }
+    let trace = if given.trace.is_some() {
+        outcome.trace.clone()
+    } else {
+        outcome.trace_omitted = false;
+        outcome.trace.take()
+    };
+    outcome
+        .evidence
+        .get_or_insert_with(|| match (obstacle, trace) {
+            (Some(why), _) => Evidence::Lacking(why),
+            (None, Some(trace)) => Evidence::Run(Box::new(trace)),
+            (None, None) => Evidence::Lacking("it does not fit within the limits"),
+        });
 }

@@ -32,7 +32,7 @@ pub struct Args {
     /// A query that the certificate must decide, in place of its own; may be repeated
     #[arg(short = 'q', long = "query", value_name = "FORMULA")]
     formulas: Vec<String>,
-    /// Override a constant, whatever value the certificate was made with; may be repeated
+    /// Override a constant; may be repeated. With this or --query, the certificate's own values are ignored
     #[arg(long = "set", value_name = "NAME=VALUE")]
     settings: Vec<Setting>,
     #[command(flatten)]

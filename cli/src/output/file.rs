@@ -78,7 +78,6 @@ impl Outputs {
 
 /// A file to write.
 pub struct OutputFile {
-    /// The path as the user spelt it.
     path: PathBuf,
     /// The file to replace. None for a stream: a device, a pipe or an open file descriptor.
     target: Option<PathBuf>,
@@ -95,6 +94,7 @@ impl OutputFile {
         }
     }
 
+    /// The path as the user spelt it.
     pub fn path(&self) -> &Path {
         &self.path
     }

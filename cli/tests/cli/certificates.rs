@@ -214,6 +214,90 @@ fn a_run_must_be_one_of_the_model_and_end_in_the_goal() {
 }
 
 #[test]
+fn a_run_cannot_count_on_an_edge_being_disabled_if_that_cannot_be_evaluated() {
+    let process = |name: &str, labels: &str| {
+        format!("process {name}() {{ state a, b; init a; trans a -> b {{ {labels} }}; }}")
+    };
+    let stopped = "process Q() { state a, b { x' == 0 }; init a; trans a -> b { }; }";
+    let (free, sends) = (process("P", ""), process("P", "sync c!;"));
+    let (divides, step) = ("guard 1 / n > 0;", "[0,[[0,0,[]]]]\n");
+    let [counts, tests, hears, strays] = [
+        "assign n--;",
+        divides,
+        &format!("{divides} sync c?;"),
+        "sync d[n - 1]!;",
+    ]
+    .map(|labels| process("Q", labels));
+    let idle = process("P", "guard false;");
+    for (channel, first, second, order, query, steps) in [
+        ("", &idle, &*counts, ",", "deadlock", ""),
+        ("", &idle, &tests, ",", "deadlock", ""),
+        ("", &idle, &strays, ",", "deadlock", ""),
+        ("", &idle, stopped, ",", "deadlock", ""),
+        ("", &free, &counts, "<", "P.b", step),
+        ("", &free, &strays, "<", "P.b", step),
+        ("", &free, stopped, "<", "P.b", step),
+        ("broadcast", &sends, &hears, ",", "P.b", step),
+        ("urgent", &sends, &hears, ",", "x > 1", "[2,[]]\n"),
+    ] {
+        let declarations = format!("int[0,1] n; clock x; {channel} chan c, d[1]; {first}");
+        let mute = process("Q", "guard false;");
+        let [faulty, sound] =
+            [second, &mute].map(|it| format!("{declarations} {it} system P {order} Q;"));
+        let folder = Folder::with(&[("faulty.xta", &faulty), ("sound.xta", &sound)]);
+        let heading = json!({
+            "claims": [{"formula": format!("E<> {query}"), "satisfied": true}],
+            "constants": {},
+            "run": {"locations": [0, 0], "ticks": 1},
+        });
+        let header = json!({"format": "tazo certificate", "version": 1});
+        folder.write_certificate("m.cert", &format!("{header}\n{heading}\n{steps}\"end\"\n"));
+        folder.run("certify sound.xta m.cert").exits(0);
+        folder.run("certify faulty.xta m.cert").exits(1);
+    }
+}
+
+#[test]
+fn what_is_invalid_in_an_action_that_is_never_taken_is_no_flaw() {
+    let outranked = "int[0,1] n = 1;
+        process P() { state a, b; init a; trans a -> b { assign n++; }; }
+        process Q() { state a; init a; trans a -> a { }; } system P < Q;";
+    let late = "int n = 3; chan c[2]; clock x;
+        process P() { state a { x <= 1 }, b; init a;
+            trans a -> b { guard x > 2; sync c[n]?; }, b -> b { assign n = 1; }; }
+        process Q() { state a; init a; trans a -> a { sync c[0]!; }; } system P, Q;";
+    for model in [outranked, late] {
+        let folder = Folder::with(&[("m.xta", model)]);
+        folder
+            .run("verify m.xta -q 'A[] not P.b' --certificate m.cert")
+            .exits(0);
+        folder.run("certify m.xta m.cert").exits(0);
+    }
+}
+
+#[test]
+fn the_file_can_neither_undo_a_demand_nor_hide_a_part_of_its_query() {
+    let folder = Folder::with(&[("m.xta", &GATE.replace("N = 3", "N = 4, K = 0"))]);
+    (folder.run("verify m.xta -q 'A[] not P.c' --set N=3 --certificate m.cert")).exits(0);
+    for (demand, status) in [
+        ("", 0),
+        ("-q 'A[] not P.c'", 1),
+        ("--set K=1", 1),
+        ("--set N=3", 0),
+    ] {
+        folder
+            .run(&format!("certify m.xta m.cert {demand}"))
+            .exits(status);
+    }
+    let text = folder.certificate("m.cert");
+    folder.write_certificate("m.cert", &text.replace("not P.c", "P.c //\\n|| true"));
+    folder
+        .run("certify m.xta m.cert")
+        .exits(0)
+        .prints("A[] P.c //\\n|| true");
+}
+
+#[test]
 fn another_model_other_constants_and_other_queries_are_judged_afresh() {
     let folder = gate("A[] not P.c");
     folder.write("other.xta", GATE.replace("x > 3", "x >= 3"));
@@ -261,6 +345,10 @@ fn a_file_that_is_no_whole_certificate_is_bad_input() {
         (
             text.replace("\"end\"\n", ""),
             "bad.cert:5: error: it is cut short",
+        ),
+        (
+            text.replace("states", "sets"),
+            "bad.cert:2: error: it is damaged: a heading needs either",
         ),
         (
             text.clone() + "[]",
@@ -345,4 +433,21 @@ fn a_batch_shows_which_rows_are_certified() {
         .exits(0);
     assert_eq!(ran.column("rows", "resumed"), json!([true, true, true]));
     assert_eq!(ran.column("rows", "certificate")[0]["certified"], true);
+}
+
+#[test]
+fn a_row_stays_certified_if_the_check_of_another_meets_a_limit() {
+    // The search keeps one zone for all its states, and the checker a matrix for each.
+    let model = "int[0,20000] n; clock x[40];
+        process P() { state a, b; init a; trans a -> a { guard n < 20000; assign n++; },
+            a -> b { guard forall (i : int[0,39]) x[i] == 1 && n == 0; },
+            a -> a { select i : int[0,39]; guard n == 20000 && x[i] == 1; }; } system P;";
+    let folder = Folder::with(&[("m.xta", model), ("m.q", "E<> false\nE<> n == 1\n")]);
+    let ran = folder.run("batch m.xta --certify --memory-limit 150M --format json");
+    let backings = ran.exits(0).column("rows", "certificate");
+    assert_eq!(
+        [&backings[0]["certified"], &backings[1]["certified"]],
+        [false, true]
+    );
+    assert!(backings[0]["reason"].to_string().contains("did not end"));
 }

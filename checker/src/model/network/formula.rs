@@ -4,8 +4,8 @@ use super::{Expr, Place, Site};
 
 /// A condition on a state.
 ///
-/// Integer tests short-circuit from left to right. A clock constraint never does: what follows it
-/// is evaluated whatever the clocks' values.
+/// Integer tests short-circuit from left to right. A clock constraint does so only if its bound
+/// alone decides it, as in `x < 0`. Otherwise what follows it is evaluated whatever the clocks' values.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Formula {
     /// True if the expression is not zero.
