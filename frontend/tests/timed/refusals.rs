@@ -94,6 +94,7 @@ fn a_doubt_reaches_only_what_depends_on_it() {
 fn what_may_be_meant_otherwise_gets_a_warning() {
     for (body, words) in [
         ("-> step 2;", "read as a caption"),
+        (":Pay; <<procedure>>", "no activity `Pay` was read"),
         ("-> retry after failure;", "read as a caption"),
         ("-> [amount > 100];", "read as a clock"),
         ("if () then (n = 4) | :b; | endif", "`==` compares"),

@@ -169,6 +169,16 @@ fn a_note_belongs_to_the_node_before_it() {
 }
 
 #[test]
+fn a_note_needs_no_side() {
+    let activity = activity("start\nnote: one\n:a;\nnote : two --> three\nstop");
+    let notes = activity.nodes.iter().flat_map(|node| &node.notes);
+    assert_eq!(
+        Vec::from_iter(notes.map(|it| it.text.as_str())),
+        ["one", "two --> three"]
+    );
+}
+
+#[test]
 fn diagrams_have_names_and_call_each_other() {
     let all = read(PLANTUML);
     let names: Vec<_> = all

@@ -249,6 +249,12 @@ impl NodeKind {
 }
 
 impl Node {
+    /// Whether it is marked as a call, but has not been linked to an activity.
+    pub(crate) fn is_unresolved_call(&self) -> bool {
+        self.kind == NodeKind::Action
+            && (self.stereotypes.has("procedure") || self.stereotypes.has("call"))
+    }
+
     pub(crate) fn new(kind: NodeKind, name: impl Into<String>, origin: Origin) -> Self {
         Self {
             kind,

@@ -101,8 +101,7 @@ impl Diagrams {
                 activity.context = Some(activity.name.clone());
             }
             for node in &mut activity.nodes {
-                if node.kind == NodeKind::Action
-                    && (node.stereotypes.has("procedure") || node.stereotypes.has("call"))
+                if node.is_unresolved_call()
                     && let Some(called) = activities.get(&node.name.to_lowercase())
                 {
                     let activity = called.clone();

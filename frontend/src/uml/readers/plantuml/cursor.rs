@@ -48,6 +48,8 @@ pub(super) struct Cursor<'a> {
     lines: &'a [Line],
     pub title: Option<String>,
     pub warnings: Vec<Diagnostic>,
+    /// Whether a line may begin with a name, which may be spelt like a keyword.
+    pub has_names: bool,
 }
 
 impl<'a> Cursor<'a> {
@@ -58,6 +60,7 @@ impl<'a> Cursor<'a> {
             lines,
             title: None,
             warnings: Vec::new(),
+            has_names: true,
         }
     }
 
@@ -95,8 +98,10 @@ impl<'a> Cursor<'a> {
     /// The next note, or line that is not about the picture alone.
     pub fn next(&mut self) -> Result<Option<Item<'a>>> {
         while let Some(line) = self.raw() {
+            let has_names = self.has_names;
             let statement = |words| {
-                after_words(&line.text, words).filter(|rest| !is_about_name(words, rest, line))
+                after_words(&line.text, words)
+                    .filter(|rest| !(has_names && is_about_name(words, rest, line)))
             };
             let placed = |word| {
                 let sides = ["left", "right", "center"].into_iter();

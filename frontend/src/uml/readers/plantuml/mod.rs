@@ -49,7 +49,10 @@ pub(super) fn read(source: &Source, into: &mut Diagrams) -> Result<()> {
         match kind(Cursor::new(source, &block.lines))? {
             Some(kind @ (Kind::Activity | Kind::LegacyActivity)) => {
                 let mut activity = match kind {
-                    Kind::Activity => activity::read(&mut cursor)?,
+                    Kind::Activity => {
+                        cursor.has_names = false;
+                        activity::read(&mut cursor)?
+                    }
                     _ => legacy::read(&mut cursor)?,
                 };
                 (activity.name, activity.origin) = (name(&mut cursor), origin);

@@ -47,6 +47,13 @@ impl Reader<'_> {
         };
         for id in activity.node_ids() {
             let (node, mut label) = (&activity[id], Label::default());
+            if node.is_unresolved_call() && node.operation.is_none() {
+                let name = node.title();
+                let message = format!(
+                    "no activity `{name}` was read, so this is a plain action; give its file too"
+                );
+                self.remarks.warn(&node.origin, message);
+            }
             let is_timed = matches!(node.kind, NodeKind::Time { .. });
             let place = Place {
                 node: id,
