@@ -63,3 +63,10 @@ def test_a_worker_imports_nothing_from_the_working_folder(command):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     arguments = [command, "batch", "small.xta", "-q", "E<> P.b"]
     assert subprocess.run(arguments, env=environment, capture_output=True).returncode == 0
+
+
+def test_a_row_says_why_its_checkpoint_was_not_saved():
+    tazo.batch("small.xta", "E<> P.b", results="r.jsonl")
+    results = Path("r.jsonl")
+    results.write_text(results.read_text().replace('"shared":', '"unsaved":"no room","shared":'))
+    assert tazo.batch("small.xta", "E<> P.b", results="r.jsonl").rows[0].unsaved == "no room"

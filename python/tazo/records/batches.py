@@ -45,6 +45,8 @@ class Row(Answer):
     peak_bytes: int
     shared: int
     """How many queries the row's process checked."""
+    unsaved: str | None = None
+    """Why the search could not be saved in its checkpoint."""
     resumed: bool
     """The row comes from the results file of an earlier run."""
     reference: Reference | None = None
