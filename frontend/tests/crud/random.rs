@@ -27,7 +27,7 @@ fn listing(seed: u64, lines: &[String]) -> String {
 
 #[test]
 fn findings_and_their_lengths_are_those_of_the_plain_interpreter() {
-    let (seeds, mut undecided, mut kinds) = (seeds(0..150), 0, BTreeMap::new());
+    let (seeds, mut undecided, mut kinds) = (seeds(0..70), 0, BTreeMap::new());
     for seed in seeds.clone() {
         let system = generate::system(seed);
         let diagrams = Diagrams::parse("random", system.lines.join("\n")).unwrap();

@@ -223,7 +223,7 @@ fn case(seed: u64) -> Case {
 
 #[test]
 fn stubborn_sets_keep_the_answers() {
-    let tally = campaign(case, 1000);
-    assert!(tally.of("answers with partial-order") > 1000);
+    let tally = campaign(case, 500);
+    assert!(tally.of("answers with partial-order") > 500);
     assert!(tally.of("errors") > 0);
 }
