@@ -99,6 +99,18 @@ impl Interpreter<'_> {
         })
     }
 
+    /// The truth of a constraint, if the discrete state settles it.
+    fn truth(&self, it: Constraint) -> Option<bool> {
+        let holds =
+            |it: Constraint| it.is_diagonal() && self.diagonals.contains(&self.resets.before(it));
+        let known = || {
+            [(it, true), (it.negated(), false)]
+                .into_iter()
+                .find(|it| holds(it.0))
+        };
+        it.decided().or_else(|| Some(known()?.1))
+    }
+
     fn comparison(&mut self, it: &ClockConstraint, negated: bool) -> Partial {
         let left = self.clock(&it.clock)?;
         let right = (it.minus.as_ref()).map_or(Ok(0), |minus| self.clock(minus))?;
@@ -115,7 +127,7 @@ impl Interpreter<'_> {
         let side = |&side: &Constraint| {
             let side = if negated { side.negated() } else { side };
             Ok(Some(
-                side.decided()
+                self.truth(side)
                     .map_or(Condition::Holds(side), Condition::Known),
             ))
         };

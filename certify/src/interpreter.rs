@@ -3,6 +3,8 @@
 //! A variable may have been *forgotten*. An evaluation that depends on one fails, so one that succeeds has
 //! the same result for every value that it could have.
 
+use std::collections::HashSet;
+
 use tazo_checker::Overflow;
 use tazo_checker::limits::poll;
 use tazo_checker::network::{
@@ -11,7 +13,7 @@ use tazo_checker::network::{
 };
 
 use crate::Flaw;
-use crate::constraint::Resets;
+use crate::constraint::{Constraint, Resets};
 
 pub type Valid<T> = Result<T, Flaw>;
 
@@ -26,6 +28,8 @@ pub struct Interpreter<'a> {
     pub locations: Vec<usize>,
     pub memory: Vec<Option<i32>>,
     pub resets: Resets,
+    /// The diagonal constraints that are known to hold, before the resets.
+    pub diagonals: HashSet<Constraint>,
     /// The variables that have been written, but for local ones, with their values before that.
     log: Vec<(usize, Option<i32>)>,
     is_logged: Vec<bool>,
@@ -53,6 +57,7 @@ impl<'a> Interpreter<'a> {
             locations: vec![0; network.processes.len()],
             memory: (network.variables.iter().map(|it| Some(it.initial))).collect(),
             resets: Resets::default(),
+            diagonals: HashSet::new(),
             log: Vec::new(),
             is_logged: vec![false; network.variables.len()],
             assignments: 0,

@@ -122,6 +122,17 @@ impl<'a> Layout<'a> {
         for &cell in &self.legend.forgotten {
             interpreter.memory[cell as usize] = None;
         }
+        interpreter.diagonals.clear();
+        for &(at, diagonal) in self.diagonals.iter().filter(|it| it.1.is_diagonal()) {
+            let side = |truth| {
+                if truth == 0 {
+                    diagonal.negated()
+                } else {
+                    diagonal
+                }
+            };
+            interpreter.diagonals.extend(values[at].map(side));
+        }
     }
 
     pub fn write(&self, values: &mut Values, cell: usize, value: Option<i32>) -> Valid<()> {

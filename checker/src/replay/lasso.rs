@@ -17,6 +17,9 @@ use crate::zone::{Bound, ClockIndex, ClockUpdate, Constraint};
 
 /// No more rounds are tried once the unrolled loop has this many stages.
 const MAX_UNROLLED: usize = 1 << 17;
+/// The same where a clock is stopped. The timing then takes quadratic time, and a search may bring up
+/// many loops that no run takes.
+const MAX_UNROLLED_WITH_STOPWATCHES: usize = 1 << 10;
 
 /// Every `rounds` rounds of the loop take at least `time`.
 #[derive(Clone, Copy)]
@@ -35,6 +38,7 @@ struct Lasso<'a> {
     /// The stages that are not repeated. They reach past the claim's premise.
     stem: Vec<&'a Stage>,
     cycle: &'a [Stage],
+    most_rounds: usize,
 }
 
 pub(super) fn realise(
@@ -55,12 +59,17 @@ pub(super) fn realise(
         Claim::Stays { .. } => &path.stages[..loop_start],
         _ => return Err(Unrealised::Rejected("its loop has no last state".into())),
     };
+    let most_stages = match path.stages.iter().all(|it| it.stopped.is_empty()) {
+        true => MAX_UNROLLED,
+        false => MAX_UNROLLED_WITH_STOPWATCHES,
+    };
     let lasso = Lasso {
         replay,
         path,
         claim,
         stem: stem.iter().collect(),
         cycle,
+        most_rounds: most_stages / cycle.len(),
     };
     let (run, ending) = lasso.divergent()?.map_or_else(|| lasso.unpaced(), Ok)?;
     Ok(run.into_trace(ending))
@@ -86,7 +95,7 @@ impl<'a> Lasso<'a> {
             let times = std::iter::successors(Some(1), |time| Some(time * 8));
             for time in times.take_while(|&time| time / 8 <= i64::from(MAX_CLOCK_CONSTANT)) {
                 for laps in [4, 32] {
-                    if laps > 4 && rounds * laps * self.cycle.len() > MAX_UNROLLED {
+                    if laps > 4 && rounds * laps > self.most_rounds {
                         continue;
                     }
                     let pace = Some(Pace { rounds, time });
@@ -118,7 +127,7 @@ impl<'a> Lasso<'a> {
 
     fn unpaced(&self) -> Result<Closed<'a>, Unrealised> {
         let mut rounds = 4;
-        while rounds <= 16 || rounds * self.cycle.len() <= MAX_UNROLLED {
+        while rounds <= self.most_rounds.max(16) {
             for preference in [Preference::Round, Preference::Fine] {
                 if let Some(closed) = self.attempt(rounds, None, preference)? {
                     return Ok(closed);

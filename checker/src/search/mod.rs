@@ -160,6 +160,16 @@ impl<'s> Context<'s> {
         }
     }
 
+    /// A context for the searches that follow up some answers. It starts from what the last of them assumed,
+    /// also if they come from a checkpoint.
+    pub fn after(&self, answers: &[Answer]) -> Self {
+        let context = self.fork();
+        if let Some(last) = answers.iter().max_by_key(|it| it.effort.explored) {
+            context.assumptions().clone_from(&last.assumptions);
+        }
+        context
+    }
+
     fn assumptions(&self) -> MutexGuard<'_, Assumptions> {
         (self.assumptions.lock()).unwrap_or_else(PoisonError::into_inner)
     }

@@ -123,6 +123,7 @@ impl<'s> Task<'s> {
         let mut conclude = |question: usize, answers: Vec<Answer>| {
             let news = match self.stage {
                 Stage::Explore(_) if needs_more(context, &all[question], &answers) => {
+                    let context = &context.after(&answers);
                     News::Sequel(Self::new(context, vec![question], Stage::Conclude(answers)))
                 }
                 _ => News::Outcome(question, answer(context, &all[question], answers)),

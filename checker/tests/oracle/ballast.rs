@@ -1,11 +1,31 @@
 //! Gives a network many clocks and wide states, and leaves its behaviour as it is. So the region graph
 //! of a small network can judge searches with large matrices and compressed states.
 
+use tazo_checker::Query;
 use tazo_checker::network::*;
 
 use crate::build::*;
 use crate::compare::Case;
 use crate::edit::{each_update, query_formulas};
+use crate::graph::{formulas, mentions};
+
+/// The formulas of these are cut into convex pieces, which twins would multiply.
+fn is_liveness(query: &Query) -> bool {
+    matches!(
+        query,
+        Query::PotentiallyAlways(_) | Query::Eventually(_) | Query::LeadsTo(..)
+    )
+}
+
+/// With `deadlock`, the guards cut such a formula too.
+pub fn bears_twins(case: &Case) -> bool {
+    let mut cut = case
+        .queries
+        .iter()
+        .filter(|it| is_liveness(it))
+        .flat_map(formulas);
+    !cut.any(|it| mentions(it, |it| *it == Formula::Deadlock))
+}
 
 /// Each clock gets so many twins, which are set and compared with it. There are as many new variables,
 /// each a large multiple of an old one, which every guard tests.
@@ -34,7 +54,10 @@ pub fn with_ballast(case: &Case, count: u32) -> Case {
             (edge.update).extend(multiples.iter().map(|it| assign(fixed(it.0), it.1.clone())));
         }
     }
-    (case.queries.iter_mut().flat_map(query_formulas)).for_each(|it| twins.formula(it));
+    let queries = case.queries.iter_mut().filter(|it| !is_liveness(it));
+    queries
+        .flat_map(query_formulas)
+        .for_each(|it| twins.formula(it));
     case
 }
 

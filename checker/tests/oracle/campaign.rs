@@ -36,6 +36,7 @@ pub fn campaign(case: fn(u64) -> Case, count: u64) -> Tally {
         let (case, before) = (case(seed), tally.of(UNFINISHED));
         let settings = Setting::covering(seed).map(|it| Setting {
             ranks: number("TAZO_ORACLE_RANKS", it.ranks as u64) as usize,
+            patience: Duration::from_secs(number("TAZO_ORACLE_SECONDS", it.patience.as_secs())),
             ..it
         });
         let compared = compare(&case, &settings, &mut tally);

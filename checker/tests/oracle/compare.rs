@@ -10,7 +10,7 @@ use tazo_checker::{
 };
 use tazo_frontend::Format;
 
-use crate::ballast::with_ballast;
+use crate::ballast::{bears_twins, with_ballast};
 use crate::certificates::{certify, draft};
 use crate::edit::scaled;
 use crate::graph::{Graph, TooLarge, formulas, has_stopwatches, is_universal, mentions};
@@ -80,6 +80,8 @@ pub fn compare(case: &Case, settings: &[Setting], tally: &mut Tally) -> Result<(
     };
     tally.count("networks");
     let evidence: Vec<_> = case.queries.iter().map(|it| graph.evidence(it)).collect();
+
+    let bears_ballast = graph.len() <= MAX_NODES_WITH_BALLAST && bears_twins(case);
     let mut judge = Judge {
         network: &case.network,
         overflow: case.overflow,
@@ -88,7 +90,7 @@ pub fn compare(case: &Case, settings: &[Setting], tally: &mut Tally) -> Result<(
         tally,
     };
     for &setting in settings {
-        let setting = setting.with_ballast_if(graph.len() <= MAX_NODES_WITH_BALLAST);
+        let setting = setting.with_ballast_if(bears_ballast);
         let fail = |message| Failure { setting, message };
         let scale = setting.scale(case.largest);
         let shown = scaled(case, scale);

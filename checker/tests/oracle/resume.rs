@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use tazo_checker::network::Network;
-use tazo_checker::{Options, Outcome, Query, Undecided, Verdict};
+use tazo_checker::{Options, Outcome, Query, TraceKind, Undecided, Verdict};
+use tazo_frontend::{Format, Loader};
 
 use crate::ranks::verify;
+use crate::setting::Setting;
 
 /// Interrupts some queries after every few steps, and lets them go on from a checkpoint, on one
 /// thread and on two in turn. They must end as they did uncut. Gives how many runs that took.
@@ -49,4 +51,32 @@ pub fn resumes_to(
         }
     }
     Ok(runs)
+}
+
+#[test]
+fn a_further_search_assumes_what_the_first_did_also_if_that_was_saved() {
+    // The first search finds out how high `limit` is, and the one for a fastest trace need not.
+    let text = "int[0,99] limit = 20; clock x, y;
+        process P() { state a, b, c { x <= limit }, d; init a;
+            trans a -> b { }, b -> c { }, c -> d { guard y >= 1; assign limit = 30; }; }
+        system P;";
+    let mut model = Loader::new().parse("m", Format::UppaalXta, text).unwrap();
+    let queries = ["E<> P.d", "E<> false"].map(|it| model.query(it).unwrap().query.unwrap());
+    let trace = Some(TraceKind::Fastest);
+    let options = Setting {
+        trace,
+        ..Setting::PLAIN
+    }
+    .options();
+    let uncut = verify(model.network(), &queries, &options, 1).unwrap();
+    for steps in 1..6 {
+        resumes_to(
+            &uncut,
+            model.network(),
+            &queries,
+            (options.clone(), 1),
+            steps,
+        )
+        .unwrap();
+    }
 }

@@ -4,8 +4,9 @@ use super::{Expr, Place, Site};
 
 /// A condition on a state.
 ///
-/// Integer tests short-circuit from left to right. A clock constraint does so only if its bound
-/// alone decides it, as in `x < 0`. Otherwise what follows it is evaluated whatever the clocks' values.
+/// Integer tests short-circuit from left to right. So may a constraint on the difference of two
+/// clocks, and one that its bound alone decides, as in `x < 0`. What follows any other clock constraint is
+/// evaluated whatever the clocks' values.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Formula {
     /// True if the expression is not zero.

@@ -53,6 +53,8 @@ pub(crate) struct Answer {
     pub trace: Option<Trace>,
     pub effort: Effort,
     pub reductions: Vec<ReductionUse>,
+    /// What the search assumed at the time. Further searches for the target start from that.
+    pub assumptions: Arc<Assumptions>,
     /// The states that show that there is no witness, if they were recorded.
     #[borsh(skip)]
     pub evidence: Option<Evidence>,
@@ -74,6 +76,7 @@ struct Reach<'a, 'q> {
     faults: Vec<Option<Fault>>,
     /// Whether the abstraction preserves deadlocks. Otherwise each that is found must be confirmed.
     maximal: bool,
+    assumptions: Arc<Assumptions>,
     policy: LocalTimePolicy,
     effort: Effort,
     /// Of several records of one reduction, the last counts.
@@ -126,6 +129,7 @@ pub(crate) fn reach_each(
             served: Vec::new(),
             faults: vec![None; targets.len()],
             maximal: targets.iter().any(needs_maximal),
+            assumptions: Arc::new(context.assumptions().clone()),
             policy: LocalTimePolicy::new(context.options, strategy == Strategy::Earliest),
             effort: Effort::default(),
             reductions: Vec::new(),
@@ -174,6 +178,7 @@ impl Job for Reach<'_, '_> {
 
     /// A clock seldom passes the cap of another, so that is worth a first try as its horizon.
     fn assume(&mut self, context: &Context<'_>, assumptions: &Assumptions) {
+        self.assumptions = Arc::new(assumptions.clone());
         for target in &mut self.targets {
             if let Objective::Clock(_, Sense::Greatest | Sense::Every, horizon) =
                 &mut target.objective
@@ -313,6 +318,7 @@ impl Reach<'_, '_> {
             trace,
             effort: self.effort.timed(),
             reductions: [&self.reductions[..], &self.policy.records()].concat(),
+            assumptions: Arc::clone(&self.assumptions),
             evidence: self.evidence.clone(),
         });
     }
