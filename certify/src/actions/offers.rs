@@ -220,7 +220,6 @@ impl<'a> Survey<'_, 'a> {
             Err(flaw) => Some(flaw),
         };
         match flaw {
-            Some(_) if self.clocks.admits(&guard) == Ok(false) => Ok(None),
             Some(flaw) if self.clocks.needs_all_valid() => {
                 Err(self.semantics.blame([&edge], &flaw))
             }

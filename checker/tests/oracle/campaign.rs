@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::compare::{Case, Failure, Tally, UNFINISHED, compare};
+use crate::compare::{Case, Failure, Tally, compare};
 use crate::setting::Setting;
 use crate::{edit, text};
 
@@ -33,16 +33,17 @@ pub fn campaign(case: fn(u64) -> Case, count: u64) -> Tally {
         if (seed - seeds.start) % 5_000 == 4_999 {
             eprintln!("at seed {seed}, after {} networks", tally.of("networks"));
         }
-        let (case, before) = (case(seed), tally.of(UNFINISHED));
+        let case = case(seed);
         let settings = Setting::covering(seed).map(|it| Setting {
             ranks: number("TAZO_ORACLE_RANKS", it.ranks as u64) as usize,
             patience: Duration::from_secs(number("TAZO_ORACLE_SECONDS", it.patience.as_secs())),
             ..it
         });
         let compared = compare(&case, &settings, &mut tally);
-        if tally.of(UNFINISHED) > before {
+        if !tally.1.is_empty() {
             eprintln!(
-                "seed {seed} is not checked in full\n{}\n",
+                "seed {seed} is not checked in full\n{}\n{}\n",
+                std::mem::take(&mut tally.1).join("\n"),
                 text::show(&case)
             );
             unfinished.push(seed);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
 
 use tazo_checker::network::{ClockId, Formula, Network};
 use tazo_checker::trace::{Ending, Time, Trace};
@@ -32,7 +33,7 @@ const MAX_NODES_WITH_BALLAST: usize = 500;
 const HORIZON: i32 = 10;
 
 /// What a query counts as whose search met the time limit.
-pub const UNFINISHED: &str = "queries not checked, as they met the time limit";
+const UNFINISHED: &str = "queries not checked, as they met the time limit";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Case {
@@ -51,9 +52,9 @@ pub struct Failure {
     pub message: String,
 }
 
-/// How often each kind of thing has been checked.
+/// How often each kind of thing has been checked, and which searches have not ended.
 #[derive(Debug, Default)]
-pub struct Tally(pub BTreeMap<String, u64>);
+pub struct Tally(pub BTreeMap<String, u64>, pub Vec<String>);
 
 impl Tally {
     pub fn count(&mut self, what: impl Into<String>) {
@@ -169,9 +170,12 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
     let draft = certifies.then(|| draft(&mut options));
     for queries in case.queries.chunks(batch) {
         let verified = AssertUnwindSafe(|| verify(&case.network, queries, &options, setting.ranks));
+        let start = Instant::now();
         let verified = catch_unwind(verified).map_err(|_| "the checker panicked")?;
         let verified = verified.map_err(|error| error.to_string())?;
-        if let Some(steps) = setting.steps.filter(|_| !setting.walks) {
+        // Late in the time limit, an outcome may be that of a query's trial on its own.
+        let repeats = !setting.walks && start.elapsed() < setting.patience / 4;
+        if let Some(steps) = setting.steps.filter(|_| repeats) {
             let runs = resumes_to(
                 &verified,
                 &case.network,
@@ -192,7 +196,9 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
             match why {
                 Undecided::TimeLimit => {
                     let explored = outcome.explored;
-                    eprintln!("query {index} has not ended after {explored} states: {setting:?}");
+                    tally.1.push(format!(
+                        "query {index} has not ended after {explored} states: {setting:?}"
+                    ));
                     tally.count(UNFINISHED);
                 }
                 _ => require(excused, || format!("query {index}: unknown: {why}"))?,

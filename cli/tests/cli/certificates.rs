@@ -262,14 +262,10 @@ fn what_is_invalid_in_an_action_that_is_never_taken_is_no_flaw() {
     let outranked = "int[0,1] n = 1;
         process P() { state a, b; init a; trans a -> b { assign n++; }; }
         process Q() { state a; init a; trans a -> a { }; } system P < Q;";
-    let late = "int n = 3; chan c[2]; clock x;
-        process P() { state a { x <= 1 }, b; init a;
-            trans a -> b { guard x > 2; sync c[n]?; }, b -> b { assign n = 1; }; }
-        process Q() { state a; init a; trans a -> a { sync c[0]!; }; } system P, Q;";
     let cut_short = "meta int m = 1; int n; clock x, y;
         process P() { state a, b; init a; trans a -> a { assign m = 2; },
             a -> b { guard x - y < n && x <= m; }, b -> a { assign n = 1, x = 0; }; } system P;";
-    for model in [outranked, late, cut_short] {
+    for model in [outranked, cut_short] {
         let folder = Folder::with(&[("m.xta", model)]);
         folder
             .run("verify m.xta -q 'A[] not P.b' --certificate m.cert")

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tazo_checker::{Options, TraceKind, Value, Verdict, verify};
+use tazo_checker::{Options, Order, Reductions, TraceKind, Value, Verdict, verify};
 
 use crate::support::{compiled, xta};
 
@@ -140,4 +140,40 @@ fn a_formula_over_all_pairs_of_clocks_has_few_convex_pieces() {
         system P;";
     let two_are_late = "exists (i : id) exists (j : id) i != j && x[i] >= 2 && x[j] >= 2";
     check(model, &format!("A<> {two_are_late}"), "false");
+}
+
+#[test]
+fn a_receiver_whose_index_is_out_of_range_is_an_error_whatever_else_that_may_be() {
+    for kind in ["", "broadcast", "urgent broadcast"] {
+        for update in ["v", "0", "1"] {
+            let model = format!(
+                "int[0,3] v = 3; {kind} chan c[3];
+                process R() {{ state a, b; init a; trans a -> b {{ sync c[v]?; }}, b -> a {{ assign v = {update}; }}; }}
+                process S() {{ state a; init a; trans a -> a {{ sync c[0]!; }}; }}
+                system R, S;"
+            );
+            check(&model, "A[] true", "error");
+        }
+    }
+}
+
+#[test]
+fn loops_that_only_the_zones_of_stopwatches_have_are_soon_given_up() {
+    let mut model = xta("clock x, y; int[0,2] v = 2, a[2];
+        process P() { state r { x < 2 && x' == v % 2 }, b { x <= 2 }; init r; trans r -> b { assign x = 0; }; }
+        process Q() { state s { y' == a[v % 2] % 2 }, t; init s;
+            trans s -> t { guard y == (v == 0 ? 2 : 1); assign y = 0, v = (v + 1) % 3; },
+                t -> s { assign a[a[0] % 2] = (v + 1) % 3, a[0] = 0; },
+                s -> t { assign y = 0, a[1] = 0; }; }
+        system P, Q;");
+    let query = compiled(
+        &mut model,
+        "a[0] != 1 && a[1] != 1 && y < 2 --> y == 0 && x >= 1",
+    )
+    .unwrap();
+    let mut options = Options::default();
+    (options.order, options.reductions) = (Order::Random, Reductions::NONE);
+    (options.seed, options.time_limit) = (1, Some(Duration::from_secs(60)));
+    let outcome = &verify(model.network(), &[query], &options).unwrap()[0];
+    assert_eq!(outcome.verdict, Verdict::NotSatisfied);
 }

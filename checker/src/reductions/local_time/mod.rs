@@ -46,6 +46,8 @@ pub(crate) struct LocalTime {
     pub active: bool,
     /// The round is only to take samples, and so should be small.
     pub is_on_trial: bool,
+    /// How many states had been explored when those two were last set.
+    steered_at: Option<u64>,
     pub samples: Samples,
 }
 

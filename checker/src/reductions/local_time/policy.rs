@@ -134,6 +134,10 @@ impl LocalTimePolicy {
         explored: u64,
         statistics: &Statistics,
     ) -> Fallible {
+        // A limit may have come between this and the round, which is then begun again.
+        if local.steered_at == Some(explored) {
+            return Ok(());
+        }
         if explored == 0 {
             self.phase = self.opening;
         }
@@ -176,6 +180,7 @@ impl LocalTimePolicy {
             Phase::Trial(_) | Phase::On => true,
             Phase::Forced(rounds) => rounds >> 63 == 1,
         };
+        local.steered_at = Some(explored);
         Ok(())
     }
 

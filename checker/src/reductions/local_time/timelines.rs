@@ -179,7 +179,8 @@ impl<'a> Analysis<'a> {
                     && !collector.budget.is_spent()
                 {
                     collector.code(place.children());
-                    channels.extend(collector.ranges.span(place).within(network.channels.len()));
+                    let span = collector.ranges.channel_span(place);
+                    channels.extend(span.within(network.channels.len()));
                     collector.budget.spend(channels.len());
                 }
                 let tests = collector.take().reads;

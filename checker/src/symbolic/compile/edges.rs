@@ -338,7 +338,7 @@ impl<'a> Compiler<'a> {
             }
         };
         let (instance, channels) = (InstanceId::at(tables.edges.len()), &self.network.channels);
-        let span = tables.usage.channels[instance].insert(self.ranges.span(&place));
+        let span = tables.usage.channels[instance].insert(self.ranges.channel_span(&place));
         let mut possible = span.within(channels.len());
         let (site, address) = (place.site, self.address(place));
         if matches!(edge.synchronisation, Synchronisation::Send(_)) {

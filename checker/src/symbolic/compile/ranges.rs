@@ -219,22 +219,49 @@ impl<'a> Ranges<'a> {
 
     /// The addresses of a place in the network or its queries.
     pub fn span(&mut self, place: &Place) -> Span {
-        let base = match &place.base {
-            Base::Fixed(address) => Interval::new(*address, *address),
-            Base::Computed(expr) => self.value(expr),
-        };
-        self.span_from(base.into(), place)
+        let base = self.base(place);
+        self.span_from(base, place)
+    }
+
+    /// The channels that a label is to be evaluated for. An index that may be out of range counts as any
+    /// that is in range, so that a receiver's invalid evaluation is met whatever the sender's index.
+    pub fn channel_span(&mut self, place: &Place) -> Span {
+        let base = self.base(place);
+        self.span_by(base, place, |found, valid| {
+            if found.meet(valid) == found {
+                found
+            } else {
+                valid
+            }
+        })
+    }
+
+    fn base(&mut self, place: &Place) -> Span {
+        match &place.base {
+            Base::Fixed(address) => Span::at(*address),
+            Base::Computed(expr) => self.value(expr).into(),
+        }
     }
 
     /// The addresses of a place whose base is in this span.
     pub fn span_from(&mut self, base: Span, place: &Place) -> Span {
+        self.span_by(base, place, Interval::meet)
+    }
+
+    /// `positions` gives those that count for an index, of those that it is found to have and the valid ones.
+    fn span_by(
+        &mut self,
+        base: Span,
+        place: &Place,
+        positions: fn(Interval, Interval) -> Interval,
+    ) -> Span {
         poll();
         let mut span = base.shifted(place.offset);
         for index in &place.indices {
-            let position = self
+            let found = self
                 .value(&index.value)
-                .combine(BinaryOp::Subtract, Interval::new(index.low, index.low))
-                .meet(Interval::new(0, i64::from(index.len) - 1));
+                .combine(BinaryOp::Subtract, Interval::new(index.low, index.low));
+            let position = positions(found, Interval::new(0, i64::from(index.len) - 1));
             let cells = position.combine(
                 BinaryOp::Multiply,
                 Interval::new(index.stride, index.stride),
