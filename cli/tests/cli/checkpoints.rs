@@ -215,7 +215,7 @@ fn the_same_batch_goes_on_with_a_row_that_ran_out_of_time() {
     assert!(seconds("--fresh", false) > 0.0);
 }
 
-/// If this fails, the format needs another version, and this one a migration once it is released.
+/// Once the format is released, a change that fails this needs another version, and a migration.
 #[test]
 fn a_checkpoint_of_version_1_is_gone_on_from() {
     let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/checkpoint-1");
