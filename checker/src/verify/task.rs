@@ -123,8 +123,11 @@ impl<'s> Task<'s> {
         let mut conclude = |question: usize, answers: Vec<Answer>| {
             let news = match self.stage {
                 Stage::Explore(_) if needs_more(context, &all[question], &answers) => {
-                    let context = &context.after(&answers);
-                    News::Sequel(Self::new(context, vec![question], Stage::Conclude(answers)))
+                    News::Sequel(Self {
+                        context: context.after(&answers),
+                        questions: vec![question],
+                        stage: Stage::Conclude(answers),
+                    })
                 }
                 _ => News::Outcome(question, answer(context, &all[question], answers)),
             };

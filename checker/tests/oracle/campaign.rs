@@ -40,10 +40,10 @@ pub fn campaign(case: fn(u64) -> Case, count: u64) -> Tally {
             ..it
         });
         let compared = compare(&case, &settings, &mut tally);
-        if !tally.1.is_empty() {
+        if !tally.unfinished.is_empty() {
             eprintln!(
                 "seed {seed} is not checked in full\n{}\n{}\n",
-                std::mem::take(&mut tally.1).join("\n"),
+                std::mem::take(&mut tally.unfinished).join("\n"),
                 text::show(&case)
             );
             unfinished.push(seed);
@@ -56,7 +56,7 @@ pub fn campaign(case: fn(u64) -> Case, count: u64) -> Tally {
         Some(seed)
     });
     let failing: Vec<u64> = failing.take(MAX_FAILURES).collect();
-    for (what, count) in &tally.0 {
+    for (what, count) in &tally.counts {
         println!("{count:>9} {what}");
     }
     assert!(failing.is_empty(), "seeds {failing:?} fail");

@@ -52,17 +52,21 @@ pub struct Failure {
     pub message: String,
 }
 
-/// How often each kind of thing has been checked, and which searches have not ended.
 #[derive(Debug, Default)]
-pub struct Tally(pub BTreeMap<String, u64>, pub Vec<String>);
+pub struct Tally {
+    /// How often each kind of thing has been checked.
+    pub counts: BTreeMap<String, u64>,
+    /// The searches that have not ended.
+    pub unfinished: Vec<String>,
+}
 
 impl Tally {
     pub fn count(&mut self, what: impl Into<String>) {
-        *self.0.entry(what.into()).or_default() += 1;
+        *self.counts.entry(what.into()).or_default() += 1;
     }
 
     pub fn of(&self, what: &str) -> u64 {
-        self.0.get(what).copied().unwrap_or(0)
+        self.counts.get(what).copied().unwrap_or(0)
     }
 }
 
@@ -173,17 +177,16 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
         let start = Instant::now();
         let verified = catch_unwind(verified).map_err(|_| "the checker panicked")?;
         let verified = verified.map_err(|error| error.to_string())?;
-        // Late in the time limit, an outcome may be that of a query's trial on its own.
-        let repeats = !setting.walks && start.elapsed() < setting.patience / 4;
-        if let Some(steps) = setting.steps.filter(|_| repeats) {
-            let runs = resumes_to(
-                &verified,
-                &case.network,
-                queries,
-                (options.clone(), setting.ranks),
-                steps,
-            )?;
-            (1..runs).for_each(|_| tally.count("searches resumed from a checkpoint"));
+        // In the last third of the time limit, an outcome may be that of a query's trial on its own.
+        let is_late = start.elapsed() >= setting.patience * 2 / 3;
+        match setting.steps.filter(|_| !setting.walks) {
+            None => {}
+            Some(_) if is_late => tally.count("searches not resumed, as they took too long"),
+            Some(steps) => {
+                let run = (options.clone(), setting.ranks);
+                let runs = resumes_to(&verified, &case.network, queries, run, steps)?;
+                (1..runs).for_each(|_| tally.count("searches resumed from a checkpoint"));
+            }
         }
         outcomes.extend(verified);
     }
@@ -196,7 +199,7 @@ fn run(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Vec<Outcome>,
             match why {
                 Undecided::TimeLimit => {
                     let explored = outcome.explored;
-                    tally.1.push(format!(
+                    tally.unfinished.push(format!(
                         "query {index} has not ended after {explored} states: {setting:?}"
                     ));
                     tally.count(UNFINISHED);

@@ -18,10 +18,6 @@ pub fn resumes_to(
     (mut options, ranks): (Options, usize),
     steps: u64,
 ) -> Result<u64, String> {
-    let is_cut = |it: &Outcome| matches!(&it.verdict, Verdict::Unknown(why) if why.is_limit());
-    if uncut.iter().any(is_cut) {
-        return Ok(0);
-    }
     let (folder, mut runs) = (tempfile::tempdir().unwrap(), 0);
     options.checkpoint = Some(folder.path().into());
     let resumed = loop {
