@@ -148,7 +148,7 @@ fn an_unreadable_model_does_not_shift_the_queries_of_the_next() {
 }
 
 #[test]
-fn a_row_that_sets_a_constant_of_an_activity_says_why_it_cannot() {
+fn a_row_of_an_activity_with_a_constant_or_without_a_query_says_what_is_wrong() {
     let folder = Folder::with(&[
         (
             "a.puml",
@@ -156,9 +156,10 @@ fn a_row_that_sets_a_constant_of_an_activity_says_why_it_cannot() {
         ),
         (
             "expected.tsv",
-            "model\tquery\tcommand\tset\na.puml\tE<> A.work\ttimed\tN=2\n",
+            "model\tquery\tcommand\tset\na.puml\tE<> A.work\ttimed\tN=2\na.puml\t\ttimed\t\n",
         ),
     ]);
     let ran = folder.run("batch expected.tsv --format json");
-    ran.prints("--set is for automata");
+    ran.prints("--set is for automata")
+        .prints("a `timed` row needs a query");
 }
