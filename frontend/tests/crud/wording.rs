@@ -49,6 +49,8 @@ const SENTENCES: &[(&str, &str)] = &[
     ("Erase the café", "delete café"),
     ("Find and purge the expired sessions", "read session + delete session"),
     ("Delete $cart", "delete cart"),
+    ("System soft-deletes the order", "delete order"),
+    ("Back-end deletes the order", "delete order"),
     ("Remove the folder from the screen", "-"),
     ("Do not delete the order", "-"),
     ("Delete the draft if it exists", "-"),
@@ -68,6 +70,19 @@ fn a_sentence_gives_its_events_and_objects() {
     for (text, expected) in SENTENCES {
         assert_eq!(readings(&[&format!(":{text};")]), *expected, "{text}");
     }
+}
+
+#[test]
+fn a_verb_with_a_hyphen_is_one_word() {
+    let body = ":System creates order;\n:System e-mails the order;\n:System cross-links the order;";
+    let rules = actions(&Settings::default(), &[body]).into_iter().skip(1);
+    assert_eq!(
+        Vec::from_iter(rules.map(|it| it.account.rule)),
+        [
+            "`e-mail` touches no stored data",
+            "`cross-links` is in no list of verbs"
+        ]
+    );
 }
 
 #[test]

@@ -135,6 +135,12 @@ pub(crate) fn words(text: &str) -> Vec<Word> {
     words
 }
 
+/// The first word, with the parts that hyphens join to it: `double-check`.
+pub(crate) fn compound(words: &[Word]) -> &[Word] {
+    let mut compounds = words.chunk_by(|_, next| next.joint == Joint::Hyphen);
+    compounds.next().unwrap_or_default()
+}
+
 /// What two spellings of a name have in common: `order line`, `OrderLine` and `order_line` agree.
 pub(crate) fn key(words: &[Word]) -> String {
     words.iter().map(|word| word.key.as_str()).collect()
@@ -249,14 +255,17 @@ impl Pattern {
         self.before.len() + self.after.len()
     }
 
-    /// The words in the gap. The first word of the pattern may be inflected.
+    /// The words in the gap. The first word of the pattern may be inflected, and so may one after a hyphen.
     pub fn gap<'w>(&self, words: &'w [Word]) -> Option<&'w [Word]> {
         let (before, rest) = words.split_at_checked(self.before.len())?;
         let (gap, after) = rest.split_at_checked(rest.len().checked_sub(self.after.len())?)?;
         let own = self.before.iter().chain(&self.after);
         let mut pairs = before.iter().chain(after).zip(own);
         let (first, _) = pairs.next()?;
-        (self.forms.contains(&first.key) && pairs.all(|(a, b)| a == b)).then_some(gap)
+        let fits = |(word, own): (&Word, &Word)| {
+            word == own || own.joint == Joint::Hyphen && inflections(&own.key).contains(&word.key)
+        };
+        (self.forms.contains(&first.key) && pairs.all(fits)).then_some(gap)
     }
 
     /// The words that are not the pattern's own, if they start with it: `book by title` in

@@ -1,7 +1,7 @@
 //! The grammar of an action's text: a subject, and clauses that each start with a verb.
 
 use super::domain::Domain;
-use super::phrase::{Joint, Word, key, key_of, noun, spelling, words};
+use super::phrase::{Joint, Word, compound, key, key_of, noun, spelling, words};
 use super::settings::{List, Meaning, Settings, Verb};
 
 /// The words after this many are not read.
@@ -123,9 +123,13 @@ impl<'s> Grammar<'s, '_> {
         let mut other = None;
         for end in 1..named.len().min(LONGEST_SUBJECT + 1) {
             let (subject, predicate) = (&named[..end], self.at_verb(&named[end..]));
-            let Some(verb) = predicate.first() else { break };
+            let Some(verb) = compound(predicate).last() else {
+                break;
+            };
             let is_known = self.starts_with_verb(predicate);
-            if settings.is(List::Prepositions, &subject[end - 1]) {
+            if named[end].joint != Joint::Hyphen
+                && settings.is(List::Prepositions, &subject[end - 1])
+            {
                 break;
             }
             // `Store manager approves` starts with a verb too.

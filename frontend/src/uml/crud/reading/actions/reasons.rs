@@ -2,6 +2,7 @@
 
 use super::Resolver;
 use crate::uml::crud::reading::account::{Account, ActionReading, Effect};
+use crate::uml::crud::reading::phrase::{compound, spelling};
 use crate::uml::crud::reading::settings::{action_line, list_line};
 use crate::uml::crud::reading::steps::Step;
 use crate::uml::crud::reading::topic::Topic;
@@ -20,9 +21,7 @@ impl Resolver<'_, '_> {
             }
         });
         let clause = step.sentence.clauses.first();
-        let first = clause
-            .and_then(|it| it.words.first())
-            .map_or("", |it| &it.key);
+        let first = spelling(clause.map_or(&[], |it| compound(&it.words))).to_lowercase();
         let mut account = match (
             &step.person,
             self.refusals.get(&at),
@@ -44,7 +43,7 @@ impl Resolver<'_, '_> {
             _ if first.is_empty() => Account::new("it has no text", None),
             _ => Account::new(
                 format!("`{first}` is in no list of verbs"),
-                Some(list_line("verbs.update", first)),
+                Some(list_line("verbs.update", &first)),
             ),
         };
         if step.is_replaced {
