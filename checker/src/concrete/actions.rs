@@ -49,7 +49,11 @@ impl<'a> Stay<'a> {
             return Err("a process in a committed location must move first".into());
         }
         let effect = self.effect(&offers).map_err(invalid)?;
-        if !self.arrives(&effect).map_err(invalid)?.contains(delay) {
+        if (self
+            .arrives(&effect, &Delays::exactly(delay))
+            .map_err(invalid)?)
+        .is_empty()
+        {
             return Err("an invariant is false afterwards".into());
         }
         if self.is_outranked(self.priority(&offers), delay) {
@@ -75,7 +79,8 @@ impl<'a> Stay<'a> {
         if offers.len() < moves.len() {
             return Err("a guard is false before the invalid evaluation".into());
         }
-        let tried = self.effect(&offers).and_then(|it| self.arrives(&it));
+        let now = Delays::exactly(Time::zero());
+        let tried = self.effect(&offers).and_then(|it| self.arrives(&it, &now));
         tried.err().ok_or("every evaluation is valid".into())
     }
 
@@ -226,20 +231,22 @@ impl<'a> Stay<'a> {
         Ok(Effect { state, sets })
     }
 
-    /// The delays after which the effect leaves every invariant true.
-    pub(super) fn arrives(&self, effect: &Effect) -> Result<Delays, Fault> {
-        let invariants = locations(self.network, &effect.state).map(|it| &it.invariant);
-        let mut interpreter =
-            Interpreter::new(self.network, self.arithmetic, &[], &effect.state.variables);
-        let invariant = interpreter.junction(invariants, false, &mut Vec::new())?;
-        Ok(self.when(&invariant, &effect.sets))
+    /// Those of some delays after which the effect leaves every invariant true.
+    pub(super) fn arrives(&self, effect: &Effect, within: &Delays) -> Result<Delays, Fault> {
+        let invariant =
+            self.evaluate(within, &effect.sets, |diagonals| {
+                let invariants = locations(self.network, &effect.state).map(|it| &it.invariant);
+                Interpreter::new(self.network, self.arithmetic, &[], &effect.state.variables)
+                    .junction(invariants, false, diagonals, &mut Vec::new())
+            })?;
+        Ok(within.and(&self.when(&invariant, &effect.sets)))
     }
 
     /// The delays in `within` after which these enabled offers are an action, priorities aside.
     fn possible(&self, offers: &[&Offer], within: &Delays) -> Option<Delays> {
         self.respects_commitment(offers).then_some(())?;
-        let arrives = self.arrives(&self.effect(offers).ok()?).ok()?;
-        Some(within.and(&arrives)).filter(|delays| !delays.is_empty())
+        let arrives = self.arrives(&self.effect(offers).ok()?, within).ok();
+        arrives.filter(|delays| !delays.is_empty())
     }
 
     /// The priority of an action: that of its channel, then that of its processes.
@@ -414,9 +421,14 @@ impl<'a> Stay<'a> {
 
     pub(super) fn offer(&self, instance: &Move) -> Result<Option<Offer>, Fault> {
         let edge = self.edge(instance.process, instance.edge);
-        let mut interpreter = self.interpreter();
-        interpreter.select(&edge.select, &instance.selection);
-        let guard = interpreter.condition(&edge.guard, &mut Vec::new())?;
+        let (guard, mut interpreter) = self.evaluate(&Delays::all(), &[], |diagonals| {
+            let mut interpreter = self.interpreter();
+            interpreter.select(&edge.select, &instance.selection);
+            Ok((
+                interpreter.condition(&edge.guard, diagonals, &mut Vec::new())?,
+                interpreter,
+            ))
+        })?;
         if matches!(guard, Condition::Known(false)) {
             return Ok(None);
         }

@@ -24,8 +24,8 @@ impl Stay<'_> {
         let (within, found) = (self.delays(), RefCell::new(Vec::new()));
         let note = |offers: &[&Offer], at: &Delays| {
             self.respects_commitment(offers).then_some(())?;
-            let (delays, fault) = match self.effect(offers).and_then(|it| self.arrives(&it)) {
-                Ok(arrives) => (at.and(&arrives), None),
+            let (delays, fault) = match self.effect(offers).and_then(|it| self.arrives(&it, at)) {
+                Ok(arrives) => (arrives, None),
                 Err(fault) => (at.clone(), Some(fault)),
             };
             let moves = offers.iter().map(|offer| offer.edge.clone()).collect();

@@ -1,5 +1,6 @@
 //! What is left of a formula once its integers are known.
 
+use super::delays::Delays;
 use super::interpreter::{ClockSet, Interpreter};
 use crate::Fault;
 use crate::model::fault;
@@ -40,21 +41,34 @@ pub(super) enum Condition {
     Or(Vec<Condition>),
 }
 
+/// Gives the truth of a diagonal constraint, or leaves it open.
+pub(super) type Diagonals<'a> = &'a dyn Fn(Comparison) -> Option<bool>;
+
 impl Interpreter<'_> {
-    /// Evaluates the integer parts of a formula, and adds the clocks that it stops to `stopped`.
+    /// Evaluates the integer parts and trivial constraints of a formula, and adds the clocks that it stops to `stopped`.
     pub fn condition(
         &mut self,
         formula: &Formula,
+        diagonals: Diagonals<'_>,
         stopped: &mut Vec<ClockId>,
     ) -> Result<Condition, Fault> {
         Ok(match formula {
             Formula::Test(test) => Condition::Known(self.truth(test)?),
-            Formula::Clock(constraint) => Condition::Compare(Comparison {
-                left: Some(self.clock(&constraint.clock)?),
-                right: (constraint.minus.as_ref().map(|minus| self.clock(minus))).transpose()?,
-                relation: constraint.relation,
-                bound: (self.clock_constant(&constraint.bound, constraint.site)?).into(),
-            }),
+            Formula::Clock(constraint) => {
+                let it = Comparison {
+                    left: Some(self.clock(&constraint.clock)?),
+                    right: (constraint.minus.as_ref().map(|minus| self.clock(minus)))
+                        .transpose()?,
+                    relation: constraint.relation,
+                    bound: (self.clock_constant(&constraint.bound, constraint.site)?).into(),
+                };
+                let truth = match it.right {
+                    None => Delays::related(it.relation, i128::from(it.bound).into())
+                        .settles(&Delays::all()),
+                    Some(_) => diagonals(it),
+                };
+                truth.map_or(Condition::Compare(it), Condition::Known)
+            }
             Formula::Rate(rate) => {
                 let clock = self.clock(&rate.0)?;
                 match self.value(&rate.1)? {
@@ -65,12 +79,12 @@ impl Interpreter<'_> {
                 Condition::Known(true)
             }
             Formula::Deadlock => Condition::Deadlock,
-            Formula::Not(inner) => match self.condition(inner, stopped)? {
+            Formula::Not(inner) => match self.condition(inner, diagonals, stopped)? {
                 Condition::Known(truth) => Condition::Known(!truth),
                 open => Condition::Not(Box::new(open)),
             },
-            Formula::And(parts) => self.junction(parts, false, stopped)?,
-            Formula::Or(parts) => self.junction(parts, true, stopped)?,
+            Formula::And(parts) => self.junction(parts, false, diagonals, stopped)?,
+            Formula::Or(parts) => self.junction(parts, true, diagonals, stopped)?,
         })
     }
 
@@ -79,12 +93,13 @@ impl Interpreter<'_> {
         &mut self,
         parts: impl IntoIterator<Item = &'f Formula>,
         disjunction: bool,
+        diagonals: Diagonals<'_>,
         stopped: &mut Vec<ClockId>,
     ) -> Result<Condition, Fault> {
         let stopped_before = stopped.len();
         let mut open = Vec::new();
         for part in parts {
-            match self.condition(part, stopped)? {
+            match self.condition(part, diagonals, stopped)? {
                 Condition::Known(true) if disjunction => return Ok(Condition::Known(true)),
                 Condition::Known(false) if !disjunction => {
                     stopped.truncate(stopped_before);

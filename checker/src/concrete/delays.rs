@@ -113,6 +113,12 @@ impl Delays {
         other.without(self).is_empty()
     }
 
+    /// Whether it has all of some delays or none; or nothing, if it has only some.
+    pub fn settles(&self, delays: &Self) -> Option<bool> {
+        let common = self.and(delays);
+        (common.is_empty() || common == *delays).then_some(!common.is_empty())
+    }
+
     /// The least member, or if there is no least, an early one.
     pub fn early_member(&self) -> Option<Time> {
         let first = self.0.first()?;

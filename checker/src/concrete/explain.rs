@@ -136,7 +136,7 @@ impl Stay<'_> {
         let broken = locations(self.network, &effect.state).position(|location| {
             let mut interpreter =
                 Interpreter::new(self.network, self.arithmetic, &[], &effect.state.variables);
-            let invariant = interpreter.condition(&location.invariant, &mut Vec::new());
+            let invariant = interpreter.condition(&location.invariant, &|_| None, &mut Vec::new());
             let holds = invariant.map_or(Delays::NONE, |it| self.when(&it, &effect.sets));
             remaining = remaining.and(&holds);
             remaining.is_empty()

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use num_traits::Zero;
 
-use super::condition::{Comparison, Condition};
+use super::condition::{Comparison, Condition, Diagonals};
 use super::delays::Delays;
 use super::interpreter::{ClockSet, Interpreter};
 use super::offer::Offer;
@@ -41,23 +41,26 @@ impl<'a> Stay<'a> {
         state: &'a State,
         locations: impl IntoIterator<Item = &'a Location>,
     ) -> Result<Self, Fault> {
-        let mut stopped = Vec::new();
-        let invariant = Interpreter::new(network, arithmetic, &state.locations, &state.variables)
-            .junction(
-            locations.into_iter().map(|location| &location.invariant),
-            false,
-            &mut stopped,
-        )?;
-        stopped.sort_unstable();
-        Ok(Self {
+        let mut stay = Self {
             network,
             arithmetic,
             state,
-            invariant,
-            stopped,
+            invariant: Condition::Known(true),
+            stopped: Vec::new(),
             offers: OnceCell::new(),
             consulted: RefCell::default(),
-        })
+        };
+        let invariants = Vec::from_iter(locations.into_iter().map(|it| &it.invariant));
+        (stay.invariant, stay.stopped) = stay.evaluate(&Delays::all(), &[], |diagonals| {
+            let (parts, mut stopped) = (invariants.iter().copied(), Vec::new());
+            Ok((
+                stay.interpreter()
+                    .junction(parts, false, diagonals, &mut stopped)?,
+                stopped,
+            ))
+        })?;
+        stay.stopped.sort_unstable();
+        Ok(stay)
     }
 
     /// Whether the state itself meets its invariant.
@@ -84,7 +87,10 @@ impl<'a> Stay<'a> {
 
     /// The delays after which a state formula holds.
     pub fn satisfying(&self, formula: &Formula) -> Result<Delays, Fault> {
-        let condition = self.interpreter().condition(formula, &mut Vec::new())?;
+        let condition = self.evaluate(&Delays::all(), &[], |diagonals| {
+            self.interpreter()
+                .condition(formula, diagonals, &mut Vec::new())
+        })?;
         Ok(self.when(&condition, &[]))
     }
 
@@ -115,6 +121,18 @@ impl<'a> Stay<'a> {
     /// Every comparison of this state's clocks that an answer so far has depended on.
     pub fn take_consulted(&self) -> Vec<Comparison> {
         self.consulted.take()
+    }
+
+    /// Runs the evaluation of a formula, for some delays and assignments to clocks. If that is invalid, it runs
+    /// again with the truth of the diagonal constraints, as one of them may spare the invalid part.
+    pub(super) fn evaluate<T>(
+        &self,
+        delays: &Delays,
+        sets: &[ClockSet],
+        evaluation: impl Fn(Diagonals<'_>) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let truth = |it| self.when(&Condition::Compare(it), sets).settles(delays);
+        evaluation(&|_| None).or_else(|_| evaluation(&truth))
     }
 
     pub(super) fn interpreter(&self) -> Interpreter<'a> {

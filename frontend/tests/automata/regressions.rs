@@ -143,12 +143,20 @@ fn a_formula_over_all_pairs_of_clocks_has_few_convex_pieces() {
 }
 
 #[test]
-fn a_receiver_whose_index_is_out_of_range_is_an_error_whatever_else_that_may_be() {
+fn a_receiver_whose_index_is_invalid_is_an_error_whatever_else_that_may_be() {
     for kind in ["", "broadcast", "urgent broadcast"] {
-        for update in ["v", "0", "1"] {
+        for (index, update) in [
+            ("v", "v"),
+            ("v", "0"),
+            ("v", "1"),
+            ("ones[v]", "v"),
+            ("ones[v]", "0"),
+            ("1 + 0 / (3 - v)", "0"),
+            ("one()", "0"),
+        ] {
             let model = format!(
-                "int[0,3] v = 3; {kind} chan c[3];
-                process R() {{ state a, b; init a; trans a -> b {{ sync c[v]?; }}, b -> a {{ assign v = {update}; }}; }}
+                "int[0,3] v = 3; {kind} chan c[3]; int ones[3] = {{ 1, 1, 1 }}; int one() {{ return ones[v]; }}
+                process R() {{ state a, b; init a; trans a -> b {{ sync c[{index}]?; }}, b -> a {{ assign v = {update}; }}; }}
                 process S() {{ state a; init a; trans a -> a {{ sync c[0]!; }}; }}
                 system R, S;"
             );
@@ -176,4 +184,57 @@ fn loops_that_only_the_zones_of_stopwatches_have_are_soon_given_up() {
     (options.seed, options.time_limit) = (1, Some(Duration::from_secs(60)));
     let outcome = &verify(model.network(), &[query], &options).unwrap()[0];
     assert_eq!(outcome.verdict, Verdict::NotSatisfied);
+}
+
+#[test]
+fn only_a_trivial_or_diagonal_constraint_spares_the_rest_of_its_formula() {
+    let model = "int n; clock x, y;
+        process P() { state a, b; init a; trans a -> b { guard x >= 1; assign y = 0; }; } system P;";
+    for (constraint, expected) in [
+        ("x >= 0", "true"),
+        ("x > n - 1", "true"),
+        ("x - y >= 1", "true"),
+        ("x - y < 1", "error"),
+        ("x >= 1", "error"),
+    ] {
+        check(
+            model,
+            &format!("E<> P.b && ({constraint} || 1 / n == 1)"),
+            expected,
+        );
+    }
+}
+
+#[test]
+fn a_diagonal_constraint_spares_the_rest_of_an_invariant() {
+    for (guard, expected) in [("x < 1", "true"), ("x == 1", "error")] {
+        let model = format!(
+            "int n; clock x, y;
+            process P() {{ state a, b {{ !(x - y >= 1 && 1 / n == 1) }}; init a;
+                trans a -> b {{ guard {guard}; assign y = 0; }}; }} system P;"
+        );
+        check(&model, "E<> P.b", expected);
+    }
+}
+
+#[test]
+fn a_state_whose_only_step_is_invalid_is_no_deadlock_for_liveness() {
+    for labels in [
+        "assign n++;",
+        "guard 1 / (n - 2) > 0;",
+        "sync c[n]!;",
+        "guard x > 3; assign n++;",
+    ] {
+        let model = format!(
+            "int[0,2] n = 2; clock x; urgent broadcast chan c[2];
+            process P() {{ state a, b, c; init a; trans a -> b {{ guard x > 1; }}, b -> c {{ {labels} }}; }} system P;"
+        );
+        for query in [
+            "E[] !(P.b && deadlock) && (P.b || x < 2)",
+            "P.b --> deadlock",
+            "A<> P.b && deadlock || P.a && x > 2",
+        ] {
+            check(&model, query, "error");
+        }
+    }
 }

@@ -8,7 +8,7 @@ use super::segments::{DelaySegments, Piece, pieces};
 use crate::Fault;
 use crate::search::successors::{Rules, Successors};
 use crate::search::target::Goal;
-use crate::symbolic::halt::{Fallible, Halt};
+use crate::symbolic::halt::{Fallible, Halt, enough, stopped_early};
 use crate::symbolic::successor::{DiscreteState, Residual, SymbolicState, Zones};
 use crate::zone::{Constraint, Lane};
 
@@ -62,11 +62,29 @@ impl RunRules<'_> {
         Ok(())
     }
 
+    /// The segments that keep to the formula. But `deadlock` means nothing where a step is an invalid
+    /// evaluation: then they are all the delays, so that the step is met.
     pub fn segments<T: Lane>(
         &self,
         symbolic: &mut SymbolicState<'_, T>,
     ) -> Fallible<DelaySegments> {
-        DelaySegments::new(symbolic, &self.always.condition, self.timed)
+        let always = &self.always.condition;
+        symbolic.discrete.rewind();
+        if always.mentions_deadlock() && symbolic.discrete.residual(always)?.mentions_deadlock() {
+            let delays = DelaySegments::new(symbolic, vec![Piece::new()], self.timed)?;
+            let searched = self.each_step(symbolic, &delays, |discrete, zones, segment| {
+                let step = &discrete.step;
+                match step.fault.is_some() && zones.meets(delays.all[segment].zone, &step.guard) {
+                    true => enough(),
+                    false => Ok(()),
+                }
+            });
+            if stopped_early(searched)? {
+                return Ok(delays);
+            }
+        }
+        let pieces = pieces(symbolic, always)?;
+        DelaySegments::new(symbolic, pieces, self.timed)
     }
 
     /// Visits each step from the end of each segment, with that segment's number.

@@ -127,12 +127,12 @@ pub(super) struct RunEnding {
 }
 
 impl DelaySegments {
+    /// The segments that keep to the union of some pieces.
     pub fn new<T: Lane>(
         symbolic: &mut SymbolicState<'_, T>,
-        always: &Condition,
+        pieces: Vec<Piece>,
         timed: bool,
     ) -> Fallible<Self> {
-        let pieces = pieces(symbolic, always)?;
         let stay = if pieces.is_empty() {
             Stay::default()
         } else {

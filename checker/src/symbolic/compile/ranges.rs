@@ -82,6 +82,8 @@ pub(crate) struct Ranges<'a> {
     pub origins: Vec<FunctionId>,
     round: u32,
     changed: bool,
+    /// Counts the indices, divisions and calls that have been met and may be invalid.
+    doubts: u64,
 }
 
 impl<'a> Ranges<'a> {
@@ -100,6 +102,7 @@ impl<'a> Ranges<'a> {
                 .collect(),
             round: 0,
             changed: true,
+            doubts: 0,
         };
         while std::mem::take(&mut ranges.changed) {
             if ranges.round == LAST_ROUND {
@@ -223,17 +226,11 @@ impl<'a> Ranges<'a> {
         self.span_from(base, place)
     }
 
-    /// The channels that a label is to be evaluated for. An index that may be out of range counts as any
+    /// The channels that a label is to be evaluated for. An index that may be invalid counts as any
     /// that is in range, so that a receiver's invalid evaluation is met whatever the sender's index.
     pub fn channel_span(&mut self, place: &Place) -> Span {
         let base = self.base(place);
-        self.span_by(base, place, |found, valid| {
-            if found.meet(valid) == found {
-                found
-            } else {
-                valid
-            }
-        })
+        self.span_by(base, place, |_, valid| valid)
     }
 
     fn base(&mut self, place: &Place) -> Span {
@@ -248,20 +245,28 @@ impl<'a> Ranges<'a> {
         self.span_by(base, place, Interval::meet)
     }
 
-    /// `positions` gives those that count for an index, of those that it is found to have and the valid ones.
+    /// For an index that may be invalid, `in_doubt` gives the positions that count, of those that it is found
+    /// to have and the valid ones.
     fn span_by(
         &mut self,
         base: Span,
         place: &Place,
-        positions: fn(Interval, Interval) -> Interval,
+        in_doubt: fn(Interval, Interval) -> Interval,
     ) -> Span {
         poll();
         let mut span = base.shifted(place.offset);
         for index in &place.indices {
+            let doubts = self.doubts;
             let found = self
                 .value(&index.value)
                 .combine(BinaryOp::Subtract, Interval::new(index.low, index.low));
-            let position = positions(found, Interval::new(0, i64::from(index.len) - 1));
+            let valid = Interval::new(0, i64::from(index.len) - 1);
+            self.doubts += u64::from(found.is_empty() || found.meet(valid) != found);
+            let position = if self.doubts == doubts {
+                found
+            } else {
+                in_doubt(found, valid)
+            };
             let cells = position.combine(
                 BinaryOp::Multiply,
                 Interval::new(index.stride, index.stride),
@@ -286,7 +291,12 @@ impl<'a> Ranges<'a> {
             }
             Expr::Address(place) => self.span(place).addresses,
             Expr::Unary(operator, operand, _) => self.value(operand).apply(*operator),
-            Expr::Binary(operator, a, b, _) => self.value(a).combine(*operator, self.value(b)),
+            Expr::Binary(operator, a, b, _) => {
+                let (a, b) = (self.value(a), self.value(b));
+                let divides = matches!(operator, BinaryOp::Divide | BinaryOp::Remainder);
+                self.doubts += u64::from(divides && (b.low..=b.high).contains(&0));
+                a.combine(*operator, b)
+            }
             Expr::At(..) | Expr::And(_) | Expr::Or(_) | Expr::Equal(..) => {
                 expr.children().for_each(|child| _ = self.value(child));
                 Interval::BOOLEAN
@@ -308,6 +318,7 @@ impl<'a> Ranges<'a> {
                 }
             }
             Expr::Call(function, arguments, _) => {
+                self.doubts += 1;
                 let function = self.origins[function.index()];
                 let callee = &self.network.functions[function.index()];
                 for (parameter, argument) in callee.parameters.iter().zip(arguments) {
