@@ -101,14 +101,12 @@ impl Interpreter<'_> {
 
     /// The truth of a constraint, if the discrete state settles it.
     fn truth(&self, it: Constraint) -> Option<bool> {
-        let holds =
-            |it: Constraint| it.is_diagonal() && self.diagonals.contains(&self.resets.before(it));
-        let known = || {
-            [(it, true), (it.negated(), false)]
-                .into_iter()
-                .find(|it| holds(it.0))
-        };
-        it.decided().or_else(|| Some(known()?.1))
+        let before = self.resets.before(it);
+        match (it.is_diagonal(), before.is_diagonal()) {
+            (false, _) => it.decided(),
+            (true, false) => before.decided(),
+            (true, true) => before.decided().or_else(|| (self.diagonals)(before)),
+        }
     }
 
     fn comparison(&mut self, it: &ClockConstraint, negated: bool) -> Partial {

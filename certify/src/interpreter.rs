@@ -3,8 +3,6 @@
 //! A variable may have been *forgotten*. An evaluation that depends on one fails, so one that succeeds has
 //! the same result for every value that it could have.
 
-use std::collections::HashSet;
-
 use tazo_checker::Overflow;
 use tazo_checker::limits::poll;
 use tazo_checker::network::{
@@ -28,8 +26,8 @@ pub struct Interpreter<'a> {
     pub locations: Vec<usize>,
     pub memory: Vec<Option<i32>>,
     pub resets: Resets,
-    /// The diagonal constraints that are known to hold, before the resets.
-    pub diagonals: HashSet<Constraint>,
+    /// The truth of a diagonal constraint before the resets, if that is known.
+    pub diagonals: Box<dyn Fn(Constraint) -> Option<bool> + 'a>,
     /// The variables that have been written, but for local ones, with their values before that.
     log: Vec<(usize, Option<i32>)>,
     is_logged: Vec<bool>,
@@ -57,7 +55,7 @@ impl<'a> Interpreter<'a> {
             locations: vec![0; network.processes.len()],
             memory: (network.variables.iter().map(|it| Some(it.initial))).collect(),
             resets: Resets::default(),
-            diagonals: HashSet::new(),
+            diagonals: Box::new(|_| None),
             log: Vec::new(),
             is_logged: vec![false; network.variables.len()],
             assignments: 0,
@@ -113,11 +111,10 @@ impl<'a> Interpreter<'a> {
                 let a = self.value(a)?;
                 self.fit(a.overflowing_abs())?
             }
-            Expr::Binary(operator, a, b, _) => match self.partial(a)?.zip(self.partial(b)?) {
-                Some((a, b)) => self.binary(*operator, a, b)?,
-                None if compare(*operator, 0, 0).is_some() => return Ok(None),
-                None => return Err(self.forgotten()),
-            },
+            Expr::Binary(operator, a, b, _) => {
+                let (a, b) = (self.partial(a)?, self.partial(b)?);
+                return self.partial_binary(*operator, a, b);
+            }
             Expr::And(parts) => return self.junction(false, parts, Self::partial),
             Expr::Or(parts) => return self.junction(true, parts, Self::partial),
             Expr::Conditional(condition, then, otherwise) => match self.value(condition)? {
@@ -250,6 +247,23 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    /// An operand may be without a value only where no value could make the operation invalid.
+    fn partial_binary(
+        &self,
+        operator: BinaryOp,
+        a: Option<i32>,
+        b: Option<i32>,
+    ) -> Valid<Option<i32>> {
+        use BinaryOp::*;
+        match (operator, a, b) {
+            (_, Some(a), Some(b)) => self.binary(operator, a, b).map(Some),
+            (Add, Some(0), _) | (Add | Subtract, _, Some(0)) => Ok(None),
+            (Multiply, Some(1), _) | (Multiply | Divide, _, Some(1)) => Ok(None),
+            _ if compare(operator, 0, 0).is_some() => Ok(None),
+            _ => Err(self.forgotten()),
+        }
+    }
+
     fn binary(&self, operator: BinaryOp, a: i32, b: i32) -> Valid<i32> {
         use BinaryOp::*;
         self.fit(match operator {
@@ -307,11 +321,10 @@ impl<'a> Interpreter<'a> {
         if kind != Quantifier::Sum {
             return self.junction(kind == Quantifier::Exists, values, body);
         }
-        let add = |sum, value| {
-            let term = body(self, value)?.ok_or_else(|| self.forgotten())?;
-            self.binary(BinaryOp::Add, sum, term)
-        };
-        values.try_fold(0, add).map(Some)
+        values.try_fold(Some(0), |sum, value| {
+            let term = body(self, value)?;
+            self.partial_binary(BinaryOp::Add, sum, term)
+        })
     }
 
     fn iterate(&mut self) -> Valid<()> {

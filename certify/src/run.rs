@@ -11,6 +11,7 @@ use crate::interpreter::{Interpreter, Valid};
 use crate::read::{Lines, Malformed};
 
 /// The values of the clocks, from clock 0 on, in ticks.
+#[derive(Clone)]
 struct Valuation {
     values: Vec<i128>,
     ticks: i128,
@@ -33,6 +34,12 @@ impl Valuation {
             }
         }
         least <= most
+    }
+
+    /// Tells an interpreter the truth of the diagonal constraints, which no delay changes.
+    fn load(&self, interpreter: &mut Interpreter<'_>) {
+        let valuation = self.clone();
+        interpreter.diagonals = Box::new(move |it| Some(valuation.meets([&it], false)));
     }
 }
 
@@ -100,6 +107,7 @@ impl<'s, 'a> Run<'s, 'a> {
             values: vec![0; network.clocks.len() + 1],
             ticks: start.ticks.into(),
         };
+        valuation.load(&mut interpreter);
         let (stay, moves) = (None, None);
         let outlook = Outlook {
             valuation: &valuation,
@@ -153,6 +161,7 @@ impl<'s, 'a> Run<'s, 'a> {
         };
         valuation.values =
             (origins.map(value).collect::<Option<_>>()).ok_or("a clock is too large")?;
+        valuation.load(&mut self.interpreter);
         self.stay = action.target;
         Ok(())
     }

@@ -98,8 +98,16 @@ impl<'a> Survey<'_, 'a> {
         let channels = &self.semantics.network.channels;
         for process in self.processes() {
             for edge in self.moves(process, |it| matches!(it, Synchronisation::Send(_))) {
-                let channel = self.channel(&edge).unwrap_or(None);
-                if channel.is_some_and(|it| !channels[it].urgent) || self.offer(edge)?.is_none() {
+                let (channel, label) = (
+                    self.channel(&edge).unwrap_or(None),
+                    &self.semantics.edge(&edge).synchronisation,
+                );
+                let is_urgent = |it: usize| {
+                    channels[it].urgent
+                        && matches!(label, Synchronisation::Send(on) if may_be(on, it))
+                };
+                let mut candidates = channel.map_or(0..channels.len(), |it| it..it + 1);
+                if !candidates.any(is_urgent) || self.offer(edge)?.is_none() {
                     continue;
                 }
                 let roles = channel

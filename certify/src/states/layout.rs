@@ -112,7 +112,7 @@ impl<'a> Layout<'a> {
     }
 
     /// Makes a state the interpreter's.
-    pub fn load(&self, values: &[Option<i32>], interpreter: &mut Interpreter<'_>) {
+    pub fn load<'i>(&'i self, values: &[Option<i32>], interpreter: &mut Interpreter<'i>) {
         let (locations, variables) = values.split_at(self.network.processes.len());
         interpreter.locations.clear();
         (interpreter.locations).extend(locations.iter().flatten().map(|&it| it as usize));
@@ -122,16 +122,9 @@ impl<'a> Layout<'a> {
         for &cell in &self.legend.forgotten {
             interpreter.memory[cell as usize] = None;
         }
-        interpreter.diagonals.clear();
-        for &(at, diagonal) in self.diagonals.iter().filter(|it| it.1.is_diagonal()) {
-            let side = |truth| {
-                if truth == 0 {
-                    diagonal.negated()
-                } else {
-                    diagonal
-                }
-            };
-            interpreter.diagonals.extend(values[at].map(side));
+        if !self.diagonals.is_empty() {
+            let values = values.to_vec();
+            interpreter.diagonals = Box::new(move |it| self.truth(&values, it));
         }
     }
 

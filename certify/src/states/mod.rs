@@ -24,8 +24,9 @@ use std::io::Read;
 use rayon::prelude::*;
 
 use crate::Flaw;
-use crate::actions::{Action, Semantics, Survey, choices};
+use crate::actions::{Action, Semantics, Stay, Survey, choices};
 use crate::condition::Goal;
+use crate::constraint::{Bound, Constraint};
 use crate::format::Legend;
 use crate::interpreter::{Interpreter, Valid};
 use crate::read::{Lines, Malformed};
@@ -72,16 +73,27 @@ pub fn check(
 fn covers_initial_states(semantics: &Semantics<'_>, table: &Table<'_>) -> Valid<()> {
     let (network, origin) = (semantics.network, Entry::origin());
     let mut interpreter = semantics.interpreter();
+    let holds_at_zero = |it: Constraint| it.bound >= Bound::ZERO;
+    interpreter.diagonals = Box::new(move |it| Some(holds_at_zero(it)));
     let starts = (network.processes.iter()).map(|it| it.initial.iter().map(|it| it.index()));
     for locations in choices(starts) {
         let values = table.layout.initial(&locations);
         interpreter.locations = locations;
         let mut cover = || {
             let source = Source::new(&table.layout, &values, &origin, &[])?;
-            let Some(stay) = Survey::new(semantics, &mut interpreter, &source).stay()? else {
+            let invariant = crate::actions::invariant(&mut interpreter)?;
+            let Some(invariant) = invariant.filter(|it| it.iter().copied().all(holds_at_zero))
+            else {
                 return Ok(());
             };
-            let start = [Action::start(network, stay)];
+            let can_delay = Survey::new(semantics, &mut interpreter, &source).can_delay()?;
+            let start = [Action::start(
+                network,
+                Stay {
+                    invariant,
+                    can_delay,
+                },
+            )];
             Successors::new(semantics, table, &source, &start, &[]).cover(&start[0])
         };
         cover().map_err(|flaw| format!("the start: {flaw}"))?;
@@ -92,7 +104,7 @@ fn covers_initial_states(semantics: &Semantics<'_>, table: &Table<'_>) -> Valid<
 fn check_state<'a>(
     semantics: &Semantics<'a>,
     interpreter: &mut Interpreter<'a>,
-    table: &Table<'_>,
+    table: &'a Table<'_>,
     index: usize,
     goals: &[(usize, Goal<'_>)],
 ) -> Result<(), Failure> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tazo_checker::network::Network;
-use tazo_checker::{Options, Outcome, Query, TraceKind, Undecided, Verdict};
+use tazo_checker::{Options, Outcome, Query, Reduction, TraceKind, Undecided, Verdict};
 use tazo_frontend::{Format, Loader};
 
 use crate::ranks::verify;
@@ -24,8 +24,9 @@ pub fn resumes_to(
         (options.steps, options.threads) = (Some(steps << (runs / 4)), 1 + runs as usize % 2);
         (options.interrupt, runs) = (Arc::default(), runs + 1);
         let outcomes = verify(network, queries, &options, ranks).unwrap();
+        // A search that is stopped while it traces a fault still reports the fault.
         let interrupted = Verdict::Unknown(Undecided::Interrupted);
-        if outcomes.iter().all(|it| it.verdict != interrupted) {
+        if !(outcomes.iter()).any(|it| it.verdict == interrupted || it.trace_omitted) {
             break outcomes;
         }
     };
@@ -49,6 +50,18 @@ pub fn resumes_to(
     Ok(runs)
 }
 
+/// The queries must end alike on this model, however often they are stopped.
+fn always_resumes(text: &str, queries: [&str; 2], setting: Setting) -> Vec<Outcome> {
+    let mut model = Loader::new().parse("m", Format::UppaalXta, text).unwrap();
+    let queries = queries.map(|it| model.query(it).unwrap().query.unwrap());
+    let (network, options) = (model.network(), setting.options());
+    let uncut = verify(network, &queries, &options, 1).unwrap();
+    for steps in 1..6 {
+        resumes_to(&uncut, network, &queries, (options.clone(), 1), steps).unwrap();
+    }
+    uncut
+}
+
 #[test]
 fn a_further_search_assumes_what_the_first_did_also_if_that_was_saved() {
     // The first search finds out how high `limit` is, and the one for a fastest trace need not.
@@ -56,23 +69,26 @@ fn a_further_search_assumes_what_the_first_did_also_if_that_was_saved() {
         process P() { state a, b, c { x <= limit }, d; init a;
             trans a -> b { }, b -> c { }, c -> d { guard y >= 1; assign limit = 30; }; }
         system P;";
-    let mut model = Loader::new().parse("m", Format::UppaalXta, text).unwrap();
-    let queries = ["E<> P.d", "E<> false"].map(|it| model.query(it).unwrap().query.unwrap());
-    let trace = Some(TraceKind::Fastest);
-    let options = Setting {
-        trace,
+    let setting = Setting {
+        trace: Some(TraceKind::Fastest),
         ..Setting::PLAIN
-    }
-    .options();
-    let uncut = verify(model.network(), &queries, &options, 1).unwrap();
-    for steps in 1..6 {
-        resumes_to(
-            &uncut,
-            model.network(),
-            &queries,
-            (options.clone(), 1),
-            steps,
-        )
-        .unwrap();
-    }
+    };
+    always_resumes(text, ["E<> P.d", "E<> false"], setting);
+}
+
+#[test]
+fn a_search_that_goes_in_and_out_of_local_time_ends_alike() {
+    let text = "process P(const int[1,3] id) { clock x; state a { x <= 2 + id }, b { x <= 3 }, c { x <= 5 };
+            init a;
+            trans a -> b { guard x >= id; assign x = 0; }, b -> c { guard x >= 1; assign x = 0; },
+                c -> a { guard x == 5; assign x = 0; }; }
+        system P;";
+    let setting = Setting {
+        reductions: true,
+        local_rounds: 0x1111_1111_1111_1111,
+        ..Setting::PLAIN
+    };
+    let uncut = always_resumes(text, ["E<> false", "A[] true"], setting);
+    let mut used = uncut[0].reductions.iter().filter(|it| it.used);
+    assert!(used.any(|it| it.reduction == Reduction::LocalTime));
 }

@@ -2,7 +2,7 @@
 
 use tazo_checker::Overflow;
 use tazo_checker::network::{
-    Edge, Formula, LocationId, Network, Storage, Synchronisation, Urgency,
+    Edge, Formula, LocationId, Network, Relation, Storage, Synchronisation, Urgency,
 };
 
 use crate::eval::Machine;
@@ -65,7 +65,7 @@ impl<'a> Semantics<'a> {
         }
     }
 
-    /// The truth of a formula, and whether the integers alone decide it. `None` if invalid.
+    /// The truth of a formula, and whether tests and trivial or diagonal constraints decide it. `None` if invalid.
     pub fn truth(
         &mut self,
         formula: &Formula,
@@ -79,7 +79,11 @@ impl<'a> Semantics<'a> {
                 let clocks = machine.clock_pair(&it.clock, it.minus.as_ref())?;
                 let bound = machine.eval(&it.bound)?;
                 let holds = region.satisfies(clocks, it.relation, bound, &mut self.limits);
-                (holds, false)
+                let is_trivial = match it.relation {
+                    Relation::Less | Relation::GreaterEqual => bound <= 0,
+                    _ => bound < 0,
+                };
+                (holds, is_trivial || it.minus.is_some())
             }
             Formula::Rate(rate) => {
                 let clock = machine.address(&rate.0)?;
@@ -114,7 +118,10 @@ impl<'a> Semantics<'a> {
         let (mut all, mut stopped) = (true, Vec::new());
         for (index, process) in self.network.processes.iter().enumerate() {
             let invariant = &process.locations[machine.locations[index].index()].invariant;
-            all &= self.truth(invariant, machine, (at, false), &mut stopped)?.0;
+            match self.truth(invariant, machine, (at, false), &mut stopped)? {
+                (false, true) => return Some((false, stopped)),
+                (holds, _) => all &= holds,
+            }
         }
         Some((all, stopped))
     }

@@ -265,13 +265,52 @@ fn what_is_invalid_in_an_action_that_is_never_taken_is_no_flaw() {
     let cut_short = "meta int m = 1; int n; clock x, y;
         process P() { state a, b; init a; trans a -> a { assign m = 2; },
             a -> b { guard x - y < n && x <= m; }, b -> a { assign n = 1, x = 0; }; } system P;";
-    for model in [outranked, cut_short] {
+    let spared = "int n; clock x, y;
+        process P() { state a { !(x - y >= 1 && 1 / n == 1) }, b; init a; } system P;";
+    for model in [outranked, cut_short, spared] {
         let folder = Folder::with(&[("m.xta", model)]);
         folder
             .run("verify m.xta -q 'A[] not P.b' --certificate m.cert")
             .exits(0);
         folder.run("certify m.xta m.cert").exits(0);
     }
+}
+
+#[test]
+fn a_forgotten_variable_may_meet_the_neutral_element_of_an_operation() {
+    for term in [
+        "0 + n",
+        "(n - 0) * 1",
+        "1 * n / 1 + 0",
+        "(sum (i : int[0,1]) (i == 0 && n == 1))",
+    ] {
+        let model = format!(
+            "int[0,1] n, k; process P() {{ state a, b; init a;
+                trans a -> a {{ assign n = 1; }}, a -> b {{ guard {term} == 1 && k == 1; }}; }} system P;"
+        );
+        let folder = Folder::with(&[("m.xta", &model)]);
+        folder
+            .run("verify m.xta -q 'A[] not P.b' --certificate m.cert")
+            .exits(0);
+        folder.run("certify m.xta m.cert").exits(0);
+    }
+}
+
+#[test]
+fn a_run_may_pass_by_an_invalid_evaluation_that_cannot_matter() {
+    // `Q` cannot hinder the delay, as none of its channels is urgent.
+    let model = "int n; clock x, y; chan c[1]; urgent chan d;
+        process P() { state a, b; init a; trans a -> b { guard x >= 1; assign y = 0; }; }
+        process Q() { state a, b; init a; trans a -> b { }, b -> b { sync c[n + 1]!; }; } system P, Q;";
+    let folder = Folder::with(&[("m.xta", model)]);
+    folder
+        .run("verify m.xta -q 'E<> Q.b && x > 0' --certificate m.cert")
+        .exits(0);
+    folder.run("certify m.xta m.cert").exits(0);
+    folder
+        .run("verify m.xta -q 'E<> P.b && (x - y >= 1 || 1 / n == 1)' --certificate m.cert")
+        .exits(0);
+    folder.run("certify m.xta m.cert").exits(0);
 }
 
 #[test]

@@ -71,11 +71,17 @@ pub fn tchecker_case(seed: u64) -> Case {
     generate(seed ^ 1 << 62, Flavour::TChecker)
 }
 
+/// A case that is rich in invalid evaluations, and in all that may spare a search from meeting them.
+pub fn faulty_case(seed: u64) -> Case {
+    generate(seed ^ 1 << 61, Flavour::Faulty)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Flavour {
     General,
     Wide,
     TChecker,
+    Faulty,
 }
 
 fn generate(seed: u64, flavour: Flavour) -> Case {
@@ -116,6 +122,18 @@ fn generate(seed: u64, flavour: Flavour) -> Case {
             uses.stopwatches,
         ) = Default::default();
         (uses.channel_priorities, uses.process_priorities) = (false, false);
+    }
+    if flavour == Flavour::Faulty {
+        (uses.faults, uses.stopwatches) = (true, false);
+        for used in [
+            &mut uses.arrays,
+            &mut uses.arithmetic,
+            &mut uses.diagonals,
+            &mut uses.variable_bounds,
+            &mut uses.odd_invariants,
+        ] {
+            *used |= percent(50);
+        }
     }
     let mut generator = Generator {
         uses,
