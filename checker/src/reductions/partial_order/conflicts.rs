@@ -53,6 +53,8 @@ pub(super) struct Rivals {
     pub of_update: Vec<ListId>,
     /// The members of its vectors.
     pub members: Vec<ListId>,
+    /// The senders of the broadcasts that it receives.
+    pub broadcasters: Vec<ListId>,
 }
 
 pub(super) struct Conflicts {
@@ -198,7 +200,7 @@ impl Conflicts {
         let mut lists: Vec<_> = (tested.iter().chain(&reads).map(|it| it.readers()))
             .chain(writes.iter().map(|it| it.writers()))
             .collect();
-        let channels = usage.channels[id].iter();
+        let (channels, mut broadcasters) = (usage.channels[id].iter(), Vec::new());
         for index in channels.flat_map(|it| it.within(network.channels.len())) {
             let channel = self.channel(index);
             if matches!(edge.role, Role::Send(..)) {
@@ -206,9 +208,10 @@ impl Conflicts {
             } else {
                 lists.push(channel.readers());
                 let is_broadcast = network.channels[index].broadcast;
-                self.callers[edge.source].extend(is_broadcast.then_some(channel.writers()));
+                broadcasters.extend(is_broadcast.then_some(channel.writers()));
             }
         }
+        self.callers[edge.source].extend(&broadcasters);
         let commits = system.locations[edge.target].urgency == Urgency::Committed;
         lists.extend(commits.then_some(self.committing));
         (lists.iter()).for_each(|&list| self.lists[list].push(Use::of(edge, id)));
@@ -218,6 +221,7 @@ impl Conflicts {
                 .chain(writes.iter().flat_map(|it| [it.readers(), it.writers()]))
                 .collect(),
             members: Vec::new(),
+            broadcasters,
         });
         self.writes.push(writes);
         lists.len()

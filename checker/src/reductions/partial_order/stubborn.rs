@@ -253,7 +253,7 @@ impl<T: Lane> Closure<'_, '_, T> {
         // The guards of a vector are evaluated if its members are in place, whatever their values.
         self.take(&rivals.members)?;
         if !edge.first_test.holds(&self.discrete.machine.memory) {
-            return self.take(&[Resource(edge.first_test.cell.index()).writers()]);
+            return self.shield_disabled(id, &[Resource(edge.first_test.cell.index()).writers()]);
         }
         let needs_delay = self.needs_delay(edge);
         if !needs_delay || may_fault(edge) {
@@ -261,7 +261,7 @@ impl<T: Lane> Closure<'_, '_, T> {
         }
         self.work.constraints.clear();
         if !(self.discrete.enables(edge, &mut self.work.constraints)).ok()? {
-            return Some(());
+            return self.shield_disabled(id, &rivals.of_guard);
         }
         if let Role::Send(address, site) | Role::Receive(address, site) = edge.role {
             let (index, channel) = self.discrete.channel(address, site).ok()?;
@@ -270,9 +270,7 @@ impl<T: Lane> Closure<'_, '_, T> {
                 _ => (conflicts.channel(index).writers(), true),
             };
             self.take(&[partners])?;
-            let is_in_place =
-                |it: &Use| it.process != edge.process && self.location(it.process) == it.location;
-            if needs_one && !conflicts.lists[partners].iter().any(is_in_place) {
+            if needs_one && !self.has_other_in_place(partners, edge.process) {
                 return Some(());
             }
         }
@@ -287,6 +285,31 @@ impl<T: Lane> Closure<'_, '_, T> {
         self.take(&rivals.of_update)?;
         self.take(&conflicts.invariants[edge.target])?;
         self.take(&conflicts.callers[edge.target])
+    }
+
+    /// Takes in those who could enable an edge. If a step of theirs could do so at once, it would alter the
+    /// broadcasts that the edge then receives, so their senders are taken in too.
+    fn shield_disabled(&mut self, id: InstanceId, enablers: &[ListId]) -> Option<()> {
+        self.take(enablers)?;
+        let (broadcasters, process) = (
+            &self.conflicts.edges[id].broadcasters,
+            self.discrete.edge(id).process,
+        );
+        if !broadcasters.is_empty()
+            && enablers
+                .iter()
+                .any(|&it| self.has_other_in_place(it, process))
+        {
+            self.take(broadcasters)?;
+        }
+        Some(())
+    }
+
+    /// Whether another process than this is in a location where it makes one of the listed uses.
+    fn has_other_in_place(&self, list: ListId, process: ProcessId) -> bool {
+        let is_in_place =
+            |it: &Use| it.process != process && self.location(it.process) == it.location;
+        self.conflicts.lists[list].iter().any(is_in_place)
     }
 
     /// Whether an edge is not even tried while a member stays committed.

@@ -3,5 +3,6 @@
 mod forged;
 mod general;
 mod loosely_coupled;
+mod regressions;
 mod simultaneous;
 mod symmetric;

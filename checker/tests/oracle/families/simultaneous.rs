@@ -49,7 +49,7 @@ const ALL: [Interference; 10] = [
 
 struct Generator {
     rng: Rng,
-    kinds: [Interference; 2],
+    kinds: Vec<Interference>,
 }
 
 impl Generator {
@@ -165,7 +165,7 @@ impl Generator {
 
 fn case(seed: u64) -> Case {
     let mut rng = Rng::with_seed(seed);
-    let kinds = [(); 2].map(|()| ALL[rng.usize(..ALL.len())]);
+    let kinds = Vec::from_iter((0..rng.u8(2..=3)).map(|_| ALL[rng.usize(..ALL.len())]));
     let (count, mut generator) = (rng.u32(2..=3), Generator { rng, kinds });
     let channel = |name: &str, broadcast, urgent| Channel {
         name: name.into(),
