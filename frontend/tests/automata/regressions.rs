@@ -238,3 +238,22 @@ fn a_state_whose_only_step_is_invalid_is_no_deadlock_for_liveness() {
         }
     }
 }
+
+#[test]
+fn a_loop_that_writes_a_local_through_a_reference_depends_on_its_order() {
+    for (parameter, local, cell) in [
+        ("int[-1,2] &r", "int[-1,2] r", "r"),
+        ("int[-1,2] &r[1]", "int[-1,2] r[1]", "r[0]"),
+    ] {
+        let model = format!("typedef int[0,2] id_t; bool asks[id_t]; int[-1,2] owner = -1, first = -1;
+            void put({parameter}, id_t i) {{ {cell} = i; }}
+            int[-1,2] last() {{ {local}; {cell} = -1; for (i : id_t) if (asks[i]) put(r, i); return {cell}; }}
+            process P(const id_t id) {{ state a, b; init a;
+                trans a -> b {{ assign asks[id] = true, first = (first == -1 ? id : first); }}; }}
+            process Q() {{ state a, b; init a;
+                trans a -> b {{ guard forall (i : id_t) asks[i]; assign owner = last(); }}; }}
+            system P, Q;");
+        check(&model, "A[] Q.b imply owner == first", "false");
+        check(&model, "A[] Q.b imply owner != first", "false");
+    }
+}

@@ -253,7 +253,7 @@ impl<T: Lane> Closure<'_, '_, T> {
         // The guards of a vector are evaluated if its members are in place, whatever their values.
         self.take(&rivals.members)?;
         if !edge.first_test.holds(&self.discrete.machine.memory) {
-            return self.shield_disabled(id, &[Resource(edge.first_test.cell.index()).writers()]);
+            return self.shield_from(id, &[Resource(edge.first_test.cell.index()).writers()]);
         }
         let needs_delay = self.needs_delay(edge);
         if !needs_delay || may_fault(edge) {
@@ -261,7 +261,11 @@ impl<T: Lane> Closure<'_, '_, T> {
         }
         self.work.constraints.clear();
         if !(self.discrete.enables(edge, &mut self.work.constraints)).ok()? {
-            return self.shield_disabled(id, &rivals.of_guard);
+            return self.shield_from(id, &rivals.of_guard);
+        }
+        if matches!(edge.role, Role::Receive(address, _) if !matches!(address, Operand::Constant(_)))
+        {
+            self.shield_from(id, &rivals.of_guard)?;
         }
         if let Role::Send(address, site) | Role::Receive(address, site) = edge.role {
             let (index, channel) = self.discrete.channel(address, site).ok()?;
@@ -287,16 +291,16 @@ impl<T: Lane> Closure<'_, '_, T> {
         self.take(&conflicts.callers[edge.target])
     }
 
-    /// Takes in those who could enable an edge. If a step of theirs could do so at once, it would alter the
-    /// broadcasts that the edge then receives, so their senders are taken in too.
-    fn shield_disabled(&mut self, id: InstanceId, enablers: &[ListId]) -> Option<()> {
-        self.take(enablers)?;
+    /// Takes in those who could enable an edge, or change its channel. If a step of theirs could do so at once, it
+    /// would alter the broadcasts that the edge then receives, so their senders are taken in too.
+    fn shield_from(&mut self, id: InstanceId, writers: &[ListId]) -> Option<()> {
+        self.take(writers)?;
         let (broadcasters, process) = (
             &self.conflicts.edges[id].broadcasters,
             self.discrete.edge(id).process,
         );
         if !broadcasters.is_empty()
-            && enablers
+            && writers
                 .iter()
                 .any(|&it| self.has_other_in_place(it, process))
         {

@@ -46,12 +46,20 @@ fn an_invalid_urgent_edge_does_not_matter_without_an_initial_state() {
 
 #[test]
 fn a_broadcast_may_come_before_the_step_that_enables_a_receiver() {
-    for guard in ["v == 1", "v + v == 2", "x - y > 0"] {
-        let text = format!("int[0,1] v; broadcast chan c; clock x, y;
-            process S() {{ state a, b; init a; trans a -> b {{ sync c!; }}; }}
-            process R() {{ state a, b; urgent a; init a; trans a -> b {{ guard {guard}; sync c?; }}; }}
+    for labels in [
+        "guard v == 1; sync c[1]?;",
+        "guard v + v == 2; sync c[1]?;",
+        "guard x - y > 0; sync c[1]?;",
+        "sync c[v]?;",
+        "select i : int[0,1]; guard i == v; sync c[i]?;",
+    ] {
+        let text = format!(
+            "int[0,1] v; broadcast chan c[2]; clock x, y;
+            process S() {{ state a, b; init a; trans a -> b {{ sync c[1]!; }}; }}
+            process R() {{ state a, b; urgent a; init a; trans a -> b {{ {labels} }}; }}
             process W() {{ state a, b; init a; trans a -> b {{ assign v = 1, x = 1; }}; }}
-            system S, R, W;");
+            system S, R, W;"
+        );
         is_satisfied(
             &case(&text, "bounds{deadlock}: R.b"),
             Setting {

@@ -170,7 +170,13 @@ impl Describer<'_> {
         match &place.base {
             Base::Fixed(base) => shape.offset += u64::from(*base),
             Base::Computed(base) => match self.value(base) {
-                base if let Some(known @ 0..) = base.known => shape.offset += known as u64,
+                // A reference to a caller's local cell must not pass for a cell of the function's own.
+                base if let Some(known @ 0..) = base.known
+                    && !(matches!(usage, Usage::Cell | Usage::Run(_))
+                        && self.is_local(known as Atom)) =>
+                {
+                    shape.offset += known as u64
+                }
                 base => pointer = Some(base),
             },
         }
