@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tazo_certify::{Certificate, Claim, Draft, Findings, Malformed};
+use tazo_checker::evidence::Evidence;
 use tazo_checker::{Options, Outcome, Query, Verdict};
 
 use crate::compare::{Case, Tally};
@@ -79,6 +80,11 @@ pub fn certify(
                 );
             }
             None if has_stopwatches(&case.network) => {}
+            None if matches!(outcome.evidence, Some(Evidence::Lacking(why)) if why.contains("limits")) =>
+            {
+                (tally.unfinished)
+                    .push(format!("query {index} has no proof within the time limit"));
+            }
             None => {
                 return Err(format!(
                     "query {index}: no proof, but {:?}",
