@@ -101,11 +101,12 @@ impl Interpreter<'_> {
 
     /// The truth of a constraint, if the discrete state settles it.
     fn truth(&self, it: Constraint) -> Option<bool> {
-        let before = self.resets.before(it);
-        match (it.is_diagonal(), before.is_diagonal()) {
-            (false, _) => it.decided(),
-            (true, false) => before.decided(),
-            (true, true) => before.decided().or_else(|| (self.diagonals)(before)),
+        if !it.is_diagonal() {
+            return it.decided();
+        }
+        match self.resets.before(it) {
+            before if before.is_diagonal() => before.decided().or_else(|| (self.diagonals)(before)),
+            before => before.decided(),
         }
     }
 
