@@ -57,6 +57,11 @@ impl Constraint {
         Self::new(self.right, self.left, Bound(1 - self.bound.0))
     }
 
+    /// Whether it holds with every clock at zero.
+    pub fn holds_at_zero(self) -> bool {
+        self.bound >= Bound::ZERO
+    }
+
     pub fn is_diagonal(self) -> bool {
         self.left != 0 && self.right != 0
     }

@@ -114,8 +114,7 @@ impl<'s, 'a> Run<'s, 'a> {
             stay,
             moves,
         };
-        let stay = Survey::new(semantics, &mut interpreter, &outlook).stay()?;
-        let stay = stay.filter(|it| valuation.meets(&it.invariant, false));
+        let stay = Survey::new(semantics, &mut interpreter, &outlook).first_stay()?;
         Ok(Self {
             semantics,
             interpreter,

@@ -187,9 +187,10 @@ impl<'s, 'a> Survey<'s, 'a> {
         Ok(self)
     }
 
-    /// How time passes in the current state, unless its invariant cannot hold.
-    pub fn stay(&mut self) -> Valid<Option<Stay>> {
+    /// How time passes in an initial state, unless its invariant is false with every clock at zero.
+    pub fn first_stay(&mut self) -> Valid<Option<Stay>> {
         let found = invariant(self.interpreter)?;
+        let found = found.filter(|it| it.iter().all(|it| it.holds_at_zero()));
         let stay = |invariant| {
             Ok(Stay {
                 invariant,

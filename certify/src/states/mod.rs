@@ -24,9 +24,8 @@ use std::io::Read;
 use rayon::prelude::*;
 
 use crate::Flaw;
-use crate::actions::{Action, Semantics, Stay, Survey, choices};
+use crate::actions::{Action, Semantics, Survey, choices};
 use crate::condition::Goal;
-use crate::constraint::{Bound, Constraint};
 use crate::format::Legend;
 use crate::interpreter::{Interpreter, Valid};
 use crate::read::{Lines, Malformed};
@@ -73,27 +72,17 @@ pub fn check(
 fn covers_initial_states(semantics: &Semantics<'_>, table: &Table<'_>) -> Valid<()> {
     let (network, origin) = (semantics.network, Entry::origin());
     let mut interpreter = semantics.interpreter();
-    let holds_at_zero = |it: Constraint| it.bound >= Bound::ZERO;
-    interpreter.diagonals = Box::new(move |it| Some(holds_at_zero(it)));
+    interpreter.diagonals = Box::new(|it| Some(it.holds_at_zero()));
     let starts = (network.processes.iter()).map(|it| it.initial.iter().map(|it| it.index()));
     for locations in choices(starts) {
         let values = table.layout.initial(&locations);
         interpreter.locations = locations;
         let mut cover = || {
             let source = Source::new(&table.layout, &values, &origin, &[])?;
-            let invariant = crate::actions::invariant(&mut interpreter)?;
-            let Some(invariant) = invariant.filter(|it| it.iter().copied().all(holds_at_zero))
-            else {
+            let Some(stay) = Survey::new(semantics, &mut interpreter, &source).first_stay()? else {
                 return Ok(());
             };
-            let can_delay = Survey::new(semantics, &mut interpreter, &source).can_delay()?;
-            let start = [Action::start(
-                network,
-                Stay {
-                    invariant,
-                    can_delay,
-                },
-            )];
+            let start = [Action::start(network, stay)];
             Successors::new(semantics, table, &source, &start, &[]).cover(&start[0])
         };
         cover().map_err(|flaw| format!("the start: {flaw}"))?;

@@ -99,11 +99,15 @@ impl Interpreter<'_> {
         let stopped_before = stopped.len();
         let mut open = Vec::new();
         for part in parts {
+            let stopped_so_far = stopped.len();
             match self.condition(part, diagonals, stopped)? {
-                Condition::Known(true) if disjunction => return Ok(Condition::Known(true)),
-                Condition::Known(false) if !disjunction => {
+                // In `x' == 0 || b`, the clock runs if `b` holds.
+                part @ Condition::Known(true) if disjunction && stopped.len() > stopped_so_far => {
+                    open.push(part)
+                }
+                Condition::Known(truth) if truth == disjunction => {
                     stopped.truncate(stopped_before);
-                    return Ok(Condition::Known(false));
+                    return Ok(Condition::Known(truth));
                 }
                 Condition::Known(_) => {}
                 part => open.push(part),

@@ -10,7 +10,7 @@ use super::interpreter::{ClockSet, Interpreter};
 use super::offer::Offer;
 use crate::Fault;
 use crate::model::arithmetic::Arithmetic;
-use crate::network::{ClockId, Formula, Location, Network, ProcessId, Relation, Urgency};
+use crate::network::{ClockId, Expr, Formula, Location, Network, ProcessId, Relation, Urgency};
 use crate::trace::{State, Time};
 
 /// A state, and all that waiting in it leads to.
@@ -92,6 +92,11 @@ impl<'a> Stay<'a> {
                 .condition(formula, diagonals, &mut Vec::new())
         })?;
         Ok(self.when(&condition, &[]))
+    }
+
+    /// The value of an integer expression that has no side effects.
+    pub fn value(&self, expr: &Expr) -> Result<i32, Fault> {
+        self.interpreter().value(expr)
     }
 
     /// The state after a delay.

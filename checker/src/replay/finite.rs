@@ -123,6 +123,14 @@ fn finish(run: &mut CheckedRun, mut rest: Rest, claim: Claim) -> Result<Ending, 
         Claim::Faults(moves) => run.confirm_fault(moves).map(|()| Ending::Fault {
             moves: moves.to_vec(),
         }),
+        Claim::IsInvalid(formula, integers) => {
+            let stay = run.stay()?;
+            let is_invalid = stay.satisfying(formula).map_or(true, |holds| {
+                holds.contains(Time::zero()) && integers.iter().any(|it| stay.value(it).is_err())
+            });
+            (is_invalid.then_some(Ending::Fault { moves: Vec::new() }))
+                .ok_or("the query is valid in the last state".into())
+        }
         Claim::Stays { .. } => Ok(deadlock(&run.stay()?).unwrap_or(Ending::WaitsForever)),
         Claim::Reaches(goal) => {
             let stay = run.stay()?;

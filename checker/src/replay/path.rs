@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::network::{ClockId, Formula, LocationId};
+use crate::network::{ClockId, Expr, Formula, LocationId};
 use crate::trace::Move;
 use crate::zone::{Bound, ClockUpdate, Constraint};
 
@@ -22,13 +22,27 @@ impl Path {
     pub fn stretched(&self, factor: i64) -> Cow<'_, Self> {
         let mut path = Cow::Borrowed(self);
         if factor != 1 {
-            for stage in &mut path.to_mut().stages {
-                for Constraint { bound, .. } in stage.invariant.iter_mut().chain(&mut stage.guard) {
-                    *bound = Bound::new(bound.value() * factor, bound.is_strict());
-                }
-            }
+            path.to_mut().stretch(factor);
         }
         path
+    }
+
+    /// As [`Self::stretched`], in place.
+    pub fn stretch(&mut self, factor: i64) {
+        self.bounds().for_each(|it| *it = it.times(factor));
+    }
+
+    /// The same path with no strict bound. If the path has a timing, those of this one are their limits.
+    pub fn closure(&self) -> Self {
+        let mut path = self.clone();
+        (path.bounds()).for_each(|it| *it = Bound::new(it.value(), false));
+        path
+    }
+
+    fn bounds(&mut self) -> impl Iterator<Item = &mut Bound> {
+        let stages = self.stages.iter_mut();
+        let constraints = stages.flat_map(|it| it.invariant.iter_mut().chain(&mut it.guard));
+        constraints.map(|it| &mut it.bound)
     }
 
     /// The stay that the path ends with so far.
@@ -69,6 +83,8 @@ pub(crate) enum Claim<'a> {
         always: &'a Formula,
     },
     /// In the last state, trying these edges is an invalid evaluation. With no edges, it is in
-    /// a query, which the replay does not look at, or in an invariant.
+    /// an invariant or in a formula of liveness, which the replay does not look at.
     Faults(&'a [Move]),
+    /// In the last state the formula is an invalid evaluation; or it holds, and one of the integers is.
+    IsInvalid(&'a Formula, &'a [Expr]),
 }

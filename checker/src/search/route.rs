@@ -167,29 +167,32 @@ impl<'s, T: Lane> Route<'s, T> {
         let last = self.path.last_stage();
         let moves = std::mem::take(&mut last.moves);
         last.updates.clear();
-        match context.realise(&self.path, Claim::Faults(&moves)) {
-            Ok(trace) => (Verdict::Error(fault), trace),
-            Err(Unrealised::GaveUp(_)) if !context.system.has_stopwatches => {
-                (Verdict::Error(fault), None)
-            }
-            Err(why) => (
-                Verdict::Unknown(
-                    context.why_undecided(why, &format!("the invalid evaluation ({fault})")),
-                ),
-                None,
-            ),
-        }
+        context.verdict_on(fault, context.realise(&self.path, Claim::Faults(&moves)))
     }
 }
 
 impl Context<'_> {
-    /// Gives a path its delays, and replays it. Keeps the trace if it is wanted and fits in memory.
-    pub(super) fn realise(&self, path: &Path, claim: Claim<'_>) -> Realised {
-        self.realise_with(path, claim, &[])
+    /// The verdict for a fault, given what became of the run to it.
+    pub(super) fn verdict_on(&self, fault: Fault, run: Realised) -> (Verdict, Option<Trace>) {
+        match run {
+            Ok(trace) => (Verdict::Error(fault), trace),
+            Err(Unrealised::GaveUp(_)) if !self.system.has_stopwatches => {
+                (Verdict::Error(fault), None)
+            }
+            Err(why) => {
+                let what = format!("the invalid evaluation ({fault})");
+                (Verdict::Unknown(self.why_undecided(why, &what)), None)
+            }
+        }
     }
 
-    /// As [`Self::realise`], and looks out for some values on the way.
-    pub(super) fn realise_with(
+    /// Gives a path its delays, and replays it. Keeps the trace if it is wanted and fits in memory.
+    pub(super) fn realise(&self, path: &Path, claim: Claim<'_>) -> Realised {
+        self.realise_stretched(&path.stretched(self.system.unit), claim, &[])
+    }
+
+    /// As [`Self::realise`], for a path in the model's own unit of time. Looks out for some values on the way.
+    pub(super) fn realise_stretched(
         &self,
         path: &Path,
         claim: Claim<'_>,
@@ -197,14 +200,15 @@ impl Context<'_> {
     ) -> Realised {
         let network = self.system.network;
         let bytes = Trace::bytes(network, path.stages.len());
-        let of_fault = matches!(claim, Claim::Faults(_)).then_some(TraceKind::Some);
+        let of_fault =
+            matches!(claim, Claim::Faults(_) | Claim::IsInvalid(..)).then_some(TraceKind::Some);
         let replay = Replay {
             network,
             arithmetic: &self.system.program.arithmetic,
             trace: (self.options.trace.or(of_fault)).filter(|_| self.limits.afford(bytes).is_ok()),
             sightings,
         };
-        realise(replay, &path.stretched(self.system.unit), claim)
+        realise(replay, path, claim)
     }
 
     /// Why there is no verdict, when the path to something could not be realised.

@@ -358,7 +358,19 @@ impl GoalCheck<'_, '_> {
                     note(zone, Hit::Score(0));
                     return Ok(());
                 };
-                let value = i64::from(symbolic.discrete.machine.evaluate(operand)?);
+                let value = match symbolic
+                    .discrete
+                    .machine
+                    .evaluate(operand)
+                    .map_err(|it| *it)
+                {
+                    Ok(value) => i64::from(value),
+                    Err(Halt::Fault(fault)) => {
+                        note(zone, Hit::Fault(fault));
+                        return Ok(());
+                    }
+                    Err(halt) => return Err(Box::new(halt)),
+                };
                 let score = if sense == Sense::Least { -value } else { value };
                 match sense {
                     Sense::Every if !seen.intervals.covers(value, value) => {

@@ -31,6 +31,11 @@ impl Bound {
         self.0 & 1 == 0
     }
 
+    /// This finite bound, in a unit of time that is so many times smaller.
+    pub fn times(self, factor: i64) -> Self {
+        Self::new(self.value() * factor, self.is_strict())
+    }
+
     /// The bound on `y - x` that holds exactly when this finite one on `x - y` does not.
     #[inline]
     pub fn negated(self) -> Self {

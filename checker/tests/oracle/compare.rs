@@ -14,7 +14,9 @@ use tazo_frontend::Format;
 use crate::ballast::{bears_twins, with_ballast};
 use crate::certificates::{certify, draft};
 use crate::edit::scaled;
-use crate::graph::{Graph, TooLarge, formulas, has_stopwatches, is_universal, mentions};
+use crate::graph::{
+    Graph, TooLarge, formulas, has_stopwatches, is_universal, mentions, quantities,
+};
 use crate::ranks::verify;
 use crate::region::Limits;
 use crate::resume::resumes_to;
@@ -85,6 +87,7 @@ pub fn compare(case: &Case, settings: &[Setting], tally: &mut Tally) -> Result<(
     };
     tally.count("networks");
     let evidence: Vec<_> = case.queries.iter().map(|it| graph.evidence(it)).collect();
+    let invalid: Vec<_> = case.queries.iter().map(|it| graph.is_invalid(it)).collect();
 
     let bears_ballast = graph.len() <= MAX_NODES_WITH_BALLAST && bears_twins(case);
     let mut judge = Judge {
@@ -105,6 +108,7 @@ pub fn compare(case: &Case, settings: &[Setting], tally: &mut Tally) -> Result<(
                 index,
                 query: &case.queries[index],
                 evidence: &evidence[index],
+                is_invalid: invalid[index],
                 scale,
                 trace: setting.trace,
             };
@@ -248,6 +252,8 @@ struct Asked<'a> {
     index: usize,
     query: &'a Query,
     evidence: &'a [bool],
+    /// The query itself is an invalid evaluation somewhere.
+    is_invalid: bool,
     /// What the constants were multiplied by.
     scale: i32,
     trace: Option<TraceKind>,
@@ -276,7 +282,10 @@ impl Judge<'_> {
                     .as_ref()
                     .is_some_and(|it| ending(it) == "a fault");
                 require(traced, || format!("no trace leads to the error: {fault}"))?;
-                let real = self.graph.faults() != Faults::None;
+                asked
+                    .is_invalid
+                    .then(|| self.tally.count("errors in queries"));
+                let real = asked.is_invalid || self.graph.faults() != Faults::None;
                 return require(real, || format!("no evaluation is invalid, yet: {fault}"));
             }
             Verdict::Unknown(why) if is_excused(why, self.network, query) => {
@@ -292,10 +301,7 @@ impl Judge<'_> {
         let witnessed = satisfied != is_universal(query);
         let expected = self.graph.is_satisfied(query, asked.evidence);
         let reachability = matches!(query, Query::Possibly(_) | Query::Invariantly(_));
-        let quantities = match query {
-            Query::Supremum(_, it) | Query::Infimum(_, it) | Query::Bounds(_, it) => Some(it),
-            _ => None,
-        };
+        let quantities = quantities(query);
         let traced = outcome.trace.is_some() || asked.trace.is_none();
         require(traced || !witnessed || quantities.is_some(), || {
             "there is no trace".into()
@@ -311,13 +317,18 @@ impl Judge<'_> {
                 format!("a run in whole units refutes {verdict:?}")
             });
         }
-        require(satisfied == expected, || format!("{verdict:?} is wrong"))?;
-        self.tally.count(format!("verdicts {verdict:?}"));
         let searched_all = reachability && !witnessed || matches!(query, Query::Bounds(..));
-        let overlooked = searched_all && self.graph.faults() == Faults::Certain;
-        require(!overlooked, || {
+        let is_certain = asked.is_invalid || self.graph.faults() == Faults::Certain;
+        require(!(searched_all && is_certain), || {
             format!("{verdict:?} overlooks an invalid evaluation")
         })?;
+        if asked.is_invalid && !reachability {
+            self.tally
+                .count("verdicts that come before an invalid evaluation of their query");
+            return Ok(());
+        }
+        require(satisfied == expected, || format!("{verdict:?} is wrong"))?;
+        self.tally.count(format!("verdicts {verdict:?}"));
         match (quantities, &outcome.trace) {
             (Some(quantities), _) if satisfied => {
                 require(quantities.len() == outcome.values.len(), || {

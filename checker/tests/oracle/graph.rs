@@ -147,12 +147,32 @@ impl<'a> Graph<'a> {
 
     /// For each node, whether the formula has this truth value.
     pub fn label(&mut self, formula: &Formula, sought: bool) -> Vec<bool> {
+        let truths = self.truths(formula).into_iter();
+        truths.map(|it| it == Some(sought)).collect()
+    }
+
+    /// Whether a formula of the query is an invalid evaluation in some node, or an integer where it is measured.
+    pub fn is_invalid(&mut self, query: &Query) -> bool {
+        formulas(query).into_iter().any(|formula| {
+            let truths = self.truths(formula);
+            let has_invalid_integer = |node| {
+                quantities(query).into_iter().flatten().any(|it| {
+                    matches!(it, Quantity::Integer(it) if self.semantics.machine(node).eval(it).is_none())
+                })
+            };
+            (truths.into_iter().zip(&self.nodes))
+                .any(|(truth, node)| truth.is_none_or(|holds| holds && has_invalid_integer(node)))
+        })
+    }
+
+    /// The truth of a formula in each node; `None` where it is invalid.
+    fn truths(&mut self, formula: &Formula) -> Vec<Option<bool>> {
         let ids = 0..self.nodes.len();
         let label = |id: usize| {
             let (node, deadlocked) = (&self.nodes[id], self.is_deadlocked(id));
             let (mut machine, at) = (self.semantics.machine(node), (&node.region, deadlocked));
             let truth = (self.semantics).truth(formula, &mut machine, at, &mut Vec::new());
-            truth.expect("queries are valid").0 == sought
+            truth.map(|it| it.0)
         };
         ids.map(label).collect()
     }
@@ -206,7 +226,7 @@ impl<'a> Graph<'a> {
             _ => None,
         };
         nodes
-            .map(|it| value(it).expect("queries are valid"))
+            .map(|it| value(it).expect("the query is valid"))
             .collect()
     }
 
@@ -225,6 +245,14 @@ impl<'a> Graph<'a> {
             }
         }
         None
+    }
+}
+
+/// What a `sup`, an `inf` or a `bounds` measures.
+pub fn quantities(query: &Query) -> Option<&Vec<Quantity>> {
+    match query {
+        Query::Supremum(_, it) | Query::Infimum(_, it) | Query::Bounds(_, it) => Some(it),
+        _ => None,
     }
 }
 

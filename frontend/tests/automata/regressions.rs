@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tazo_checker::{Options, Order, Reductions, TraceKind, Value, Verdict, verify};
+use tazo_checker::{Options, Order, Reductions, TraceKind, Undecided, Value, Verdict, verify};
 
 use crate::support::{compiled, xta};
 
@@ -22,6 +22,7 @@ fn check(model: &str, query: &str, expected: &str) {
             (Verdict::Satisfied, _) => "true".into(),
             (Verdict::NotSatisfied, _) => "false".into(),
             (Verdict::Error(_), _) => "error".into(),
+            (Verdict::Unknown(Undecided::OverApproximation(_)), _) => "unknown".into(),
             (Verdict::Unknown(why), _) => format!("unknown: {why}"),
         };
         assert_eq!(answer, expected, "{query}, with {trace:?}");
@@ -152,6 +153,8 @@ fn a_receiver_whose_index_is_invalid_is_an_error_whatever_else_that_may_be() {
             ("ones[v]", "v"),
             ("ones[v]", "0"),
             ("1 + 0 / (3 - v)", "0"),
+            ("1 + 0 * (1 << (2 - v))", "0"),
+            ("1 + 0 * (2 ** (2 - v))", "0"),
             ("one()", "0"),
         ] {
             let model = format!(
@@ -161,6 +164,110 @@ fn a_receiver_whose_index_is_invalid_is_an_error_whatever_else_that_may_be() {
                 system R, S;"
             );
             check(&model, "A[] true", "error");
+        }
+    }
+}
+
+#[test]
+fn an_invalid_receiver_concerns_the_senders_that_it_could_hear_whatever_the_numbering() {
+    let model = |labels: &str, (start, sender): (i32, i32)| {
+        format!(
+            "int[0,2] v = {start}; int[0,1] z; chan c[3][1];
+            process R() {{ state a, b, t; init a; trans a -> b {{ assign v = 2, z = 1; }}, b -> t {{ {labels} }}; }}
+            process S() {{ state a; init a; trans a -> a {{ sync c[{sender}][0]!; }}; }}
+            system R, S;"
+        )
+    };
+    let (guard, index) = ("guard 1 / (1 - z); sync c[v][0]?;", "sync c[v][z]?;");
+    for numbering in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        check(&model(guard, numbering), "A[] not R.t", "true");
+        check(&model(index, numbering), "A[] not R.t", "error");
+    }
+    check(&model(guard, (0, 2)), "A[] not R.t", "error");
+}
+
+#[test]
+fn a_diagonal_in_a_query_spares_an_invalid_part_also_before_a_test_for_a_location() {
+    let model = "clock x, y; int a[2], i;
+        process P() { state s, m, b; init s;
+            trans s -> m { guard x >= 5; assign y = 0, i = 2; }, m -> b { assign x = 0, y = 0, i = 0; }; }
+        system P;";
+    for (diagonal, expected) in [
+        ("x - y > 3", ["error"; 4]),
+        ("x - y < 3", ["true", "false", "true", "0"]),
+    ] {
+        let formula = format!("{diagonal} && a[i] == 0 && P.b");
+        let queries = [
+            format!("E<> {formula}"),
+            format!("A[] !({formula})"),
+            format!("{formula} --> P.b"),
+            format!("sup{{{formula}}}: i"),
+        ];
+        for (query, expected) in queries.iter().zip(expected) {
+            check(model, query, expected);
+        }
+        check(
+            model,
+            &format!("E<> ({diagonal} && i == 2 && P.b) || P.m && x < y"),
+            "false",
+        );
+    }
+}
+
+/// A model with stopwatches in which `s` is twice `d` in `P.D`. Its zones know only that `d <= s`.
+fn halving(period: i32, guard: &str) -> String {
+    format!("const int K = {period}; int n; clock d, x, t, s;
+        process P() {{
+            state A {{ x <= K }}, B {{ x <= K && d' == 0 && s' == 0 }}, C {{ t <= K && d' == 0 }}, D {{ d' == 0 }};
+            init A; trans A -> B {{ assign t = 0; }}, B -> C {{ guard x == K; }}, C -> D {{ guard t == K && {guard}; }}; }}
+        system P;")
+}
+
+#[test]
+fn a_strict_bound_with_stopwatches_needs_runs_that_approach_it() {
+    for period in [1, 1000] {
+        for (guard, query) in [("s < K", "sup{P.D}: d"), ("s > K", "inf{P.D}: d")] {
+            check(&halving(period, guard), query, "unknown");
+        }
+        check(
+            &halving(period, "d < K"),
+            "sup{P.D}: d",
+            &format!("<{period}"),
+        );
+        check(&halving(period, "d > 0"), "inf{P.D}: d", ">0");
+    }
+}
+
+#[test]
+fn an_invalid_quantity_counts_only_where_a_run_meets_the_condition() {
+    let model = halving(10, "s <= K");
+    check(&model, "sup{P.D && d > 6}: 1 / n", "unknown");
+    check(&model, "sup{P.D && d > 4}: 1 / n", "error");
+}
+
+#[test]
+fn a_trace_to_a_value_ends_where_the_value_shows() {
+    let mut model = xta("int n; clock x; process P() { state A { x < 1000 }; init A; } system P;");
+    for (query, least) in [("sup: x", 999), ("sup{x > 500}: 1 / n", 500)] {
+        let (queries, mut options) = ([compiled(&mut model, query).unwrap()], Options::default());
+        options.trace = Some(TraceKind::Some);
+        let outcome = verify(model.network(), &queries, &options)
+            .unwrap()
+            .remove(0);
+        let end = outcome.trace.unwrap().steps.pop().unwrap().state.clocks[0];
+        assert!(end > least.into(), "{query} ends at {end}");
+    }
+}
+
+#[test]
+fn a_stopwatch_runs_if_a_later_disjunct_holds() {
+    for invariant in ["x' == 0 || b", "(x' == 0 && y <= 5) || b", "b || x' == 0"] {
+        for (b, expected) in [(true, "true"), (false, "false")] {
+            let model = format!(
+                "bool b = {b}; clock x, y;
+                process P() {{ state A {{ {invariant} }}; init A; }} system P;"
+            );
+            check(&model, "E<> x > 1", expected);
         }
     }
 }

@@ -28,7 +28,7 @@ pub enum Expr {
     Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
     /// Evaluates all, and has the value of the last, or 0.
     Sequence(Vec<Expr>),
-    /// Binds a local cell to each value in its range, upwards.
+    /// Binds a local cell to each value in its range, upwards. Nothing writes it or takes its address.
     Quantified(Quantifier, VariableId, Box<Expr>, Site),
     /// Evaluates all arguments, stores them in the parameters, and runs the body.
     Call(FunctionId, Vec<Expr>, Site),

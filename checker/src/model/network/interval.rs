@@ -78,8 +78,21 @@ impl Interval {
         a.exact(operator, b).wrapped()
     }
 
+    /// The results of an operator on these values and those of `b`, unless one may overflow or be invalid.
+    pub fn checked(self, operator: BinaryOp, b: Self) -> Option<Self> {
+        let is_defined = match operator {
+            _ if self.is_empty() || b.is_empty() => false,
+            BinaryOp::Divide | BinaryOp::Remainder => b.low > 0,
+            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => b.low >= 0 && b.high < 32,
+            BinaryOp::Power => false,
+            _ => true,
+        };
+        let results = is_defined.then(|| self.exact(operator, b));
+        results.filter(|it| it.wrapped() == *it)
+    }
+
     /// The results of an operator on two intervals that are not empty, past 32 bits if need be.
-    pub fn exact(self, operator: BinaryOp, b: Self) -> Self {
+    fn exact(self, operator: BinaryOp, b: Self) -> Self {
         let a = self;
         let natural = a.low >= 0 && b.low >= 0;
         let corners = |apply: fn(i64, i64) -> i64| {
@@ -182,6 +195,10 @@ mod tests {
                     let result = operator.wrapping(x, y);
                     let is_held = result.is_none_or(|it| holds(operator.range(a, b), it));
                     assert!(is_held, "{x} {operator:?} {y} in {a:?} and {b:?}");
+                    let [a, b] = [a, b].map(|(low, high)| Interval::new(low, high));
+                    if let Some(results) = a.checked(operator, b) {
+                        assert!(holds(results.ends(), operator.apply(x, y).unwrap()));
+                    }
                 }
             }
         }

@@ -167,8 +167,8 @@ pub struct Edge {
     pub source: LocationId,
     /// The location that the edge enters.
     pub target: LocationId,
-    /// [`Storage::Local`] cells that nothing writes. The edge exists once for each choice of
-    /// values in their ranges.
+    /// [`Storage::Local`] cells that nothing writes or takes the address of. The edge exists once
+    /// for each choice of values in their ranges.
     pub select: Vec<VariableId>,
     /// When the edge may be taken. A guard is [convex](Formula::is_convex) and writes only local
     /// cells.

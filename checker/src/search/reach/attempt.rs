@@ -291,10 +291,7 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
         match hit {
             Hit::Fault(fault) => {
                 self.reach.faults[target] = Some(fault.clone());
-                let mut route = self.route(way)?;
-                // With symmetry, the fault was seen in a renaming of the route's last state.
-                let own = self.reach.targets[target].fault(&mut route.symbolic.discrete);
-                let (verdict, trace) = route.blame(self.context, own.unwrap_or(fault));
+                let (verdict, trace) = self.confirm_fault(target, way, fault)?;
                 self.settle(target, End::Failed(verdict), trace);
             }
             Hit::Score(_) if objective == Objective::Witness => {

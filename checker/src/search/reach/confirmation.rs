@@ -2,8 +2,8 @@
 
 use super::End;
 use super::attempt::Attempt;
-use crate::replay::path::Claim;
-use crate::replay::{Realised, Sighting, Unrealised};
+use crate::replay::path::{Claim, Path};
+use crate::replay::{Realised, Sighting, Unrealised, round_delays};
 use crate::search::route::{Route, lost};
 use crate::search::target::{Objective, Probe, Sense, Target, attaining, clock_score};
 use crate::search::value::describe;
@@ -11,8 +11,11 @@ use crate::symbolic::halt::Fallible;
 use crate::symbolic::store::Way;
 use crate::symbolic::successor::Residual;
 use crate::trace::Trace;
-use crate::zone::{Bound, Lane};
-use crate::{Undecided, Verdict};
+use crate::zone::{Bound, ClockIndex, Lane};
+use crate::{Fault, Undecided, Verdict};
+
+/// The best value of a clock, as a bound on it or on its negation.
+type Score = (ClockIndex, Sense, Bound);
 
 impl<'q, T: Lane> Attempt<'_, '_, 'q, T> {
     /// Looks for a concrete run along a way that ends where the goal holds, with a clock's score.
@@ -24,52 +27,103 @@ impl<'q, T: Lane> Attempt<'_, '_, 'q, T> {
         sightings: &[Sighting<'_>],
     ) -> Fallible<Realised> {
         let Target { goal, objective } = self.reach.targets[target];
-        let Route {
-            mut path,
-            mut symbolic,
-        } = self.route(way)?;
-        let residual = symbolic.discrete.residual(&goal.condition)?;
+        let mut route = self.route(way)?;
+        let residual = route.symbolic.discrete.residual(&goal.condition)?;
         let measured = match (objective, score) {
             (Objective::Clock(clock, sense, _), Some(score)) if score != Bound::INFINITY.0 => {
-                Some((clock, sense, score))
+                Some((clock, sense, Bound(score)))
             }
             _ => None,
         };
+        let claim = Claim::Reaches(&goal.formula);
+        self.run_into(route, residual, measured, claim, sightings)
+    }
+
+    /// The verdict for a fault in a target's own expressions, at the end of a way.
+    pub(super) fn confirm_fault(
+        &self,
+        target: usize,
+        way: Way,
+        seen: Fault,
+    ) -> Fallible<(Verdict, Option<Trace>)> {
+        let (target, mut route) = (self.reach.targets[target], self.route(way)?);
+        // With symmetry, the fault was seen in a renaming of the route's last state.
+        let Some(fault) = target.fault(&mut route.symbolic.discrete) else {
+            return Ok(route.blame(self.context, seen));
+        };
+        let Target { goal, .. } = target;
+        // An invalid condition is so all through the zone; an integer counts only where the condition holds.
+        let residual =
+            (route.symbolic.discrete.residual(&goal.condition)).unwrap_or(Residual::TRUE);
+        let claim = Claim::IsInvalid(&goal.formula, &goal.integers);
+        let run = self.run_into(route, residual, None, claim, &[])?;
+        Ok(self.context.verdict_on(fault, run))
+    }
+
+    /// Looks for a run along a route that ends where a condition holds, and a clock has its score.
+    fn run_into(
+        &self,
+        Route {
+            mut path,
+            mut symbolic,
+        }: Route<'_, T>,
+        residual: Residual,
+        measured: Option<Score>,
+        claim: Claim<'_>,
+        sightings: &[Sighting<'_>],
+    ) -> Fallible<Realised> {
+        let system = self.context.system;
         let mut goals = vec![Vec::new()];
         if measured.is_some() || residual != Residual::TRUE {
-            let observer = self.context.system.observer();
+            let observer = system.observer();
             goals.clear();
             let (space, pieces) = Probe::new(&mut symbolic, residual)?
                 .pieces(&symbolic, 0)
                 .ok_or_else(lost)?;
             for piece in pieces {
-                let mut constraints = space.constraints(&piece);
-                if let Some((clock, sense, score)) = measured {
-                    if clock_score(clock, sense, |left, right| {
-                        piece.bound(space.index(left), space.index(right))
-                    }) < score
-                    {
-                        continue;
-                    }
-                    constraints.push(attaining(clock, sense, score));
+                let bound = |left, right| piece.bound(space.index(left), space.index(right));
+                if measured
+                    .is_some_and(|(clock, sense, it)| clock_score(clock, sense, bound) < it.0)
+                {
+                    continue;
                 }
-                constraints.retain(|constraint| {
-                    constraint.left != observer && constraint.right != observer
-                });
-                goals.push(constraints);
+                let mut goal = space.constraints(&piece);
+                goal.iter_mut()
+                    .for_each(|it| it.bound = it.bound.times(system.unit));
+                goal.extend(
+                    measured
+                        .map(|(clock, sense, it)| attaining(clock, sense, it.times(system.unit).0)),
+                );
+                goal.retain(|it| it.left != observer && it.right != observer);
+                goals.push(goal);
             }
         }
+        path.stretch(system.unit);
         let mut result = Err(Unrealised::Infeasible);
         for guard in goals {
             path.last_stage().guard = guard;
-            result = self
-                .context
-                .realise_with(&path, Claim::Reaches(&goal.formula), sightings);
+            result = (measured.map_or(Ok(()), |it| self.approaches(&path, it)))
+                .and_then(|()| self.context.realise_stretched(&path, claim, sightings));
             if result.is_ok() {
                 break;
             }
         }
         Ok(result)
+    }
+
+    /// Fails unless the timings of a path, if it has any, come as close to a strict bound as one likes. Without
+    /// stopwatches, one that comes within a unit shows that. With them, the limit may be a fraction short.
+    fn approaches(&self, path: &Path, (clock, sense, score): Score) -> Result<(), Unrealised> {
+        let system = self.context.system;
+        if !system.has_stopwatches || !score.is_strict() {
+            return Ok(());
+        }
+        let (mut closure, limit) = (
+            path.closure(),
+            Bound::new(score.value() * system.unit, false),
+        );
+        (closure.last_stage().guard).push(attaining(clock, sense, limit.0));
+        round_delays(&closure.stages).map(drop)
     }
 
     /// Settles targets whose best values cannot change any more. The longest runs are replayed first,

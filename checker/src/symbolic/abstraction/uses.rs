@@ -6,7 +6,7 @@ use super::{Assumptions, Requirements};
 use crate::limits::poll;
 use crate::network::ProcessId;
 use crate::support::index::Id;
-use crate::symbolic::compile::{Condition, EffectsId, LocationIndex, System, Varying};
+use crate::symbolic::compile::{Condition, EffectsId, LocationIndex, Operand, System, Varying};
 use crate::zone::{Bound, ClockIndex, Constraint};
 
 /// No comparison at all.
@@ -84,6 +84,38 @@ fn required_location(system: &System<'_>, condition: &Condition) -> Option<Locat
     }
 }
 
+/// Whether the evaluation of a condition is valid in every state.
+fn cannot_fail(condition: &Condition) -> bool {
+    match condition {
+        Condition::Within(_) | Condition::Fixed(_) => true,
+        Condition::Varying(it) => {
+            let clocks = std::iter::once(&it.clock).chain(&it.minus);
+            (clocks.map(|clock| clock.address).chain([it.bound]))
+                .all(|operand| matches!(operand, Operand::Constant(_)))
+        }
+        Condition::All(parts) | Condition::Any(parts) => parts.iter().all(cannot_fail),
+        _ => false,
+    }
+}
+
+/// A location outside which a part of a condition does not matter.
+#[derive(Clone, Copy)]
+struct Confinement {
+    /// To the truth of the whole, as `P.a` in `x > 5 && P.a`.
+    truth: Option<LocationIndex>,
+    /// To that, nor to whether the whole is invalid: a diagonal constraint can spare an invalid part after it.
+    validity: Option<LocationIndex>,
+}
+
+impl Confinement {
+    fn to(location: Option<LocationIndex>) -> Self {
+        Self {
+            truth: location,
+            validity: location,
+        }
+    }
+}
+
 impl<'s> Uses<'s> {
     pub fn new(
         system: &'s System<'_>,
@@ -100,7 +132,7 @@ impl<'s> Uses<'s> {
                 .iter()
                 .for_each(|&ceiling| uses.constraint(here, ceiling, both));
             for part in &location.invariant {
-                uses.condition(system, assumptions, here, part, both);
+                uses.condition(system, assumptions, Confinement::to(here), part, both);
             }
         }
         for edge in &system.edges {
@@ -109,11 +141,17 @@ impl<'s> Uses<'s> {
                 .iter()
                 .for_each(|&guard| uses.constraint(here, guard, both));
             for part in &edge.tests {
-                uses.condition(system, assumptions, here, part, both);
+                uses.condition(system, assumptions, Confinement::to(here), part, both);
             }
         }
         for &(condition, refuted) in &requirements.conditions {
-            uses.condition(system, assumptions, None, condition, refuted);
+            uses.condition(
+                system,
+                assumptions,
+                Confinement::to(None),
+                condition,
+                refuted,
+            );
         }
         for measured in &requirements.clocks {
             let location = measured
@@ -166,15 +204,16 @@ impl<'s> Uses<'s> {
         &mut self,
         system: &System<'_>,
         assumptions: &Assumptions,
-        location: Option<LocationIndex>,
+        mut confinement: Confinement,
         condition: &'s Condition,
         both: bool,
     ) {
         poll();
+        let location = (confinement.truth).or_else(|| required_location(system, condition));
         match condition {
             Condition::Fixed(constraint) => self.constraint(location, *constraint, both),
             Condition::Varying(varying) if varying.minus.is_some() => {
-                self.diagonals.push((location, varying))
+                self.diagonals.push((confinement.validity, varying))
             }
             Condition::Varying(varying) => {
                 let value = varying.values.high.min(assumptions.limits[varying.slot]);
@@ -191,11 +230,16 @@ impl<'s> Uses<'s> {
                 }
             }
             Condition::All(parts) | Condition::Any(parts) => {
-                // In `P.a && x > 5` the clock matters only on the way to `P.a`.
-                let location = location.or_else(|| required_location(system, condition));
-                parts
-                    .iter()
-                    .for_each(|part| self.condition(system, assumptions, location, part, both));
+                confinement.truth = location;
+                if confinement.validity.is_none() && cannot_fail(condition) {
+                    confinement.validity = required_location(system, condition);
+                }
+                for part in parts {
+                    self.condition(system, assumptions, confinement, part, both);
+                    if confinement.validity.is_none() && matches!(condition, Condition::All(_)) {
+                        confinement.validity = required_location(system, part);
+                    }
+                }
             }
             _ => {}
         }

@@ -82,7 +82,7 @@ pub(crate) struct Ranges<'a> {
     pub origins: Vec<FunctionId>,
     round: u32,
     changed: bool,
-    /// Counts the indices, divisions and calls that have been met and may be invalid.
+    /// Counts the indices, operators and calls that have been met and may be invalid.
     doubts: u64,
 }
 
@@ -226,11 +226,19 @@ impl<'a> Ranges<'a> {
         self.span_from(base, place)
     }
 
-    /// The channels that a label is to be evaluated for. An index that may be invalid counts as any
-    /// that is in range, so that a receiver's invalid evaluation is met whatever the sender's index.
+    /// The channels that a label is to be evaluated for. If it may be invalid, each index but a valid constant
+    /// counts as any in range, so that a receiver's invalid evaluation is met whatever the sender's indices.
     pub fn channel_span(&mut self, place: &Place) -> Span {
+        let doubts = self.doubts;
         let base = self.base(place);
-        self.span_by(base, place, |_, valid| valid)
+        let span = self.span_from(base, place);
+        if self.doubts == doubts {
+            return span;
+        }
+        self.span_by(base, place, |index, found, valid| match index {
+            Expr::Constant(_) if found.meet(valid) == found => found,
+            _ => valid,
+        })
     }
 
     fn base(&mut self, place: &Place) -> Span {
@@ -242,31 +250,25 @@ impl<'a> Ranges<'a> {
 
     /// The addresses of a place whose base is in this span.
     pub fn span_from(&mut self, base: Span, place: &Place) -> Span {
-        self.span_by(base, place, Interval::meet)
+        self.span_by(base, place, |_, found, valid| found.meet(valid))
     }
 
-    /// For an index that may be invalid, `in_doubt` gives the positions that count, of those that it is found
-    /// to have and the valid ones.
+    /// `positions` gives those of an index that count, from the ones that it is found to have and the valid ones.
     fn span_by(
         &mut self,
         base: Span,
         place: &Place,
-        in_doubt: fn(Interval, Interval) -> Interval,
+        positions: fn(&Expr, Interval, Interval) -> Interval,
     ) -> Span {
         poll();
         let mut span = base.shifted(place.offset);
         for index in &place.indices {
-            let doubts = self.doubts;
             let found = self
                 .value(&index.value)
                 .combine(BinaryOp::Subtract, Interval::new(index.low, index.low));
             let valid = Interval::new(0, i64::from(index.len) - 1);
             self.doubts += u64::from(found.is_empty() || found.meet(valid) != found);
-            let position = if self.doubts == doubts {
-                found
-            } else {
-                in_doubt(found, valid)
-            };
+            let position = positions(&index.value, found, valid);
             let cells = position.combine(
                 BinaryOp::Multiply,
                 Interval::new(index.stride, index.stride),
@@ -290,11 +292,14 @@ impl<'a> Ranges<'a> {
                 self.read(span)
             }
             Expr::Address(place) => self.span(place).addresses,
-            Expr::Unary(operator, operand, _) => self.value(operand).apply(*operator),
+            Expr::Unary(operator, operand, _) => {
+                let operand = self.value(operand);
+                self.doubts += u64::from(operand.low == Interval::ANY.low);
+                operand.apply(*operator)
+            }
             Expr::Binary(operator, a, b, _) => {
                 let (a, b) = (self.value(a), self.value(b));
-                let divides = matches!(operator, BinaryOp::Divide | BinaryOp::Remainder);
-                self.doubts += u64::from(divides && (b.low..=b.high).contains(&0));
+                self.doubts += u64::from(a.checked(*operator, b).is_none());
                 a.combine(*operator, b)
             }
             Expr::At(..) | Expr::And(_) | Expr::Or(_) | Expr::Equal(..) => {
@@ -312,6 +317,7 @@ impl<'a> Ranges<'a> {
                 self.write(cell.index(), Interval::ANY);
                 self.value(body);
                 if *quantifier == Quantifier::Sum {
+                    self.doubts += 1;
                     Interval::ANY
                 } else {
                     Interval::BOOLEAN

@@ -333,11 +333,21 @@ impl<'s> DiscreteState<'s> {
         let Role::Receive(address, site) = edge.role else {
             return Ok(false);
         };
-        if edge.process == sender || !self.enables(edge, guard)? {
+        if edge.process == sender {
             return Ok(false);
         }
-        let receives = address == Operand::Constant(channel as i32)
-            || self.channel(address, site)?.0 == channel;
+        let receives = match self.enables(edge, guard) {
+            Ok(false) => return Ok(false),
+            Ok(true) => {
+                address == Operand::Constant(channel as i32)
+                    || self.channel(address, site)?.0 == channel
+            }
+            // An invalid guard is nothing to a sender on another channel.
+            Err(halt) => match self.channel(address, site) {
+                Ok((other, _)) if other != channel && matches!(*halt, Halt::Fault(_)) => false,
+                _ => return Err(halt),
+            },
+        };
         if !receives {
             guard.truncate(mark);
         }

@@ -57,5 +57,6 @@ fn networks_in_the_format_of_tchecker_agree_too() {
 #[test]
 fn networks_with_invalid_evaluations_agree_too() {
     let tally = campaign(generate::faulty_case, 60);
-    assert!(tally.of("errors") > 0 && tally.of("verdicts Satisfied") > 0);
+    assert!(tally.of("errors") > tally.of("errors in queries"));
+    assert!(tally.of("errors in queries") > 0 && tally.of("verdicts Satisfied") > 0);
 }

@@ -1,9 +1,10 @@
 //! Networks that have failed, and need one of the oracle's settings to do so.
 
 use tazo_checker::Overflow;
-use tazo_checker::network::{Formula, Relation};
+use tazo_checker::network::{Expr, Formula, Relation};
 use tazo_frontend::{Format, Loader};
 
+use crate::build::{assign, fixed, int, load};
 use crate::compare::{Case, Tally, compare};
 use crate::setting::Setting;
 
@@ -42,6 +43,19 @@ fn an_invalid_urgent_edge_does_not_matter_without_an_initial_state() {
             ..Setting::PLAIN
         },
     );
+}
+
+#[test]
+fn a_test_that_two_disjuncts_share_is_made_again_after_a_write() {
+    let text = "int[0,1] a = 1, r = 1; process P() { state s, t; init s; trans s -> t { assign r = a, a = 0; }; }
+        system P;";
+    let mut case = case(text, "A[] P.t imply r == 0");
+    // Only a network that is built by hand has two equal operands: a reader gives each its own site.
+    let cell = |name| case.network.variables.iter().position(|it| it.name == name);
+    let [a, r] = ["a", "r"].map(|name| cell(name).unwrap() as u32);
+    let disjuncts = [assign(fixed(a), int(0)), load(r)].map(|it| Expr::And(vec![load(a), it]));
+    case.network.processes[0].edges[0].update = vec![assign(fixed(r), Expr::Or(disjuncts.into()))];
+    is_satisfied(&case, Setting::PLAIN);
 }
 
 #[test]

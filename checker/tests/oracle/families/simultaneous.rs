@@ -26,6 +26,8 @@ enum Interference {
     Commitment,
     Handshake,
     Broadcast,
+    /// A variable picks the channel, among two of one kind.
+    Index,
     UrgentChannel,
     Vector,
     /// Some edges lead back.
@@ -34,7 +36,7 @@ enum Interference {
 
 use Interference::*;
 
-const ALL: [Interference; 10] = [
+const ALL: [Interference; 11] = [
     Test,
     Division,
     Invariant,
@@ -42,6 +44,7 @@ const ALL: [Interference; 10] = [
     Commitment,
     Handshake,
     Broadcast,
+    Index,
     UrgentChannel,
     Vector,
     Cycle,
@@ -94,11 +97,20 @@ impl Generator {
         }
     }
 
+    fn indexed_channel(&mut self) -> Place {
+        let index = self.rng.u32(0..2);
+        self.pick([fixed(3 + index), element(3, 2, load(0))])
+    }
+
     fn edge(&mut self, process: u32, (source, target): (u32, u32)) -> Edge {
         let channel = [Handshake, Broadcast, UrgentChannel]
             .into_iter()
             .position(|it| self.uses(it, 45));
-        let synchronisation = match channel.map(|it| fixed(it as u32)) {
+        let place = match channel {
+            None if self.uses(Index, 55) => Some(self.indexed_channel()),
+            channel => channel.map(|it| fixed(it as u32)),
+        };
+        let synchronisation = match place {
             Some(place) if self.rng.bool() => Synchronisation::Send(place),
             Some(place) => Synchronisation::Receive(place),
             None if self.uses(Vector, 45) => Synchronisation::Event(EventId(0)),
@@ -122,7 +134,7 @@ impl Generator {
         if self.uses(Clock, 30) {
             update.push(set_clock(fixed(0), None, self.bit()));
         }
-        if [Test, Division, Invariant]
+        if [Test, Division, Invariant, Index]
             .into_iter()
             .any(|it| self.uses(it, 35))
         {
@@ -187,6 +199,8 @@ fn case(seed: u64) -> Case {
             channel("pair", false, false),
             channel("all", true, false),
             channel("now", seed.is_multiple_of(3), true),
+            channel("some[0]", !seed.is_multiple_of(5), false),
+            channel("some[1]", !seed.is_multiple_of(5), false),
         ],
         vectors: vec![tazo_checker::network::Vector {
             members: (0..2).map(member).collect(),

@@ -28,7 +28,9 @@ const KNOWS: u32 = OWN + MOST;
 const SELECT: u32 = KNOWS + MOST * MOST;
 const BOUND: u32 = SELECT + 1;
 const LOOPED: u32 = SELECT + 2;
-const TARGET: u32 = SELECT + 3;
+const CHOSEN: u32 = SELECT + 3;
+const TARGET: u32 = SELECT + 4;
+const RESULT: u32 = SELECT + 5;
 
 // The channels: one for each id, and two more.
 const ALL: u32 = MOST;
@@ -44,8 +46,8 @@ enum Flaw {
     Constant,
     /// The last member uses the first one's variable.
     Shared,
-    /// A loop takes the first id that will do.
-    FirstFit,
+    /// A loop takes the last id that will do: for a global, or through a reference for a caller's local.
+    LastFit,
     /// An id is written out.
     Named,
     Priority,
@@ -167,7 +169,9 @@ impl Family {
     fn update(&mut self) -> Expr {
         let bit = int(self.rng.i32(0..=1));
         match self.kind(9, 17) {
-            _ if self.is_flawed(Flaw::FirstFit) => Expr::Call(FunctionId(2), vec![], HERE),
+            _ if self.is_flawed(Flaw::LastFit) => {
+                Expr::Call(FunctionId([2, 4][self.rng.usize(0..2)]), vec![], HERE)
+            }
             1 | 2 => {
                 let id = self.id();
                 assign(self.of(FLAGS, id), bit)
@@ -205,8 +209,15 @@ impl Family {
             each(vec![If(flag(), found, vec![])]),
             Return(Some(int(0)), HERE),
         ];
-        let take = vec![Evaluate(assign(fixed(OWNER), load(LOOPED)))];
-        let choose = vec![each(vec![If(flag(), vec![], take)])];
+        let choose = |place| {
+            let take = vec![Evaluate(assign(place, load(LOOPED)))];
+            vec![each(vec![If(flag(), vec![], take)])]
+        };
+        let delegate = [
+            assign(fixed(CHOSEN), load(OWNER)),
+            Expr::Call(FunctionId(3), vec![Expr::Address(fixed(CHOSEN))], HERE),
+            assign(fixed(OWNER), load(CHOSEN)),
+        ];
         let function = |name: &str, parameters, result, body| Function {
             name: name.into(),
             parameters,
@@ -216,7 +227,14 @@ impl Family {
         vec![
             function("clear", vec![VariableId(TARGET)], None, clear),
             function("any", vec![], Some((0, 1)), any),
-            function("choose", vec![], None, choose),
+            function("choose", vec![], None, choose(fixed(OWNER))),
+            function(
+                "fill",
+                vec![VariableId(RESULT)],
+                None,
+                choose(through(RESULT)),
+            ),
+            function("delegate", vec![], None, delegate.map(Evaluate).into()),
         ]
     }
 
@@ -315,11 +333,12 @@ impl Family {
             ),
             PEERS..OWN => ("peer", ids, 0, Storage::State),
             OWN..KNOWS => ("own", (0, 2), 0, own),
-            SELECT..TARGET => ("i", ids, 0, Storage::Local),
-            TARGET => ("target", (0, i32::MAX), 0, Storage::Local),
+            SELECT..CHOSEN => ("i", ids, 0, Storage::Local),
+            CHOSEN => ("chosen", (owner, ids.1), 0, Storage::Local),
+            TARGET | RESULT => ("target", (0, i32::MAX), 0, Storage::Local),
             _ => ("bit", (0, 1), 0, Storage::State),
         };
-        let cells = (0..=TARGET).map(cell).zip(0..);
+        let cells = (0..=RESULT).map(cell).zip(0..);
         cells
             .map(|((name, range, initial, storage), at)| {
                 variable(&format!("{name}{at}"), range, initial, storage)
@@ -473,7 +492,7 @@ fn symmetric_networks_keep_their_answers() {
 fn nearly_symmetric_networks_keep_their_answers() {
     use Flaw::*;
     let tally = campaign(
-        |seed| case(!seed, &[Order, Constant, Shared, FirstFit, Named, Priority]),
+        |seed| case(!seed, &[Order, Constant, Shared, LastFit, Named, Priority]),
         40,
     );
     assert!(tally.of("answers with symmetry") > 50);

@@ -123,8 +123,9 @@ fn generate(seed: u64, flavour: Flavour) -> Case {
         ) = Default::default();
         (uses.channel_priorities, uses.process_priorities) = (false, false);
     }
+    let has_faulty_queries = flavour == Flavour::Faulty && seed.is_multiple_of(2);
     if flavour == Flavour::Faulty {
-        (uses.faults, uses.stopwatches) = (true, false);
+        (uses.faults, uses.stopwatches) = (!has_faulty_queries, false);
         for used in [
             &mut uses.arrays,
             &mut uses.arithmetic,
@@ -149,9 +150,8 @@ fn generate(seed: u64, flavour: Flavour) -> Case {
     }
     let network = generator.network();
     let overflow = generator.pick([Overflow::Wrap, Overflow::Wrap, Overflow::Error]);
-    // No query is an invalid evaluation.
-    generator.uses.faults = false;
-    generator.uses.overflows &= overflow == Overflow::Wrap;
+    generator.uses.faults = has_faulty_queries;
+    generator.uses.overflows &= has_faulty_queries || overflow == Overflow::Wrap;
     generator.largest += generator.pick([0, 0, 0, 2]);
     Case {
         queries: generator.queries(&network),
@@ -393,7 +393,7 @@ impl Generator {
             Query::Bounds,
         ]);
         let mut formula = |depth| self.formula(network, depth);
-        vec![
+        let mut queries = vec![
             Query::Possibly(Formula::And(vec![formula(0), formula(0), formula(1)])),
             Query::Invariantly(Formula::Or(vec![formula(0), formula(2)])),
             Query::Invariantly(Formula::Or(vec![not(Formula::Deadlock), formula(0)])),
@@ -401,6 +401,17 @@ impl Generator {
             Query::Eventually(formula(1)),
             Query::LeadsTo(formula(1), formula(1)),
             measure(formula(1), quantities),
-        ]
+        ];
+        if self.uses.faults {
+            // What comes before an invalid part may spare it. What comes after may not.
+            let quotient = binary(int(1), BinaryOp::Divide, self.small(0));
+            let parts = vec![
+                self.constraint(),
+                Formula::Test(quotient),
+                self.formula(network, 0),
+            ];
+            queries.push(Query::Possibly(Formula::And(parts)));
+        }
+        queries
     }
 }

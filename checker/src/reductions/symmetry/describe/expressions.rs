@@ -36,16 +36,8 @@ pub(super) fn is_comparison(operator: BinaryOp) -> bool {
 
 /// Bounds on the result, unless the operation may overflow or be invalid, for all that is known.
 fn bounds(operator: BinaryOp, a: (i64, i64), b: (i64, i64)) -> Option<(i64, i64)> {
-    let is_defined = match operator {
-        BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => true,
-        BinaryOp::Min | BinaryOp::Max => true,
-        BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor => true,
-        BinaryOp::Divide | BinaryOp::Remainder => b.0 > 0,
-        _ => false,
-    };
     let [a, b] = [a, b].map(|(low, high)| Interval { low, high });
-    let Interval { low, high } = is_defined.then(|| a.exact(operator, b))?;
-    (ANY.0 <= low && high <= ANY.1).then_some((low, high))
+    a.checked(operator, b).map(|it| (it.low, it.high))
 }
 
 impl Describer<'_> {

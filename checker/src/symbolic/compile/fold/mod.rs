@@ -62,6 +62,20 @@ fn is_inert(expr: &Expr) -> bool {
     }
 }
 
+/// Whether the value of the first operand is sure to outlast the evaluation of the others.
+fn keeps_first(operands: &[Expr]) -> bool {
+    fn reads(expr: &Expr) -> bool {
+        matches!(expr, Expr::Load(_)) || expr.children().any(reads)
+    }
+    fn may_write(expr: &Expr) -> bool {
+        matches!(
+            expr,
+            Expr::Assign { .. } | Expr::Copy { .. } | Expr::Call(..)
+        ) || expr.children().any(may_write)
+    }
+    !reads(&operands[0]) || !operands[1..].iter().any(may_write)
+}
+
 fn is_boolean(expr: &Expr) -> bool {
     match expr {
         Expr::At(..) | Expr::And(_) | Expr::Or(_) | Expr::Unary(UnaryOp::Not, ..) => true,
@@ -121,7 +135,7 @@ pub(super) fn junction(conjunction: bool, parts: impl Iterator<Item = Expr>) -> 
 }
 
 /// Turns `a && b || a && c` into `a && (b || c)`, and its dual. That makes a quantifier over pairs,
-/// such as mutual exclusion, linear for most states.
+/// such as mutual exclusion, linear for most states. It is not done where `b` could change `a`.
 fn factor(conjunction: bool, parts: Vec<Expr>) -> Vec<Expr> {
     let mut factored = Vec::with_capacity(parts.len());
     let mut parts = parts.into_iter().peekable();
@@ -134,6 +148,8 @@ fn factor(conjunction: bool, parts: Vec<Expr>) -> Vec<Expr> {
                 .peek_mut()
                 .and_then(|next| operands(next, !conjunction))
                 && next.first() == inner.first()
+                && keeps_first(inner)
+                && keeps_first(next)
             {
                 tails.push(junction(!conjunction, next.drain(1..)));
                 parts.next();
