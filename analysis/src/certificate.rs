@@ -290,7 +290,10 @@ impl fmt::Display for Report {
         for claim in &self.claims {
             // A line break ends a comment, so it must stay in sight.
             let label = claim.constants.label(claim.formula.trim());
-            let label = label.replace("\r\n", "\n").replace(['\r', '\n'], "\\n");
+            let label = label
+                .replace('\\', "\\\\")
+                .replace("\r\n", "\n")
+                .replace(['\r', '\n'], "\\n");
             writeln!(f, "{}", text::one_line(&label))?;
             let verdict = claim.verdict.to_string().replace("not ", "NOT ");
             match (&claim.reason, claim.verdict) {

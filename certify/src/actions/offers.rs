@@ -1,7 +1,7 @@
 //! The edges that are enabled in a discrete state, and the synchronisations that they can form.
 
 use tazo_checker::limits::poll;
-use tazo_checker::network::{Base, Place, Synchronisation, Urgency, Vector};
+use tazo_checker::network::{Base, Member, Place, Synchronisation, Urgency, Vector};
 
 use super::{Action, Move, Survey};
 use crate::Flaw;
@@ -153,12 +153,16 @@ impl<'a> Survey<'_, 'a> {
     /// The roles in a vector; or none, if one that is needed cannot be filled.
     fn members(&mut self, vector: &Vector) -> Valid<Vec<Role>> {
         let labelled = |event| move |it: &Synchronisation| *it == Synchronisation::Event(event);
-        let mut needed = vector.members.iter().filter(|it| !it.weak);
-        if needed.any(|it| {
+        let is_in_place = |it: &&Member| {
             self.edges(it.process.index(), labelled(it.event))
                 .next()
-                .is_none()
-        }) {
+                .is_some()
+        };
+        let (present, absent): (Vec<&Member>, Vec<_>) =
+            vector.members.iter().partition(is_in_place);
+        if absent.iter().any(|it| !it.weak)
+            || !self.respects_commitment(present.iter().map(|it| it.process.index()))
+        {
             return Ok(Vec::new());
         }
         let mut roles = Vec::new();

@@ -32,6 +32,8 @@ pub struct Signal {
     /// The signal belongs to the interface only if it is named.
     pub is_hidden: bool,
     pub(super) is_broadcast: bool,
+    /// The signal may pass between the party's own processes, and is then urgent or subject to priorities.
+    pub(super) is_pressing: bool,
     /// Every edge that may send it may as well mean another channel.
     pub(super) perhaps_sends: bool,
     /// Every edge that may receive the signal may as well mean another channel.
@@ -88,15 +90,17 @@ impl Alphabet {
                 choices.extend((channels.len() > 1).then_some(channels));
             }
         }
-        let mut signals = Vec::new();
+        let (mut signals, has_priorities) = (Vec::new(), network.has_priorities());
         for ((id, channel), [senders, receivers]) in (0..).zip(&network.channels).zip(users) {
             let both = senders.processes.zip(receivers.processes);
+            let is_internal = both.is_some_and(|(a, b)| a != b || a.0 != a.1);
             signals.push(Signal {
                 name: channel.name.clone(),
                 channel: Some(ChannelId(id)),
                 sends: senders.processes.is_some(),
                 receives: receivers.processes.is_some(),
-                is_internal: both.is_some_and(|(a, b)| a != b || a.0 != a.1),
+                is_internal,
+                is_pressing: is_internal && (channel.urgent || has_priorities),
                 is_hidden: false,
                 is_broadcast: channel.broadcast,
                 perhaps_sends: !senders.certain,

@@ -40,6 +40,11 @@ pub(super) struct Reach<'a> {
 }
 
 impl Member {
+    pub fn new(state: StateId, zone: Dbm) -> Self {
+        let taken = Rc::default();
+        Self { state, zone, taken }
+    }
+
     pub fn with(&self, zone: Dbm) -> Self {
         Self {
             state: self.state,
@@ -90,11 +95,7 @@ pub(super) fn reduced(members: impl IntoIterator<Item = Member>) -> Vec<Member> 
 
 /// The initial states, with the outer clocks as in `origin`.
 pub(super) fn start(automaton: &mut Automaton<'_>, origin: &Dbm) -> Result<Vec<Member>, Stop> {
-    let member = |(state, _)| Member {
-        state,
-        zone: origin.clone(),
-        taken: Rc::default(),
-    };
+    let member = |(state, _)| Member::new(state, origin.clone());
     Ok(automaton.initial()?.into_iter().map(member).collect())
 }
 

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use super::estimate::{barriers, elapse, ignoring, lift, outer};
 use super::knowledge::{Knowledge, KnowledgeCache};
 use super::parties::Parties;
+use super::time_locks::Hurries;
 use super::witness::{self, Arrival};
 use super::{InvalidParty, Outcome, Party, Verdict};
 use crate::limits::Limits;
@@ -72,11 +73,13 @@ fn decide(parties: &Parties, is_eager: bool, options: &Options) -> Outcome {
             environment.place(0, parties.grains[1]);
             implementation.place(environment.clocks(), parties.grains[2]);
             outcome = Outcome::default();
+            let inner = environment.clocks() + implementation.clocks();
             let mut search = Inclusion {
                 parties,
                 limits: &limits,
                 cache: KnowledgeCache::new(specification, &parties.signals, is_eager, &limits),
-                inner: environment.clocks() + implementation.clocks(),
+                inner,
+                hurries: Hurries::new(environment.clocks(), inner),
                 automata: [environment, implementation],
                 outcome: &mut outcome,
                 exchanged: BTreeSet::new(),
@@ -137,6 +140,7 @@ struct Inclusion<'a, 's> {
     automata: [&'a mut Automaton<'s>; 2],
     /// The number of their clocks.
     inner: usize,
+    hurries: Hurries,
     outcome: &'a mut Outcome,
     exchanged: BTreeSet<SignalId>,
     /// Why the verdict cannot be a pass, and since which node.
@@ -181,7 +185,12 @@ impl Inclusion<'_, '_> {
         }
         Ok(match explore(self, waiting, self.limits)? {
             Ended::Found(verdict) => verdict,
-            Ended::Exhausted(_) => self.verdict_without_failure(),
+            Ended::Exhausted(_) => {
+                if self.doubt.is_none() && self.hurries.may_lock(self.automata[1], self.limits)? {
+                    self.doubt(Obstacle::TimeLock);
+                }
+                self.verdict_without_failure()
+            }
         })
     }
 
@@ -198,6 +207,12 @@ impl Inclusion<'_, '_> {
             self.automata[0].mode(states[0])?,
             self.automata[1].mode(states[1])?,
         ])
+    }
+
+    /// Where the specification is sure to be ready for each input.
+    fn readiness(&self, knowledge: &Knowledge) -> Vec<(SignalId, Vec<Constraint>)> {
+        let lifted = |(signal, timings): &(SignalId, Dbm)| (*signal, lift(timings, self.inner));
+        knowledge.ready.iter().map(lifted).collect()
     }
 
     /// Lets time pass from a zone, and queues the results.
@@ -217,8 +232,7 @@ impl Inclusion<'_, '_> {
         let mut limits = vec![0];
         limits.extend(modes.iter().flat_map(|mode| &mode.limits).map(|it| it.1));
         limits.resize(zone.dimension(), knowledge.limit);
-        let lifted = |(signal, timings): &(SignalId, Dbm)| (*signal, lift(timings, self.inner));
-        let ready: Vec<_> = knowledge.ready.iter().map(lifted).collect();
+        let ready = self.readiness(knowledge);
         for (start, zone) in elapse(
             zone.clone(),
             arrival.can_delay,
@@ -257,15 +271,7 @@ impl Inclusion<'_, '_> {
         }
         self.cache.cover(&node.knowledge, &node.zone, self.inner);
         let modes = self.modes(node.states)?;
-        let guards = modes[1].steps.iter().map(|step| step.guard.clone());
-        if !(node
-            .zone
-            .clone()
-            .outside(guards.chain(modes[1].delayable())))
-        .is_empty()
-        {
-            self.doubt(Obstacle::TimeLock);
-        }
+        self.watch_for_time_locks(node, &modes);
         for step in &modes[1].steps {
             if let Some(port) = step.port.filter(|port| !port.inward)
                 && let Some(zone) = node.zone.within(&step.guard)
@@ -277,7 +283,9 @@ impl Inclusion<'_, '_> {
                 }
             }
         }
-        for action in actions(&modes, &node.zone) {
+        let actions = actions(&modes, &node.zone);
+        self.watch_for_outranking_inputs(node, &modes[0], &actions)?;
+        for action in actions {
             self.take(visit, &action, action.signal.is_some(), waiting)?;
         }
         if let Some(horizon) = node.knowledge.horizon {
@@ -297,6 +305,49 @@ impl Inclusion<'_, '_> {
             }
         }
         Ok(None)
+    }
+
+    /// Looks at where the implementation cannot wait. An input is a way on only if the environment cannot wait either.
+    fn watch_for_time_locks(&mut self, node: &Joint, [outside, inside]: &[Rc<Mode>; 2]) {
+        for hurried in node.zone.clone().outside(inside.delayable()) {
+            let guards = inside.steps.iter().map(|step| &step.guard);
+            if !hurried.clone().outside(guards).is_empty() {
+                return self.doubt(Obstacle::TimeLock);
+            }
+            if let Some(zone) = outside.delayable().and_then(|it| hurried.within(&it)) {
+                let ready = self.readiness(&node.knowledge);
+                for zone in zone.outside(barriers(outside, &ready)) {
+                    self.hurries.add(node.states[1], &zone);
+                }
+            }
+        }
+    }
+
+    /// The environment's steps were worked out as if each of its inputs were given wherever it is enabled.
+    fn watch_for_outranking_inputs(
+        &mut self,
+        node: &Joint,
+        environment: &Mode,
+        actions: &[JointAction<'_>],
+    ) -> Result<(), Stop> {
+        for step in &environment.steps {
+            let Some(port) = step.port.filter(|it| it.outranks) else {
+                continue;
+            };
+            let Some(zone) = node.zone.within(&step.guard) else {
+                continue;
+            };
+            let sequels = self.cache.sequels(&node.knowledge, Some(port.signal))?;
+            let answers = (sequels.iter()).filter(|it| it.is_answer || self.cache.is_eager);
+            let unanswered =
+                (zone.clone()).outside(answers.map(|it| lift(&it.timings, self.inner)));
+            let taken = actions.iter().filter(|it| it.signal == Some(port.signal));
+            if !unanswered.is_empty() || !zone.outside(taken.map(|it| lift(&it.zone, 0))).is_empty()
+            {
+                self.doubt(Obstacle::OutrankingInput);
+            }
+        }
+        Ok(())
     }
 
     /// Gives a verdict if an output, or silence, is possible in the zone at timings not allowed.
@@ -391,7 +442,7 @@ fn until(zone: &Dbm, horizon: i64) -> Constraint {
 fn actions<'m>(modes: &'m [Rc<Mode>; 2], zone: &Dbm) -> Vec<JointAction<'m>> {
     let mut actions = Vec::new();
     for (own, other) in [(0, 1), (1, 0)] {
-        for step in (modes[own].steps.iter()).filter(|it| it.port.is_none_or(|port| !port.inward)) {
+        for step in (modes[own].steps.iter()).filter(|it| !it.is_inward()) {
             let Some(zone) = zone.within(&step.guard) else {
                 continue;
             };

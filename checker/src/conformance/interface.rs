@@ -174,10 +174,12 @@ fn check_directions(
     let (may_send, may_receive) = (links.iter().any(is_sent), !links.iter().all(is_sent));
     // A computed channel may never be this one, which the party also uses the right way round.
     let both_ways = signal.sends && signal.receives;
+    // A channel on which a party waits for the others is neither urgent nor of any priority.
+    let only_waits = !may_send || role == Role::Environment && !may_receive;
     let misuse = if may_send && !may_receive && signal.is_broadcast {
         // The party's own processes may listen in.
         (signal.receives && !signal.sends).then_some("receives")
-    } else if signal.is_internal {
+    } else if signal.is_internal || signal.is_pressing && only_waits {
         Some("both sends and receives")
     } else if signal.sends && !may_send && !(both_ways && signal.perhaps_sends) {
         Some("sends")

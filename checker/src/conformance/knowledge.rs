@@ -74,7 +74,7 @@ pub(super) struct KnowledgeCache<'a, 's> {
     /// Some future has had to be cut off.
     is_restless: bool,
     /// Inputs are also given where the specification ignores them.
-    is_eager: bool,
+    pub is_eager: bool,
     /// The inputs of which some timings have been left out.
     pub withheld: BTreeSet<SignalId>,
 }

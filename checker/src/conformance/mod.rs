@@ -31,6 +31,7 @@ mod script;
 mod shrink;
 mod suite;
 mod tester;
+mod time_locks;
 mod times;
 mod trial;
 mod witness;

@@ -3,8 +3,6 @@
 //! The only outer clock is the time since the start. With a tolerance, each observation may have
 //! happened that much sooner or later, so an output may have crossed an input on its way.
 
-use std::rc::Rc;
-
 use num_traits::Zero;
 
 use super::estimate::{self, Edges, Member, Reach, Readiness};
@@ -155,6 +153,16 @@ impl<'a, 's> Monitor<'a, 's> {
         Ok(!self.when(&members, signal)?.is_empty())
     }
 
+    /// Whether the automaton may be silent for longer than up to an admitted time.
+    pub fn outlasts(&mut self, time: Time, ready: &Readiness) -> Result<bool, Stop> {
+        let after = self.cell(time) + 1;
+        let reached = self
+            .outlook(None, after, ready, BUDGET)?
+            .ok_or_else(too_many)?;
+        let then = confine(self.time(), (after, after));
+        Ok(reached.iter().any(|it| it.within(&then).is_some()))
+    }
+
     /// The current states as a new start: the time is 0, no edge has been taken, and the clocks that
     /// no longer matter are forgotten. Equal situations give equal lists.
     pub fn snapshot(&mut self) -> Result<Vec<Member>, Stop> {
@@ -164,8 +172,7 @@ impl<'a, 's> Monitor<'a, 's> {
             clocks[time.index()] = (ClockIndex::ZERO, 0);
             let (state, mut zone) = (member.state, member.zone.mapped(&clocks));
             estimate::forget(&*self.automaton.mode(state)?, &mut zone);
-            let taken = Rc::default();
-            members.push(Member { state, zone, taken });
+            members.push(Member::new(state, zone));
         }
         let mut members = estimate::reduced(members);
         members.sort_by_key(|it| it.state);

@@ -25,7 +25,8 @@ pub struct Party<'a> {
 /// A channel that carries an observable signal.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Port {
-    /// The channel. One that serves both directions must be received on without an index.
+    /// The channel. One that serves both directions must be received on without an index. One on which
+    /// the party waits for the others must not also carry an urgent or a prioritised step between its own processes.
     pub channel: ChannelId,
     /// The name by which all parties know the signal.
     pub signal: String,
@@ -209,6 +210,7 @@ fn open_ports(
             signal: signals.add(port),
             inward,
             eager: is_environment && !inward && channel.urgent,
+            outranks: false,
         });
     }
     Ok(opened)

@@ -158,7 +158,13 @@ impl<'a, 's> Trial<'a, 's> {
             let due = allowed
                 .deadline
                 .map_or(now, |it| it.time.clamp(self.now, now));
-            return Err(match environment.observe(due, None, &ready)? {
+            let is_wrong_only_after =
+                due < now && (allowed.deadline).is_some_and(|it| it.time == due && !it.strict);
+            let has_waited = match is_wrong_only_after {
+                true => environment.outlasts(due, &ready)?,
+                false => environment.observe(due, None, &ready)?,
+            };
+            return Err(match has_waited {
                 true => End::Failed(Failure::Unspecified(allowed)),
                 false => left(),
             });

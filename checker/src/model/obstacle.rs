@@ -49,4 +49,7 @@ pub enum Obstacle {
     /// The specification cannot be made deterministic with boundedly many clocks.
     #[error("the specification's state depends on the times of ever more events")]
     UnboundedHistory,
+    /// The environment's priorities let an input block its other steps where that input is not given.
+    #[error("an input that has to wait may outrank the environment's other steps")]
+    OutrankingInput,
 }

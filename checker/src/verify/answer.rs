@@ -115,7 +115,8 @@ fn fastest_witness(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer 
     let Some(trace) = &first.trace else {
         return first;
     };
-    let duration: Time = trace.steps.iter().map(|step| step.delay).sum();
+    let time_of = |trace: &Trace| trace.steps.iter().map(|step| step.delay).sum::<Time>();
+    let duration = time_of(trace);
     if duration == Time::default() {
         return first;
     }
@@ -128,6 +129,10 @@ fn fastest_witness(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer 
     let effort = fastest.effort.after(first.effort);
     match fastest.end {
         End::Failed(Verdict::Unknown(crate::Undecided::OverApproximation(_))) => {
+            Answer { effort, ..first }
+        }
+        // With stopwatches, the path that is earliest in the zones may be slower in truth.
+        _ if (fastest.trace.as_ref()).is_some_and(|it| time_of(it) > duration) => {
             Answer { effort, ..first }
         }
         _ => Answer { effort, ..fastest },

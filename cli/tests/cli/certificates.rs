@@ -333,6 +333,8 @@ fn the_file_can_neither_undo_a_demand_nor_hide_a_part_of_its_query() {
         .run("certify m.xta m.cert")
         .exits(0)
         .prints("A[] P.c //\\n|| true");
+    folder.write_certificate("m.cert", &text.replace("not P.c", "true //\\\\n&& P.c"));
+    (folder.run("certify m.xta m.cert")).prints("A[] true //\\\\n&& P.c");
 }
 
 #[test]

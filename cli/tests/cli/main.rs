@@ -11,6 +11,7 @@ mod conform_channels;
 mod conform_data;
 mod conform_parts;
 mod conform_suites;
+mod conform_timing;
 mod crud;
 mod limits;
 mod mpi;

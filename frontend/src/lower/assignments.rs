@@ -98,10 +98,16 @@ impl Lowerer {
         if !sort.is_numeric() || (postfix && !stays_in_sort) {
             return Err(self.blame(site, &format!("does arithmetic on {}", sort.describe())));
         }
-        let value = self.number(value, from)?;
+        let mut value = self.number(value, from)?;
         let mut effects = Vec::new();
         if !stays_in_sort {
             target = self.pin(target, &mut effects)?;
+            // The target is read after the value has been evaluated.
+            if self.has_effects(&value) {
+                let (store, cell) = self.stash(value, (i32::MIN, i32::MAX), from)?;
+                effects.push(store);
+                value = Expr::Load(cell);
+            }
         }
         effects.extend(target.take(INTEGERS).map(|place| match stays_in_sort {
             true => Expr::Assign {

@@ -20,7 +20,7 @@ use crate::syntax::tree::{self, ExprKind};
 struct Arguments {
     /// The expression passed for each parameter cell.
     passed: Vec<Expr>,
-    /// The side effects of arguments that take no cell.
+    /// The side effects of the arguments that take no cell and come before all that do.
     lost: Vec<Expr>,
 }
 
@@ -184,7 +184,17 @@ impl Lowerer {
         site: Site,
     ) -> Result<Value> {
         let mut arguments = Arguments::default();
-        for (index, (parameter, value)) in function.parameters.iter().zip(values).enumerate() {
+        let is_copied = |it: &Parameter| !it.by_reference && it.ty.is_aggregate();
+        let first_copied = (function.parameters.iter().position(is_copied)).unwrap_or(values.len());
+        let last_writer = (first_copied + 1..values.len())
+            .rfind(|&it| !self.side_effects(values[it].clone()).is_empty());
+        for (index, (parameter, mut value)) in function.parameters.iter().zip(values).enumerate() {
+            // The function makes its copy on entry, by when a later argument may have changed the original.
+            if Some(index) < last_writer && is_copied(parameter) && parameter.ty.is_data() {
+                value = self
+                    .temporary(&parameter.ty, value, syntax[index].site)?
+                    .into();
+            }
             let reach = self.pass(parameter, value, syntax[index].site, &mut arguments)?;
             if (function.effects.writes.parameters & Reach::parameter(index).parameters).any() {
                 self.here.effects.write(reach, site);
@@ -289,7 +299,17 @@ impl Lowerer {
             (other, Kind::Real) => {
                 let value = self.load(other, site);
                 self.check_real(&value, site)?;
-                arguments.lost.extend(self.side_effects(value));
+                let mut effects = self.side_effects(value);
+                match arguments.passed.last_mut() {
+                    None => arguments.lost.extend(effects),
+                    Some(_) if effects.is_empty() => {}
+                    Some(last) => {
+                        let (store, cell) = self.stash(last.clone(), (i32::MIN, i32::MAX), site)?;
+                        effects.insert(0, store);
+                        effects.push(Expr::Load(cell));
+                        *last = Expr::Sequence(effects);
+                    }
+                }
                 return Ok(Reach::default());
             }
             (other, _) => self.temporary(ty, self.load(other, site), site)?,

@@ -110,11 +110,23 @@ impl Lowerer {
                 return Err(self.mismatch(&b, &a.describe(), sites.right));
             }
             (a, b) => match condition {
-                Expr::Constant(0) => b,
-                Expr::Constant(_) => a,
+                Expr::Constant(0) => self.promoted(b, &a, sites.right),
+                Expr::Constant(_) => self.promoted(a, &b, sites.left),
                 _ => Value::Choice(Box::new((condition, a, b))),
             },
         })
+    }
+
+    /// The side that a constant condition chooses. An integer is a double if the other side may be one.
+    fn promoted(&self, chosen: Value, other: &Value, site: Site) -> Value {
+        match (chosen, other) {
+            (chosen, Value::Clocks(_)) => chosen,
+            (Value::Integer(Expr::Constant(value), _), _) => self.real(Some(value.into()), site),
+            (chosen @ Value::Integer(..), _) => {
+                Value::Choice(Box::new((Expr::Constant(1), chosen.clone(), chosen)))
+            }
+            (chosen, _) => chosen,
+        }
     }
 
     fn choose_object(

@@ -174,7 +174,7 @@ impl Lowerer {
 
     /// `record.name`
     pub(super) fn field(
-        &self,
+        &mut self,
         object: Object,
         name: Identifier,
         record_site: Site,
@@ -187,7 +187,18 @@ impl Lowerer {
             let record = self.quote(record_site);
             return Err(self.blame(name.site, &format!("is not a field of {record}")));
         };
-        Ok(object.field(&record.fields[index]).at(site).into())
+        let field = &record.fields[index];
+        let mut dropped = (object.places.iter().zip(field.ty.size())).filter(|it| it.1 == 0);
+        if dropped.any(|it| {
+            it.0.iter()
+                .flat_map(Place::children)
+                .any(|it| self.has_effects(it))
+        }) {
+            let message = "a side effect is not supported before a double or a clock of a record that \
+                           holds other things too";
+            self.refuse(Cause::Unsupported.at(record_site, message))?;
+        }
+        Ok(object.field(field).at(site).into())
     }
 
     pub(super) fn mismatch(&self, found: &Value, needed: &str, site: Site) -> Error {

@@ -200,12 +200,15 @@ impl Lowerer {
             let message = "channels, and arrays and records of clocks, cannot be compared";
             return Err(Cause::Type.at(sites.whole, message));
         }
+        if a.ty.has_reals() {
+            return Ok(self.opaque([a.into(), b.into()], sites.whole));
+        }
         Ok(match a.take(INTEGERS).zip(b.take(INTEGERS)) {
-            Some((left, right)) if !a.ty.has_reals() => Value::Integer(
+            Some((left, right)) => Value::Integer(
                 Expr::Equal(left, right, a.ty.size()[INTEGERS]),
                 Sort::Boolean,
             ),
-            _ => self.real(None, sites.whole),
+            None => self.real(None, sites.whole),
         })
     }
 

@@ -3,6 +3,7 @@
 mod data;
 mod doubles;
 mod errors;
+mod evaluation_order;
 mod files;
 mod limits;
 mod mutations;

@@ -260,6 +260,23 @@ fn a_trace_to_a_value_ends_where_the_value_shows() {
 }
 
 #[test]
+fn the_fastest_trace_with_stopwatches_is_no_slower_than_the_first() {
+    let mut model = xta("clock x, y, w; process P() { state s, a { y' == 0 }, b { x' == 0 }, d; init s;
+        trans s -> d { guard w >= 7; }, s -> a { guard w <= 0; }, a -> b { }, b -> d { guard x >= 5 && y >= 5; }; }
+        system P;");
+    let (queries, mut options) = (
+        [compiled(&mut model, "E<> P.d").unwrap()],
+        Options::default(),
+    );
+    (options.trace, options.reductions) = (Some(TraceKind::Fastest), Reductions::NONE);
+    let outcome = verify(model.network(), &queries, &options)
+        .unwrap()
+        .remove(0);
+    let end = outcome.trace.unwrap().steps.pop().unwrap();
+    assert_eq!(end.state.clocks[2], 7.into());
+}
+
+#[test]
 fn a_stopwatch_runs_if_a_later_disjunct_holds() {
     for invariant in ["x' == 0 || b", "(x' == 0 && y <= 5) || b", "b || x' == 0"] {
         for (b, expected) in [(true, "true"), (false, "false")] {

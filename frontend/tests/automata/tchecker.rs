@@ -1,7 +1,7 @@
 //! TChecker's format.
 
 use tazo_checker::network::{EdgeId, EventId, LocationId, ProcessId, Synchronisation, Urgency};
-use tazo_checker::{Options, Value, verify};
+use tazo_checker::{Options, Value, Verdict, verify};
 use tazo_frontend::DiagnosticKind::{Invalid, Syntax};
 use tazo_frontend::{Diagnostic, Format, Model};
 
@@ -162,6 +162,31 @@ fn mistakes_are_refused() {
     ];
     for (kind, from, to, blamed, says) in cases {
         assert_refused(pair(from, to), kind, blamed, says);
+    }
+}
+
+#[test]
+fn the_guards_of_a_vector_are_evaluated_where_its_members_may_move() {
+    for (middle, last_guard, is_invalid) in [
+        ("committed:", "", false),
+        ("", "", true),
+        ("", "provided: never == 1", true),
+    ] {
+        let text = format!(
+            "system:s\nevent:e\nint:1:0:2:0:i\nint:1:0:1:0:never\nint:2:0:1:0:a\n\
+             process:P\nlocation:P:a{{initial:}}\nlocation:P:b{{{middle}}}\n\
+             edge:P:a:b:e{{do: i = 2}}\nedge:P:b:a:e{{do: i = 0}}\n\
+             process:Q\nlocation:Q:a{{initial:}}\nedge:Q:a:a:e{{provided: a[i] == 0}}\n\
+             process:R\nlocation:R:a{{initial:}}\nedge:R:a:a:e{{{last_guard}}}\nsync:Q@e:R@e\n"
+        );
+        let mut model = parse(Format::TChecker, text).unwrap();
+        let query = compiled(&mut model, "A[] i <= 2").unwrap();
+        let outcomes = verify(model.network(), &[query], &Options::default()).unwrap();
+        match &outcomes[0].verdict {
+            Verdict::Error(_) if is_invalid => {}
+            Verdict::Satisfied if !is_invalid => {}
+            other => panic!("{other:?} with `{middle}` and `{last_guard}`"),
+        }
     }
 }
 

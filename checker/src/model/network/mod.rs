@@ -53,6 +53,13 @@ pub struct Network {
 }
 
 impl Network {
+    /// Whether one step can outrank another.
+    pub(crate) fn has_priorities(&self) -> bool {
+        let differ = |pair: &[Process]| pair[0].priority != pair[1].priority;
+        (self.channels.iter()).any(|it| it.priority != self.default_priority)
+            || self.processes.windows(2).any(differ)
+    }
+
     /// A function of this name, with a result and neither parameters nor side effects, is a progress
     /// measure: it should seldom decrease along a run. The sum of all of them leads the
     /// [sweep line](crate::Reductions::sweep_line). No answer depends on it.

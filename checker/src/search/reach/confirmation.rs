@@ -115,7 +115,7 @@ impl<'q, T: Lane> Attempt<'_, '_, 'q, T> {
     /// stopwatches, one that comes within a unit shows that. With them, the limit may be a fraction short.
     fn approaches(&self, path: &Path, (clock, sense, score): Score) -> Result<(), Unrealised> {
         let system = self.context.system;
-        if !system.has_stopwatches || !score.is_strict() {
+        if !system.has_stopwatches || !score.is_strict() || clock == system.observer() {
             return Ok(());
         }
         let (mut closure, limit) = (

@@ -63,19 +63,7 @@ impl<'a> Compiler<'a> {
             tables.first_location.push(tables.locations.len() as u32);
         }
         let measures = self.measures();
-        let differs = |a: &[i32]| a.iter().any(|&priority| priority != a[0]);
-        let channels = network.channels.iter().map(|channel| channel.priority);
-        let has_priorities = differs(
-            &channels
-                .chain([network.default_priority])
-                .collect::<Vec<_>>(),
-        ) || differs(
-            &network
-                .processes
-                .iter()
-                .map(|p| p.priority)
-                .collect::<Vec<_>>(),
-        );
+        let has_priorities = network.has_priorities();
         let timed =
             |a: &EdgeInstance| !a.constraints.is_empty() || a.tests.iter().any(Condition::is_timed);
         let mut system = System {
@@ -222,7 +210,8 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// Compiles an edge whose `select` is bound, unless its guard is false.
+    /// Compiles an edge whose `select` is bound, unless its guard is false. An edge with an event is kept even so,
+    /// as its presence decides whether the guards before it in a vector are evaluated.
     fn instance(
         &mut self,
         process: ProcessId,
@@ -231,7 +220,8 @@ impl<'a> Compiler<'a> {
         tables: &mut Tables,
     ) -> Option<EdgeInstance> {
         let guard = self.condition(&edge.guard, false);
-        if matches!(guard, Condition::Constant(false)) {
+        let is_false = matches!(guard, Condition::Constant(false));
+        if is_false && event(edge).is_none() {
             self.reads.clear();
             return None;
         }
@@ -253,7 +243,7 @@ impl<'a> Compiler<'a> {
             }
         }
         let (role, refutable) = self.role(process, edge, compiled, tables);
-        let mut update = self.folder.all(&edge.update);
+        let mut update = self.folder.all(if is_false { &[] } else { &edge.update });
         self.compile_copies();
         let mut access = self.accesses.of(&mut self.ranges, &update);
         access.reads.extend(&self.reads);

@@ -9,7 +9,7 @@ use crate::network::LocationId;
 use crate::replay::path::Stage;
 use crate::symbolic::abstraction::{Abstraction, UNUSED};
 use crate::symbolic::halt::{Fallible, Halt};
-use crate::symbolic::successor::{DiscreteState, Steps, SymbolicState, Visitor};
+use crate::symbolic::successor::{DiscreteState, Opener, Steps, SymbolicState, Visitor};
 use crate::trace::Move;
 use crate::zone::{Bound, ClockIndex, ClockUpdate, Constraint, Dbm};
 use crate::{Fault, Obstacle};
@@ -42,6 +42,11 @@ pub(crate) struct ProductStep {
 impl ProductStep {
     pub fn signal(&self) -> Option<SignalId> {
         self.port.map(|port| port.signal)
+    }
+
+    /// Whether the step receives from the outside.
+    pub fn is_inward(&self) -> bool {
+        self.port.is_some_and(|port| port.inward)
     }
 
     /// The state that the step leads to, unless it is an invalid evaluation.
@@ -277,12 +282,15 @@ impl<'s> Automaton<'s> {
             limits: self.limits(),
             steps: Vec::new(),
         };
-        // What comes from outside is not for the network's priorities to hold back.
-        let is_inward = |step: &ProductStep| step.port.is_some_and(|port| port.inward);
-        mode.steps = self.collect(true)?;
-        if self.discrete.system.has_priorities {
-            mode.steps.retain(|step| !is_inward(step));
-            (mode.steps).extend(self.collect(false)?.into_iter().filter(is_inward));
+        mode.steps = self.collect(None)?;
+        // Priorities choose among the receivers of what comes from outside, but do not hold it back.
+        let system = self.discrete.system;
+        if system.has_priorities {
+            mode.steps.retain(|step| !step.is_inward());
+            let outside = system.locations.last().expect("the outside has a location");
+            for send in outside.leading.clone() {
+                mode.steps.extend(self.collect(Some(Opener::Edge(send)))?);
+            }
         }
         Ok(mode)
     }
@@ -313,7 +321,8 @@ impl<'s> Automaton<'s> {
         (1..=self.clocks()).map(placed).collect()
     }
 
-    fn collect(&mut self, by_priority: bool) -> Fallible<Vec<ProductStep>> {
+    /// All the steps, or those of one opener as if there were no other.
+    fn collect(&mut self, opener: Option<Opener>) -> Fallible<Vec<ProductStep>> {
         let (mut steps, outside) = (Vec::new(), self.discrete.system.processes().len() - 1);
         let mut visitor = Collect(|discrete: &DiscreteState<'s>| {
             let (mut guard, mut stage) = (Vec::new(), Stage::default());
@@ -335,9 +344,9 @@ impl<'s> Automaton<'s> {
                 },
             });
         });
-        match by_priority {
-            true => self.steps.each(&mut self.discrete, &mut visitor)?,
-            false => (self.steps).each_ignoring_priority(&mut self.discrete, &mut visitor)?,
+        match opener {
+            None => self.steps.each(&mut self.discrete, &mut visitor)?,
+            Some(it) => (self.steps).each_of_alone(it, &mut self.discrete, &mut visitor)?,
         }
         Ok(steps)
     }

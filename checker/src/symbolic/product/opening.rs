@@ -18,6 +18,8 @@ pub(crate) struct OpenPort {
     pub inward: bool,
     /// The network sends on it as soon as the other side is ready, and waits until then.
     pub eager: bool,
+    /// The network's priorities may let a send on it block other steps, as if the other side were always ready.
+    pub outranks: bool,
 }
 
 /// A network whose last process stands for the outside, with an edge for each port.
@@ -35,15 +37,15 @@ impl Opened {
         let outward: Vec<_> = outward.map(|port| port.channel).collect();
         let two_way = (ports.iter_mut()).filter(|it| it.inward && outward.contains(&it.channel));
         divert_receivers(&mut network, two_way.collect());
-        let channels = || network.channels.iter().map(|it| it.priority);
-        let processes = || network.processes.iter().map(|it| it.priority);
-        let ranked = channels().any(|it| it != network.default_priority)
-            || processes().min() != processes().max();
-        let lowest = channels().fold(network.default_priority, i32::min);
-        let priority = processes().min().unwrap_or(0);
+        let channels = network.channels.iter().map(|it| it.priority);
+        let lowest = channels.fold(network.default_priority, i32::min);
+        let priority = (network.processes.iter().map(|it| it.priority).min()).unwrap_or(0);
+        let ranks_processes = network.processes.iter().any(|it| it.priority > priority);
+        let ranked = network.has_priorities();
         let mut edges = Vec::new();
-        for port in &ports {
+        for port in &mut ports {
             let channel = &mut network.channels[port.channel.index()];
+            port.outranks = !port.inward && (ranks_processes || channel.priority > lowest);
             channel.urgent &= !port.inward && !port.eager;
             if ranked && port.inward {
                 channel.priority = lowest.saturating_sub(1);

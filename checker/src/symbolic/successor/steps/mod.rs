@@ -323,6 +323,10 @@ impl Steps {
                 edges => has_choice |= part.weak || edges > 1,
             }
         }
+        let may_lead = |part| ready(discrete, part).any(|id| discrete.is_committed(id));
+        if discrete.committed != 0 && !parts.iter().any(may_lead) {
+            return Ok(());
+        }
         self.channel_priority = system.network.default_priority;
         discrete.step.vector = vector;
         if !has_choice {

@@ -1,6 +1,6 @@
 //! Steps in a network with priorities: each is taken only where none of higher priority is enabled.
 
-use super::{Steps, Visitor, excluding};
+use super::{Opener, Steps, Visitor, excluding};
 use crate::symbolic::halt::Fallible;
 use crate::symbolic::successor::DiscreteState;
 use crate::zone::Constraint;
@@ -45,6 +45,21 @@ impl Steps {
             true => self.run(Pass::Survey, None, discrete, &mut Everywhere),
             false => self.run(Pass::Survey, None, discrete, visitor),
         }
+    }
+
+    /// Visits the steps of one opener, which only block each other.
+    pub fn each_of_alone<'s>(
+        &mut self,
+        opener: Opener,
+        discrete: &mut DiscreteState<'s>,
+        visitor: &mut dyn Visitor<'s>,
+    ) -> Fallible {
+        self.blockers.clear();
+        for pass in [Pass::Survey, Pass::Unblocked] {
+            self.pass = pass;
+            self.each_of(opener, discrete, visitor)?;
+        }
+        Ok(())
     }
 
     /// Does with the step what the [pass](Pass) asks.
