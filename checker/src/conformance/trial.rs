@@ -160,13 +160,15 @@ impl<'a, 's> Trial<'a, 's> {
                 .map_or(now, |it| it.time.clamp(self.now, now));
             let is_wrong_only_after =
                 due < now && (allowed.deadline).is_some_and(|it| it.time == due && !it.strict);
-            let has_waited = match is_wrong_only_after {
-                true => environment.outlasts(due, &ready)?,
-                false => environment.observe(due, None, &ready)?,
-            };
-            return Err(match has_waited {
-                true => End::Failed(Failure::Unspecified(allowed)),
-                false => left(),
+            let mut had_to_act = !environment.observe(due, None, &ready)?;
+            if is_wrong_only_after && !had_to_act && !environment.outlasts(due, &ready)? {
+                for input in signals.inputs() {
+                    had_to_act |= environment.awaits(due, input)?;
+                }
+            }
+            return Err(match had_to_act {
+                true => left(),
+                false => End::Failed(Failure::Unspecified(allowed)),
             });
         }
         self.exchanged.extend(signal);

@@ -253,7 +253,7 @@ impl Job for Divergence<'_, '_> {
     fn description(&self) -> impl Debug {
         (
             "divergence",
-            &self.goal.formula,
+            (self.goal.query, &self.goal.formula),
             self.clock,
             self.tick,
             (self.budget, self.is_deep),

@@ -132,7 +132,7 @@ fn fastest_witness(context: &Context<'_>, goal: &Goal, first: Answer) -> Answer 
             Answer { effort, ..first }
         }
         // With stopwatches, the path that is earliest in the zones may be slower in truth.
-        _ if (fastest.trace.as_ref()).is_some_and(|it| time_of(it) > duration) => {
+        End::Complete if (fastest.trace.as_ref()).is_some_and(|it| time_of(it) > duration) => {
             Answer { effort, ..first }
         }
         _ => Answer { effort, ..fastest },

@@ -6,6 +6,7 @@ use tazo_checker::network::Network;
 use tazo_checker::{Options, Outcome, Query, Reduction, TraceKind, Undecided, Verdict};
 use tazo_frontend::{Format, Loader};
 
+use crate::graph::quantities;
 use crate::ranks::verify;
 use crate::setting::Setting;
 
@@ -30,13 +31,15 @@ pub fn resumes_to(
             break outcomes;
         }
     };
-    for (found, expected) in resumed.iter().zip(uncut) {
+    for ((found, expected), query) in resumed.iter().zip(uncut).zip(queries) {
+        // A fault in one quantity is the answer, also if the search for another is stopped.
+        let may_end_sooner = matches!(found.verdict, Verdict::Error(_))
+            && quantities(query).is_some_and(|it| it.len() > 1);
         let [found, expected] = [found, expected].map(|it| {
             (
                 &it.verdict,
                 &it.values,
-                it.explored,
-                it.stored,
+                (!may_end_sooner).then_some((it.explored, it.stored)),
                 &it.trace,
                 &it.reductions,
             )

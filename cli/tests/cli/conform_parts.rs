@@ -56,6 +56,18 @@ fn twice_the_branches_take_about_twice_the_states() {
 
 /// An activity without signals keeps a model from being split.
 #[test]
+fn a_branch_that_sends_to_itself_blocks_as_it_does_in_the_whole() {
+    let mut branches = Vec::from_iter((0..3).map(|it| branch(it, "1")));
+    let specification = activity("M", &fork(&branches));
+    branches[0] = ":Req0< | :Tick> | -> after 1; | :Ack0> | :Tick<".into();
+    let implementation = activity("M", &fork(&branches));
+    assert_eq!(
+        compare(&specification, &implementation, "")["verdict"],
+        "fail"
+    );
+}
+
+#[test]
 fn parts_give_the_verdict_of_the_whole() {
     const BODIES: [&str; 8] = [
         ":Req#< | -> after 1..2; | :Ack#>",

@@ -106,13 +106,18 @@ fn silence_is_no_failure_if_the_environment_had_to_act_by_the_deadline() {
             "chan i, o; clock x; process P() {{ state a {{ {invariant} }}, b; init a; trans {edges}; }} system P;"
         )
     };
-    for (due, acts, status) in [
-        ("x <= 5", "x <= 5", 3),
-        ("x <= 5", "x < 6", 1),
-        ("x < 5", "x <= 5", 1),
+    let (gives, waits) = (
+        "a -> b { sync i!; }",
+        "a -> b { sync o?; }, b -> b { sync i!; }",
+    );
+    for (due, acts, edges, status) in [
+        ("x <= 5", "x <= 5", gives, 3),
+        ("x <= 5", "x < 6", gives, 1),
+        ("x < 5", "x <= 5", gives, 1),
+        ("x <= 5", "x <= 5", waits, 1),
     ] {
         let specification = model(due, "a -> b { sync o!; }, a -> b { sync i?; }");
-        let environment = model(acts, "a -> b { sync i!; }");
+        let environment = model(acts, edges);
         let files = [
             ("spec.xta", &*specification),
             ("env.xta", &environment),

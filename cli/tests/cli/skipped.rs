@@ -37,6 +37,26 @@ fn the_simulators_settings_are_skipped_in_silence() {
 }
 
 #[test]
+fn nothing_is_dropped_from_inside_a_part_or_a_formula() {
+    let guard = "<label kind='guard'>false</label>";
+    for parts in [
+        ["", "", "", &format!("<nail x='0' y='0'>{guard}</nail>")],
+        ["", "", &format!("<urgent>{guard}</urgent>"), ""],
+        [
+            "",
+            &format!("<branchpoint id='c'>{guard}</branchpoint>"),
+            "",
+            "",
+        ],
+        ["", "", "", "<target ref='a'/>"],
+    ] {
+        verify(parts).exits(2).complains("out of place");
+    }
+    let query = "<queries><query><formula>A[] true <br/> and P.b</formula></query></queries>";
+    verify([query, "", "", ""]).exits(2).complains("only text");
+}
+
+#[test]
 fn a_part_of_the_model_is_never_skipped() {
     let guard = "<label kind='guard'>false</label>";
     verify(["", "", guard, ""])

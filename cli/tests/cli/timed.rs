@@ -307,3 +307,23 @@ fn files_have_the_findings_of_their_table() {
         assert_eq!(document["doubts"], json!([]), "{model}");
     }
 }
+
+#[test]
+fn a_computation_that_takes_its_turn_still_runs_out_of_room_for_tokens() {
+    let sender = r#"<uml:Activity xmlns:xmi="x" name="C"><node xmi:type="uml:InitialNode" xmi:id="i"/>
+        <node xmi:type="uml:ValueSpecificationAction" xmi:id="v"><result xmi:type="uml:OutputPin" xmi:id="out"/>
+        <value xmi:type="uml:LiteralInteger" value="1"/></node>
+        <node xmi:type="uml:SendSignalAction" xmi:id="s" name="Go"><argument xmi:type="uml:InputPin" xmi:id="in"/></node>
+        <edge xmi:type="uml:ControlFlow" source="i" target="v"/>
+        <edge xmi:type="uml:ObjectFlow" source="out" target="in"/></uml:Activity>"#;
+    let doubles = "fork | :a; | fork again | :b; | end merge";
+    let counts = "fork | :c; | fork again | :n = n + 1; | :n = n - 1; | end merge | detach";
+    let mut others = crate::conform_data::activity("W", &format!(":Go(k)< | {doubles} | {counts}"));
+    // These are enough steps at one instant to be put in one order.
+    for name in ["X", "Y"] {
+        others += &crate::conform_data::activity(name, &[":step;"; 25].join(" | "));
+    }
+    let folder = Folder::with(&[("c.uml", sender), ("w.puml", &others)]);
+    let ran = folder.run("timed c.uml w.puml --tokens 1");
+    ran.exits(3).prints("--tokens makes more room");
+}

@@ -117,15 +117,23 @@ impl Lowerer {
         })
     }
 
-    /// The side that a constant condition chooses. An integer is a double if the other side may be one.
+    /// The side that a constant condition chooses. An integer is a double if the other side is sure to be one:
+    /// an integer that comes of doubles is opaque too, where it is not worked out.
     fn promoted(&self, chosen: Value, other: &Value, site: Site) -> Value {
-        match (chosen, other) {
-            (chosen, Value::Clocks(_)) => chosen,
-            (Value::Integer(Expr::Constant(value), _), _) => self.real(Some(value.into()), site),
-            (chosen @ Value::Integer(..), _) => {
+        fn is_double(value: &Value) -> bool {
+            match value {
+                Value::Opaque(it) => it.constant.is_some() || it.computation.is_some(),
+                Value::Choice(choice) => is_double(&choice.1) || is_double(&choice.2),
+                _ => false,
+            }
+        }
+        match chosen {
+            chosen if !is_double(other) => chosen,
+            Value::Integer(Expr::Constant(value), _) => self.real(Some(value.into()), site),
+            chosen @ Value::Integer(..) => {
                 Value::Choice(Box::new((Expr::Constant(1), chosen.clone(), chosen)))
             }
-            (chosen, _) => chosen,
+            chosen => chosen,
         }
     }
 

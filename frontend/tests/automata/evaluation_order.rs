@@ -58,3 +58,22 @@ fn a_choice_between_an_integer_and_a_double_is_a_double() {
     }
     check("r = tenths(1)", "r", &[5]);
 }
+
+#[test]
+fn an_integer_that_comes_of_doubles_stays_an_integer_in_a_choice() {
+    for other in [
+        "fint(b * 1.5)",
+        "fint(1.0 / 0)",
+        "fint(b * 1.5) + 1",
+        "-fint(b * 1.5)",
+        "tenths(4)",
+        "b / 2.0 < 1",
+    ] {
+        check(
+            &format!("r = fint((YES ? 3 : {other}) / 2 * 10.0)"),
+            "r",
+            &[10],
+        );
+    }
+    check("r = fint((YES ? 3 : b * 1.5) / 2 * 10.0)", "r", &[15]);
+}

@@ -7,6 +7,8 @@ use crate::{check, diagrams, findings};
 const JOIN: &str =
     "title Join / start / :create member; / stop / note right: post: member is bound, Joined";
 const EDIT: &str = "title Edit / start / note right: pre: member is bound / :update member; / stop";
+const FAREWELL: &str =
+    "title Farewell / start / note right: pre: Joined, not member is bound / :create card; / stop";
 const LEAVE: &str =
     "title Leave / start / note right: pre: member is bound / :delete member; / stop";
 
@@ -18,10 +20,21 @@ fn a_use_case_must_say_that_it_removes_what_another_relies_on() {
 }
 
 #[test]
+fn labels_are_lost_at_an_end_without_a_final_node() {
+    for end in ["", " / detach"] {
+        let leave = LEAVE.replace(" / stop", end);
+        assert_eq!(findings(&[&leave, JOIN, EDIT]), "postcondition@5");
+        assert_eq!(findings(&[FAREWELL, JOIN, &leave]), "");
+    }
+    let forks = LEAVE.replace("stop", "fork / :a; / fork again / :b; / end fork");
+    let doubts = check(&diagrams(&[&forks, JOIN, EDIT]), &Settings::default()).doubts;
+    assert!(doubts[0].message.contains("final node"), "{doubts:?}");
+}
+
+#[test]
 fn a_label_is_lost_with_the_state_that_it_names() {
-    let farewell = "title Farewell / start / note right: pre: Joined, not member is bound / :create card; / stop";
-    assert_eq!(findings(&[farewell, JOIN]), "unreachable@3");
-    assert_eq!(findings(&[farewell, JOIN, LEAVE]), "");
+    assert_eq!(findings(&[FAREWELL, JOIN]), "unreachable@3");
+    assert_eq!(findings(&[FAREWELL, JOIN, LEAVE]), "");
 }
 
 #[test]

@@ -128,7 +128,10 @@ fn what_cannot_be_followed_is_a_doubt() {
                   if (b found) then / if (b is unbound) then / :update b; / endif / endif / detach";
     let circles = ":create a; / :get b; / fork / while (a is bound) / :delete a; / :create a; / endwhile / fork again / \
                    if () then (a is unbound) / else (b is bound) / endif / end fork";
+    let spins = "fork / switch (state?) / case (a is bound) / :read a; / endswitch / fork again / \
+                 while (a is unbound) / :wait; / endwhile / :delete a; / end fork";
     for (body, cause) in [
+        (spins, "loops for ever"),
         (again, "recursive call"),
         (breeds, "several tokens"),
         (circles, "loops for ever"),

@@ -12,7 +12,7 @@ mod values;
 use tazo_checker::{Outcome, TraceKind, verify};
 use tazo_frontend::Diagnostic;
 use tazo_frontend::uml::Diagrams;
-use tazo_frontend::uml::timed::{Options, Report, Translation};
+use tazo_frontend::uml::timed::{Interleaving, Options, Report, Translation};
 
 /// Activities `A`, `B`, ... with ` | ` between their lines. The first statement is on line 4.
 fn plantuml(bodies: &[&str]) -> String {
@@ -29,6 +29,14 @@ fn translate(text: &str, queries: &[&str]) -> Result<Translation, Diagnostic> {
     let mut options = Options::default();
     options.queries = queries.iter().map(|&query| query.to_owned()).collect();
     Translation::new(Diagrams::parse("test", text)?, &options)
+}
+
+/// With the steps that cannot affect each other in one order, however few they are.
+fn in_one_order(text: &str, queries: &[&str]) -> Translation {
+    let mut options = Options::default();
+    options.queries = queries.iter().map(|&query| query.to_owned()).collect();
+    options.interleaving = Interleaving::One;
+    Translation::new(Diagrams::parse("test", text).unwrap(), &options).unwrap()
 }
 
 fn options(trace: Option<TraceKind>) -> tazo_checker::Options {

@@ -2,7 +2,7 @@
 
 use tazo_checker::Verdict;
 
-use crate::{check, outcomes, plantuml, translate};
+use crate::{check, in_one_order, outcomes, plantuml, translate};
 
 /// The values of a query, in the diagram's unit of time, or else whether it holds.
 pub fn ask_text(text: &str, query: &str) -> String {
@@ -38,6 +38,24 @@ pub fn findings(bodies: &[&str]) -> Vec<String> {
         .iter()
         .map(|it| format!("{}: {}", it.kind, it.message)))
     .collect()
+}
+
+#[test]
+fn a_query_sees_the_value_between_an_action_and_its_edge() {
+    assert_eq!(ask(&[":n = 7; | -> n = 0; | :b;"], "sup: n"), "7");
+}
+
+#[test]
+fn one_order_keeps_the_states_before_a_deadlock_for_a_query_that_needs_them() {
+    let text = plantuml(&[":a;", ":b; | :c; | :P< | :Q>", ":d; | :e; | :Q< | :P>"]);
+    for (query, expected) in [
+        ("E<> A.final and not deadlock", Verdict::Satisfied),
+        ("A[] A.final imply deadlock", Verdict::NotSatisfied),
+        ("A[] deadlock imply A.final", Verdict::Satisfied),
+    ] {
+        let outcomes = outcomes(&in_one_order(&text, &[query]));
+        assert_eq!(outcomes[0].verdict, expected, "{query}");
+    }
 }
 
 #[test]

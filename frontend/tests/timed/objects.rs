@@ -7,7 +7,7 @@ use tazo_frontend::uml::timed::{Interleaving, Options, Translation};
 use tazo_frontend::uml::{Diagrams, FindingKind};
 
 use crate::meaning::ask_text;
-use crate::{check, outcomes, translate};
+use crate::{check, in_one_order, outcomes, translate};
 
 const INTEGER: &str = r#"<type xmi:type="uml:PrimitiveType" href="types.uml#Integer"/>"#;
 
@@ -308,6 +308,23 @@ fn a_result_reaches_its_parameter_before_a_final_node_ends_the_activity() {
         .control("ActivityFinal", "end"))
     .edges("v.out => copy, copy => answer, v -> end");
     assert_eq!(ask_text(&model(&[&drawing]), "A<> A.answer(3)"), "yes");
+}
+
+#[test]
+fn one_order_keeps_the_race_between_a_result_and_a_final_node() {
+    let (mut caller, mut callee) = (Drawing::default(), Drawing::default());
+    (caller.action("CallBehavior", "call", 0, r#"<behavior xmi:idref="B"/>"#))
+        .action("SendSignal", "Out", 1, "")
+        .control("Initial", "begin")
+        .edges("begin -> call, call -> Out, call.out => Out.0");
+    (callee.control("Initial", "start").control("Fork", "both"))
+        .value("v", "Integer", 1)
+        .parameter("answer", "out")
+        .control("ActivityFinal", "end")
+        .edges("start -> both, both -> v, both -> end, v.out => answer");
+    let report = check(&mut in_one_order(&model(&[&caller, &callee]), &[]));
+    let kinds = Vec::from_iter(report.findings.iter().map(|it| it.kind));
+    assert_eq!(kinds, [FindingKind::Deadlock]);
 }
 
 #[test]

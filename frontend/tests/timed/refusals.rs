@@ -73,6 +73,14 @@ fn words_about_time_are_a_doubt_wherever_they_stand() {
 }
 
 #[test]
+fn a_wait_in_words_for_a_variable_is_a_doubt() {
+    for body in ["-> within n;", "-> wait for n s;", ":sleep n;"] {
+        let translation = translate(&plantuml(&[&format!(":n = 3; | {body} | :b;")]), &[]).unwrap();
+        assert_says(&translation.doubts(), 5, "is not understood");
+    }
+}
+
+#[test]
 fn a_doubt_reaches_only_what_depends_on_it() {
     let late = "-> [time > 1]; | :b;";
     let bodies = [

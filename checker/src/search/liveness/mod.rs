@@ -131,7 +131,7 @@ impl Job for Liveness<'_, '_> {
     fn description(&self) -> impl Debug {
         (
             "liveness",
-            Vec::from_iter(self.goals().map(|goal| &goal.formula)),
+            Vec::from_iter(self.goals().map(|goal| (goal.query, &goal.formula))),
         )
     }
 

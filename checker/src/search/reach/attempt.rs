@@ -332,12 +332,13 @@ impl<'r, 'a, 'q, T: Lane> Attempt<'r, 'a, 'q, T> {
             .mentions_deadlock()
             && !self.reach.maximal;
         let attempts = self.seen.doubts[target].0;
+        let is_tried =
+            attempts < EAGER_ATTEMPTS || attempts.is_multiple_of(attempts.next_power_of_two() / 16);
+        let run = (is_tried.then(|| self.confirm(target, way, None, &[]))).transpose()?;
+        // An attempt that a limit has cut short is made again by a search that is resumed.
         self.seen.doubts[target].0 += 1;
-        if attempts >= EAGER_ATTEMPTS && !attempts.is_multiple_of(attempts.next_power_of_two() / 16)
-        {
-            return Ok(());
-        }
-        match self.confirm(target, way, None, &[])? {
+        let Some(run) = run else { return Ok(()) };
+        match run {
             Ok(trace) => {
                 self.seen.best_values[target].best = Some((0, way));
                 self.settle(target, End::Complete, trace);

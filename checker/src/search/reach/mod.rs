@@ -151,7 +151,7 @@ impl Job for Reach<'_, '_> {
         let targets = self
             .targets
             .iter()
-            .map(|it| (&it.goal.formula, it.objective));
+            .map(|it| (it.goal.query, &it.goal.formula, it.objective));
         ("reach", self.strategy, Vec::from_iter(targets))
     }
 

@@ -108,7 +108,13 @@ pub(super) fn system(
                     .parser(&part, "system declarations")?
                     .system(&mut system)?;
             }
-            "queries" | "imports" | "option" | "options" | "simulator" => {}
+            "queries" => {
+                for query in part.children() {
+                    let mut formulas = query.children().filter(|it| it.name() == "formula");
+                    formulas.try_for_each(|it| reader.only_text(&it))?;
+                }
+            }
+            "imports" | "option" | "options" | "simulator" => {}
             _ => reader.skip(&part)?,
         }
     }
@@ -217,10 +223,23 @@ impl<'t> Reader<'t> {
         Ok(())
     }
 
-    fn parser(&mut self, place: &Place, label: &str) -> Result<Parser<'_>> {
-        if let Some(child) = place.children().next() {
-            return Err(self.error(&child, "only text can stand here; write `<` as `&lt;`"));
+    /// [Skips](Self::skip) what is inside an element that has no parts.
+    fn skip_inside(&mut self, place: &Place) -> Result<()> {
+        let mut parts = place
+            .children()
+            .filter(|it| it.kind() != "name" && !is_remark(it.kind()));
+        parts.try_for_each(|it| self.skip(&it))
+    }
+
+    fn only_text(&mut self, place: &Place) -> Result<()> {
+        match place.children().next() {
+            Some(child) => Err(self.error(&child, "only text can stand here; write `<` as `&lt;`")),
+            None => Ok(()),
         }
+    }
+
+    fn parser(&mut self, place: &Place, label: &str) -> Result<Parser<'_>> {
+        self.only_text(place)?;
         let fragment = self.content(place, label);
         Parser::new(self.texts, fragment, self.dialect)
     }
@@ -323,6 +342,7 @@ impl<'t> Reader<'t> {
             let location = self.location(place, id, name)?;
             Node::Location(template.add_location(location, &self.texts.names)?)
         } else {
+            self.skip_inside(place)?;
             template.branch_points.push(place.element.point());
             Node::BranchPoint(template.branch_points.len() - 1)
         };
@@ -350,8 +370,10 @@ impl<'t> Reader<'t> {
                     self.label(&part, &label("invariant"), &mut invariant, |p| p.guard())?
                 }
                 "exponentialrate" => self.label(&part, &label("rate"), &mut rate, |p| p.rate())?,
-                "urgent" => location.mark(Urgency::Urgent, site)?,
-                "committed" => location.mark(Urgency::Committed, site)?,
+                "urgent" => (self.skip_inside(&part)).and(location.mark(Urgency::Urgent, site))?,
+                "committed" => {
+                    (self.skip_inside(&part)).and(location.mark(Urgency::Committed, site))?
+                }
                 kind if kind == "name" || is_remark(kind) => {}
                 _ => self.skip(&part)?,
             }
@@ -373,9 +395,13 @@ impl<'t> Reader<'t> {
     }
 
     fn transition(&mut self, place: &Place, nodes: &Nodes) -> Result<Transition> {
-        let mut end = |name| match place.children().find(|child| child.name() == name) {
-            Some(end) => self.node(&end, nodes),
-            None => Err(self.error(place, &format!("this transition has no `<{name}>`"))),
+        let mut end = |name| {
+            let mut ends = place.children().filter(|child| child.name() == name);
+            match (ends.next(), ends.next()) {
+                (Some(end), None) => self.skip_inside(&end).and_then(|()| self.node(&end, nodes)),
+                (_, Some(second)) => Err(self.unexpected(&second)),
+                _ => Err(self.error(place, &format!("this transition has no `<{name}>`"))),
+            }
         };
         let ((source, from), (target, to)) = (end("source")?, end("target")?);
         let edge = format!("edge {} -> {}", clipped(from), clipped(to));
@@ -398,7 +424,10 @@ impl<'t> Reader<'t> {
                 "probability" => {
                     self.label(&part, &label("weight"), &mut weight, |p| p.expression())?
                 }
-                "nail" => transition.nails.extend(part.element.point()),
+                "nail" => {
+                    self.skip_inside(&part)?;
+                    transition.nails.extend(part.element.point());
+                }
                 kind if kind == "source" || kind == "target" || is_remark(kind) => {}
                 _ => self.skip(&part)?,
             }

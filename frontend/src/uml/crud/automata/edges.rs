@@ -236,12 +236,16 @@ impl Writer<'_> {
                     return self.finish(from, finish, labels, controls);
                 }
             }
-            Role::End => {}
+            Role::End => {
+                if let Some(controls) = self.mode.controls() {
+                    return self.finish(from, &slice.use_case.places[place], labels, controls);
+                }
+            }
         }
         self.edge(from, IDLE, labels, EdgeMeaning::None);
     }
 
-    /// Leaves a final node, by an edge for each case of what becomes of the navigation's labels.
+    /// Leaves a final node or another end, by an edge for each case of what becomes of the navigation's labels.
     fn finish(&mut self, from: LocationId, place: &Place, labels: Labels, controls: &Controls) {
         let endings = place
             .endings

@@ -31,7 +31,7 @@ impl Liveness {
         self.shares[place] == Some(WHOLE)
     }
 
-    /// Whether guards may hold a token in a loop of CRUD actions while another token is about.
+    /// Whether guards may hold a token in a loop while another token is about.
     pub fn may_loop_for_ever(&self, use_case: &UseCase) -> bool {
         let (places, arrows) = (&use_case.places, &use_case.arrows);
         let mut can_rest = IdSet::new(places.len());
@@ -47,8 +47,7 @@ impl Liveness {
                 stack.extend(place.incoming.iter().map(|&it| arrows[it].source));
             }
         }
-        let mut pairs = with_ids::<PlaceId, _>(places);
-        pairs.any(|(id, place)| !can_rest[id] && matches!(place.role, Role::Access(..)))
+        use_case.place_ids().any(|it| !can_rest[it])
     }
 
     /// The most of some objects that are of use at one time, between their first action and their

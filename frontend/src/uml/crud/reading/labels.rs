@@ -12,7 +12,9 @@ use crate::ids::with_ids;
 use crate::uml::crud::model::condition::Condition;
 use crate::uml::crud::model::object::ObjectId;
 use crate::uml::crud::model::states::States;
-use crate::uml::crud::model::use_case::{Claim, Ending, Literal, OUTERMOST, Place, Role, UseCase};
+use crate::uml::crud::model::use_case::{
+    Claim, Ending, Literal, OUTERMOST, Place, ROOT, Role, UseCase,
+};
 use crate::uml::{Activity, NodeKind};
 
 /// The most cases that are told apart at one final node.
@@ -73,7 +75,7 @@ impl Labels {
         self.needed.contains_key(&item.key)
     }
 
-    /// Gives a use case its `pre:` labels, and its final nodes the labels that may be lost there.
+    /// Gives a use case its `pre:` labels, and its ends the labels that may be lost there.
     pub fn add_to(
         &self,
         use_case: &mut UseCase,
@@ -107,16 +109,26 @@ impl Labels {
             at_stake.extend((!labels.is_empty()).then_some((id, labels)));
         }
         let (activity, diagrams) = (use_case.activity, reader.diagrams);
-        let is_end = |place: &&mut Place| {
-            (place.role, place.scope) == (Role::Finish, OUTERMOST)
-                && place.node_ref.of(diagrams).kind == NodeKind::Final
+        if at_stake.is_empty() {
+            return;
+        }
+        let has = |role| use_case.places.iter().any(|it| it.role == role);
+        let has_forks = has(Role::Fork);
+        if has_forks && !has(Role::Finish) {
+            let message =
+                "the labels that parallel branches lose are followed only to a final node";
+            remarks.doubt(
+                &use_case.places[ROOT].node_ref.of(diagrams).origin,
+                message.to_owned(),
+            );
+        }
+        let is_end = |place: &&mut Place| match place.role {
+            _ if place.scope != OUTERMOST => false,
+            Role::Finish => place.node_ref.of(diagrams).kind == NodeKind::Final,
+            Role::End => !has_forks && !place.incoming.is_empty(),
+            _ => false,
         };
-        for place in use_case
-            .places
-            .iter_mut()
-            .filter(|_| !at_stake.is_empty())
-            .filter(is_end)
-        {
+        for place in use_case.places.iter_mut().filter(is_end) {
             for (object, labels) in &at_stake {
                 let is_own = |it: &&StateLabel| {
                     self.pre[activity]

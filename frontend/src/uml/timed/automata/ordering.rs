@@ -15,6 +15,7 @@ use crate::ids::{IdSet, ids, with_ids};
 use crate::uml::model::NodeRef;
 use crate::uml::timed::labels::symbols::SymbolId;
 use crate::uml::timed::names::Names;
+use crate::uml::timed::processes::Processes;
 
 /// Below this many joint eager locations, [`Interleaving::Auto`] leaves the network plain.
 const WORTHWHILE: f64 = 10_000.0;
@@ -40,6 +41,8 @@ pub(crate) struct Visible {
     /// The activities whose end, or whose being stuck, they ask about.
     pub outcomes: HashSet<usize>,
     pub symbols: HashSet<SymbolId>,
+    /// A query can tell a state in which some token can still move from the one in which all rest.
+    pub motion: bool,
 }
 
 /// The processes that do something.
@@ -71,19 +74,22 @@ struct Usage<'v> {
     /// The receivers and the senders on each channel.
     parties: Vec<[Accessors; 2]>,
     visible: &'v Visible,
+    /// For each activity, whether it passes objects on.
+    computes: Vec<bool>,
 }
 
 pub(crate) fn order(
     automata: &mut Automata,
+    processes: &Processes,
     symbols: usize,
     visible: &Visible,
     wish: Interleaving,
     names: &mut Names,
 ) {
-    if wish == Interleaving::Every {
+    if wish == Interleaving::Every || visible.motion {
         return;
     }
-    let usage = Usage::new(automata, symbols, visible);
+    let usage = Usage::new(automata, processes, symbols, visible);
     let eager =
         with_ids(&automata.list).map(|(process, it)| usage.eager(process, it, &automata.channels));
     let eager: Vec<_> = eager.collect();
@@ -124,12 +130,18 @@ pub(crate) fn order(
 }
 
 impl<'v> Usage<'v> {
-    fn new(automata: &Automata, symbols: usize, visible: &'v Visible) -> Self {
+    fn new(
+        automata: &Automata,
+        processes: &Processes,
+        symbols: usize,
+        visible: &'v Visible,
+    ) -> Self {
         let mut usage = Self {
             readers: vec![Accessors::Nobody; symbols],
             writers: vec![Accessors::Nobody; symbols],
             parties: vec![[Accessors::Nobody; 2]; automata.channels.len()],
             visible,
+            computes: processes.objects.iter().map(|it| it.computes).collect(),
         };
         for (process, automaton) in with_ids(&automata.list) {
             for AutomatonEdge { transition, .. } in &automaton.edges {
@@ -211,9 +223,11 @@ impl<'v> Usage<'v> {
                 && self.writers[symbol].is_at_most(process)
                 && !self.visible.symbols.contains(&symbol)
         };
-        // What a token does just before it is removed must leave no mark.
-        let is_raced = automaton.stoppable
-            && (transition.channel.is_some() || transition.writes().next().is_some());
+        // What a token does just before it is removed must leave no mark, such as an object in a queue.
+        let leaves_mark = transition.channel.is_some()
+            || transition.writes().next().is_some()
+            || self.computes[activity] && !transition.updates.is_empty();
+        let is_raced = automaton.stoppable && leaves_mark;
         !is_seen
             && !is_raced
             && !transition.is_contended

@@ -11,7 +11,7 @@ use hashbrown::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 use tazo_checker::network::{ChannelId, ProcessId};
 
-use super::automaton::{Automata, Automaton, ChannelKind, Event, Phase, Sojourn};
+use super::automaton::{Automata, Automaton, ChannelKind, Event, Sojourn};
 use super::ordering::Visible;
 use crate::ids::{ids, with_ids};
 use crate::uml::timed::labels::symbols::SymbolId;
@@ -105,7 +105,7 @@ fn is_prompt_and_unseen(automaton: &Automaton, visible: &Visible) -> bool {
 }
 
 /// The channels of all the steps of some processes, but for the `eager` ones. A step that has no
-/// channel gets one.
+/// channel gets one. Congestion is left below them, unless the order of their writes could matter.
 fn level(
     automata: &mut Automata,
     group: &[ProcessId],
@@ -115,9 +115,11 @@ fn level(
     let name = names.global(&format!("{}_turn", automata.list[group[0].index()].name));
     let turn = automata.add_channel(name, ChannelKind::Broadcast);
     let mut level = BTreeSet::from([turn]);
+    let mut edges = group.iter().flat_map(|it| &automata.list[it.index()].edges);
+    let writes = edges.any(|it| it.transition.writes().next().is_some());
     for process in group {
         let edges = automata.list[process.index()].edges.iter_mut();
-        for edge in edges.filter(|it| !matches!(it.transition.target, Phase::Crowded(..))) {
+        for edge in edges.filter(|it| writes || !it.transition.is_congestion()) {
             let (channel, _) = *edge.transition.channel.get_or_insert((turn, true));
             level.extend((!eager.contains(&channel)).then_some(channel));
         }

@@ -13,7 +13,7 @@ use crate::uml::semantics::TokenGame;
 use crate::uml::timed::slot::Slot;
 use crate::uml::timed::text::message::Datum;
 use crate::uml::timed::text::syntax::{Clause, Delay, Expr, Name, loosely};
-use crate::uml::timed::text::timing::has_time;
+use crate::uml::timed::text::timing::{awaited_word, has_time};
 use crate::uml::timed::text::tokens::{Token, tokens};
 use crate::uml::timed::types::Types;
 use crate::uml::{EdgeId, NodeId, NodeKind, Origin};
@@ -318,8 +318,12 @@ impl Reader<'_> {
         Ok(has_words)
     }
 
-    /// Whether a text has a clock, or `after` or `when` before a number.
+    /// Whether a text has a clock, or `after` or `when` before a number, or waits for a known name.
     fn looks_timed(&self, text: &str) -> bool {
+        let meaning = |word| self.symbols.meaning(self.texts.index, &Name::plain(word));
+        if let Some(Meaning::Symbol(_) | Meaning::Constant(_)) = awaited_word(text).map(meaning) {
+            return true;
+        }
         let tokens = tokens(text);
         let is_clock = |word: &str| {
             matches!(self.symbols.meaning(self.texts.index, &Name::plain(word)),

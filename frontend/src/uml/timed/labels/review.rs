@@ -13,7 +13,7 @@ use crate::uml::model::{NodeRef, Operation};
 use crate::uml::semantics::CallGraph;
 use crate::uml::timed::processes::Processes;
 use crate::uml::timed::text::syntax::{Clause, Expr};
-use crate::uml::timed::text::timing::{has_cued_time, has_time};
+use crate::uml::timed::text::timing::{awaited_word, has_cued_time, has_time};
 use crate::uml::{EdgeId, NodeId, NodeKind, Note};
 
 pub(super) struct Review<'r> {
@@ -94,7 +94,11 @@ impl Review<'_> {
         let (activity, node) = (self.texts.activity, &self.texts.activity[id]);
         let is_read = !self.texts.nodes[id.index()].is_empty() || node.operation.is_some();
         let is_untimed = match &node.kind {
-            NodeKind::Action => !is_read && has_time(&node.name),
+            NodeKind::Action => {
+                let awaits_name =
+                    awaited_word(&node.name).is_some_and(|it| self.meaningful.contains(it));
+                !is_read && (awaits_name || has_time(&node.name))
+            }
             NodeKind::Send { .. } | NodeKind::Accept { .. } => has_time(split(&node.name).0),
             NodeKind::Decision => {
                 let is_test = self.texts.questions[id.index()]

@@ -157,6 +157,7 @@ impl Translation {
             .collect();
         ordering::order(
             &mut automata,
+            &processes,
             symbols.list.len(),
             &visible,
             options.interleaving,

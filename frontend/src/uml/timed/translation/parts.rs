@@ -18,6 +18,7 @@ use crate::graph::reachable;
 use crate::uml::model::NodeRef;
 use crate::uml::timed::labels::label::Label;
 use crate::uml::timed::labels::symbols::SymbolId;
+use crate::uml::timed::signals::Signal;
 use crate::uml::{Activity, Diagrams, Edge, EdgeId, Node, NodeId, NodeKind, Origin};
 
 /// Some of the behaviour of activities, which shares nothing with the rest.
@@ -138,6 +139,22 @@ impl Translation {
                         is_exact,
                     ));
                 }
+            }
+        }
+        // A signal that a token sends to itself blocks beside a fork, but would be open in a part without one.
+        let is_inner = |it: &&Signal| it.sent && it.accepted;
+        let closed = reading
+            .signals
+            .iter()
+            .filter(is_inner)
+            .filter(|it| !it.open);
+        let closed = HashSet::<_>::from_iter(closed.map(|it| it.name.to_lowercase()));
+        for part in parts.iter().filter(|_| !closed.is_empty()) {
+            let signals = Reading::new(&part.diagrams, &part.options)?.signals;
+            if (signals.iter().filter(is_inner))
+                .any(|it| it.open && closed.contains(&it.name.to_lowercase()))
+            {
+                return Ok(Vec::new());
             }
         }
         Ok(parts)

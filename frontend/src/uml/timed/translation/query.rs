@@ -94,6 +94,36 @@ fn parse(parser: &mut Parser) -> Option<Vec<Piece<Expr, Expr>>> {
     ])
 }
 
+fn is_deadlock(name: &Name) -> bool {
+    name.owner.is_none() && name.own == "deadlock"
+}
+
+/// Whether a query may need a state that is no `deadlock`, and in which something else holds.
+fn sees_motion(pieces: &[Piece<Expr, Expr>]) -> bool {
+    /// With `sought`, the formula is to be true; and otherwise false.
+    fn needs_motion(formula: &Expr, sought: bool) -> bool {
+        match formula {
+            Expr::Name(name) => is_deadlock(name) && !sought,
+            Expr::Not(inner) => needs_motion(inner, !sought),
+            Expr::Binary(operator @ ("&&" | "||" | "imply"), left, right) => {
+                needs_motion(left, sought != (*operator == "imply")) || needs_motion(right, sought)
+            }
+            other => other.names().into_iter().any(is_deadlock),
+        }
+    }
+    let names = Vec::from_iter(pieces.iter().flat_map(|piece| match piece {
+        Piece::Text(_) => Vec::new(),
+        Piece::Formula(expr) | Piece::Quantity(expr) => expr.names(),
+    }));
+    match pieces {
+        _ if names.iter().all(|it| is_deadlock(it)) => false,
+        [Piece::Text(kind @ ("E<> " | "A[] ")), Piece::Formula(it)] => {
+            needs_motion(it, *kind == "E<> ")
+        }
+        _ => names.into_iter().any(is_deadlock),
+    }
+}
+
 impl QueryNames<'_> {
     pub fn resolve(&mut self, text: &str, scale: &mut Scale) -> Result<ResolvedQuery> {
         let text = text.replace('\n', " ");
@@ -104,6 +134,7 @@ impl QueryNames<'_> {
             Some(at) => format!("`{}` is not expected here; a name may be written in double quotes", &text[at]),
             None => "the query is incomplete; it is `E<> p`, `A[] p`, `E[] p`, `A<> p`, `p --> q`, `sup{p}: x` or `inf{p}: x`".to_owned(),
         })?;
+        self.visible.motion |= sees_motion(&pieces);
         let mut resolver = Resolver {
             scale,
             slots: &self.symbols.slots,

@@ -248,7 +248,12 @@ impl Builder<'_> {
                 next.target,
                 Phase::Waiting(_) | Phase::Timing(_) | Phase::Race(..)
             );
+            // A query can see the values between two assignments.
+            let both_write = [&transition, &next]
+                .iter()
+                .all(|it| it.writes().next().is_some());
             if !next.guard.is_true()
+                || both_write && !self.plan.is_condensed
                 || next.channel.is_some()
                 || !next.reads().chain(next.writes()).all(is_own)
                 || matches!(transition.target, Phase::At(_)) && !waits && !self.plan.is_condensed
