@@ -12,6 +12,7 @@ use tazo_frontend::Model;
 use tazo_support::{file, text};
 
 use crate::error::{Error, Result};
+use crate::verdict::Stop;
 
 /// A certificate that [sessions](crate::Session::with_certificate) add their verdicts to. It waits in
 /// the folder for temporary files. A clone is the same certificate.
@@ -48,6 +49,9 @@ pub struct Backing {
     /// Why there is no proof, or why it is not certified.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What ended the check of the proof early, if anything did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<Stop>,
 }
 
 impl Draft {

@@ -147,6 +147,9 @@ impl Draft {
             } else if let (Err(error), None, None) = (&ended, claim, &backing.reason) {
                 let cause = Message::from(error).message.replacen("unknown: ", "", 1);
                 backing.reason = Some(format!("its check did not end: {cause}"));
+                if let Error::Stopped(stop) = error {
+                    backing.stopped = Some(*stop);
+                }
             }
         }
     }

@@ -1,8 +1,10 @@
 //! The results file: a line of JSON that names the format, then a line for each finished row.
 //!
 //! It is only ever appended to, so a kill can damage nothing but the last line. Of several lines
-//! for one row, the last counts.
+//! for one row, the last counts. A model that cannot be read has one line, without a formula, which
+//! replaces those of its rows and is replaced by any of them.
 
+use std::collections::HashMap;
 use std::fs::{File, TryLockError};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -173,6 +175,7 @@ fn parse(path: &Path, mut reader: impl BufRead, notify: Notify<'_>) -> Result<(L
         _ => return fault("this is not a results file of `tazo batch`".to_owned()),
     }
     let (mut lines, mut whole_bytes) = (Lines::new(), text.len() as u64);
+    let mut formulas = HashMap::<_, Vec<String>>::new();
     for number in 2.. {
         text.clear();
         (reader.read_until(b'\n', &mut text)).map_err(Error::io("read", path))?;
@@ -181,7 +184,19 @@ fn parse(path: &Path, mut reader: impl BufRead, notify: Notify<'_>) -> Result<(L
         }
         whole_bytes += text.len() as u64;
         match serde_json::from_slice::<Line>(&text) {
-            Ok(line) => drop(lines.insert(line.record.identity(), line)),
+            Ok(line) => {
+                let identity = line.record.identity();
+                let known = formulas.entry(identity.subject.clone()).or_default();
+                let is_unread = |formula: &String| formula.is_empty();
+                if is_unread(&identity.formula) || known.first().is_some_and(is_unread) {
+                    for formula in known.drain(..) {
+                        let subject = identity.subject.clone();
+                        lines.swap_remove(&Identity { subject, formula });
+                    }
+                }
+                known.push(identity.formula.clone());
+                lines.insert(identity, line);
+            }
             Err(_) if text.trim_ascii().is_empty() => {}
             Err(_) => notify(Event::Warning(format!(
                 "{}:{number}: damaged row",

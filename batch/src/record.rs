@@ -91,8 +91,9 @@ impl Record {
 
     /// Whether tazo or the reference was stopped in this way.
     pub(crate) fn met(&self, stop: Stop) -> bool {
-        let reference = self.reference.as_ref();
-        self.answer.stopped == Some(stop) || reference.is_some_and(|r| r.stopped == Some(stop))
+        let reference = self.reference.as_ref().and_then(|it| it.stopped);
+        let check = self.answer.certificate.as_ref().and_then(|it| it.stopped);
+        [self.answer.stopped, reference, check].contains(&Some(stop))
     }
 }
 

@@ -87,7 +87,9 @@ impl Row {
         let reference = record.reference.as_ref();
         let referred = reference.and_then(|found| Expected::of(found.verdict, &found.values));
         let all: Vec<_> = wanted.expected.iter().chain(&referred).collect();
-        let met = all.iter().all(|one| one.is_met_by(&record.answer));
+        // `error` is not to be expected of a model that is gone.
+        let is_gone = record.answer.verdict == Verdict::Error && !wanted.path.exists();
+        let met = !is_gone && all.iter().all(|one| one.is_met_by(&record.answer));
         let matches = (!all.is_empty() && !wanted.skipped).then_some(met);
         // A verdict that still awaits the reference's has not passed.
         let is_open = record.met(Stop::Interrupted) && met;

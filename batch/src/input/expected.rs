@@ -26,7 +26,10 @@ impl Expected {
     pub fn is_met_by(&self, answer: &Answer) -> bool {
         // `unknown` may be expected of a limit, but not of a job that never ended.
         let ended = !matches!(answer.stopped, Some(Stop::Interrupted | Stop::Aborted));
+        // Nor of a verdict whose proof is rejected.
+        let has_proof = (answer.certificate.as_ref()).is_some_and(|it| it.evidence.is_some());
         match self {
+            Self::Verdict(Verdict::Unknown) if has_proof => false,
             Self::Verdict(verdict) => ended && answer.verdict == *verdict,
             Self::Values(values) => {
                 answer.verdict == Verdict::Satisfied

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use csv::{ReaderBuilder, StringRecord, Trim};
-use tazo_analysis::{Error, Result};
+use tazo_analysis::{Error, Format, Result};
 
 /// The largest table or log.
 const MAX_BYTES: u64 = 256 << 20;
@@ -69,8 +69,8 @@ impl Sheet {
         }
 
         let body = text.splitn(above + 2, '\n').nth(above + 1).unwrap_or("");
-        let mut rows = Vec::new();
-        for record in reader(delimiter, body).into_records() {
+        let (mut rows, mut records) = (Vec::new(), reader(delimiter, body).into_records());
+        while let Some(record) = records.next() {
             let record = record.map_err(|error| Error::in_file(path, None, error.to_string()))?;
             // The reader's position is before the blank lines that it skipped.
             let (byte, line) = record
@@ -78,6 +78,13 @@ impl Sheet {
                 .map_or((0, 1), |at| (at.byte(), at.line()));
             let blanks = body[byte as usize..].bytes().take_while(|&b| b == b'\n');
             let line = above + 1 + line as usize + blanks.count();
+            let text = &body[byte as usize..records.reader().position().byte() as usize];
+            let further_lines = text.trim_start_matches(['\r', '\n']).lines().skip(1);
+            let names_model = |it: &str| !it.contains(' ') && Format::of(Path::new(it)).is_some();
+            if (further_lines.flat_map(|it| it.split(char::from(delimiter)))).any(names_model) {
+                let message = "a quotation mark here opens a cell that takes in the next rows";
+                return Err(fault(line, message));
+            }
             let first = record.iter().find(|cell| !cell.is_empty());
             let repeats_header = || record.iter().map(column_name).eq(header.iter().cloned());
             if first.is_none_or(|cell| cell.starts_with('#')) || repeats_header() {

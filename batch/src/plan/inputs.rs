@@ -53,8 +53,9 @@ impl Found {
         let listed = self.entries[earlier..]
             .iter()
             .map(|entry| entry.path.as_path());
-        let taken: HashSet<_> = listed.chain(ignored).map(full).collect();
-        models.retain(|path| !taken.contains(&full(path)));
+        let identity = |path: &Path| (full(path), path.canonicalize().ok());
+        let taken: HashSet<_> = listed.chain(ignored).map(identity).collect();
+        models.retain(|path| !taken.contains(&identity(path)));
         self.entries.extend(models.into_iter().map(model));
         Ok(())
     }

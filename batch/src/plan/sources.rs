@@ -1,5 +1,6 @@
 //! The files that a batch reads.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
@@ -25,6 +26,21 @@ pub struct Sources {
     files: Vec<PathBuf>,
 }
 
+/// Rows are known by their model's name, so two files must not have the same.
+fn refuse_namesakes(models: &[ModelFiles]) -> Result<()> {
+    let mut firsts = HashMap::new();
+    for ModelFiles { path, name, .. } in models {
+        let first = *firsts.entry(name).or_insert(path);
+        if first != path && first.canonicalize().ok() != path.canonicalize().ok() {
+            let (first, path) = (first.display(), path.display());
+            let message =
+                format!("{first} and {path} are different files, but would both be named {name}");
+            return Err(Error::Usage(message));
+        }
+    }
+    Ok(())
+}
+
 impl Sources {
     /// Finds the models and their query files, and reads the manifests and the logs.
     pub fn find(batch: &Batch, notify: Notify<'_>) -> Result<Self> {
@@ -40,6 +56,7 @@ impl Sources {
             queries: Queries::file_beside(path),
         };
         let mut models: Vec<_> = paths.iter().map(model).collect();
+        refuse_namesakes(&models)?;
         if let Some(pattern) = &batch.query_file {
             for (index, file) in files_for("--query-file", pattern, &models, notify)? {
                 models[index].queries = Some(file);

@@ -55,10 +55,17 @@ impl Logs {
             let message = "no line reads `Verifying formula`: this is no log of verifyta";
             return Err(Error::in_file(file, None, message));
         }
-        let runs = entries.iter().filter(|entry| entry.number == 1).count();
+        let starts_run = |before: &Entry, entry: &Entry| {
+            entry.number <= before.number || entry.query_file() != before.query_file()
+        };
+        let starts = [true]
+            .into_iter()
+            .chain(entries.windows(2).map(|it| starts_run(&it[0], &it[1])));
+        let starts = Vec::from_iter(starts);
+        let runs = starts.iter().filter(|&&it| it).count();
         let (mut current, mut strays) = (None, 0);
-        for entry in entries {
-            if entry.number == 1 || current.is_none() {
+        for (entry, starts_run) in entries.into_iter().zip(starts) {
+            if starts_run || current.is_none() {
                 let words = entry.preamble.iter().rev().flat_map(|line| {
                     let words = line.split(|c: char| c.is_whitespace() || "'\"".contains(c));
                     let words = words.filter(|word| !word.ends_with(".q"));

@@ -7,11 +7,14 @@ use tazo_analysis::Verdict;
 use tazo_support::text::one_line;
 
 use super::Call;
+use crate::input::expected::Expected;
 use crate::record::Reference;
 
 pub(super) fn call(model: &Path, formula: &str, scratch: &Path) -> io::Result<Call> {
     let queries = scratch.join("query.q");
-    fs::write(&queries, one_line(formula) + "\n")?;
+    // On one line, a comment would take in what follows it.
+    let lines = Vec::from_iter(formula.lines().filter_map(|it| it.split("//").next()));
+    fs::write(&queries, one_line(&lines.join(" ")) + "\n")?;
     let read = |output: &str| {
         let entry = parse(output).into_iter().next()?;
         entry.ended.then_some(entry.reference)
@@ -66,10 +69,16 @@ pub(super) fn parse(log: &str) -> Vec<Entry> {
         let known = entry.progress();
         if let Some(remark) = line.strip_prefix("--") {
             entry.take_remark(remark.trim());
-        } else if let Some(values) = line.strip_prefix("sup:").or(line.strip_prefix("inf:")) {
+        } else if let Some(values) = ["sup:", "inf:", "bounds:"]
+            .iter()
+            .find_map(|it| line.strip_prefix(it))
+        {
             in_values = true;
             entry.take_values(values);
-        } else if let Some(value) = bound(line).filter(|_| in_values) {
+        } else if let Some(value) = bound(line)
+            .or_else(|| intervals(line))
+            .filter(|_| in_values)
+        {
             entry.reference.values.push(value);
         } else if !line.is_empty() {
             in_values = false;
@@ -111,6 +120,13 @@ fn bound(line: &str) -> Option<String> {
     }
     let is_bound = matches!(relation, "<" | "<=" | ">" | ">=") && value.parse::<i64>().is_ok();
     is_bound.then(|| format!("{relation}{value}"))
+}
+
+/// `x in [0,2] (3,unbounded)` without its name.
+fn intervals(line: &str) -> Option<String> {
+    let (_, intervals) = line.rsplit_once(" in ")?;
+    let is_plain = matches!(intervals.parse(), Ok(Expected::Values(_)));
+    (is_plain && intervals.starts_with(['[', '('])).then(|| intervals.to_owned())
 }
 
 impl Entry {
@@ -189,6 +205,7 @@ mod tests {
             ("sup: 12", "12"),
             ("inf: x > 3, n >= -1", ">3,>=-1"),
             (" -- Result: 12", "12"),
+            ("bounds:\nP.x in [0,2] (3,unbounded)", "[0,2] (3,unbounded)"),
             ("sup: x, 12", "satisfied"),
         ] {
             let log = format!("Verifying formula 1\n -- Formula is satisfied.\n{lines}\n");

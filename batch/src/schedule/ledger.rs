@@ -49,7 +49,11 @@ impl<'a> Ledger<'a> {
         for row in wanted.iter().filter(|row| row.settled.is_none()) {
             let key = (keys.entry(&row.path)).or_insert_with(|| job::key(&row.path, &signature));
             match earlier.swap_remove(&row.identity) {
-                Some(line) if line.serves(key, settings.limits) && !goes_on(&line.record) => {
+                Some(line)
+                    if line.serves(key, settings.limits)
+                        && !goes_on(&line.record)
+                        && (line.record.shared == 1 || !batch.separate) =>
+                {
                     done.insert(row.identity.clone(), (line.record, true));
                 }
                 _ if done.contains_key(&row.identity) => {}

@@ -285,7 +285,8 @@ impl Judge<'_> {
                 asked
                     .is_invalid
                     .then(|| self.tally.count("errors in queries"));
-                let real = asked.is_invalid || self.graph.faults() != Faults::None;
+                // Runs in whole units may all miss a fault whose trace has been replayed.
+                let real = asked.is_invalid || stopwatches || self.graph.faults() != Faults::None;
                 return require(real, || format!("no evaluation is invalid, yet: {fault}"));
             }
             Verdict::Unknown(why) if is_excused(why, self.network, query) => {

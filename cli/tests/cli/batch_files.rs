@@ -198,3 +198,61 @@ fn the_run_of_a_subfolder_compares_with_that_of_the_whole() {
     ran.prints("2 rows in common, and no difference");
     folder.run("compare all.json either.json").exits(3);
 }
+
+#[test]
+fn a_quotation_mark_does_not_swallow_rows() {
+    for [second, third] in [["\"", "\""], ["\"so", ""]] {
+        let text =
+            format!("model\texpected\tevidence\nm.xta\ttrue\t{second}\nm.xta\tfalse\t{third}\n");
+        let folder = Folder::with(&[("m.xta", SMALL), ("t.tsv", &text)]);
+        folder
+            .run("batch t.tsv")
+            .exits(2)
+            .complains("t.tsv:2: error: a quotation mark");
+    }
+}
+
+#[test]
+fn a_model_that_is_gone_is_not_the_error_that_was_expected() {
+    let folder = Folder::with(&[("t.tsv", &manifest(&[["gone.xta", "E<> true", "error"]]))]);
+    let ran = folder.run("batch t.tsv --format json").exits(2);
+    assert_eq!(ran.column("rows", "result"), json!(["error"]));
+}
+
+#[test]
+fn two_files_are_not_given_one_name() {
+    let listed = manifest(&[["../m.xta", "E<> P.b", "satisfied"]]);
+    let folder = Folder::with(&[
+        ("top/m.xta", SMALL),
+        ("far/m.xta", SMALL),
+        ("far/suite/expected.tsv", &listed),
+    ]);
+    std::os::unix::fs::symlink("../far/suite", folder.path("top/suite")).unwrap();
+    folder
+        .run("batch top")
+        .exits(2)
+        .complains("would both be named m.xta");
+}
+
+#[test]
+fn the_last_run_into_a_results_file_says_whether_a_model_loads() {
+    let folder = Folder::with(&[("m.xta", SMALL), ("m.q", "E<> P.b")]);
+    folder.run("batch m.xta --results now.jsonl");
+    folder.write("first.jsonl", folder.read("now.jsonl"));
+    for (model, status) in [("broken", 1), (SMALL, 0), ("broken", 1)] {
+        folder.write("m.xta", model);
+        folder.run("batch m.xta --results now.jsonl");
+        folder
+            .run("compare first.jsonl now.jsonl --noise 60")
+            .exits(status);
+    }
+}
+
+#[test]
+fn separate_rows_are_not_taken_from_a_shared_search() {
+    let folder = Folder::with(&[("m.xta", SMALL)]);
+    let batch = "batch m.xta -q 'E<> P.b' -q 'E<> P.c' --results r.jsonl --format json";
+    folder.run(batch);
+    let ran = folder.run(&format!("{batch} --separate"));
+    assert_eq!(ran.column("rows", "shared"), json!([1, 1]));
+}

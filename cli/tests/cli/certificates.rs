@@ -490,4 +490,5 @@ fn a_row_stays_certified_if_the_check_of_another_meets_a_limit() {
         [false, true]
     );
     assert!(backings[0]["reason"].to_string().contains("did not end"));
+    assert!(backings[0]["stopped"].is_string());
 }

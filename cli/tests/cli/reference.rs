@@ -25,6 +25,23 @@ fn models() -> Folder {
 }
 
 #[test]
+fn a_run_in_a_log_need_not_start_with_the_first_formula() {
+    let queries = "E<> P.a\nE<> P.b\n";
+    let folder = Folder::with(&[
+        ("a.xta", SMALL),
+        ("a.q", queries),
+        ("b.xta", SMALL),
+        ("b.q", queries),
+    ]);
+    let run =
+        |name, not| format!("Verifying formula 2 at {name}.q:2\n -- Formula is {not}satisfied.\n");
+    folder.write("all.log", run("a", "") + &run("b", "NOT "));
+    let ran = folder.run("batch a.xta b.xta --reference-log all.log --format json");
+    let results = json!(["unchecked", "match", "unchecked", "mismatch"]);
+    assert_eq!(ran.column("rows", "result"), results);
+}
+
+#[test]
 fn a_log_is_the_reference_whether_whole_or_one_for_each_model() {
     let folder = models();
     folder.write(

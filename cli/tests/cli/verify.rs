@@ -61,6 +61,15 @@ fn a_sweep_answers_for_each_value() {
 }
 
 #[test]
+fn two_points_with_the_same_error_do_not_end_a_sweep() {
+    let model = "const int N = 0, K = 1; int a[N]; process P() { state s; init s; } system P;";
+    let folder = Folder::with(&[("m.xta", model)]);
+    let ran = folder.run("verify m.xta --set N=0,1 --set K=1,2 -q 'E<> P.s' --format json");
+    let verdicts = json!(["error", "error", "satisfied", "satisfied"]);
+    assert_eq!(ran.column("queries", "verdict"), verdicts);
+}
+
+#[test]
 fn a_value_that_breaks_the_model_costs_only_its_own_point() {
     let folder = Folder::with(&[("m.xta", &SMALL.replace("int n;", "int n, a[N];"))]);
     let ran = folder.run("verify m.xta --set N=-1,1 -q 'E<> P.b' --format json");

@@ -59,6 +59,46 @@ fn one_order_keeps_the_states_before_a_deadlock_for_a_query_that_needs_them() {
 }
 
 #[test]
+fn an_answer_is_told_from_a_variable_and_from_what_follows_it() {
+    for body in [
+        "if (k == 1?) then (n++) | :T; | else (m++) | :F; | endif",
+        "if (k == 1?) then (no, c++) | :F; | else (yes, d++) | :T; | endif",
+        "if (which?) then ([!y]) | :T; | else ([y]) | :F; | endif",
+        "switch (k) | case (n) | :T; | case (4) | :F; | endswitch",
+        "if (n == 1?) then (y) | :T; | else (n) | :F; | endif",
+    ] {
+        let body = format!(":k = 1, n = 1, y = false; | {body}");
+        assert_eq!(ask(&[&body], "E<> A.T"), "yes", "{body}");
+    }
+    let retries = ":k = 1; | repeat | :k++; | repeat while (k >= 3?) is (no, after 5) not (yes)";
+    assert_eq!(duration(retries), "[5,5]");
+}
+
+#[test]
+fn a_variable_that_is_given_an_unread_value_is_unknown() {
+    for step in [
+        ":n = read();",
+        ":n = pick(a, b);",
+        "-> n *= m;",
+        ":n = 4, then go on;",
+    ] {
+        let body = format!(":n = 1; | {step} | :b; | if (n > 3) then (yes) | :Big; | endif");
+        assert_eq!(ask(&[&body], "E<> A.Big"), "yes", "{step}");
+    }
+}
+
+#[test]
+fn a_variable_that_takes_a_truth_value_and_a_number_is_an_integer() {
+    assert_eq!(ask(&[":v = true; | :v = 5;"], "sup: v"), "5");
+}
+
+#[test]
+fn an_else_divides_only_where_its_condition_would() {
+    let body = ":n = 1; | :n--, x = 0; | if (n != 0 and x < 6 / n) then (yes) | :T; | else (no) | :F; | endif";
+    assert_eq!(ask(&[body], "A<> A.F"), "yes");
+}
+
+#[test]
 fn waits_take_their_time() {
     for (body, times) in [
         (":a;", "[0,0]"),
@@ -66,6 +106,9 @@ fn waits_take_their_time() {
         ("-> after 3; | :a; | -> x when 4;", "[4,4]"),
         ("-> after 3, x = 0; | :a; | -> x when 4;", "[7,7]"),
         ("-> after 2..5;", "[2,5]"),
+        ("-> after 2..5 min;", "[120,300]"),
+        ("-> after 30..2 min;", "[30,120]"),
+        ("-> after 1/2 h;", "[1800,1800]"),
         (":after 2; <<timeEvent>> | :at 9; <<timeEvent>>", "[9,9]"),
         ("-> n = 3; | :a; | -> after n * 2;", "[6,6]"),
         (

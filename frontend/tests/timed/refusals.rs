@@ -74,9 +74,47 @@ fn words_about_time_are_a_doubt_wherever_they_stand() {
 
 #[test]
 fn a_wait_in_words_for_a_variable_is_a_doubt() {
-    for body in ["-> within n;", "-> wait for n s;", ":sleep n;"] {
-        let translation = translate(&plantuml(&[&format!(":n = 3; | {body} | :b;")]), &[]).unwrap();
-        assert_says(&translation.doubts(), 5, "is not understood");
+    for body in [
+        "-> within n;",
+        "-> wait for n s;",
+        ":sleep n;",
+        ":after A.n;",
+        "-> after d;",
+        "-> when paid;",
+    ] {
+        assert_says(&doubts_after_assignments(body), 5, "is not understood");
+    }
+    for body in [
+        ":Wait for paid;",
+        "if (cost?) then (within n) | :c; | else (over) | endif",
+    ] {
+        assert_eq!(doubts_after_assignments(body), []);
+    }
+}
+
+fn doubts_after_assignments(body: &str) -> Vec<Diagnostic> {
+    let text = plantuml(&[&format!(":n = 3, d = 500 ms, paid = true; | {body} | :b;")]);
+    translate(&text, &[]).unwrap().doubts()
+}
+
+#[test]
+fn a_clock_that_is_set_in_an_unread_text_is_a_doubt() {
+    let doubts = doubts_after_assignments(":x = 0, r = read(); | -> x after 2;");
+    assert_says(&doubts, 5, "sets `x`");
+}
+
+#[test]
+fn a_doubt_reaches_a_query_through_a_variable_and_through_a_loop_that_may_stop_time() {
+    for (other, is_doubted) in [
+        (":Brew for 30 s; | :A.n++;", true),
+        ("repeat | :Poll every 5 s; | repeat while (true)", true),
+        (
+            "repeat | :Poll every 5 s; | -> after 1; | :b; | repeat while (true)",
+            false,
+        ),
+    ] {
+        let translation = translate(&plantuml(&[":n = 1;", other]), &["E<> A.n == 2"]).unwrap();
+        assert_eq!(translation.query_doubt(0).is_some(), is_doubted, "{other}");
     }
 }
 

@@ -18,7 +18,7 @@ use tazo_analysis::sweep::{self, Constants};
 use tazo_analysis::{
     Answer, Error, Message, Queries, Resources, Result, Session, Status, Verdict, json,
 };
-use tazo_frontend::{Model, ModelQuery};
+use tazo_frontend::{DiagnosticKind, Model, ModelQuery};
 
 use crate::args::{Format, OutputArgs, OverflowArgs, QueryArg, SearchArgs, SweepArgs};
 use crate::output::{self, Outputs};
@@ -116,8 +116,11 @@ fn check(args: &Args, job: Option<&Job>) -> Result<Status> {
             // The other points of a sweep keep their answers.
             Err(error) if points.len() > 1 => {
                 let reason = Message::from(&error).message;
-                // The same error from the start is not about the values.
-                if matches!(&entries[..], [Entry { answer, .. }] if answer.reason.as_ref() == Some(&reason))
+                // The values may be at fault for what has no meaning at some place in the model.
+                let may_be_about_values = matches!(&error, Error::Input(it)
+                    if it.kind != DiagnosticKind::Syntax && it.excerpt.is_some());
+                if !may_be_about_values
+                    && matches!(&entries[..], [Entry { answer, .. }] if answer.reason.as_ref() == Some(&reason))
                 {
                     return Err(error);
                 }

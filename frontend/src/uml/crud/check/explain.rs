@@ -178,10 +178,14 @@ impl Explainer<'_> {
                     Some(change) => format!("{} leaves it so", self.cause(change.place, place)),
                     None => "nothing on this path changes it".to_owned(),
                 };
+                let note = match self.use_case.places[place].role {
+                    Role::End => "end with a final node, and add",
+                    _ => "add",
+                };
                 match needed_by {
                     Some(other) => format!(
                         "{other} relies on `{text}`, but {name} can end here while {states}: \
-                         {cause}; if that is meant, add `not {text}` to a `post:` note here"
+                         {cause}; if that is meant, {note} `not {text}` to a `post:` note here"
                     ),
                     None => format!(
                         "{name} claims `{text}`, but can end here while {states}: {cause}; \

@@ -173,6 +173,15 @@ impl Condition {
         }
     }
 
+    /// The one test of variables that it is, and whether it says that this holds.
+    fn literal(&self) -> Option<(&Data, bool)> {
+        match self {
+            Self::Data(data) => Some((data, true)),
+            Self::Not(inner) => inner.literal().map(|(data, holds)| (data, !holds)),
+            _ => None,
+        }
+    }
+
     /// The cases in which it may hold.
     pub fn cases(&self) -> Result<Vec<Case>, TooManyCases> {
         self.cases_for(true)
@@ -199,8 +208,17 @@ impl Condition {
             Self::All(parts) | Self::Any(parts) => {
                 let is_conjunction = matches!(self, Self::All(_)) == holds;
                 let mut cases = if is_conjunction { always() } else { Vec::new() };
+                // The tests of variables that have not decided it, and so may be what makes a division valid.
+                let mut passed = Some(Case::default());
                 for part in parts {
-                    let own = part.cases_for(holds)?;
+                    let mut own = part.cases_for(holds)?;
+                    if !is_conjunction && part.text(1).contains(['/', '%']) {
+                        own = Vec::from_iter(own.iter().filter_map(|it| passed.as_ref()?.and(it)));
+                    }
+                    if let Some((data, is_plain)) = part.literal() {
+                        let (data, clocks) = (vec![(data.clone(), is_plain != holds)], Vec::new());
+                        passed = passed.and_then(|it| it.and(&Case { data, clocks }));
+                    }
                     if is_conjunction {
                         let pairs = cases
                             .iter()

@@ -82,7 +82,10 @@ impl<'d> Tested<'d> {
 
 /// Whether a branch's label affirms or denies a question.
 pub(super) fn answer(label: &str) -> Option<bool> {
+    let denies = label.trim_start_matches(['[', ' ']).starts_with(['!', '-']);
     match loosely(label).as_str() {
+        // `n++` and `!y` are about variables.
+        _ if denies || label.contains("++") || label.contains("--") => None,
         "yes" | "y" | "true" | "oui" | "ja" | "si" | "sí" | "sim" => Some(true),
         "no" | "n" | "false" | "non" | "nein" | "nee" | "não" => Some(false),
         _ => None,

@@ -83,6 +83,7 @@ pub(super) fn read(
         let review = Review {
             texts,
             labels: &labels,
+            symbols: &symbols,
             processes,
             calls: &calls,
             meaningful: &meaningful,

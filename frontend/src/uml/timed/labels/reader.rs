@@ -13,7 +13,7 @@ use crate::uml::semantics::TokenGame;
 use crate::uml::timed::slot::Slot;
 use crate::uml::timed::text::message::Datum;
 use crate::uml::timed::text::syntax::{Clause, Delay, Expr, Name, loosely};
-use crate::uml::timed::text::timing::{awaited_word, has_time};
+use crate::uml::timed::text::timing::has_time;
 use crate::uml::timed::text::tokens::{Token, tokens};
 use crate::uml::timed::types::Types;
 use crate::uml::{EdgeId, NodeId, NodeKind, Origin};
@@ -36,6 +36,8 @@ struct Place<'p> {
     origin: &'p Origin,
     /// Whether `within 5` here can only mean that the next action comes by then.
     allows_deadline: bool,
+    /// The text is on one of several branches.
+    is_choice: bool,
 }
 
 impl Reader<'_> {
@@ -59,6 +61,7 @@ impl Reader<'_> {
                 node: id,
                 origin: &node.origin,
                 allows_deadline: false,
+                is_choice: false,
             };
             self.add(&mut label, &texts.nodes[id.index()], &place, is_timed)?;
             for text in &texts.passing.signals[id.index()] {
@@ -190,6 +193,7 @@ impl Reader<'_> {
             let place = Place {
                 node,
                 origin: &edge.origin,
+                is_choice,
                 allows_deadline: !is_choice
                     && matches!(
                         activity[edge.target].kind,
@@ -199,7 +203,20 @@ impl Reader<'_> {
                             | NodeKind::FlowFinal
                     ),
             };
-            let answer = edge.guard.as_deref().and_then(answer).filter(|_| is_asked);
+            // In `case (n)`, a variable `n` is no denial.
+            let is_name = |text: &str| {
+                self.symbols.meaning(texts.index, &Name::plain(text)) != Meaning::Unknown
+            };
+            let (answer, after_answer) =
+                match (edge.guard.as_deref().filter(|_| is_asked), &guard[..]) {
+                    (Some(text), _) if !is_binary && is_name(text) => (None, &[][..]),
+                    (Some(_), [first, rest @ ..])
+                        if !rest.is_empty() && answer(&first.1).is_some() =>
+                    {
+                        (answer(&first.1), rest)
+                    }
+                    (text, _) => (text.and_then(answer), &[][..]),
+                };
             let completed = match &texts.completions[id.index()] {
                 Some(test) if answer.is_none() => {
                     let text = edge.guard.as_deref().unwrap_or_default();
@@ -222,6 +239,7 @@ impl Reader<'_> {
                 Some(condition) => label.tests.push(condition),
                 None => has_words = self.add(label, guard, &place, is_timed)?,
             }
+            self.add(label, after_answer, &place, is_timed)?;
             let is_bare = label.tests.is_empty();
             if is_choice
                 && is_bare
@@ -311,19 +329,23 @@ impl Reader<'_> {
                 Clause::Prose => false,
             };
             has_words |= !is_understood;
-            if !is_understood && (is_timed || has_time(text) || self.looks_timed(text)) {
+            let awaits_name = || {
+                let is_known =
+                    |it: &&Name| self.symbols.meaning(self.texts.index, it) != Meaning::Unknown;
+                matches!(clause, Clause::Wait(it) if it.least.names().iter().any(is_known))
+                    || (self.symbols).is_awaited_in(self.texts.index, text, !place.is_choice)
+            };
+            if !is_understood
+                && (is_timed || has_time(text) || self.looks_timed(text) || awaits_name())
+            {
                 self.remarks.untimed(self.at(place), origin, text);
             }
         }
         Ok(has_words)
     }
 
-    /// Whether a text has a clock, or `after` or `when` before a number, or waits for a known name.
+    /// Whether a text has a clock, or `after` or `when` before a number.
     fn looks_timed(&self, text: &str) -> bool {
-        let meaning = |word| self.symbols.meaning(self.texts.index, &Name::plain(word));
-        if let Some(Meaning::Symbol(_) | Meaning::Constant(_)) = awaited_word(text).map(meaning) {
-            return true;
-        }
         let tokens = tokens(text);
         let is_clock = |word: &str| {
             matches!(self.symbols.meaning(self.texts.index, &Name::plain(word)),

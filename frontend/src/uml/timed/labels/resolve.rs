@@ -160,7 +160,7 @@ impl Resolver<'_> {
                 self.scale.admit(time)?;
                 Amount::Fixed(time)
             }
-            Value::Unknown | Value::Literal(_) => return Ok(None),
+            Value::Unknown | Value::Literal(_) | Value::Condition(_) => return Ok(None),
             other => Amount::Varying(self.integer(other)?),
         }))
     }

@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 use super::label::Labels;
 use super::passing::split;
 use super::remarks::{Remarks, Scope};
+use super::symbols::{Meaning, Symbols};
 use super::texts::Texts;
 use crate::graph::reachable;
 use crate::ids::IdSet;
@@ -13,12 +14,13 @@ use crate::uml::model::{NodeRef, Operation};
 use crate::uml::semantics::CallGraph;
 use crate::uml::timed::processes::Processes;
 use crate::uml::timed::text::syntax::{Clause, Expr};
-use crate::uml::timed::text::timing::{awaited_word, has_cued_time, has_time};
+use crate::uml::timed::text::timing::{has_cued_time, has_time};
 use crate::uml::{EdgeId, NodeId, NodeKind, Note};
 
 pub(super) struct Review<'r> {
     pub texts: &'r Texts<'r>,
     pub labels: &'r Labels,
+    pub symbols: &'r Symbols,
     pub processes: &'r Processes<'r>,
     pub calls: &'r CallGraph<'r>,
     /// The names that are a clock, a variable or a constant in some activity.
@@ -35,6 +37,15 @@ impl Review<'_> {
             if self.processes.objects[self.texts.index].computes {
                 self.action(id, consumed[id]);
                 self.offers(id);
+            }
+        }
+        // A variable that is given an unread value is unknown. A clock cannot be.
+        for (id, name) in &self.texts.unread_writes {
+            if self.symbols.meaning(self.texts.index, name) != Meaning::Unknown {
+                let message = format!(
+                    "this sets `{name}` in a text that is not understood; assign it on its own"
+                );
+                self.gap(*id, Scope::Everything, message);
             }
         }
         for note in activity.notes.iter().filter(|it| has_time(&it.text)) {
@@ -95,8 +106,9 @@ impl Review<'_> {
         let is_read = !self.texts.nodes[id.index()].is_empty() || node.operation.is_some();
         let is_untimed = match &node.kind {
             NodeKind::Action => {
-                let awaits_name =
-                    awaited_word(&node.name).is_some_and(|it| self.meaningful.contains(it));
+                let awaits_name = self
+                    .symbols
+                    .is_awaited_in(self.texts.index, &node.name, true);
                 !is_read && (awaits_name || has_time(&node.name))
             }
             NodeKind::Send { .. } | NodeKind::Accept { .. } => has_time(split(&node.name).0),

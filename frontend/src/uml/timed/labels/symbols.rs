@@ -8,7 +8,7 @@ use super::condition::Data;
 use super::literals::Literals;
 pub(crate) use super::term::{Sort, SymbolId, TIME};
 use crate::uml::timed::slot::Slot;
-use crate::uml::timed::text::syntax::{Name, loosely};
+use crate::uml::timed::text::syntax::{Name, awaited_name, loosely};
 
 /// A clock or a variable.
 pub(crate) struct Symbol {
@@ -43,6 +43,8 @@ pub(crate) type Key = (usize, String);
 pub(crate) struct Symbols {
     pub list: Vec<Symbol>,
     pub meanings: HashMap<Key, Meaning>,
+    /// The names that are declared or assigned, and may be a length of time, known or not.
+    pub numbers: HashSet<Key>,
     pub activities: HashMap<String, Vec<usize>>,
     pub literals: Literals,
     /// The slots whose values are known, each as its register.
@@ -70,6 +72,12 @@ impl Symbols {
             .key(activity, name)
             .and_then(|key| self.meanings.get(&key));
         found.copied().unwrap_or(Meaning::Unknown)
+    }
+
+    /// Whether a text starts by waiting for what may be a length of time. See [`awaited_name`].
+    pub fn is_awaited_in(&self, activity: usize, text: &str, or_deadline: bool) -> bool {
+        let key = awaited_name(text, or_deadline).and_then(|it| self.key(activity, &it));
+        key.is_some_and(|it| self.numbers.contains(&it))
     }
 
     /// The names that are a clock, a variable or a constant in some activity.

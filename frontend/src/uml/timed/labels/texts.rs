@@ -6,7 +6,7 @@ use super::decisions::Tested;
 use super::passing::Passing;
 use crate::uml::model::NodeRef;
 use crate::uml::timed::processes::objects::ObjectFlows;
-use crate::uml::timed::text::syntax::{Clause, Expr, clauses, expression};
+use crate::uml::timed::text::syntax::{Clause, Expr, Name, assigned_name, clauses, expression};
 use crate::uml::{Activity, EdgeId, NodeId, NodeKind};
 
 type Clauses = Vec<(Clause, String)>;
@@ -21,6 +21,8 @@ pub(crate) struct Texts<'d> {
     pub questions: Vec<Option<Expr>>,
     /// A branch's label read as the end of its question, as in `switch (n)` and `case (> 2)`.
     pub completions: Vec<Option<Expr>>,
+    /// The names that a node or an edge out of it assigns, in a text that is not read.
+    pub unread_writes: Vec<(NodeId, Name)>,
     /// The decisions whose guards test an object, so that their names ask nothing.
     pub value_decisions: HashSet<NodeId>,
     pub passing: Passing,
@@ -31,6 +33,38 @@ fn parsed(text: Option<&str>) -> Clauses {
     clauses
         .map(|(clause, text)| (clause, text.to_owned()))
         .collect()
+}
+
+fn unread_writes(
+    activity: &Activity,
+    nodes: &[Clauses],
+    edges: &[[Clauses; 2]],
+) -> Vec<(NodeId, Name)> {
+    let mut found = Vec::new();
+    for id in activity.node_ids() {
+        let (node, mut texts) = (&activity[id], Vec::new());
+        if node.kind == NodeKind::Action && node.operation.is_none() && nodes[id.index()].is_empty()
+        {
+            texts.extend(clauses(&node.name).into_iter().map(|it| it.1));
+        }
+        for [guard, other] in node.outgoing.iter().map(|it| &edges[it.index()]) {
+            // On a branch, `=` is meant to compare.
+            let guard = guard.iter().filter(|_| node.outgoing.len() == 1);
+            texts.extend(
+                guard
+                    .chain(other)
+                    .filter(|it| it.0 == Clause::Prose)
+                    .map(|it| &*it.1),
+            );
+        }
+        found.extend(
+            texts
+                .into_iter()
+                .filter_map(assigned_name)
+                .map(|name| (id, name)),
+        );
+    }
+    found
 }
 
 impl<'d> Texts<'d> {
@@ -68,11 +102,14 @@ impl<'d> Texts<'d> {
         };
         let texts =
             |id: EdgeId| [&activity[id].guard, &activity[id].label].map(|it| parsed(it.as_deref()));
+        let edges = Vec::from_iter(activity.edge_ids().map(texts));
+        let nodes = Vec::from_iter(activity.node_ids().map(node));
         Self {
             index,
             activity,
-            edges: activity.edge_ids().map(texts).collect(),
-            nodes: activity.node_ids().map(node).collect(),
+            unread_writes: unread_writes(activity, &nodes, &edges),
+            edges,
+            nodes,
             questions: activity
                 .node_ids()
                 .map(|id| expression(question(id)?))

@@ -59,7 +59,26 @@ impl<'a> Declared<'a> {
     }
 }
 
+/// Whether a value is no truth value by its shape.
+fn is_number(value: &Expr) -> bool {
+    match value {
+        Expr::Number(number) => *number != 0.into() && *number != 1.into(),
+        Expr::Binary(..) => !value.is_logical(),
+        _ => false,
+    }
+}
+
 impl Use<'_> {
+    /// Whether the name is declared or assigned, and may be a length of time, known or not.
+    pub fn may_be_number(&self) -> bool {
+        const REALS: [&str; 5] = ["real", "double", "float", "time", "duration"];
+        match self.declared.map(|it| (it.value_type, it.type_name)) {
+            Some((Some(ValueType::Integer | ValueType::Range(..)), _)) => true,
+            Some((_, Some(name))) => REALS.contains(&name.to_lowercase().as_str()),
+            declared => !self.logical && (declared.is_some() || !self.values.is_empty()),
+        }
+    }
+
     pub fn absorb(&mut self, other: &Self) {
         self.timed |= other.timed;
         self.compared = self.compared.or(other.compared);
@@ -112,7 +131,9 @@ impl Use<'_> {
             Some(ValueType::String | ValueType::Enumeration(_)) => Ok(Sort::Literal),
             None if type_name.is_some() => Err(Meaning::Unknown),
             None if matches!(initial, Some(Meaning::Literal(_))) => Ok(Sort::Literal),
-            None if self.logical => Ok(Sort::Boolean),
+            None if self.logical && !self.values.iter().any(|it| is_number(&it.1)) => {
+                Ok(Sort::Boolean)
+            }
             None => Ok(Sort::Integer),
         }
     }

@@ -63,6 +63,7 @@ impl<'a> Uses<'a> {
         let symbols = Symbols {
             list: vec![time],
             meanings: HashMap::new(),
+            numbers: HashSet::new(),
             activities,
             literals,
             slots: HashMap::new(),
@@ -107,6 +108,12 @@ impl<'a> Uses<'a> {
             if let Some(question) = &texts.questions[index] {
                 self.read(activity, question, &node.origin);
             }
+        }
+        for (_, name) in &texts.unread_writes {
+            self.note(activity, name, |entry| {
+                entry.counted = true;
+                entry.values.push((activity, Expr::Unknown));
+            });
         }
         for (slot, value) in passing.handed.iter().chain(&passing.carried).flatten() {
             self.pass(activity, *slot, value);
@@ -272,6 +279,7 @@ impl<'a> Uses<'a> {
         for (key, owner_key) in &owner_keys {
             let meaning = meanings.get(owner_key).copied().unwrap_or(Meaning::Unknown);
             self.symbols.meanings.insert(key.clone(), meaning);
+            (self.symbols.numbers).extend(merged[owner_key].may_be_number().then(|| key.clone()));
         }
         for &slot in self
             .slots

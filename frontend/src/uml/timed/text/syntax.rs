@@ -11,6 +11,9 @@ use crate::uml::timed::slot::Slot;
 pub(crate) const MAX_TOKENS: usize = 2_000;
 const MAX_DEPTH: usize = 50;
 
+/// The words that start a wait, beside `after`.
+const WAITS: [&str; 4] = ["wait", "delay", "sleep", "pause"];
+
 /// The binary operators, from those that bind loosest.
 const LEVELS: [&[&str]; 6] = [
     &["imply"],
@@ -195,6 +198,32 @@ pub(crate) fn is_condition(text: &str) -> bool {
     })
 }
 
+/// The name that a clause starts by assigning, whatever follows, as in `n = read()` or `n *= 2`.
+pub(crate) fn assigned_name(clause: &str) -> Option<Name> {
+    let tokens = tokens(clause);
+    let mut parser = Parser::new(&tokens, false);
+    let name = parser.name().filter(|it| !it.own.contains(' '))?;
+    let is_plain = ["+=", "-=", "++", "--"]
+        .into_iter()
+        .any(|it| parser.eat(it));
+    _ = ["*", "/", "%"].into_iter().any(|it| parser.eat(it));
+    (is_plain || parser.eat("=")).then_some(name)
+}
+
+/// The name that a text starts by waiting for, as in `after n` or `wait for limit`. With `or_deadline`, `within n` too.
+pub(crate) fn awaited_name(text: &str, or_deadline: bool) -> Option<Name> {
+    let tokens = tokens(text);
+    let mut parser = Parser::new(&tokens, false);
+    (parser.eat("after") || parser.eat_word(&WAITS) || or_deadline && parser.eat_word(&["within"]))
+        .then_some(())?;
+    parser.eat_word(&["for"]);
+    let mut name = parser.name()?;
+    // A unit may follow.
+    name.own
+        .truncate(name.own.find(' ').unwrap_or(name.own.len()));
+    Some(name)
+}
+
 /// A text that is one expression, such as a decision's question.
 pub(crate) fn expression(text: &str) -> Option<Expr> {
     let tokens = tokens(text.trim_end_matches(['?', ' ']));
@@ -311,8 +340,7 @@ impl<'p, 't> Parser<'p, 't> {
     fn worded_wait(&mut self) -> Option<Delay> {
         let is_deadline = self.eat_word(&["within"]);
         if !is_deadline {
-            self.eat_word(&["wait", "delay", "sleep", "pause"])
-                .then_some(())?;
+            self.eat_word(&WAITS).then_some(())?;
             self.eat_word(&["for"]);
         }
         let Clause::Wait(delay) = self.wait(None, true)? else {

@@ -54,16 +54,6 @@ pub(crate) fn has_cued_time(text: &str) -> bool {
     })
 }
 
-/// The word that a text starts by waiting for, as in `within n` or `wait for limit`.
-pub(crate) fn awaited_word(text: &str) -> Option<&str> {
-    let mut words = text
-        .split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|it| !it.is_empty());
-    let cue = words.next()?.to_lowercase();
-    let word = words.find(|it| !FILLERS.contains(it));
-    word.filter(|_| ["within", "wait", "delay", "sleep", "pause"].contains(&cue.as_str()))
-}
-
 /// Whether a text has a cued time, or a number with a unit of time, as in `brew for 30 s`.
 pub(crate) fn has_time(text: &str) -> bool {
     let words = words(text);

@@ -105,25 +105,58 @@ fn next(text: &str) -> Option<(Token<'_>, &str)> {
     Some(SYMBOLS.iter().find_map(long).unwrap_or(short))
 }
 
+/// A number with its unit. In `1/2 h` and in `2..5 min`, the unit is that of both numbers.
 fn number(text: &str) -> (Token<'_>, &str) {
+    let (value, rest) = match decimal(text) {
+        (Some(value), rest) => (value, rest),
+        (None, rest) => return (Token::Stray, rest),
+    };
+    if let Some((size, rest)) = unit(rest) {
+        return (Token::Number(value * size), rest);
+    }
+    let then = |separator| {
+        let (other, rest) = decimal(
+            rest.trim_start_matches(' ')
+                .strip_prefix(separator)?
+                .trim_start_matches(' '),
+        );
+        other.zip(unit(rest))
+    };
+    match (then("/"), then("..")) {
+        (Some((divisor, (size, rest))), _) if divisor != 0.into() => {
+            (Token::Number(value / divisor * size), rest)
+        }
+        (_, Some((most, (size, _)))) if value <= most => (Token::Number(value * size), rest),
+        _ => (Token::Number(value), rest),
+    }
+}
+
+/// The digits at the start of a text, and their value unless they are none or too many.
+fn decimal(text: &str) -> (Option<Time>, &str) {
     let (whole, rest) = split_while(text, |c| c.is_ascii_digit());
     let decimals = (rest.strip_prefix('.')).map(|rest| split_while(rest, |c| c.is_ascii_digit()));
     let (fraction, rest) = decimals.filter(|it| !it.0.is_empty()).unwrap_or(("", rest));
     let fraction = fraction.trim_end_matches('0');
-    if whole.len() + fraction.len() > MAX_DIGITS {
-        return (Token::Stray, rest);
+    if whole.is_empty() || whole.len() + fraction.len() > MAX_DIGITS {
+        return (None, rest);
     }
     let digits = whole.bytes().chain(fraction.bytes());
     let digits = digits.fold(0, |value, digit| value * 10 + i128::from(digit - b'0'));
-    let value = Time::new(digits, 10_i128.pow(fraction.len() as u32));
-    let (word, after_word) = split_while(rest.trim_start_matches(' '), is_word_char);
-    match UNITS
+    (
+        Some(Time::new(digits, 10_i128.pow(fraction.len() as u32))),
+        rest,
+    )
+}
+
+/// The unit at the start of a text, in seconds.
+fn unit(text: &str) -> Option<(Time, &str)> {
+    let (word, rest) = split_while(text.trim_start_matches(' '), is_word_char);
+    let is_meant =
+        |(spellings, _): &&(&[&str], _)| spellings.iter().any(|it| it.eq_ignore_ascii_case(word));
+    UNITS
         .iter()
-        .find(|(spellings, _)| spellings.iter().any(|it| it.eq_ignore_ascii_case(word)))
-    {
-        Some(&(_, size)) => (Token::Number(value * Time::new(size, 1_000)), after_word),
-        None => (Token::Number(value), rest),
-    }
+        .find(is_meant)
+        .map(|&(_, size)| (Time::new(size, 1_000), rest))
 }
 
 /// Whether a word in lower case is a unit of time that numbers may have.

@@ -1,14 +1,16 @@
 //! Which nodes depend on something that the network leaves out.
 //!
 //! A gap reaches along edges, into and out of calls, to both ends of a signal, and from where a
-//! variable is set to where it is read.
+//! variable is set to where it is read. A doubt in a loop without a wait reaches everything, as the
+//! loop may stop time for want of the wait that is left out.
 
 use std::collections::VecDeque;
 
 use hashbrown::{HashMap, HashSet};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 
 use crate::graph::reachable;
-use crate::uml::NodeKind;
 use crate::uml::model::NodeRef;
 use crate::uml::timed::labels::Meanings;
 use crate::uml::timed::labels::label::Label;
@@ -16,6 +18,7 @@ use crate::uml::timed::labels::remarks::{Gap, Scope};
 use crate::uml::timed::labels::symbols::SymbolId;
 use crate::uml::timed::processes::Processes;
 use crate::uml::timed::signals::Signal;
+use crate::uml::{NodeId, NodeKind};
 
 /// Gaps are given by their indices.
 #[derive(Default)]
@@ -24,6 +27,8 @@ pub(super) struct Dependence {
     pub nodes: HashMap<NodeRef, usize>,
     /// For each activity that depends on a doubt, one such doubt.
     pub activities: HashMap<usize, usize>,
+    /// For each activity with a clock or a variable that is set behind a doubt, one such doubt.
+    pub owners: HashMap<usize, usize>,
     /// The activities that have a gap, or call one that has.
     pub incomplete: Vec<usize>,
 }
@@ -47,6 +52,8 @@ struct Links<'l> {
     signals: &'l [Signal],
     callers: HashMap<usize, Vec<NodeRef>>,
     readers: HashMap<SymbolId, Vec<NodeRef>>,
+    /// The nodes on a loop that has no wait and accepts no signal.
+    restless: HashSet<NodeRef>,
 }
 
 impl Dependence {
@@ -57,11 +64,17 @@ impl Dependence {
         }
         let links = Links::new(processes, meanings, signals);
         let (mut activities, own) = (HashMap::new(), gaps.iter().map(|it| it.at.activity));
+        let mut owners = HashMap::new();
+        let note = |all: &mut HashMap<usize, usize>, activity, gap| {
+            let known = all.entry(activity).or_insert(gap);
+            *known = gap.min(*known);
+        };
         for (at, gap) in links.spread(Gap::is_doubt) {
-            activities
-                .entry(at.activity)
-                .and_modify(|it: &mut usize| *it = gap.min(*it))
-                .or_insert(gap);
+            note(&mut activities, at.activity, gap);
+            let set = links.labels(at).flat_map(Label::assignments);
+            for owner in set.filter_map(|it| meanings.symbols.list[it.symbol].owner) {
+                note(&mut owners, owner, gap);
+            }
         }
         let incomplete = reachable(processes.games.len(), own, |callee, ahead| {
             ahead.extend(
@@ -76,6 +89,7 @@ impl Dependence {
         Self {
             nodes: links.spread(|_| true),
             activities,
+            owners,
             incomplete: incomplete.iter().collect(),
         }
     }
@@ -89,8 +103,10 @@ impl<'l> Links<'l> {
             signals,
             callers: HashMap::new(),
             readers: HashMap::new(),
+            restless: HashSet::new(),
         };
         for (activity, game) in processes.games.iter().enumerate() {
+            links.note_restless_loops(activity);
             for at in game
                 .activity
                 .node_ids()
@@ -105,6 +121,27 @@ impl<'l> Links<'l> {
             }
         }
         links
+    }
+
+    fn note_restless_loops(&mut self, index: usize) {
+        let (activity, labels) = (
+            self.processes.games[index].activity,
+            &self.meanings.labels[index],
+        );
+        let rests = |it: &Label| it.wait.is_some() || it.signals.iter().any(|it| !it.sends);
+        let edges = activity.edges.iter().zip(&labels.edges);
+        let edges = edges
+            .filter(|(edge, label)| !rests(label) && !rests(&labels.nodes[edge.source.index()]));
+        let ends = edges.map(|(edge, _)| (edge.source.index() as u32, edge.target.index() as u32));
+        let graph = DiGraph::<(), ()>::from_edges(ends);
+        let loops = kosaraju_scc(&graph)
+            .into_iter()
+            .filter(|it| it.len() > 1 || graph.contains_edge(it[0], it[0]));
+        (self.restless).extend(
+            loops
+                .flatten()
+                .map(|it| NodeRef::new(index, NodeId::new(it.index()))),
+        );
     }
 
     /// The labels of a node and of the edges out of it.
@@ -133,6 +170,12 @@ impl<'l> Links<'l> {
                 (Reached::Activity(gap.at.activity, false), index)
             }
         }));
+        let mut doubts = self.meanings.remarks.gaps.iter();
+        if let Some(gap) = doubts.position(|it| it.is_doubt() && self.restless.contains(&it.at)) {
+            ahead.extend(
+                (0..self.processes.games.len()).map(|it| (Reached::Activity(it, false), gap)),
+            );
+        }
         let (mut seen, mut nodes) = (HashSet::new(), HashMap::new());
         while let Some((reached, gap)) = ahead.pop_front() {
             if seen.insert(reached) {

@@ -267,7 +267,7 @@ impl Translation {
         let (gaps, subjects) = (&self.remarks.gaps, self.subjects.get(query)?);
         let own = subjects
             .iter()
-            .find_map(|it| self.dependence.activities.get(it));
+            .find_map(|it| (self.dependence.activities.get(it)).or(self.dependence.owners.get(it)));
         let is_general =
             |it: &&Gap| it.scope == Scope::Everything || it.is_doubt() && subjects.is_empty();
         own.map(|&it| &gaps[it])
