@@ -175,7 +175,8 @@ fn parse(path: &Path, mut reader: impl BufRead, notify: Notify<'_>) -> Result<(L
         _ => return fault("this is not a results file of `tazo batch`".to_owned()),
     }
     let (mut lines, mut whole_bytes) = (Lines::new(), text.len() as u64);
-    let mut formulas = HashMap::<_, Vec<String>>::new();
+    // For each model, the formulas of its lines, and whether the last says that it cannot be read.
+    let mut formulas = HashMap::<_, (Vec<String>, bool)>::new();
     for number in 2.. {
         text.clear();
         (reader.read_until(b'\n', &mut text)).map_err(Error::io("read", path))?;
@@ -186,9 +187,9 @@ fn parse(path: &Path, mut reader: impl BufRead, notify: Notify<'_>) -> Result<(L
         match serde_json::from_slice::<Line>(&text) {
             Ok(line) => {
                 let identity = line.record.identity();
-                let known = formulas.entry(identity.subject.clone()).or_default();
-                let is_unread = |formula: &String| formula.is_empty();
-                if is_unread(&identity.formula) || known.first().is_some_and(is_unread) {
+                let is_unread = line.record.is_unread_model();
+                let (known, was_unread) = formulas.entry(identity.subject.clone()).or_default();
+                if std::mem::replace(was_unread, is_unread) || is_unread {
                     for formula in known.drain(..) {
                         let subject = identity.subject.clone();
                         lines.swap_remove(&Identity { subject, formula });

@@ -68,6 +68,9 @@ pub struct Record {
     pub reference: Option<Reference>,
 }
 
+/// How the reason starts where a model can be read, but has no queries.
+pub(crate) const NOTHING_TO_CHECK: &str = "nothing to check";
+
 impl Record {
     /// A record of no process.
     pub(crate) fn bare(subject: &Subject, formula: &str, mut answer: Answer) -> Self {
@@ -80,6 +83,12 @@ impl Record {
             unsaved: None,
             reference: None,
         }
+    }
+
+    /// Whether it stands for all the rows of a model that cannot be read.
+    pub(crate) fn is_unread_model(&self) -> bool {
+        let reason = self.answer.reason.as_deref().unwrap_or_default();
+        self.answer.formula.is_empty() && !reason.starts_with(NOTHING_TO_CHECK)
     }
 
     pub(crate) fn identity(&self) -> Identity {

@@ -79,9 +79,12 @@ impl Sheet {
             let blanks = body[byte as usize..].bytes().take_while(|&b| b == b'\n');
             let line = above + 1 + line as usize + blanks.count();
             let text = &body[byte as usize..records.reader().position().byte() as usize];
-            let further_lines = text.trim_start_matches(['\r', '\n']).lines().skip(1);
             let names_model = |it: &str| !it.contains(' ') && Format::of(Path::new(it)).is_some();
-            if (further_lines.flat_map(|it| it.split(char::from(delimiter)))).any(names_model) {
+            let is_row = |it: &str| {
+                it.contains(char::from(delimiter))
+                    && it.split(char::from(delimiter)).any(names_model)
+            };
+            if text.trim().contains('\n') && record.iter().flat_map(str::lines).any(is_row) {
                 let message = "a quotation mark here opens a cell that takes in the next rows";
                 return Err(fault(line, message));
             }

@@ -19,7 +19,7 @@ use crate::input::expected::Expected;
 use crate::input::manifest::{Entry, Exception, same_formula};
 use crate::listing::{Listing, ModelFiles};
 use crate::process::Limits;
-use crate::record::{Checker, Identity, Reference, Subject};
+use crate::record::{Checker, Identity, NOTHING_TO_CHECK, Reference, Subject};
 
 /// The most models whose queries one process lists.
 const LISTED_TOGETHER: usize = 32;
@@ -161,12 +161,13 @@ fn questions(
     let queries = listing.queries();
     if queries.is_empty() {
         let reason = match entry.checker {
-            Checker::Timed => "nothing to check: a `timed` row needs a query",
+            Checker::Timed => "a `timed` row needs a query",
             Checker::Verify => {
-                "nothing to check: the model has no queries, and no .q file beside it; \
+                "the model has no queries, and no .q file beside it; \
                  --query-file names others"
             }
         };
+        let reason = &format!("{NOTHING_TO_CHECK}: {reason}");
         return Err(Answer::without_search("", Verdict::Unknown, reason).into());
     }
     let model = &sources.models[&entry.path];

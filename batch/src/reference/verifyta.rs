@@ -12,9 +12,7 @@ use crate::record::Reference;
 
 pub(super) fn call(model: &Path, formula: &str, scratch: &Path) -> io::Result<Call> {
     let queries = scratch.join("query.q");
-    // On one line, a comment would take in what follows it.
-    let lines = Vec::from_iter(formula.lines().filter_map(|it| it.split("//").next()));
-    fs::write(&queries, one_line(&lines.join(" ")) + "\n")?;
+    fs::write(&queries, one_line(&without_comments(formula)) + "\n")?;
     let read = |output: &str| {
         let entry = parse(output).into_iter().next()?;
         entry.ended.then_some(entry.reference)
@@ -23,6 +21,21 @@ pub(super) fn call(model: &Path, formula: &str, scratch: &Path) -> io::Result<Ca
         arguments: vec!["-squ".into(), model.into(), queries.into()],
         read: Box::new(read),
     })
+}
+
+/// On one line, a comment could take in what follows it.
+fn without_comments(mut formula: &str) -> String {
+    let mut kept = String::new();
+    while let Some(at) = ["//", "/*"].iter().filter_map(|it| formula.find(it)).min() {
+        let end = if formula[at..].starts_with("//") {
+            "\n"
+        } else {
+            "*/"
+        };
+        kept.extend([&formula[..at], " "]);
+        formula = formula[at + 2..].split_once(end).map_or("", |it| it.1);
+    }
+    kept + formula
 }
 
 /// What a log says of one formula.
@@ -185,6 +198,12 @@ impl Entry {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_comment_takes_no_part_of_a_formula_with_it() {
+        let formula = "/* http://x.org */ E<> a // or /* b\n && n / 2 > 1";
+        assert_eq!(one_line(&without_comments(formula)), "E<> a && n / 2 > 1");
+    }
 
     #[test]
     fn colours_and_no_break_spaces_hide_nothing() {

@@ -256,3 +256,14 @@ fn separate_rows_are_not_taken_from_a_shared_search() {
     let ran = folder.run(&format!("{batch} --separate"));
     assert_eq!(ran.column("rows", "shared"), json!([1, 1]));
 }
+
+#[test]
+fn a_quoted_query_may_take_two_lines_and_its_row_outlasts_one_without_a_query() {
+    let text = "query,model,expected\n\"E<> P.b\n && true\",m.xta,satisfied\n,m.xta,\n";
+    let folder = Folder::with(&[("m.xta", SMALL), ("t.csv", text)]);
+    for is_resumed in [false, true, true] {
+        let ran = folder.run("batch t.csv --results r.jsonl --format json");
+        assert_eq!(ran.column("rows", "result")[0], "match");
+        assert_eq!(ran.column("rows", "resumed")[0], is_resumed);
+    }
+}

@@ -102,7 +102,11 @@ impl Edge {
     /// Takes a guard as users write it.
     pub(super) fn set_guard(&mut self, text: &str) {
         self.guard = bare_guard(&take_stereotypes(text, &mut self.stereotypes));
-        let is_else = |guard: &mut String| guard.eq_ignore_ascii_case("else");
+        let is_else = |guard: &mut String| {
+            ["else", "otherwise", "default"]
+                .iter()
+                .any(|it| guard.eq_ignore_ascii_case(it))
+        };
         self.otherwise |= self.guard.take_if(is_else).is_some();
     }
 

@@ -213,3 +213,18 @@ fn every_tool_gives_the_same_finding() {
         );
     }
 }
+
+#[test]
+fn a_caption_on_one_of_two_branches_is_the_answer_that_the_other_leaves() {
+    for branches in [
+        "if (Order found?) then (continue) / :Update order; / else (no) / :Create order; / endif",
+        "if (Order found?) then (yes) / :Update order; / else (first visit) / :Create order; / endif",
+        "switch (state?) / case (order is bound) / :Update order; / case (default) / :Create order; / endswitch",
+    ] {
+        assert_eq!(
+            findings(&[&format!(":Find order; / {branches}")]),
+            "",
+            "{branches}"
+        );
+    }
+}

@@ -63,12 +63,20 @@ fn an_answer_is_told_from_a_variable_and_from_what_follows_it() {
     for body in [
         "if (k == 1?) then (n++) | :T; | else (m++) | :F; | endif",
         "if (k == 1?) then (no, c++) | :F; | else (yes, d++) | :T; | endif",
-        "if (which?) then ([!y]) | :T; | else ([y]) | :F; | endif",
+        "if (which?) then ([!y]) | :T; | else ([y], c++) | :F; | endif",
         "switch (k) | case (n) | :T; | case (4) | :F; | endswitch",
         "if (n == 1?) then (y) | :T; | else (n) | :F; | endif",
+        "if (which?) then ([y] after 5) | :F; | else ([!y]) | :T; | endif",
+        "if (k == 1?) then (-no-) | :F; | else (-yes-) | :T; | endif",
+        "if (k == 2?) then (нет) | :T; | else (да) | :F; | endif",
+        "if (k == 1?) then | :F; | else (yes) | :T; | endif",
+        "if (k) is (2) then | :F; | else (no) | :T; | endif",
+        "if (k) is (2) then | :F; | else (other) | :T; | endif",
+        "switch (k) | case (1) | :T; | case (default) | :F; | endswitch",
     ] {
         let body = format!(":k = 1, n = 1, y = false; | {body}");
         assert_eq!(ask(&[&body], "E<> A.T"), "yes", "{body}");
+        assert_eq!(ask(&[&body], "E<> A.F"), "no", "{body}");
     }
     let retries = ":k = 1; | repeat | :k++; | repeat while (k >= 3?) is (no, after 5) not (yes)";
     assert_eq!(duration(retries), "[5,5]");
@@ -109,6 +117,16 @@ fn waits_take_their_time() {
         ("-> after 2..5 min;", "[120,300]"),
         ("-> after 30..2 min;", "[30,120]"),
         ("-> after 1/2 h;", "[1800,1800]"),
+        ("-> after 1/4..1/2 h;", "[900,1800]"),
+        ("-> after 60/2/3 s;", "[10,10]"),
+        (
+            "while (true) | -> after 1; | :a; | break | endwhile | -> after 10;",
+            "[11,11]",
+        ),
+        (
+            "switch (event) | case (coin) | :Coin< | case (timeout) | :after 5; <<timeEvent>> | endswitch",
+            "[0,5]",
+        ),
         (":after 2; <<timeEvent>> | :at 9; <<timeEvent>>", "[9,9]"),
         ("-> n = 3; | :a; | -> after n * 2;", "[6,6]"),
         (

@@ -86,6 +86,8 @@ fn a_wait_in_words_for_a_variable_is_a_doubt() {
     }
     for body in [
         ":Wait for paid;",
+        ":Wait for n more customers;",
+        ":time = now();",
         "if (cost?) then (within n) | :c; | else (over) | endif",
     ] {
         assert_eq!(doubts_after_assignments(body), []);

@@ -4,7 +4,7 @@ use super::account::{Account, GuardReading};
 use super::actions::Actions;
 use super::flow;
 use super::objects::{Objects, Thing};
-use super::phrase::{key_of, spelling, words};
+use super::phrase::{spelling, words};
 use super::questions::{self, LastRead};
 use super::reader::Reader;
 use super::remarks::Remarks;
@@ -82,29 +82,37 @@ impl Decision<'_, '_> {
         let answer = |edge: &EdgeId| settings.answer(label(edge)?);
         let is_else = |edge: &EdgeId| match label(edge) {
             None => activity[*edge].otherwise,
-            Some(_) if answer(edge) == Some(false) => question.is_empty(),
-            Some(label) => key_of(label) == "otherwise",
+            Some(_) => answer(edge) == Some(false) && question.is_empty(),
         };
         let (mut own, mut is_answered) = (Vec::new(), false);
         for edge in edges {
-            // Of two branches, one without a label gives the answer that the other leaves.
-            let left = || match edges {
-                [a, b] if label(edge).is_none() => {
-                    let other = if a == edge { b } else { a };
-                    let is_last = activity[*other].otherwise.then_some(true);
-                    answer(other).map(|yes| !yes).or(is_last)
+            // Of two branches, one that says nothing of any object gives the answer that the other leaves.
+            let other = edges
+                .iter()
+                .find(|&it| it != edge)
+                .filter(|_| edges.len() == 2);
+            let left = other.and_then(answer).map(|yes| !yes);
+            let said = match (answer(edge), label(edge)) {
+                _ if is_else(edge) => {
+                    own.push(None);
+                    continue;
                 }
-                _ => None,
+                (Some(yes), _) => Ok(yes),
+                (None, Some(label)) => {
+                    let parsed = self.parse(label, Some(*edge), subject);
+                    left.filter(|_| parsed.objects().is_empty()).ok_or(parsed)
+                }
+                (None, None) => {
+                    let is_first = other.is_some_and(|&it| activity[it].otherwise);
+                    left.or(is_first.then_some(true)).ok_or(Condition::Open)
+                }
             };
-            own.push(match (answer(edge).or_else(left), label(edge)) {
-                _ if is_else(edge) => None,
-                (Some(yes), _) => {
-                    is_answered = true;
-                    Some(if yes { asked.clone() } else { asked.negated() })
-                }
-                (None, Some(label)) => Some(self.parse(label, Some(*edge), subject)),
-                (None, None) => Some(Condition::Open),
-            });
+            is_answered |= said.is_ok();
+            own.push(Some(match said {
+                Ok(true) => asked.clone(),
+                Ok(false) => asked.negated(),
+                Err(condition) => condition,
+            }));
         }
         let others = Condition::Any(own.iter().flatten().cloned().collect());
         if !is_answered && others.objects().is_empty() && !asked.objects().is_empty() {

@@ -82,12 +82,15 @@ impl<'d> Tested<'d> {
 
 /// Whether a branch's label affirms or denies a question.
 pub(super) fn answer(label: &str) -> Option<bool> {
-    let denies = label.trim_start_matches(['[', ' ']).starts_with(['!', '-']);
+    let is_operation =
+        label.starts_with(['!', '-']) || label.contains("++") || label.contains("--");
     match loosely(label).as_str() {
         // `n++` and `!y` are about variables.
-        _ if denies || label.contains("++") || label.contains("--") => None,
-        "yes" | "y" | "true" | "oui" | "ja" | "si" | "sí" | "sim" => Some(true),
-        "no" | "n" | "false" | "non" | "nein" | "nee" | "não" => Some(false),
+        "y" | "n" if is_operation => None,
+        "yes" | "y" | "true" | "oui" | "ja" | "si" | "sí" | "sim" | "tak" | "да" | "是"
+        | "はい" => Some(true),
+        "no" | "n" | "false" | "non" | "nein" | "nee" | "não" | "nie" | "нет" | "否" | "いいえ"
+        | "ng" => Some(false),
         _ => None,
     }
 }

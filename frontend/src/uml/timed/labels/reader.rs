@@ -185,7 +185,8 @@ impl Reader<'_> {
             && !activity[node].name.is_empty()
             && !texts.value_decisions.contains(&node);
         let is_binary = is_asked && edges.len() == 2 && has_else;
-        let mut bare_elses = Vec::new();
+        // After a branch that compares a value, as in `if (mode) is (1)`, the other is for all the rest.
+        let (mut bare_elses, mut has_compared) = (Vec::new(), false);
         for &id in edges {
             let (edge, label) = (&activity[id], &mut labels[id.index()]);
             let [guard, other] = &texts.edges[id.index()];
@@ -203,20 +204,10 @@ impl Reader<'_> {
                             | NodeKind::FlowFinal
                     ),
             };
-            // In `case (n)`, a variable `n` is no denial.
-            let is_name = |text: &str| {
-                self.symbols.meaning(texts.index, &Name::plain(text)) != Meaning::Unknown
-            };
-            let (answer, after_answer) =
-                match (edge.guard.as_deref().filter(|_| is_asked), &guard[..]) {
-                    (Some(text), _) if !is_binary && is_name(text) => (None, &[][..]),
-                    (Some(_), [first, rest @ ..])
-                        if !rest.is_empty() && answer(&first.1).is_some() =>
-                    {
-                        (answer(&first.1), rest)
-                    }
-                    (text, _) => (text.and_then(answer), &[][..]),
-                };
+            let answer_of = |edge| self.answer(edge, is_binary).filter(|_| is_asked);
+            let sibling = edges.iter().find(|&&it| it != id).filter(|_| is_binary);
+            let left_over = sibling.and_then(|&it| answer_of(it)).map(|yes| !yes);
+            let answer = answer_of(id);
             let completed = match &texts.completions[id.index()] {
                 Some(test) if answer.is_none() => {
                     let text = edge.guard.as_deref().unwrap_or_default();
@@ -231,15 +222,19 @@ impl Reader<'_> {
                     question.clone().negated()
                 }
             };
+            let is_rest = is_binary && has_compared && edge.otherwise;
             let mut has_words = false;
-            match answer
-                .map(asked)
-                .or(completed.filter(Condition::is_certain))
-            {
-                Some(condition) => label.tests.push(condition),
-                None => has_words = self.add(label, guard, &place, is_timed)?,
+            match (answer, completed.filter(Condition::is_certain)) {
+                (Some(yes), _) => {
+                    label.tests.extend((yes || !is_rest).then(|| asked(yes)));
+                    self.add(label, guard.get(1..).unwrap_or_default(), &place, is_timed)?;
+                }
+                (None, Some(comparison)) => {
+                    has_compared = true;
+                    label.tests.push(comparison);
+                }
+                (None, None) => has_words = self.add(label, guard, &place, is_timed)?,
             }
-            self.add(label, after_answer, &place, is_timed)?;
             let is_bare = label.tests.is_empty();
             if is_choice
                 && is_bare
@@ -250,8 +245,12 @@ impl Reader<'_> {
                 let message = "`=` assigns, so this branch has no condition; `==` compares";
                 self.remarks.warn(&edge.origin, message);
             }
-            if is_bare && is_binary && (has_words || !edge.otherwise) {
-                label.tests.push(asked(!edge.otherwise));
+            if is_bare && is_rest {
+                bare_elses.push(id);
+            } else if is_bare && is_binary && (has_words || !edge.otherwise) {
+                label
+                    .tests
+                    .push(asked(left_over.unwrap_or(!edge.otherwise)));
             } else if is_bare && edge.otherwise && !has_words {
                 bare_elses.push(id);
             } else if is_choice && (has_words || is_bare && has_else) && !self.is_caption(id) {
@@ -276,6 +275,16 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Whether the guard of an edge starts with yes or no. A variable `y` or `n` is taken for one only
+    /// where it stands alone, on one of two branches.
+    fn answer(&self, edge: EdgeId, is_binary: bool) -> Option<bool> {
+        let (_, first) = self.texts.edges[edge.index()][0].first()?;
+        let is_alone = self.game.activity[edge].guard.as_ref() == Some(first);
+        let is_name =
+            self.symbols.meaning(self.texts.index, &Name::plain(first)) != Meaning::Unknown;
+        answer(first).filter(|_| !is_name || is_binary && is_alone)
+    }
+
     /// Warns of a text on an edge that has no effect, if it may be meant as a delay.
     fn review_caption(&mut self, origin: &Origin, text: &str) {
         let is_telling =
@@ -286,11 +295,15 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether a branch's label only names the signal that it leads to.
+    /// Whether a branch's label only names the signal that it leads to, or calls its wait a timeout.
     fn is_caption(&self, edge: EdgeId) -> bool {
+        let mut clauses = self.texts.edges[edge.index()][1].iter();
         let edge = &self.game.activity[edge];
         let words = loosely(edge.guard.as_deref().unwrap_or_default());
-        matches!(&self.game.activity[edge.target].kind,
+        let is_wait = |it: &(Clause, _)| matches!(it.0, Clause::Wait(_));
+        words == "timeout"
+            && (clauses.any(is_wait) || self.texts.nodes[edge.target.index()].iter().any(is_wait))
+            || matches!(&self.game.activity[edge.target].kind,
             NodeKind::Accept { signals } if signals.iter().any(|signal| loosely(split(signal).0) == words || loosely(signal) == words))
     }
 

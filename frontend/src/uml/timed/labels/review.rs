@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use super::label::Labels;
 use super::passing::split;
 use super::remarks::{Remarks, Scope};
-use super::symbols::{Meaning, Symbols};
+use super::symbols::{Meaning, Symbols, TIME};
 use super::texts::Texts;
 use crate::graph::reachable;
 use crate::ids::IdSet;
@@ -41,7 +41,8 @@ impl Review<'_> {
         }
         // A variable that is given an unread value is unknown. A clock cannot be.
         for (id, name) in &self.texts.unread_writes {
-            if self.symbols.meaning(self.texts.index, name) != Meaning::Unknown {
+            let meaning = self.symbols.meaning(self.texts.index, name);
+            if ![Meaning::Unknown, Meaning::Symbol(TIME)].contains(&meaning) {
                 let message = format!(
                     "this sets `{name}` in a text that is not understood; assign it on its own"
                 );

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tazo_checker::trace::Time;
 
-use super::tokens::{Token, tokens};
+use super::tokens::{Token, is_unit, tokens};
 use crate::uml::timed::slot::Slot;
 
 /// A clause or a query has at most this many tokens, which keeps recursion over it shallow.
@@ -218,9 +218,9 @@ pub(crate) fn awaited_name(text: &str, or_deadline: bool) -> Option<Name> {
         .then_some(())?;
     parser.eat_word(&["for"]);
     let mut name = parser.name()?;
-    // A unit may follow.
-    name.own
-        .truncate(name.own.find(' ').unwrap_or(name.own.len()));
+    if let Some((own, unit)) = name.own.split_once(' ') {
+        name.own = is_unit(&unit.to_lowercase()).then(|| own.to_owned())?;
+    }
     Some(name)
 }
 

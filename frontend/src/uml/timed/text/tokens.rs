@@ -72,7 +72,7 @@ pub(crate) fn tokens(text: &str) -> Vec<(Token<'_>, Range<usize>)> {
     let mut rest = text;
     loop {
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
-        let Some((token, after)) = next(rest) else {
+        let Some((token, after)) = next(rest, found.last().map(|(token, _)| token)) else {
             return found;
         };
         found.push((token, text.len() - rest.len()..text.len() - after.len()));
@@ -80,11 +80,11 @@ pub(crate) fn tokens(text: &str) -> Vec<(Token<'_>, Range<usize>)> {
     }
 }
 
-fn next(text: &str) -> Option<(Token<'_>, &str)> {
+fn next<'t>(text: &'t str, before: Option<&Token>) -> Option<(Token<'t>, &'t str)> {
     let first = text.chars().next()?;
     let after_first = &text[first.len_utf8()..];
     if first.is_ascii_digit() {
-        return Some(number(text));
+        return Some(number(text, before));
     }
     if is_word_char(first) {
         let (word, rest) = split_while(text, is_word_char);
@@ -105,30 +105,53 @@ fn next(text: &str) -> Option<(Token<'_>, &str)> {
     Some(SYMBOLS.iter().find_map(long).unwrap_or(short))
 }
 
-/// A number with its unit. In `1/2 h` and in `2..5 min`, the unit is that of both numbers.
-fn number(text: &str) -> (Token<'_>, &str) {
+/// A number with its unit, given the token before it. In `1/2 h` and in `2..5 min`, the unit is that of both numbers.
+fn number<'t>(text: &'t str, before: Option<&Token>) -> (Token<'t>, &'t str) {
     let (value, rest) = match decimal(text) {
         (Some(value), rest) => (value, rest),
         (None, rest) => return (Token::Stray, rest),
     };
-    if let Some((size, rest)) = unit(rest) {
-        return (Token::Number(value * size), rest);
-    }
-    let then = |separator| {
-        let (other, rest) = decimal(
-            rest.trim_start_matches(' ')
-                .strip_prefix(separator)?
-                .trim_start_matches(' '),
-        );
-        other.zip(unit(rest))
-    };
-    match (then("/"), then("..")) {
-        (Some((divisor, (size, rest))), _) if divisor != 0.into() => {
-            (Token::Number(value / divisor * size), rest)
+    let is_factor = matches!(before, Some(Token::Symbol("*" | "/" | "%")));
+    match unit(rest) {
+        // `n / 2 h` is not meant to divide by two hours.
+        Some((size, rest)) if before == Some(&Token::Symbol("/")) && size != 1.into() => {
+            (Token::Stray, rest)
         }
-        (_, Some((most, (size, _)))) if value <= most => (Token::Number(value * size), rest),
-        _ => (Token::Number(value), rest),
+        Some((size, rest)) => (Token::Number(value * size), rest),
+        None if !is_factor && let Some((time, rest)) = with_later_unit(text) => {
+            (Token::Number(time), rest)
+        }
+        None => (Token::Number(value), rest),
     }
+}
+
+/// A fraction with a unit, or the start of a range whose end has one and is no smaller.
+fn with_later_unit(text: &str) -> Option<(Time, &str)> {
+    let (value, rest) = fraction(text)?;
+    if let Some((size, rest)) = unit(rest) {
+        return Some((value * size, rest));
+    }
+    let (most, after_most) = fraction(beyond("..", rest)?)?;
+    let (size, _) = unit(after_most).filter(|_| value <= most)?;
+    Some((value * size, rest))
+}
+
+/// A decimal, or one over another.
+fn fraction(text: &str) -> Option<(Time, &str)> {
+    let (value, rest) = decimal(text);
+    match beyond("/", rest).map(decimal) {
+        Some((Some(divisor), rest)) if divisor != 0.into() => Some((value? / divisor, rest)),
+        _ => Some((value?, rest)),
+    }
+}
+
+/// What follows a symbol at the start of a text.
+fn beyond<'t>(symbol: &str, text: &'t str) -> Option<&'t str> {
+    Some(
+        text.trim_start_matches(' ')
+            .strip_prefix(symbol)?
+            .trim_start_matches(' '),
+    )
 }
 
 /// The digits at the start of a text, and their value unless they are none or too many.

@@ -52,7 +52,7 @@ struct Links<'l> {
     signals: &'l [Signal],
     callers: HashMap<usize, Vec<NodeRef>>,
     readers: HashMap<SymbolId, Vec<NodeRef>>,
-    /// The nodes on a loop that has no wait and accepts no signal.
+    /// The nodes on a loop that has no wait and accepts no signal, and those of what it calls.
     restless: HashSet<NodeRef>,
 }
 
@@ -119,6 +119,17 @@ impl<'l> Links<'l> {
                     links.readers.entry(symbol).or_default().push(at);
                 }
             }
+        }
+        let mut calls = Vec::from_iter(links.restless.iter().copied());
+        while let Some(call) = calls.pop() {
+            let Some(&callee) = processes.callees.get(&call) else {
+                continue;
+            };
+            let nodes = processes.games[callee]
+                .activity
+                .node_ids()
+                .map(|it| NodeRef::new(callee, it));
+            calls.extend(nodes.filter(|&it| links.restless.insert(it)));
         }
         links
     }

@@ -8,6 +8,7 @@ use crate::uml::readers::plantuml::Result;
 use crate::uml::readers::plantuml::cursor::Cursor;
 use crate::uml::readers::plantuml::lanes::Lanes;
 use crate::uml::readers::plantuml::lines::Line;
+use crate::uml::words::has_effect;
 use crate::uml::{Activity, Node, NodeId, NodeKind, Origin};
 
 const DETACH: [&str; 2] = ["detach", "kill"];
@@ -361,15 +362,21 @@ impl<'a> Builder<'a> {
         let back = self.graph.loose.take();
         self.graph.connect(back, block.head);
         self.graph.subject = Some(decision);
+        let mut arrow = None;
         // An endless loop is drawn by hiding its way out.
         if !(self.skip_if(&["-[hidden]->"], cursor)? && self.skip_if(&DETACH, cursor)?) {
             self.graph.branch(decision, exit, true, origin);
-            // The text of an arrow here belongs to the way out, not to the `break`s.
-            if let Some((arrow, text)) = statement::arrow_ahead(cursor)? {
-                self.graph.label(&text, &cursor.origin(arrow));
-            }
+            arrow = statement::arrow_ahead(cursor)?.map(|(line, text)| (cursor.origin(line), text));
+        }
+        // The text of an arrow here belongs to the way out. A wait or an assignment is for the `break`s too.
+        let shared = arrow.take_if(|(_, text)| has_effect(text));
+        if let Some((origin, text)) = arrow {
+            self.graph.label(&text, &origin);
         }
         self.graph.merge(block.ends, origin);
+        if let Some((origin, text)) = shared {
+            self.graph.label(&text, &origin);
+        }
         Ok(())
     }
 }
