@@ -62,6 +62,8 @@ class Backing(Record):
     """In a batch, whether the proof was checked and accepted."""
     reason: str | None = None
     """Why there is no proof, or why it is not certified."""
+    stopped: Stop | None = None
+    """What ended the check of the proof early, if anything did."""
 
 
 @dataclass(frozen=True, kw_only=True)
