@@ -26,17 +26,23 @@ fn plantuml(bodies: &[&str]) -> String {
 }
 
 fn translate(text: &str, queries: &[&str]) -> Result<Translation, Diagnostic> {
-    let mut options = Options::default();
-    options.queries = queries.iter().map(|&query| query.to_owned()).collect();
-    Translation::new(Diagrams::parse("test", text)?, &options)
+    translate_in(Interleaving::default(), text, queries)
 }
 
 /// With the steps that cannot affect each other in one order, however few they are.
 fn in_one_order(text: &str, queries: &[&str]) -> Translation {
+    translate_in(Interleaving::One, text, queries).unwrap()
+}
+
+fn translate_in(
+    interleaving: Interleaving,
+    text: &str,
+    queries: &[&str],
+) -> Result<Translation, Diagnostic> {
     let mut options = Options::default();
     options.queries = queries.iter().map(|&query| query.to_owned()).collect();
-    options.interleaving = Interleaving::One;
-    Translation::new(Diagrams::parse("test", text).unwrap(), &options).unwrap()
+    options.interleaving = interleaving;
+    Translation::new(Diagrams::parse("test", text)?, &options)
 }
 
 fn options(trace: Option<TraceKind>) -> tazo_checker::Options {
