@@ -75,7 +75,10 @@ impl Lowerer {
             (None, Kind::Integer(domain)) if want != Want::Effects => {
                 Value::Integer(sequence(effects), domain.sort)
             }
-            (None, Kind::Real) => self.opaque([Value::Void(effects)], assignment.target.site),
+            (None, Kind::Real) => {
+                let value = self.opaque([Value::Void(effects)], assignment.target.site);
+                value.double_if(true)
+            }
             (None, _) => Value::Void(effects),
         })
     }

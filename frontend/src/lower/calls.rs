@@ -91,7 +91,7 @@ impl Lowerer {
                 function.sort(),
                 site,
             ),
-            false => self.opaque(values, site),
+            false => (self.opaque(values, site)).double_if(function.sort().is_none()),
         }))
     }
 
@@ -222,6 +222,7 @@ impl Lowerer {
                 return Ok(Value::Opaque(Box::new(Opaque {
                     refusal: refusal.clone(),
                     effects: parts,
+                    is_double: matches!(function.result.kind, Kind::Real),
                     constant: None,
                     computation: None,
                 })));
@@ -257,7 +258,10 @@ impl Lowerer {
                 };
                 self.temporary(ty, result.into(), site).map(Value::from)
             }
-            _ => Ok(self.opaque([Value::Integer(call, Sort::Number)], site)),
+            _ => {
+                let value = self.opaque([Value::Integer(call, Sort::Number)], site);
+                Ok(value.double_if(matches!(ty.kind, Kind::Real)))
+            }
         }
     }
 

@@ -47,8 +47,9 @@ impl Lowerer {
             let again = self.value(test)?;
             return self.choose_formula([condition, again], a, b, sites);
         }
+        let is_double = a.is_double() || b.is_double();
         if self.side_effects(a).is_empty() && self.side_effects(b).is_empty() {
-            return Ok(self.opaque([condition], site));
+            return Ok(self.opaque([condition], site).double_if(is_double));
         }
         self.number(condition, test.site)
             .map(|stand_in| Value::Integer(stand_in, Sort::Number))
@@ -117,18 +118,10 @@ impl Lowerer {
         })
     }
 
-    /// The side that a constant condition chooses. An integer is a double if the other side is sure to be one:
-    /// an integer that comes of doubles is opaque too, where it is not worked out.
+    /// The side that a constant condition chooses. An integer is a double if the other side is one.
     fn promoted(&self, chosen: Value, other: &Value, site: Site) -> Value {
-        fn is_double(value: &Value) -> bool {
-            match value {
-                Value::Opaque(it) => it.constant.is_some() || it.computation.is_some(),
-                Value::Choice(choice) => is_double(&choice.1) || is_double(&choice.2),
-                _ => false,
-            }
-        }
         match chosen {
-            chosen if !is_double(other) => chosen,
+            chosen if !other.is_double() => chosen,
             Value::Integer(Expr::Constant(value), _) => self.real(Some(value.into()), site),
             chosen @ Value::Integer(..) => {
                 Value::Choice(Box::new((Expr::Constant(1), chosen.clone(), chosen)))

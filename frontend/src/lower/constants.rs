@@ -68,7 +68,8 @@ impl Lowerer {
     /// A double that reads no state, with its value unless that is random.
     fn constant_real(&mut self, value: Value, site: Site) -> Result<Value> {
         let Some(computation) = self.computation([&value], site) else {
-            return Ok(self.opaque([value], site));
+            let is_double = value.is_double();
+            return Ok(self.opaque([value], site).double_if(is_double));
         };
         let operands = computation.operands.iter().map(|it| self.evaluate(it));
         let operands = operands.collect::<Result<Vec<_>>>()?;

@@ -208,7 +208,7 @@ impl Lowerer {
                 Expr::Equal(left, right, a.ty.size()[INTEGERS]),
                 Sort::Boolean,
             ),
-            None => self.real(None, sites.whole),
+            None => self.opaque([], sites.whole),
         })
     }
 

@@ -52,7 +52,8 @@ impl Lowerer {
                 if domain.count() > MAX_INSTRUCTIONS
                     || self.computation([&value], site).is_none() =>
             {
-                return Ok(self.opaque([value], site));
+                let is_double = quantifier == Quantifier::Sum && value.is_double();
+                return Ok(self.opaque([value], site).double_if(is_double));
             }
             Err(error) if error.cause != Cause::NotConstant => return Err(error),
             _ => self.roll_back(savepoint),

@@ -32,6 +32,22 @@ impl Value {
         }
     }
 
+    pub fn is_double(&self) -> bool {
+        match self {
+            Self::Opaque(opaque) => opaque.is_double,
+            Self::Choice(choice) => choice.1.is_double() || choice.2.is_double(),
+            _ => false,
+        }
+    }
+
+    /// Says whether an opaque value is a double.
+    pub fn double_if(mut self, is_double: bool) -> Self {
+        if let Self::Opaque(opaque) = &mut self {
+            opaque.is_double = is_double;
+        }
+        self
+    }
+
     pub fn real_constant(&self) -> Option<f64> {
         match self {
             Self::Integer(Expr::Constant(value), sort) if sort.is_numeric() => {
@@ -54,6 +70,7 @@ impl Lowerer {
         Value::Opaque(Box::new(Opaque {
             refusal: self.floating(site),
             effects: Vec::new(),
+            is_double: true,
             constant,
             computation: None,
         }))
@@ -83,6 +100,7 @@ impl Lowerer {
         Value::Opaque(Box::new(Opaque {
             refusal: refusal.unwrap_or_else(|| self.complain(Cause::Unsupported, site, complaint)),
             effects,
+            is_double: false,
             constant: None,
             computation: None,
         }))
@@ -124,7 +142,10 @@ impl Lowerer {
         site: Site,
     ) -> Value {
         let computation = self.computation(&arguments, site);
-        let unknown = self.opaque(arguments, site);
+        let is_double = sort.is_none()
+            && (matches!(instruction, Instruction::BuiltIn(_))
+                || arguments.iter().any(Value::is_double));
+        let unknown = self.opaque(arguments, site).double_if(is_double);
         match computation {
             Some(computation) => self.computed(computation.then(instruction), sort, unknown, site),
             None => unknown,

@@ -39,6 +39,8 @@ pub(super) struct Opaque {
     pub refusal: Error,
     /// What computing it does to integers and clocks.
     pub effects: Vec<Expr>,
+    /// An integer or a truth value that comes of doubles is opaque too, but no double.
+    pub is_double: bool,
     /// The value of a constant double.
     pub constant: Option<f64>,
     /// How a double that is not constant follows from integers, if it does.

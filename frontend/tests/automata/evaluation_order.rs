@@ -53,6 +53,12 @@ fn a_choice_between_an_integer_and_a_double_is_a_double() {
         "yes ? 1 : 2.0",
         "!YES ? 2.0 : 1",
         "YES ? b + 1 : 2.0",
+        "YES ? 1 : z",
+        "YES ? 1 : -z + 1",
+        "YES ? 1 : random(2)",
+        "YES ? 1 : sqrt(fint(z))",
+        "YES ? 1 : (z < 1 ? 1 : z)",
+        "YES ? 1 : sum (i : int[0, 1]) z",
     ] {
         check(&format!("r = fint(({choice}) / 2 * 10)"), "r", &[5]);
     }
@@ -67,6 +73,8 @@ fn an_integer_that_comes_of_doubles_stays_an_integer_in_a_choice() {
         "fint(b * 1.5) + 1",
         "-fint(b * 1.5)",
         "tenths(4)",
+        "fint(z) + 1",
+        "z < 1",
         "b / 2.0 < 1",
     ] {
         check(
