@@ -15,6 +15,7 @@ use tazo_support::order::InOrder;
 use tazo_support::usage;
 
 use crate::args::SearchArgs;
+use crate::interrupt;
 use crate::output::{self, OutputFile, Outputs};
 use crate::progress::{self, Line};
 use crate::verifyta::{self, Version};
@@ -157,7 +158,10 @@ fn verify(args: &Args) -> Result<Status> {
             false => progress::shown_beside(&session, search)?,
         }
     }
-    Ok(status)
+    Ok(match status {
+        Status::Success if interrupt::requested() => Status::Undecided,
+        status => status,
+    })
 }
 
 fn show_trace(

@@ -142,3 +142,17 @@ fn a_link_of_that_name_acts_as_verifyta() {
     let ran = Ran::from(link.arg("-v").output().unwrap()).exits(0);
     ran.prints("tazo ").prints(" UPPAAL 5.");
 }
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_is_no_success() {
+    use std::io::{BufRead, BufReader};
+
+    let queries = "E<> P.s\nE<> false\n";
+    let folder = Folder::with(&[("m.xta", &crate::slow()), ("m.q", queries)]);
+    let mut child = folder.command("verifyta m.xta m.q").spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("Formula is satisfied")));
+    crate::interrupt(child).exits(3);
+    assert!(lines.any(|line| line.unwrap().contains("Formula MAY be satisfied")));
+}
