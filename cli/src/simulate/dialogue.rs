@@ -131,14 +131,16 @@ impl<'r, 'a> Dialogue<'r, 'a> {
                     count()?
                 };
                 let kept = self.marks.len().saturating_sub(undone);
-                if let Some(steps) = self.marks.drain(kept..).next() {
-                    self.run.truncate(steps);
-                }
+                let steps = self.marks.drain(kept..).next();
+                self.run
+                    .truncate(steps.unwrap_or(self.run.simulation.steps().len()));
                 return self.menu();
             }
             _ => {}
         }
         let before = self.run.simulation.steps().len();
+        // Whatever ended the run before no longer does.
+        self.run.truncate(before);
         let moved = match command {
             "wait" | "w" => self.wait(argument),
             "go" | "g" => self.go(),
@@ -251,7 +253,6 @@ impl<'r, 'a> Dialogue<'r, 'a> {
                 .iter()
                 .any(|it| edges.contains(&(it.process, it.edge)))
         };
-        self.run.truncate(self.run.simulation.steps().len());
         match self.run.simulation.seek(&enters, &self.options) {
             Ok(true) => Ok(()),
             Ok(false) => Err(Complaint(format!("no run from here enters {shown}"))),

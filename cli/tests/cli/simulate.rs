@@ -99,3 +99,17 @@ fn a_line_past_the_limit_ends_a_dialogue() {
         "0"
     );
 }
+
+#[test]
+fn a_run_that_goes_on_forgets_the_action_that_failed() {
+    let model = "int[0, 1] n; clock x; process P() { state a, b, c; init a;
+        trans a -> b { guard x <= 2; assign n = 5; }, a -> c { guard x >= 5; }, c -> c {}; } system P;";
+    let folder = Folder::with(&[("m.xta", model)]);
+    for commands in [
+        "1\nwait 3\ntrace\n",
+        "1\nback\ntrace\n",
+        "random\n2\ntrace\n",
+    ] {
+        typing(&folder, "m.xta --seed 0", commands).prints("the run could go on");
+    }
+}
