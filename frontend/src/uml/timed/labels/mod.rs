@@ -1,6 +1,7 @@
 //! The meaning of the texts in timed activities: clocks and variables, tests, waits, assignments
 //! and the values that are passed on.
 
+mod branches;
 pub(super) mod condition;
 mod decisions;
 pub(super) mod label;

@@ -1,9 +1,8 @@
 //! Gives the parsed texts of an activity their meaning as labels.
 
 use super::condition::{Amount, ClockTest, Condition, Data};
-use super::decisions::answer;
 use super::label::{Effect, Label, Labels, SignalUse, Transfer, Wait};
-use super::passing::{SignalName, SignalText, WILDCARD, split};
+use super::passing::{SignalName, SignalText, WILDCARD};
 use super::remarks::{Remarks, Scope};
 use super::resolve::{Resolver, Scale, Value};
 use super::symbols::{Meaning, Sort, SymbolId, Symbols, TIME};
@@ -12,11 +11,11 @@ use crate::uml::model::NodeRef;
 use crate::uml::semantics::TokenGame;
 use crate::uml::timed::slot::Slot;
 use crate::uml::timed::text::message::Datum;
-use crate::uml::timed::text::syntax::{Clause, Delay, Expr, Name, loosely};
+use crate::uml::timed::text::syntax::{Clause, Delay, Expr, Name};
 use crate::uml::timed::text::timing::has_time;
 use crate::uml::timed::text::tokens::{Token, tokens};
 use crate::uml::timed::types::Types;
-use crate::uml::{EdgeId, NodeId, NodeKind, Origin};
+use crate::uml::{NodeId, NodeKind, Origin};
 use crate::{Diagnostic, DiagnosticKind};
 
 pub(crate) struct Reader<'r> {
@@ -30,14 +29,14 @@ pub(crate) struct Reader<'r> {
 }
 
 /// Where a text is written.
-struct Place<'p> {
+pub(super) struct Place<'p> {
     /// The node that it is on, or that its edge leaves.
-    node: NodeId,
-    origin: &'p Origin,
+    pub node: NodeId,
+    pub origin: &'p Origin,
     /// Whether `within 5` here can only mean that the next action comes by then.
-    allows_deadline: bool,
+    pub allows_deadline: bool,
     /// The text is on one of several branches.
-    is_choice: bool,
+    pub is_choice: bool,
 }
 
 impl Reader<'_> {
@@ -168,147 +167,8 @@ impl Reader<'_> {
         NodeRef::new(self.texts.index, place.node)
     }
 
-    /// Reads the edges out of a node.
-    fn branches(&mut self, node: NodeId, labels: &mut [Label]) -> Result<(), Diagnostic> {
-        let (texts, activity, edges) = (self.texts, self.game.activity, self.game.outgoing(node));
-        let origin = &activity[node].origin;
-        let is_choice = edges.len() > 1 && !self.game.is_fork(node);
-        let question = match &texts.questions[node.index()] {
-            Some(question) => {
-                self.resolve(origin, &activity[node].name, |it| it.condition(question))?
-            }
-            None => Condition::Unknown,
-        };
-        // `if`, `while` and `repeat` have one branch for the question, and one for its denial.
-        let has_else = edges.iter().any(|&edge| activity[edge].otherwise);
-        let is_asked = activity[node].kind == NodeKind::Decision
-            && !activity[node].name.is_empty()
-            && !texts.value_decisions.contains(&node);
-        let is_binary = is_asked && edges.len() == 2 && has_else;
-        // After a branch that compares a value, as in `if (mode) is (1)`, the other is for all the rest.
-        let (mut bare_elses, mut has_compared) = (Vec::new(), false);
-        for &id in edges {
-            let (edge, label) = (&activity[id], &mut labels[id.index()]);
-            let [guard, other] = &texts.edges[id.index()];
-            let is_timed = edge.stereotypes.has("TimedGuard");
-            let place = Place {
-                node,
-                origin: &edge.origin,
-                is_choice,
-                allows_deadline: !is_choice
-                    && matches!(
-                        activity[edge.target].kind,
-                        NodeKind::Action
-                            | NodeKind::Send { .. }
-                            | NodeKind::Final
-                            | NodeKind::FlowFinal
-                    ),
-            };
-            let answer_of = |edge| self.answer(edge, is_binary).filter(|_| is_asked);
-            let sibling = edges.iter().find(|&&it| it != id).filter(|_| is_binary);
-            let left_over = sibling.and_then(|&it| answer_of(it)).map(|yes| !yes);
-            let answer = answer_of(id);
-            let completed = match &texts.completions[id.index()] {
-                Some(test) if answer.is_none() => {
-                    let text = edge.guard.as_deref().unwrap_or_default();
-                    Some(self.resolve(&edge.origin, text, |it| it.condition(test))?)
-                }
-                _ => None,
-            };
-            let asked = |holds| {
-                if holds {
-                    question.clone()
-                } else {
-                    question.clone().negated()
-                }
-            };
-            let is_rest = is_binary && has_compared && edge.otherwise;
-            let mut has_words = false;
-            match (answer, completed.filter(Condition::is_certain)) {
-                (Some(yes), _) => {
-                    label.tests.extend((yes || !is_rest).then(|| asked(yes)));
-                    self.add(label, guard.get(1..).unwrap_or_default(), &place, is_timed)?;
-                }
-                (None, Some(comparison)) => {
-                    has_compared = true;
-                    label.tests.push(comparison);
-                }
-                (None, None) => has_words = self.add(label, guard, &place, is_timed)?,
-            }
-            let is_bare = label.tests.is_empty();
-            if is_choice
-                && is_bare
-                && label.wait.is_none()
-                && !label.effects.is_empty()
-                && !is_asked
-            {
-                let message = "`=` assigns, so this branch has no condition; `==` compares";
-                self.remarks.warn(&edge.origin, message);
-            }
-            if is_bare && is_rest {
-                bare_elses.push(id);
-            } else if is_bare && is_binary && (has_words || !edge.otherwise) {
-                label
-                    .tests
-                    .push(asked(left_over.unwrap_or(!edge.otherwise)));
-            } else if is_bare && edge.otherwise && !has_words {
-                bare_elses.push(id);
-            } else if is_choice && (has_words || is_bare && has_else) && !self.is_caption(id) {
-                label.tests.push(Condition::Unknown);
-            }
-            for clause in other.chunks(1) {
-                let gaps = self.remarks.gaps.len();
-                if self.add(label, clause, &place, is_timed)? && self.remarks.gaps.len() == gaps {
-                    self.review_caption(&edge.origin, &clause[0].1);
-                }
-            }
-        }
-        let others = edges.iter().filter(|edge| !bare_elses.contains(edge));
-        let others = Condition::Any(
-            others
-                .map(|edge| labels[edge.index()].condition())
-                .collect(),
-        );
-        for edge in bare_elses.iter().filter(|_| is_choice) {
-            labels[edge.index()].tests.push(others.clone().negated());
-        }
-        Ok(())
-    }
-
-    /// Whether the guard of an edge starts with yes or no. A variable `y` or `n` is taken for one only
-    /// where it stands alone, on one of two branches.
-    fn answer(&self, edge: EdgeId, is_binary: bool) -> Option<bool> {
-        let (_, first) = self.texts.edges[edge.index()][0].first()?;
-        let is_alone = self.game.activity[edge].guard.as_ref() == Some(first);
-        let is_name =
-            self.symbols.meaning(self.texts.index, &Name::plain(first)) != Meaning::Unknown;
-        answer(first).filter(|_| !is_name || is_binary && is_alone)
-    }
-
-    /// Warns of a text on an edge that has no effect, if it may be meant as a delay.
-    fn review_caption(&mut self, origin: &Origin, text: &str) {
-        let is_telling =
-            |token: &Token| matches!(token, Token::Number(_) | Token::Symbol("after" | "when"));
-        if tokens(text).iter().any(|it| is_telling(&it.0)) {
-            let message = format!("`{text}` is read as a caption; a delay is written `after 5`");
-            self.remarks.warn(origin, message);
-        }
-    }
-
-    /// Whether a branch's label only names the signal that it leads to, or calls its wait a timeout.
-    fn is_caption(&self, edge: EdgeId) -> bool {
-        let mut clauses = self.texts.edges[edge.index()][1].iter();
-        let edge = &self.game.activity[edge];
-        let words = loosely(edge.guard.as_deref().unwrap_or_default());
-        let is_wait = |it: &(Clause, _)| matches!(it.0, Clause::Wait(_));
-        words == "timeout"
-            && (clauses.any(is_wait) || self.texts.nodes[edge.target.index()].iter().any(is_wait))
-            || matches!(&self.game.activity[edge.target].kind,
-            NodeKind::Accept { signals } if signals.iter().any(|signal| loosely(split(signal).0) == words || loosely(signal) == words))
-    }
-
     /// Adds clauses to a label. Tells whether any is only words.
-    fn add(
+    pub(super) fn add(
         &mut self,
         label: &mut Label,
         clauses: &[(Clause, String)],
@@ -471,7 +331,7 @@ impl Reader<'_> {
         Ok(true)
     }
 
-    fn resolve<T>(
+    pub(super) fn resolve<T>(
         &mut self,
         origin: &Origin,
         text: &str,
