@@ -501,3 +501,40 @@ fn a_filled_diamond_marks_a_whole() {
         );
     }
 }
+
+#[test]
+fn a_wait_beside_no_arrow_is_kept_as_a_note() {
+    let drawing = two_boxes()
+        .chain(&["a", "b"])
+        .shape("t", TEXT, "after 5", [300, 200, 60, 20]);
+    assert_eq!(activity(drawing, &["only a note"]).notes[0].text, "after 5");
+}
+
+#[test]
+fn a_square_box_with_an_assignment_is_an_action() {
+    let drawing =
+        (two_boxes().shape("c", "html=1;", "i++", [0, 200, 100, 40])).chain(&["a", "c", "b"]);
+    assert_eq!(kind_of(&activity(drawing, &[]), "i++"), &NodeKind::Action);
+}
+
+#[test]
+fn a_lettered_circle_without_a_counterpart_is_no_end() {
+    let drawing =
+        (two_boxes().shape("c", "ellipse;", "A", [35, 400, 30, 30])).chain(&["a", "b", "c"]);
+    activity(drawing, &["connector without a single counterpart"]);
+}
+
+#[test]
+fn an_arrow_off_or_into_another_is_a_doubt_where_that_matters() {
+    let off = (two_boxes().arrow("a", "b", "[ready]").action("c", 300, 200)).line(
+        [At(50, 220), On("c")],
+        "",
+        "",
+    );
+    activity(off, &["may share another's text"]);
+    let into = (two_boxes().shape("j", "shape=line;", "", [0, 250, 100, 10]))
+        .chain(&["a", "j", "b"])
+        .action("c", 300, 180)
+        .line([On("c"), At(50, 200)], "", "");
+    activity(into, &["may merge with another"]);
+}

@@ -99,17 +99,26 @@ fn add_arrow(page: &mut Page, drawing: &Drawing, link: &Link, roles: &[Role]) {
         Role::Shape(shape) => Some(shape),
         _ => None,
     };
+    let texts: Vec<_> = lines().flat_map(|line| line.texts.clone()).collect();
+    let [left, entered] = link.trunks.map(|it| it.map(|line| &drawing.lines[line]));
+    let is_to_bar = link.ends[1].is_some_and(|it| drawing.vertices[it].form == Form::Bar);
     let arrow = Arrow {
         ends: link.ends.map(shape),
-        texts: lines().flat_map(|line| line.texts.clone()).collect(),
         unsupported: match link.heads {
             0 => Some("line without a head"),
             1 if first.style.shape() == "lean_mapping.electronic_info_flow_edge" => {
                 Some("interrupting edge")
             }
+            1 if entered.is_some() && is_to_bar => {
+                Some("arrow that may merge with another, or join it")
+            }
+            1 if texts.is_empty() && left.is_some_and(|it| !it.texts.is_empty()) => {
+                Some("arrow that may share another's text")
+            }
             1 => None,
             _ => Some("arrow with two heads"),
         },
+        texts,
         route: lines().flat_map(|line| line.route.clone()).collect(),
         origin: first.origin.clone(),
         ..Arrow::default()

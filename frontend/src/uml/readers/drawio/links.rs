@@ -27,6 +27,8 @@ pub(super) struct Link {
     pub ends: [Option<usize>; 2],
     /// The lines that are its own, in order. A link that runs into another shares no more.
     pub lines: Vec<usize>,
+    /// The lines of other arrows that it branches off and runs into.
+    pub trunks: [Option<usize>; 2],
     /// How many heads it has.
     pub heads: usize,
 }
@@ -70,9 +72,12 @@ impl Drawing<'_> {
             End::Vertex(vertex) => Some(vertex),
             _ => None,
         };
+        let lines: Vec<_> = pieces.take(PIECES).collect();
+        let trunk = |end| self.follow(first, end).find(|it| !lines.contains(it));
         Link {
             ends: [end(TAIL), end(HEAD)],
-            lines: pieces.take(PIECES).collect(),
+            trunks: [trunk(TAIL), trunk(HEAD)],
+            lines,
             heads: onwards().max().unwrap_or_default(),
         }
     }

@@ -85,6 +85,9 @@ fn read_page(
     match kind {
         Kind::Activity => {
             flow::fill(&mut page, &drawing, &links, false);
+            if frames(&drawing).count() > 1 {
+                page.warn(&origin, SEVERAL_FRAMES);
+            }
             page.name = names.activity(Some(without_keyword(&title)))?;
             return page.add_activity(into);
         }
@@ -105,17 +108,25 @@ fn read_page(
     Ok(())
 }
 
+const SEVERAL_FRAMES: &str = "this page has several frames, and is read as one activity; give \
+                              each diagram a page of its own";
 const OTHER_DIAGRAM: &str = "this is no activity, state or class diagram, so it is skipped";
 const LIKELY_MACHINE: &str = "most arrows name an event, so this is read as a state machine; to \
                               settle it, start the page's name with `stm` or `act`";
 
+/// The titles of the frames that hold shapes.
+fn frames<'d>(drawing: &'d Drawing) -> impl Iterator<Item = &'d str> {
+    let wholes = drawing.wholes().map(|(_, it)| it);
+    wholes
+        .filter(|it| it.form == Form::Frame && it.is_container)
+        .map(|it| it.text.as_str())
+}
+
 /// The title of the frame around a diagram, if a page has just one.
 fn frame_title(drawing: &Drawing) -> Option<String> {
-    let mut frames = drawing
-        .wholes()
-        .filter(|(_, it)| it.form == Form::Frame && it.is_container);
-    let (_, frame) = frames.next().filter(|_| frames.next().is_none())?;
-    non_empty(one_line(&frame.text))
+    let mut titles = frames(drawing);
+    let title = titles.next().filter(|_| titles.next().is_none())?;
+    non_empty(one_line(title))
 }
 
 /// The name in a title such as `act Lend`, or SysML's `act [Activity] Lend`.

@@ -6,7 +6,7 @@ use super::drawing::{Drawing, Vertex};
 use super::form::Form;
 use crate::uml::NodeKind;
 use crate::uml::readers::page::{Degree, Shape, quoted, unsupported};
-use crate::uml::words::{object, one_line, time_event};
+use crate::uml::words::{has_effect, object, one_line, time_event};
 
 const STARTS: &[&str] = &["start", "begin", "initial"];
 const ENDS: &[&str] = &["end", "stop", "finish", "final"];
@@ -40,7 +40,7 @@ impl Habits {
         if !joined().any(|(_, vertex)| vertex.form.is_box()) {
             steps.extend([Form::Ellipse, Form::Terminator]);
         }
-        let is_noun = |it: &Vertex| is_typed(&it.text) || !it.text.contains(char::is_whitespace);
+        let is_noun = |it: &Vertex| is_typed(&it.text) || is_word(&it.text);
         let mut letters = HashMap::new();
         for vertex in of_form(Form::Ellipse).filter(|it| is_letter(it)) {
             *letters.entry(vertex.text.clone()).or_default() += 1;
@@ -49,7 +49,8 @@ impl Habits {
             is_machine,
             steps,
             squares_are_objects: of_form(Form::Square).all(is_noun)
-                && of_form(Form::Square).count() <= of_form(Form::Rounded).count(),
+                && of_form(Form::Square).count()
+                    <= of_form(Form::Rounded).filter(|it| !is_mark(it)).count(),
             letters,
         }
     }
@@ -63,7 +64,11 @@ impl Habits {
         let origin = vertex.origin.clone();
         let mut shape = Shape::new(NodeKind::Action, self.title(vertex), vertex.bounds, origin);
         shape.is_connector = vertex.form == Form::Connector
-            || vertex.form == Form::Ellipse && self.letters.get(&vertex.text) > Some(&1);
+            || vertex.form == Form::Ellipse && self.letters.get(&vertex.text) > Some(&1)
+            || vertex.form == Form::Ellipse
+                && degree.outgoing == 0
+                && !self.steps.contains(&vertex.form)
+                && is_page_link(vertex);
         shape.is_connector &= !self.is_machine;
         let node = &mut shape.node;
         node.kind = match vertex.form {
@@ -138,7 +143,7 @@ impl Habits {
             _ if self.is_machine => false,
             Form::Data => true,
             Form::Square => self.squares_are_objects || is_declared(),
-            Form::Text => is_declared() || !vertex.text.contains(char::is_whitespace),
+            Form::Text => is_declared() || is_word(&vertex.text),
             _ => false,
         }
     }
@@ -155,14 +160,23 @@ fn is_one_of(vertex: &Vertex, words: &[&str]) -> bool {
         .any(|word| vertex.text.eq_ignore_ascii_case(word))
 }
 
+/// Whether a text is one word, and no assignment such as `i++`.
+fn is_word(text: &str) -> bool {
+    !text.contains(char::is_whitespace) && !has_effect(text)
+}
+
 fn is_letter(vertex: &Vertex) -> bool {
     vertex.text.chars().count() <= CONNECTOR
+}
+
+/// Whether a shape has one letter or digit that does not abbreviate an end.
+fn is_page_link(vertex: &Vertex) -> bool {
+    matches!(vertex.text.as_bytes(), [it] if it.is_ascii_alphanumeric() && !b"EFSXefsx".contains(it))
 }
 
 /// Whether a text is `name : Class` or `name [state]`, with at most one word for each name.
 fn is_typed(text: &str) -> bool {
     let (name, kind) = object(&one_line(text));
-    let is_word = |name: &str| !name.contains(' ');
     match kind {
         NodeKind::Object {
             class: Some(class), ..

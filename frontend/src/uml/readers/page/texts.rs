@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::{Arrow, Degree, Nearby, Page, Routes, Text, quoted};
-use crate::uml::words::{after_prefix, one_line};
+use crate::uml::words::{after_prefix, has_effect, one_line};
 use crate::uml::{Bounds, NodeKind};
 
 /// How far a guard may stand from its branch, or a question from its diamond, in pixels.
@@ -101,7 +101,15 @@ impl Page {
         let mut pairing = Pairing::nearest_first(&self.texts, &choices);
         self.prefer_bare_branches(&mut pairing, &choices);
         let texts = std::mem::take(&mut self.texts);
-        for (Text { note, .. }, chosen) in texts.into_iter().zip(pairing.chosen) {
+        for (
+            Text {
+                note,
+                bounds,
+                anchors,
+            },
+            chosen,
+        ) in texts.into_iter().zip(pairing.chosen)
+        {
             let text = quoted(&note.text);
             match chosen {
                 Some((Place::Diamond(shape), _)) => {
@@ -119,6 +127,18 @@ impl Page {
                 None if is_answer(&note.text) => {
                     let fault = format!("{text} is beside no arrow that lacks a guard");
                     self.warn(&note.origin, format!("{fault}, so it is skipped"));
+                }
+                None if has_effect(&note.text) => {
+                    let fault = format!("{text} is beside no arrow that lacks a text");
+                    self.warn(
+                        &note.origin,
+                        format!("{fault}, so it is only a note; type it on its arrow"),
+                    );
+                    self.notes.push(Text {
+                        note,
+                        bounds,
+                        anchors,
+                    });
                 }
                 None => {}
             }
