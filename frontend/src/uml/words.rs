@@ -86,6 +86,9 @@ pub(super) fn bare_guard(text: &str) -> Option<String> {
     non_empty(bracketed(&text).unwrap_or(&text).to_owned())
 }
 
+/// The stereotype of an object node that keeps what it gets, and gives out copies.
+pub(super) const DATA_STORE: &str = "datastore";
+
 /// Whether a text assigns or waits, and so is more than a condition.
 pub(super) fn has_effect(text: &str) -> bool {
     let assigns = |(at, _)| {

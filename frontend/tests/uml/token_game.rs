@@ -7,11 +7,18 @@ use tazo_frontend::uml::{Diagrams, Finding};
 
 /// An activity in XMI. A node is `id:Type`, named by its id with spaces for underscores. An edge is
 /// `a>b` for a control flow or `a=b` for an object flow, and may end in `?guard` or `#name`.
+/// A node may end in `:p,q?` for its input pins, where `q` is optional, or in `#body`.
 fn activity(items: &str) -> Diagrams {
     let item = |item: &str| {
         if let Some((id, kind)) = item.split_once(':') {
             let name = id.replace('_', " ");
-            return format!(r#"<node xmi:type="uml:{kind}" xmi:id="{id}" name="{name}"/>"#);
+            let (kind, body) = kind.split_once('#').unwrap_or((kind, ""));
+            let (kind, pins) = kind.split_once(':').unwrap_or((kind, ""));
+            let pins = String::from_iter(pins.split_terminator(',').map(pin));
+            let body = body.replace('_', " ");
+            return format!(
+                r#"<node xmi:type="uml:{kind}" xmi:id="{id}" name="{name}" body="{body}">{pins}</node>"#
+            );
         }
         let (item, name) = item.split_once('#').unwrap_or((item, ""));
         let (ends, guard) = item.split_once('?').unwrap_or((item, ""));
@@ -32,6 +39,20 @@ fn activity(items: &str) -> Diagrams {
     let items = String::from_iter(items.split_whitespace().map(item));
     let text = format!(r#"<uml:Activity xmlns:xmi="x" name="A">{items}</uml:Activity>"#);
     Diagrams::parse("a.uml", text).unwrap()
+}
+
+fn pin(item: &str) -> String {
+    let (id, least) = item.strip_suffix('?').map_or((item, 1), |id| (id, 0));
+    let bound = format!(r#"<lowerValue xmi:type="uml:LiteralInteger" value="{least}"/>"#);
+    format!(r#"<inputValue xmi:type="uml:InputPin" xmi:id="{id}">{bound}</inputValue>"#)
+}
+
+/// Why the timed check is not certain.
+fn doubts(items: &str) -> String {
+    let mut translation = Translation::new(activity(items), &Default::default()).unwrap();
+    let report = translation.check_with(&Options::default()).unwrap();
+    assert!(report.findings.is_empty());
+    String::from_iter(translation.doubts().iter().map(ToString::to_string))
 }
 
 /// The findings of the CRUD check and of the timed check, as `kind node`.
@@ -155,4 +176,51 @@ fn only_a_use_case_joins_parallel_control_flows_at_an_action() {
 fn only_a_timed_activity_forks_along_guards_that_wait() {
     let items = format!("i:InitialNode s:OpaqueAction {JOINED} i>s s>a?after_1 s>b?after_2");
     assert_eq!(findings(&items), ["stuck j, unreachable z", ""]);
+}
+
+#[test]
+fn an_object_flow_carries_a_token_if_it_is_a_branch_or_the_only_way_in() {
+    let nodes = "i:InitialNode a:OpaqueAction b:OpaqueAction d:DecisionNode z:ActivityFinalNode";
+    for edges in [
+        "i>a a=b b>d d>b?again d>z?done",
+        "i>d d=b?ok d>a?else a>b b>z",
+    ] {
+        assert_eq!(findings(&format!("{nodes} {edges}")), ["", ""], "{edges}");
+    }
+}
+
+#[test]
+fn every_reader_of_a_data_store_gets_a_copy() {
+    let items = |kind| format!("i:InitialNode s:OpaqueAction o:{kind} {JOINED} i>s s=o o=a o=b");
+    assert_eq!(findings(&items("DataStoreNode")), ["", ""]);
+    assert!(findings(&items("CentralBufferNode"))[1].contains("deadlock j"));
+}
+
+#[test]
+fn an_action_waits_for_one_object_at_each_pin_that_it_needs() {
+    let choice = "i:InitialNode d:DecisionNode a:OpaqueAction b:OpaqueAction z:ActivityFinalNode \
+                  d>a?card d>b?cash t>z";
+    let timed = |rest: &str| findings(&format!("{choice} {rest}"))[1].clone();
+    assert_eq!(timed("t:OpaqueAction:p,q i>d a=p b=p"), "");
+    assert!(timed("t:OpaqueAction:p,q i>d a=p b=q").contains("deadlock t"));
+    assert_eq!(
+        timed("t:OpaqueAction:p,q? c:OpaqueAction i>c c>d c=p a=q"),
+        ""
+    );
+    let both = format!("{choice} t:OpaqueAction:p,q c:OpaqueAction i>d i>c a=p b=p c=q");
+    assert!(doubts(&both).contains("merge them first"));
+}
+
+#[test]
+fn the_body_of_a_named_action_is_not_passed_over() {
+    let items = "i:InitialNode a:OpaqueAction#wait_30_s z:ActivityFinalNode i>a a>z";
+    assert!(doubts(items).contains("`wait 30 s` seems to be about time"));
+    let counting = |body| {
+        let items = format!(
+            "i:InitialNode a:OpaqueAction#{body} d:DecisionNode b:OpaqueAction z:ActivityFinalNode \
+             i>a#n=0 a>d d>b?n!=0 d>z?else b>z"
+        );
+        findings(&items)[1].clone()
+    };
+    assert_eq!([counting("rest"), counting("n++")], ["unreachable b", ""]);
 }

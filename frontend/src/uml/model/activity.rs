@@ -73,6 +73,8 @@ pub struct Node {
     pub pins: Vec<Pin>,
     /// The attribute or variable that the node sets, in XMI. The value is not read.
     pub writes: Option<String>,
+    /// The code or the words that an opaque action has beside its name. They are not run.
+    pub(crate) body: Option<String>,
     /// What the node does to an object, if its metaclass says so.
     pub(crate) object_action: Option<ObjectAction>,
     /// What the node does with values, if its metaclass says so.
@@ -264,6 +266,7 @@ impl Node {
             outgoing: Vec::new(),
             pins: Vec::new(),
             writes: None,
+            body: None,
             object_action: None,
             operation: None,
             needs_no_token: false,

@@ -1,9 +1,11 @@
 //! Which edges carry a token, and which only pass data along.
 
+use std::collections::VecDeque;
+
 use hashbrown::HashSet;
 
 use super::rules::ImplicitJoin;
-use crate::uml::{Activity, EdgeId, Node, NodeKind};
+use crate::uml::{Activity, EdgeId, Node, NodeId, NodeKind};
 
 pub(super) fn is_object(node: &Node) -> bool {
     matches!(node.kind, NodeKind::Object { .. })
@@ -48,10 +50,45 @@ pub(super) fn carriers(activity: &Activity, node: &Node, joins: ImplicitJoin) ->
         _ => target.kind.is_action() && joins == ImplicitJoin::ObjectsAtPins,
     };
     let has_control = |target: &Node| target.incoming.iter().any(|&it| !activity[it].object_flow);
+    let is_required = |edge: &EdgeId| {
+        activity[*edge].pins[1].is_none_or(|pin| !target(*edge).pins[pin].is_optional)
+    };
+    let starts_otherwise = |edge: EdgeId| {
+        has_control(target(edge))
+            || !is_required(&edge) && target(edge).incoming.iter().any(is_required)
+    };
+    // A decision keeps all its branches.
     edges.retain(|&it| {
-        !(activity[it].object_flow && ignores_data(target(it)) && has_control(target(it)))
+        node.kind == NodeKind::Decision
+            || !(activity[it].object_flow && ignores_data(target(it)) && starts_otherwise(it))
     });
     edges
+}
+
+/// Lets an object flow carry a token after all, where it is the only way from the starts to an action.
+/// The control flows into that action then only loop back to it.
+pub(super) fn add_only_ways(activity: &Activity, starts: &[NodeId], outgoing: &mut [Vec<EdgeId>]) {
+    let (mut reached, mut ahead) = (vec![false; outgoing.len()], starts.to_vec());
+    let mut spare = VecDeque::<EdgeId>::new();
+    loop {
+        while let Some(id) = ahead.pop() {
+            if !std::mem::replace(&mut reached[id.index()], true) {
+                ahead.extend(outgoing[id.index()].iter().map(|&it| activity[it].target));
+                if !is_data_source(activity, &activity[id]) {
+                    spare.extend(&activity[id].outgoing);
+                }
+            }
+        }
+        let Some(id) = spare.pop_front() else { return };
+        let edge = &activity[id];
+        if edge.object_flow
+            && activity[edge.target].kind.is_action()
+            && !reached[edge.target.index()]
+        {
+            outgoing[edge.source.index()].push(id);
+            ahead.push(edge.target);
+        }
+    }
 }
 
 fn is_data(activity: &Activity, edge: EdgeId) -> bool {

@@ -1,5 +1,6 @@
 //! Which nodes wait for several tokens, and on which edges.
 
+use indexmap::IndexSet;
 use petgraph::algo::dominators::{Dominators, simple_fast};
 use petgraph::graph::{DiGraph, NodeIndex};
 
@@ -36,14 +37,28 @@ impl TokenGame<'_> {
                 ImplicitJoin::ObjectsAtPins => {
                     // An object that no run makes holds nothing up.
                     edges.retain(|&it| !activity[it].object_flow || reached[activity[it].source]);
-                    let pins = node.pins.iter().filter(|pin| !pin.output).count();
-                    if pins >= edges.len() && edges.iter().all(|&it| activity[it].object_flow) {
-                        found.extend(edges.into_iter().zip(0..));
+                    if edges.iter().all(|&it| activity[it].object_flow) {
+                        found.extend(self.pin_inputs(id, edges));
                     }
                 }
             }
         }
         found
+    }
+
+    /// Object flows into an action, with a port for each pin. Flows that name no pin take one each, if
+    /// there are enough.
+    fn pin_inputs(&self, node: NodeId, edges: Vec<EdgeId>) -> Vec<(EdgeId, usize)> {
+        let named: Option<Vec<_>> = edges.iter().map(|&it| self.activity[it].pins[1]).collect();
+        let inputs = self.activity[node].pins.iter().filter(|pin| !pin.output);
+        let pins = match named {
+            Some(pins) => pins,
+            None if inputs.count() >= edges.len() => (0..edges.len()).collect(),
+            None => Vec::new(),
+        };
+        let mut ports = IndexSet::new();
+        let port = |pin| ports.insert_full(pin).0;
+        edges.into_iter().zip(pins.into_iter().map(port)).collect()
     }
 
     /// The dominator tree. Its root comes after all the nodes, and leads to each start.

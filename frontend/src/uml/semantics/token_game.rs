@@ -1,10 +1,11 @@
 //! The token game of an activity: where tokens start, which edges carry them, and where they
 //! multiply, meet and end. Whether a guard holds, and how long a token waits, is the translators'.
 
-use super::carriers::{carriers, is_data_source, is_object};
+use super::carriers::{add_only_ways, carriers, is_data_source, is_object};
 use super::rules::Rules;
 use crate::graph::reachable;
 use crate::ids::IdSet;
+use crate::uml::words::DATA_STORE;
 use crate::uml::{Activity, EdgeId, NodeId, NodeKind};
 
 /// How a token leaves a node.
@@ -47,6 +48,7 @@ impl<'d> TokenGame<'d> {
         let mut outgoing =
             Vec::from_iter(nodes.map(|it| carriers(activity, it, rules.implicit_join)));
         let starts = starts(activity, &outgoing);
+        add_only_ways(activity, &starts, &mut outgoing);
         // An object is active if a token can come to it from a start or from a node of another
         // kind.
         let others = activity.node_ids().filter(|&it| !is_object(&activity[it]));
@@ -174,7 +176,7 @@ fn starts(activity: &Activity, outgoing: &[Vec<EdgeId>]) -> Vec<NodeId> {
     starts
 }
 
-/// Several edges out of an action or an initial node are a fork, unless one has a condition.
+/// Several edges out of an action, an initial node or a data store are a fork, unless one has a condition.
 fn exit(activity: &Activity, node: NodeId, edges: &[EdgeId], rules: Rules) -> Exit {
     let is_conditional = |&edge: &EdgeId| {
         let edge = &activity[edge];
@@ -185,6 +187,11 @@ fn exit(activity: &Activity, node: NodeId, edges: &[EdgeId], rules: Rules) -> Ex
         (NodeKind::Final, _) => Exit::EndActivity,
         (NodeKind::Decision, _) if node.outgoing.is_empty() => Exit::Choice,
         (NodeKind::FlowFinal, _) | (_, []) => Exit::EndToken,
+        (NodeKind::Object { .. }, [_, _, ..])
+            if node.stereotypes.has(DATA_STORE) && !edges.iter().any(is_conditional) =>
+        {
+            Exit::Fork
+        }
         (_, [_]) | (NodeKind::Decision | NodeKind::Merge | NodeKind::Object { .. }, _) => {
             Exit::Choice
         }

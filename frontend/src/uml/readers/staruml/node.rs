@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::element::{given_name, name_in, stereotypes};
 use crate::uml::readers::objects::Object;
 use crate::uml::readers::page::{Arrow, Shape, unsupported};
-use crate::uml::words::{non_empty, object, time_event};
+use crate::uml::words::{DATA_STORE, non_empty, object, time_event};
 use crate::uml::{Bounds, NodeKind, Origin, Pin};
 
 /// The name of each activity that was read.
@@ -60,6 +60,10 @@ pub(super) fn shape(element: Object, bounds: Bounds, origin: Origin, callees: &C
     shape.is_connector = class == "UMLActivityEdgeConnector";
     let node = &mut shape.node;
     node.stereotypes.0.extend(stereotypes(element).0);
+    if class == "UMLDataStoreNode" && !node.stereotypes.has(DATA_STORE) {
+        node.stereotypes.0.push(DATA_STORE.to_owned());
+    }
+    node.body = non_empty(element.text("body").to_owned()).filter(|it| *it != node.name);
     node.pins = element
         .all("inputs")
         .chain(element.all("outputs"))

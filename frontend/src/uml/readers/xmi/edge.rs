@@ -7,6 +7,7 @@ use super::element::Element;
 use super::exporter::Tool;
 use super::tools;
 use super::value;
+use crate::uml::words::bare_guard;
 use crate::uml::{Activity, Edge, EdgeId, NodeId, NodeKind};
 
 pub(super) fn is_edge(element: Element) -> bool {
@@ -53,7 +54,11 @@ pub(super) fn label<'d>(
         .map(|edge| value::of(elements[edge.index()], "guard"))
         .collect();
     // Tools fill in `true`. It is meant only as the opposite of a `false`.
-    let is_boolean = guards.iter().flatten().any(|guard| guard.trim() == "false");
+    let mut bare = guards
+        .iter()
+        .flatten()
+        .filter_map(|guard| bare_guard(guard));
+    let is_boolean = bare.any(|guard| guard.eq_ignore_ascii_case("false"));
     for (edge, guard) in node.outgoing.iter().zip(guards) {
         let (element, edge) = (elements[edge.index()], &mut activity.edges[edge.index()]);
         edge.object_flow = element.kind() == "ObjectFlow";

@@ -3,7 +3,7 @@
 use super::annotations::Annotations;
 use super::element::Element;
 use super::{objects, operation, tools, value};
-use crate::uml::words::{after_words, object, one_line, take_stereotypes, time_event};
+use crate::uml::words::{DATA_STORE, after_words, object, one_line, take_stereotypes, time_event};
 use crate::uml::{Node, NodeKind};
 
 const CONTROL: &[(&str, NodeKind)] = &[
@@ -104,6 +104,9 @@ pub(super) fn read<'d>(
             kind,
         )
     } else if OBJECTS.contains(&metaclass) || metaclass.ends_with("Pin") {
+        if metaclass == "DataStoreNode" && !stereotypes.has(DATA_STORE) {
+            stereotypes.0.push(DATA_STORE.to_owned());
+        }
         object_node(element, given)
     } else {
         let name = given
@@ -120,6 +123,10 @@ pub(super) fn read<'d>(
         pins: operation::pins(element),
         operation: operation::read(element),
         writes: written(element),
+        body: (element
+            .text("body")
+            .or_else(|| callee(element)?.text("body")))
+        .filter(|it| one_line(it) != name),
         object_action: objects::action(element),
         needs_no_token: needs_no_token(element),
         notes: annotations.notes(element),
@@ -195,6 +202,9 @@ fn action(element: Element, metaclass: &str, name: &str, called: Option<String>)
     match (metaclass, called) {
         (_, Some(_)) if element.is("isSynchronous", "false") => unsupported("asynchronous call"),
         (_, Some(activity)) => NodeKind::Call { activity },
+        _ if callee(element).is_some_and(|it| it.kind() == "StateMachine") => {
+            unsupported("call of a state machine")
+        }
         ("SendSignalAction" | "SendObjectAction", _) => NodeKind::Send {
             signal: value::name_of(element, "signal").unwrap_or_else(|| name.to_owned()),
         },

@@ -82,6 +82,13 @@ impl Review<'_> {
                 format!("this sets `{name}` to a value that is not read; assign it on an edge");
             self.gap(id, Scope::Everything, message);
         }
+        let game = &self.processes.games[self.texts.index];
+        let flows = game.incoming(id).iter().filter_map(|&it| game.port(it));
+        if game.is_join(id) && flows.count() > game.ports(id) {
+            let message =
+                "several flows into one of several pins are not supported; merge them first";
+            self.gap(id, Scope::Everything, message.to_owned());
+        }
         match &node.kind {
             NodeKind::Unsupported { what } => {
                 let is_local = what.ends_with("Node") || what.ends_with("Region");
@@ -101,7 +108,7 @@ impl Review<'_> {
         }
     }
 
-    /// The name of a node, and the notes on it and on the edges out of it.
+    /// The name and the body of a node, and the notes on it and on the edges out of it.
     fn words(&mut self, id: NodeId) {
         let (activity, node) = (self.texts.activity, &self.texts.activity[id]);
         let is_read = !self.texts.nodes[id.index()].is_empty() || node.operation.is_some();
@@ -123,6 +130,9 @@ impl Review<'_> {
         };
         if is_untimed {
             self.remarks.untimed(self.at(id), &node.origin, &node.name);
+        }
+        if let Some(body) = node.body.as_ref().filter(|it| has_time(it)) {
+            self.remarks.untimed(self.at(id), &node.origin, body);
         }
         let on_edges = node.outgoing.iter().flat_map(|&it| &activity[it].notes);
         for Note { text, origin } in node.notes.iter().chain(on_edges) {

@@ -47,6 +47,7 @@ fn unread_writes(
         {
             texts.extend(clauses(&node.name).into_iter().map(|it| it.1));
         }
+        texts.extend(node.body.iter().flat_map(|it| clauses(it)).map(|it| it.1));
         for [guard, other] in node.outgoing.iter().map(|it| &edges[it.index()]) {
             // On a branch, `=` is meant to compare.
             let guard = guard.iter().filter(|_| node.outgoing.len() == 1);
