@@ -63,13 +63,7 @@ impl Habits {
     pub fn shape(&self, vertex: &Vertex, degree: Degree) -> Shape {
         let origin = vertex.origin.clone();
         let mut shape = Shape::new(NodeKind::Action, self.title(vertex), vertex.bounds, origin);
-        shape.is_connector = vertex.form == Form::Connector
-            || vertex.form == Form::Ellipse && self.letters.get(&vertex.text) > Some(&1)
-            || vertex.form == Form::Ellipse
-                && degree.outgoing == 0
-                && !self.steps.contains(&vertex.form)
-                && is_page_link(vertex);
-        shape.is_connector &= !self.is_machine;
+        shape.is_connector = self.is_connector(vertex, degree);
         let node = &mut shape.node;
         node.kind = match vertex.form {
             _ if shape.is_connector => NodeKind::Merge,
@@ -118,6 +112,18 @@ impl Habits {
         above
             .filter(|_| self.is_machine)
             .map_or(text, |(name, _)| name)
+    }
+
+    fn is_connector(&self, vertex: &Vertex, degree: Degree) -> bool {
+        match vertex.form {
+            _ if self.is_machine => false,
+            Form::Connector => true,
+            Form::Ellipse => {
+                let is_last = degree.outgoing == 0 && !self.steps.contains(&vertex.form);
+                self.letters.get(&vertex.text) > Some(&1) || is_last && is_page_link(vertex)
+            }
+            _ => false,
+        }
     }
 
     fn is_start_or_end(&self, vertex: &Vertex, degree: Degree) -> bool {

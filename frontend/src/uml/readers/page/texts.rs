@@ -101,16 +101,8 @@ impl Page {
         let mut pairing = Pairing::nearest_first(&self.texts, &choices);
         self.prefer_bare_branches(&mut pairing, &choices);
         let texts = std::mem::take(&mut self.texts);
-        for (
-            Text {
-                note,
-                bounds,
-                anchors,
-            },
-            chosen,
-        ) in texts.into_iter().zip(pairing.chosen)
-        {
-            let text = quoted(&note.text);
+        for (free, chosen) in texts.into_iter().zip(pairing.chosen) {
+            let (note, text) = (&free.note, quoted(&free.note.text));
             match chosen {
                 Some((Place::Diamond(shape), _)) => {
                     self.shapes[shape].node.name = one_line(&note.text)
@@ -122,7 +114,7 @@ impl Page {
                             format!("{text} is as near to two arrows, and is given to {arrow}");
                         self.warn(&note.origin, format!("{fault}; type it on its arrow"));
                     }
-                    self.arrows[arrow].texts.push(note.text);
+                    self.arrows[arrow].texts.push(free.note.text);
                 }
                 None if is_answer(&note.text) => {
                     let fault = format!("{text} is beside no arrow that lacks a guard");
@@ -134,11 +126,7 @@ impl Page {
                         &note.origin,
                         format!("{fault}, so it is only a note; type it on its arrow"),
                     );
-                    self.notes.push(Text {
-                        note,
-                        bounds,
-                        anchors,
-                    });
+                    self.notes.push(free);
                 }
                 None => {}
             }

@@ -5,7 +5,7 @@ use crate::uml::readers::plantuml::cursor::Cursor;
 use crate::uml::readers::plantuml::lines::Line;
 use crate::uml::readers::plantuml::markup::{is_tag, plain};
 use crate::uml::readers::plantuml::syntax::is_any;
-use crate::uml::words::{object, one_line, take_stereotypes, time_event};
+use crate::uml::words::{DATA_STORE, object, one_line, take_stereotypes, time_event};
 use crate::uml::{Node, NodeKind, Origin, Stereotypes};
 
 /// A box as written, with its stereotypes in its text.
@@ -112,7 +112,7 @@ pub(in crate::uml::readers::plantuml) fn box_node(
     } else if shape == '>' || has(&["output", "sendSignal"]) {
         let signal = name.clone();
         (name, NodeKind::Send { signal })
-    } else if has(&["object", "datastore", "centralBuffer"])
+    } else if has(&["object", DATA_STORE, "centralBuffer"])
         || (shape == ']' || has(&["task"])) && names_object
     {
         object(&name)
