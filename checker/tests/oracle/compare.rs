@@ -155,9 +155,7 @@ fn presented(case: &Case, setting: Setting, tally: &mut Tally) -> Result<Case, S
                 tally.count(format!("networks read as {format:?}"));
                 return Ok(case);
             }
-            Err(why) => {
-                tally.count(format!("networks not read: {why}").replace(char::is_numeric, ""))
-            }
+            Err(why) => tally.count(format!("networks not read: {why}")),
         }
     }
     (setting.ballast > 0).then(|| tally.count("networks with ballast"));

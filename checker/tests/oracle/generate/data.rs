@@ -158,7 +158,7 @@ impl Generator {
         match self.rng.u8(0..if depth == 0 { 5 } else { 11 }) {
             0..=2 if !self.scope.is_empty() => load(self.scope[self.rng.usize(..self.scope.len())]),
             0 => int(self.rng.i32(0..=2)),
-            5 => Expr::Load(element(TABLE, 3, self.small(deeper))),
+            5 if self.uses.table => Expr::Load(element(TABLE, 3, self.small(deeper))),
             6 if self.uses.functions => Expr::Call(COUNT, vec![self.small(deeper)], HERE),
             7 if self.uses.arithmetic => {
                 let magnitude = Expr::Unary(UnaryOp::Abs, Box::new(self.any(2)), HERE);

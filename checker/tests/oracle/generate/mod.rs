@@ -17,6 +17,8 @@ use crate::compare::Case;
 #[derive(Clone, Copy)]
 struct Uses {
     arrays: bool,
+    /// Values are looked up in an array of constants.
+    table: bool,
     arithmetic: bool,
     /// The arithmetic goes past 32 bits.
     overflows: bool,
@@ -90,6 +92,7 @@ fn generate(seed: u64, flavour: Flavour) -> Case {
     let stopwatches = percent(5);
     let mut uses = Uses {
         arrays: percent(15),
+        table: flavour != Flavour::TChecker,
         arithmetic: percent(20),
         functions: percent(20),
         meta: percent(10),

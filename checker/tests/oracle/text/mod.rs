@@ -3,10 +3,17 @@
 mod labels;
 
 use tazo_checker::network::*;
-use tazo_frontend::{DiagnosticKind, Format, Loader};
+use tazo_frontend::{Format, Loader};
 
 use crate::compare::Case;
 use labels::{Printer, Space, join};
+
+/// What the readers refuse in a network that the checker takes. Any other refusal is a failure.
+const REFUSALS: [&str; 3] = [
+    "the model has no initial state",
+    "an edge that synchronises weakly cannot have a guard",
+    "subtraction is not supported in what a clock is set to",
+];
 
 /// A file of the case, its queries, and whether the format can say all of it.
 fn write(case: &Case, format: Format) -> (String, Vec<String>, bool) {
@@ -30,10 +37,10 @@ pub fn show(case: &Case) -> String {
 }
 
 /// The case as a reader makes it of its text; or why a model of that format cannot be so.
-pub fn reread(case: &Case, format: Format) -> Result<Result<Case, String>, String> {
+pub fn reread(case: &Case, format: Format) -> Result<Result<Case, &'static str>, String> {
     let (text, queries, is_exact) = write(case, format);
     if !is_exact {
-        return Ok(Err("the format cannot say it".into()));
+        return Ok(Err("the format cannot say it"));
     }
     let read = || {
         let mut model = Loader::new()
@@ -48,8 +55,10 @@ pub fn reread(case: &Case, format: Format) -> Result<Result<Case, String>, Strin
     };
     match read() {
         Ok(case) => Ok(Ok(case)),
-        Err(error) if error.kind == DiagnosticKind::Syntax => Err(format!("{error}\n{text}")),
-        Err(error) => Ok(Err(error.message.split('`').step_by(2).collect())),
+        Err(error) => match REFUSALS.iter().find(|it| error.message.contains(*it)) {
+            Some(refusal) => Ok(Err(refusal)),
+            None => Err(format!("{error}\n{text}")),
+        },
     }
 }
 
@@ -175,7 +184,7 @@ fn tck(printer: &Printer<'_>) -> String {
     let network = printer.network;
     let simple = |text: String| {
         let lacking = [
-            "||", "?", "**", "<<", ">>", " & ", "|", "^", "abs", ":", "'", "K[", "++", "--", ",",
+            "||", "?", "**", "<<", ">>", " & ", "|", "^", "abs", ":", "'", "++", "--", ",",
         ];
         let is_call = network.functions.iter().any(|it| text.contains(&it.name));
         match is_call || lacking.iter().any(|it| text.contains(it)) {
