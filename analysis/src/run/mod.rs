@@ -2,8 +2,8 @@
 //!
 //! A run is a list of steps of one of three kinds: the edges of automata in a [`TraceView`], the
 //! nodes of activities in a [`PathView`], or the signals that an observer sees in a [`Timeline`].
-//! Their fields are their JSON. Every other format prints the [`Moment`]s of a [`RunView`], so that
-//! time, waiting and loops are worked out once.
+//! Their fields are their JSON. Text, UPPAAL's trace formats and the charts of automata show the
+//! [`Moment`]s of a [`RunView`], so that time, waiting and loops are worked out once.
 
 mod exact;
 mod moment;

@@ -2,7 +2,7 @@
 
 use tazo_analysis::run::Observation;
 use tazo_checker::conformance::{Cause, ExplainedStep, Explanation};
-use tazo_checker::network::ProcessId;
+use tazo_checker::network::{ProcessId, array_of};
 use tazo_checker::trace::{Move, State, Time};
 use tazo_frontend::Model;
 use tazo_frontend::uml::timed::{Message, Token, Translation};
@@ -110,7 +110,7 @@ fn with_values(specification: &Subject, state: &State, words: &str) -> String {
     let names = Vec::from_iter(quoted.flat_map(|it| it.split(|it| !is_letter(it))));
     let is_named = |name: &str| {
         let own = name.rsplit('.').next().unwrap_or(name);
-        names.contains(&own.split('[').next().unwrap_or(own))
+        names.contains(&array_of(own))
     };
     let named = values(specification, state)
         .into_iter()
