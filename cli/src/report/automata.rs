@@ -21,7 +21,7 @@ pub struct Report(Explorer);
 
 impl Report {
     /// Adds the answers about one model.
-    pub fn add(&mut self, model: &Model, constants: &Constants, answers: &[Answer]) {
+    pub fn add(&mut self, model: &Model, constants: &Constants, answers: &[&Answer]) {
         let mut scene = 0;
         if !self.0.has_scene() || answers.iter().any(|answer| answer.trace.is_some()) {
             scene = self.0.begin_scene(constants.to_string());

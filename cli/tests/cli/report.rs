@@ -187,3 +187,18 @@ fn a_bad_path_is_refused_before_the_work_and_bad_input_keeps_the_old_page() {
     assert_eq!(folder.read("old.html"), "old");
     assert!(!folder.path("new.html").exists());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_page_holds_no_second_copy_of_its_trace() {
+    let folder = Folder::with(&[("m.xta", &example("../benches/ring.xta"))]);
+    let peak_mebibytes = |output: &str| {
+        let options = "--set N=500 --set STEPS=10000 --threads 1 -q 'E<> passes == STEPS'";
+        let ran = folder.run(&format!("verify m.xta {options} {output}"));
+        let summary = ran.exits(0).stdout.lines().last().unwrap().to_owned();
+        let peak = summary.split(", ").find_map(|it| it.strip_suffix(" MiB"));
+        peak.unwrap().parse::<f64>().unwrap()
+    };
+    let [printed, paged] = ["--trace some", "--report page.html"].map(peak_mebibytes);
+    assert!(paged < 1.2 * printed, "{paged} MiB against {printed}");
+}

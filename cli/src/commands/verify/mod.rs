@@ -153,7 +153,7 @@ fn check(args: &Args, job: Option<&Job>) -> Result<Status> {
         }
         match (&mut report, &model) {
             (Some(report), Some((model, _))) => {
-                report.add(model, constants, &Vec::from_iter(answers().cloned()))
+                report.add(model, constants, &Vec::from_iter(answers()))
             }
             (Some(report), None) => report.add_unloaded(constants, &entries[first].answer),
             (None, _) => {}
